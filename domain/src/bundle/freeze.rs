@@ -1,0 +1,272 @@
+//! From a prompt file to a bundle.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use strum::VariantArray;
+
+use super::content::{GOLDEN_FILE, Lines, OutputPart, SystemPart, UserPart, VocabularyPart};
+use super::manifest::{ANY_VERSION, bundle_hash};
+use super::runnable::AXES;
+use super::{
+    Bundle, Content, Element, ElementId, ElementState, FORMAT, GoldenInputs, Manifest, ModelSpec,
+    RENDERER,
+};
+use crate::evaluation::QUALITY;
+use crate::input::{from_json, from_json_lines, from_yaml};
+use crate::prompt::{
+    GoldenInput, InlineOrFile, PromptFile, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate,
+    Template,
+};
+use crate::{Digest, FileName, InputError, Limits, Object, PromptKey, Timestamp, Version};
+
+/// As `vocabulary:`, says that the prompt depends on terms which nobody versions.
+const UNVERSIONED: &str = "unversioned";
+
+/// A prompt as it stands, with the files that it names.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub key: PromptKey,
+    pub file: PromptFile,
+    pub attachments: BTreeMap<FileName, String>,
+}
+
+/// What a workspace offers to all of its prompts.
+#[derive(Debug, Clone, Default)]
+pub struct Library {
+    /// For a prompt that names no syntax.
+    pub syntax: Syntax,
+    pub skills: Vec<Skill>,
+    pub axes: Option<Object>,
+    pub limits: Limits,
+}
+
+/// What the person who freezes a bundle says of it. None of this is hashed.
+#[derive(Debug, Clone)]
+pub struct FreezeNote {
+    pub version: Version,
+    pub parent: Option<Version>,
+    pub message: String,
+    pub author: String,
+    pub at: Timestamp,
+}
+
+impl Draft {
+    /// Where a workspace keeps the prompt.
+    pub fn path(&self) -> String {
+        format!("prompts/{}.md", self.key)
+    }
+
+    /// Where a workspace keeps a file that the prompt names.
+    pub fn path_of(&self, attachment: &FileName) -> String {
+        match self.key.as_str().rsplit_once('/') {
+            Some((folder, _)) => format!("prompts/{folder}/{attachment}"),
+            None => format!("prompts/{attachment}"),
+        }
+    }
+
+    pub fn node(&self) -> &str {
+        self.file.front_matter.node.as_deref().unwrap_or(self.key.as_str())
+    }
+
+    pub fn freeze(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {
+        self.build(library, note).map_err(|error| error.in_file(self.path()))
+    }
+
+    fn build(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {
+        let mut content = self.content(library)?;
+        let mut user = self.user_part();
+        if !user.sections.is_empty() {
+            content.put(ElementId::B3, &user)?;
+        }
+        // The content has no files of its own yet, so a fault in it is one in the prompt.
+        let open = |manifest: Manifest, content: &Content| {
+            Bundle::open(manifest, content).map_err(|error| InputError::new(error.message))
+        };
+        let bundle = open(self.manifest(&content, note), &content)?;
+        let inputs = self.golden_inputs()?;
+        if inputs.is_empty() {
+            return Ok(bundle);
+        }
+
+        let renders = bundle.render_golden(&inputs, &library.limits)?;
+        user.golden = Some(Digest::of(&renders));
+        content.put(ElementId::B3, &user)?;
+        content.0.insert(GOLDEN_FILE.to_owned(), renders);
+        let mut manifest = self.manifest(&content, note);
+        manifest.golden_inputs = Some(GoldenInputs {
+            resource: format!("{}/{GOLDEN_FILE}", manifest.content_path()),
+            sha256: Digest::of(serde_json::to_vec(&inputs).map_err(InputError::new)?).to_string(),
+            case_count: inputs.len(),
+            ..GoldenInputs::default()
+        });
+        open(manifest, &content)
+    }
+
+    /// Every element's file but B3, which waits for the golden renders.
+    fn content(&self, library: &Library) -> Result<Content, InputError> {
+        let front = &self.file.front_matter;
+        let mut content = Content::default();
+        content.put(ElementId::B1, &self.system_part(library)?)?;
+
+        let schema = self.resolve(front.output_schema.as_ref())?;
+        let tools = self.resolve(front.tools.as_ref())?.unwrap_or_default();
+        if schema.is_some() || !tools.is_empty() {
+            content.put(ElementId::B4, &OutputPart { schema, tools })?;
+        }
+        if let Some(retrieval) = &front.retrieval {
+            content.put(ElementId::B7, retrieval)?;
+        }
+        let model = ModelSpec {
+            model: front.model.clone(),
+            parameters: front.parameters.clone(),
+            budget: front.budget,
+        };
+        if model != ModelSpec::default() {
+            content.put(ElementId::B8, &model)?;
+        }
+        if let Some(version) = self.vocabulary() {
+            content.put(ElementId::B10, &VocabularyPart { version })?;
+        }
+        Ok(content)
+    }
+
+    fn system_part(&self, library: &Library) -> Result<SystemPart, InputError> {
+        let front = &self.file.front_matter;
+        let syntax = front.syntax.unwrap_or(library.syntax);
+        let uses_axes = self.check_templates(syntax)?;
+        Ok(SystemPart {
+            format: FORMAT,
+            renderer: RENDERER,
+            syntax,
+            node: front.node.clone(),
+            system: self.file.sections.get(SYSTEM).map(|section| Lines::new(&section.text)),
+            skills: library
+                .skills
+                .iter()
+                .filter(|skill| skill.serves(self.node()))
+                .cloned()
+                .collect(),
+            // Left out when unused, or editing the axes would change every bundle's hash.
+            axes: library.axes.clone().filter(|_| uses_axes),
+            assembly: front.assembly,
+            callers: front.callers,
+        })
+    }
+
+    /// Compiles each section where it stands in the file. Returns whether any reads the axes.
+    fn check_templates(&self, syntax: Syntax) -> Result<bool, InputError> {
+        if self.file.sections.values().all(|section| section.text.is_empty()) {
+            return Err(InputError::new("the prompt has no text"));
+        }
+        let reads_axes = |template: &Template| template.variables().contains(AXES);
+        self.file.sections.iter().try_fold(false, |found, (name, section)| {
+            let reads = if name == SYSTEM {
+                SystemTemplate::compile(syntax, &section.text, &Object::new())
+                    .map(|system| system.templates().any(reads_axes))
+            } else {
+                Template::compile_unmarked(syntax, &section.text, &Object::new())
+                    .map(|t| reads_axes(&t))
+            };
+            Ok(reads.map_err(|error| error.within(section.start))? || found)
+        })
+    }
+
+    fn user_part(&self) -> UserPart {
+        let others = self.file.sections.iter().filter(|(name, _)| *name != SYSTEM);
+        let sections =
+            others.map(|(name, section)| (name.clone(), Lines::new(&section.text))).collect();
+        UserPart { sections, golden: None }
+    }
+
+    fn vocabulary(&self) -> Option<String> {
+        self.file
+            .front_matter
+            .vocabulary
+            .clone()
+            .filter(|name| !name.eq_ignore_ascii_case(UNVERSIONED))
+    }
+
+    fn element(&self, id: ElementId, content: &Content) -> Element {
+        if let Some(text) = content.get(id.file()) {
+            return Element::present(id, text);
+        }
+        let state = match id {
+            ElementId::B10 if self.file.front_matter.vocabulary.is_some() => {
+                ElementState::Unversioned
+            }
+            ElementId::B11 if self.file.sections.contains_key(SECOND_PASS) => {
+                ElementState::Included
+            }
+            _ => ElementState::Absent,
+        };
+        Element::marker(id, state)
+    }
+
+    fn manifest(&self, content: &Content, note: &FreezeNote) -> Manifest {
+        let front = &self.file.front_matter;
+        let elements: Vec<Element> =
+            ElementId::VARIANTS.iter().map(|&id| self.element(id, content)).collect();
+        let mut vocabularies: Vec<String> = self.vocabulary().into_iter().collect();
+        vocabularies.retain(|own| !front.compatible_vocabularies.contains(own));
+        vocabularies.extend(front.compatible_vocabularies.iter().cloned());
+        let model = front.model.iter().map(ToString::to_string);
+        Manifest {
+            format_version: FORMAT,
+            prompt_key: self.key.clone(),
+            bundle_version: note.version.clone(),
+            bundle_hash: bundle_hash(&elements),
+            elements,
+            golden_inputs: None,
+            parent_version: note.parent.clone(),
+            change_summary: note.message.trim().to_owned(),
+            problem_ids: Vec::new(),
+            author: note.author.clone(),
+            owner: front.owner.clone(),
+            frozen_on: note.at.date(),
+            vocabulary_version: self.vocabulary(),
+            compatible_vocabulary_versions: vocabularies,
+            rollback_targets: front
+                .rollback_targets
+                .clone()
+                .unwrap_or_else(|| vec![ANY_VERSION.into()]),
+            declared_model_profiles: model.chain(front.model_profiles.iter().cloned()).collect(),
+            evaluation_scenario_families: vec![QUALITY.into()],
+        }
+    }
+
+    fn golden_inputs(&self) -> Result<Vec<GoldenInput>, InputError> {
+        match &self.file.front_matter.golden {
+            Some(InlineOrFile::File(name)) if has_extension(name, ".jsonl") => {
+                let lines = self.read(name, from_json_lines)?;
+                Ok(lines.into_iter().map(|(_, input)| input).collect())
+            }
+            other => Ok(self.resolve(other.as_ref())?.unwrap_or_default()),
+        }
+    }
+
+    fn resolve<T: Clone + DeserializeOwned>(
+        &self,
+        value: Option<&InlineOrFile<T>>,
+    ) -> Result<Option<T>, InputError> {
+        let resolved = value.map(|value| match value {
+            InlineOrFile::Inline(value) => Ok(value.clone()),
+            InlineOrFile::File(name) if has_extension(name, ".json") => self.read(name, from_json),
+            InlineOrFile::File(name) => self.read(name, from_yaml),
+        });
+        resolved.transpose()
+    }
+
+    fn read<T>(
+        &self,
+        name: &FileName,
+        parse: fn(&str) -> Result<T, InputError>,
+    ) -> Result<T, InputError> {
+        let text = self.attachments.get(name).ok_or_else(|| InputError::new("the file is missing"));
+        text.and_then(|text| parse(text)).map_err(|error| error.in_file(self.path_of(name)))
+    }
+}
+
+fn has_extension(name: &FileName, extension: &str) -> bool {
+    name.as_str().to_ascii_lowercase().ends_with(extension)
+}

@@ -1,0 +1,61 @@
+//! Golden renders: inputs frozen together with the messages that they gave.
+
+use serde::{Deserialize, Serialize};
+
+use super::Bundle;
+use super::content::GOLDEN_FILE;
+use crate::input::from_json_lines;
+use crate::prompt::GoldenInput;
+use crate::runtime::{Message, PromptInput, prepare};
+use crate::{InputError, Limits};
+
+#[derive(Serialize, Deserialize)]
+struct GoldenRender {
+    input: GoldenInput,
+    messages: Vec<Message>,
+}
+
+impl Bundle {
+    /// The golden file for these inputs, one render a line.
+    pub(super) fn render_golden(
+        &self,
+        inputs: &[GoldenInput],
+        limits: &Limits,
+    ) -> Result<String, InputError> {
+        let mut file = String::new();
+        for (number, golden) in (1..).zip(inputs) {
+            let input = PromptInput {
+                variables: golden.variables.clone(),
+                section: golden.section.clone(),
+                ..PromptInput::default()
+            };
+            let prepared = prepare(self, &input, limits)
+                .map_err(|error| InputError::new(format!("golden input {number}: {error}")))?;
+            let render = GoldenRender { input: golden.clone(), messages: prepared.messages() };
+            file += &serde_json::to_string(&render).map_err(InputError::new)?;
+            file.push('\n');
+        }
+        Ok(file)
+    }
+
+    /// Renders the golden inputs again. A difference means that the renderer has changed.
+    pub fn check_golden(&self, limits: &Limits) -> Result<(), InputError> {
+        let Some(stored) = self.content().get(GOLDEN_FILE) else { return Ok(()) };
+        let compare = || {
+            let renders = from_json_lines::<GoldenRender>(stored)?;
+            let inputs: Vec<GoldenInput> =
+                renders.into_iter().map(|(_, render)| render.input).collect();
+            let fresh = self.render_golden(&inputs, limits)?;
+            match stored.lines().zip(fresh.lines()).position(|(then, now)| then != now) {
+                None => Ok(()),
+                Some(index) => Err(InputError::new(
+                    "this input no longer renders as it did when it was frozen",
+                )
+                .on_line(index + 1)),
+            }
+        };
+        compare().map_err(|error| {
+            error.in_file(format!("{}/{GOLDEN_FILE}", self.manifest().content_path()))
+        })
+    }
+}

@@ -1,0 +1,164 @@
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::content::{OutputPart, SystemPart, UserPart, VocabularyPart};
+use super::{Content, ElementId, FORMAT, Manifest, ModelSpec, RENDERER};
+use crate::prompt::{Assembler, Callers, Schema, Skill, SystemTemplate, Template, Tool};
+use crate::{Digest, InputError, Object, PromptKey, Version};
+
+/// The name under which templates find the workspace's axes.
+pub(super) const AXES: &str = "axes";
+
+/// Elements that this release can list in a record, but not run.
+const NOT_RUNNABLE: [ElementId; 5] =
+    [ElementId::B2, ElementId::B5, ElementId::B6, ElementId::B9, ElementId::B11];
+
+/// A bundle whose content matched its manifest and compiled. [`Bundle::open`] is the only way
+/// to get one, so holding a `Bundle` is the proof.
+#[derive(Debug)]
+pub struct Bundle {
+    manifest: Manifest,
+    content: Content,
+    model: ModelSpec,
+    schema: Option<Schema>,
+    skills: Vec<Skill>,
+    retrieval: Option<Object>,
+    /// The model's parameters with the schema and tools, as a chat completion takes them.
+    chat_parameters: Object,
+    pub(crate) system: Option<SystemTemplate>,
+    pub(crate) sections: IndexMap<String, Template>,
+    pub(crate) assembler: Assembler,
+    pub(crate) callers: Callers,
+}
+
+impl Bundle {
+    pub fn open(manifest: Manifest, content: &Content) -> Result<Self, InputError> {
+        manifest.verify().map_err(|error| error.in_file(manifest.path()))?;
+        let content = content.verified(&manifest)?;
+        let folder = manifest.content_path();
+        Self::compile(manifest, content).map_err(|error| error.in_file(folder))
+    }
+
+    fn compile(manifest: Manifest, content: Content) -> Result<Self, InputError> {
+        if let Some(id) = NOT_RUNNABLE.iter().find(|id| content.get(id.file()).is_some()) {
+            return Err(InputError::new(format!(
+                "element {id} ({}) needs a newer promptgate",
+                id.title()
+            )));
+        }
+        let system: SystemPart = content
+            .part(&manifest, ElementId::B1)?
+            .ok_or_else(|| InputError::new("element B1 must be PRESENT"))?;
+        if system.format > FORMAT || system.renderer > RENDERER {
+            return Err(InputError::new("the content was frozen by a newer promptgate"));
+        }
+        let user: UserPart = content.part(&manifest, ElementId::B3)?.unwrap_or_default();
+        let output: OutputPart = content.part(&manifest, ElementId::B4)?.unwrap_or_default();
+        let model: ModelSpec = content.part(&manifest, ElementId::B8)?.unwrap_or_default();
+
+        // Rollback reads the vocabulary from the manifest, where no hash covers it.
+        let vocabulary =
+            content.part::<VocabularyPart>(&manifest, ElementId::B10)?.map(|v| v.version);
+        if vocabulary != manifest.vocabulary_version {
+            return Err(InputError::new("vocabularyVersion differs from element B10")
+                .in_file(manifest.path()));
+        }
+
+        let constants: Object =
+            system.axes.into_iter().map(|axes| (AXES.to_owned(), axes.into())).collect();
+        let syntax = system.syntax;
+        let mut sections = IndexMap::new();
+        for (name, lines) in user.sections {
+            sections.insert(name, Template::compile_unmarked(syntax, &lines.text(), &constants)?);
+        }
+        let node = system.node.as_deref().unwrap_or(manifest.prompt_key.as_str());
+        Ok(Self {
+            system: system
+                .system
+                .map(|text| SystemTemplate::compile(syntax, &text.text(), &constants))
+                .transpose()?,
+            sections,
+            assembler: Assembler::new(node, system.assembly, &system.skills),
+            callers: system.callers,
+            skills: system.skills,
+            retrieval: content.part(&manifest, ElementId::B7)?,
+            chat_parameters: chat_parameters(&model.parameters, &output)?,
+            schema: output.schema,
+            model,
+            content,
+            manifest,
+        })
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    pub fn key(&self) -> &PromptKey {
+        &self.manifest.prompt_key
+    }
+
+    pub fn version(&self) -> &Version {
+        &self.manifest.bundle_version
+    }
+
+    pub fn hash(&self) -> Digest {
+        self.manifest.bundle_hash
+    }
+
+    pub fn model(&self) -> &ModelSpec {
+        &self.model
+    }
+
+    /// The name in the settings of the provider that runs this bundle.
+    pub fn provider(&self) -> Option<&str> {
+        self.model.model.as_ref().map(|model| model.provider.as_str())
+    }
+
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
+    pub fn skills(&self) -> &[Skill] {
+        &self.skills
+    }
+
+    pub fn retrieval(&self) -> Option<&Object> {
+        self.retrieval.as_ref()
+    }
+
+    pub fn chat_parameters(&self) -> &Object {
+        &self.chat_parameters
+    }
+}
+
+fn chat_parameters(parameters: &Object, output: &OutputPart) -> Result<Object, InputError> {
+    let owned_elsewhere = ["model", "messages", "stream", "stream_options", "tools"];
+    let schema_field = output.schema.as_ref().map(|_| "response_format");
+    if let Some(name) =
+        owned_elsewhere.into_iter().chain(schema_field).find(|name| parameters.contains_key(*name))
+    {
+        return Err(InputError::new(format!(
+            "`parameters` cannot set `{name}`: it is set elsewhere"
+        )));
+    }
+    let mut all = parameters.clone();
+    if let Some(schema) = &output.schema {
+        let named = json!({ "name": "answer", "schema": schema.as_json() });
+        all.insert(
+            "response_format".into(),
+            json!({ "type": "json_schema", "json_schema": named }),
+        );
+    }
+    if !output.tools.is_empty() {
+        all.insert(
+            "tools".into(),
+            Value::Array(output.tools.iter().map(Tool::to_chat_tool).collect()),
+        );
+    }
+    Ok(all)
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use crate::InputError;
+
+/// A SHA-256 hash, written as 64 lower-case hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    /// The hash of the parts joined with nothing between them.
+    pub fn of_joined(parts: &[&str]) -> Self {
+        let hasher = parts.iter().fold(Sha256::new(), Sha256::chain_update);
+        Self(hasher.finalize().into())
+    }
+
+    pub fn short(&self) -> ShortHash {
+        let [a, b, c, d, e, f, ..] = self.0;
+        ShortHash([a, b, c, d, e, f])
+    }
+
+    /// The first eight bytes as a big-endian number.
+    pub fn prefix(&self) -> u64 {
+        let [a, b, c, d, e, f, g, h, ..] = self.0;
+        u64::from_be_bytes([a, b, c, d, e, f, g, h])
+    }
+}
+
+impl From<Sha256> for Digest {
+    fn from(hasher: Sha256) -> Self {
+        Self(hasher.finalize().into())
+    }
+}
+
+/// The first 12 hex digits of a [`Digest`]: enough to tell texts apart at a glance.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ShortHash([u8; 6]);
+
+macro_rules! hex_form {
+    ($type:ident, $bytes:literal) => {
+        impl FromStr for $type {
+            type Err = InputError;
+
+            fn from_str(text: &str) -> Result<Self, InputError> {
+                let mut bytes = [0; $bytes];
+                let upper_case = text.bytes().any(|byte| byte.is_ascii_uppercase());
+                if upper_case || hex::decode_to_slice(text, &mut bytes).is_err() {
+                    let digits = $bytes * 2;
+                    return Err(InputError::new(format!(
+                        "expected {digits} lower-case hex digits"
+                    )));
+                }
+                Ok(Self(bytes))
+            }
+        }
+
+        impl TryFrom<String> for $type {
+            type Error = InputError;
+
+            fn try_from(text: String) -> Result<Self, InputError> {
+                text.parse()
+            }
+        }
+
+        impl From<$type> for String {
+            fn from(hash: $type) -> String {
+                hex::encode(hash.0)
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&String::from(*self))
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+
+hex_form!(Digest, 32);
+hex_form!(ShortHash, 6);

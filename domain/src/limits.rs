@@ -1,0 +1,50 @@
+use serde::{Deserialize, Serialize};
+
+const MIB: usize = 1024 * 1024;
+
+/// Bounds on input. A refusal names the setting, as `limits.<field>`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Limits {
+    pub request_bytes: usize,
+    /// What a provider may send back.
+    pub answer_bytes: usize,
+    pub prompt_file_bytes: usize,
+    pub rendered_bytes: usize,
+    /// Instructions that one template may execute in one render.
+    pub template_steps: u64,
+    pub json_depth: usize,
+    pub suite_cases: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            request_bytes: 8 * MIB,
+            answer_bytes: 16 * MIB,
+            prompt_file_bytes: MIB,
+            rendered_bytes: 4 * MIB,
+            template_steps: 1_000_000,
+            json_depth: 128,
+            suite_cases: 100_000,
+        }
+    }
+}
+
+impl Limits {
+    /// Whether JSON text nests deeper than allowed. Decided before anything is built from it.
+    pub fn json_is_too_deep(&self, json: &[u8]) -> bool {
+        let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+        json.iter().any(|byte| {
+            match byte {
+                _ if escaped => escaped = false,
+                b'\\' => escaped = true,
+                b'"' => in_string = !in_string,
+                b'[' | b'{' if !in_string => depth += 1,
+                b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth > self.json_depth
+        })
+    }
+}

@@ -1,0 +1,116 @@
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{AssemblySettings, Budget, ModelName, Schema, Syntax, Tool};
+use crate::input::null_as_default;
+use crate::{FileName, Object};
+
+/// The YAML at the top of a prompt file. A misspelt key is an error, not a silent default.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct FrontMatter {
+    pub description: Option<String>,
+    pub owner: Option<String>,
+    pub model: Option<ModelName>,
+    #[serde(deserialize_with = "null_as_default")]
+    pub parameters: Object,
+    pub budget: Option<Budget>,
+    pub syntax: Option<Syntax>,
+    pub node: Option<String>,
+    pub assembly: AssemblySettings,
+    pub callers: Callers,
+    pub output_schema: Option<InlineOrFile<Schema>>,
+    pub tools: Option<InlineOrFile<Vec<Tool>>>,
+    pub retrieval: Option<Object>,
+    pub golden: Option<InlineOrFile<Vec<GoldenInput>>>,
+    pub vocabulary: Option<String>,
+    pub compatible_vocabularies: Vec<String>,
+    pub rollback_targets: Option<Vec<String>>,
+    pub model_profiles: Vec<String>,
+}
+
+impl FrontMatter {
+    /// The files that must be read before this prompt can be frozen.
+    pub fn named_files(&self) -> impl Iterator<Item = &FileName> {
+        [
+            self.output_schema.as_ref().and_then(InlineOrFile::file),
+            self.tools.as_ref().and_then(InlineOrFile::file),
+            self.golden.as_ref().and_then(InlineOrFile::file),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+/// What an application may add to a request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Callers {
+    pub overrides: bool,
+    pub tools: bool,
+}
+
+impl Default for Callers {
+    fn default() -> Self {
+        Self { overrides: true, tools: true }
+    }
+}
+
+/// An input whose render is frozen with the bundle, so that a changed renderer shows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GoldenInput {
+    #[serde(default)]
+    pub variables: Object,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+}
+
+/// A value written in place, or the name of the file that holds it.
+#[derive(Debug, Clone)]
+pub enum InlineOrFile<T> {
+    Inline(T),
+    File(FileName),
+}
+
+impl<T> InlineOrFile<T> {
+    fn file(&self) -> Option<&FileName> {
+        match self {
+            Self::Inline(_) => None,
+            Self::File(name) => Some(name),
+        }
+    }
+}
+
+// Written out because `#[serde(untagged)]` would replace the cause and its line by "no variant matched".
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for InlineOrFile<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct ByShape<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for ByShape<T> {
+            type Value = InlineOrFile<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a file name, a list or a mapping")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Self::Value, E> {
+                name.parse().map(InlineOrFile::File).map_err(E::custom)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(SeqAccessDeserializer::new(items)).map(InlineOrFile::Inline)
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(entries)).map(InlineOrFile::Inline)
+            }
+        }
+
+        deserializer.deserialize_any(ByShape(PhantomData))
+    }
+}

@@ -1,0 +1,85 @@
+use super::{Syntax, Template, TemplateError};
+use crate::text::{is_space, position};
+use crate::{InputError, Limits, Object};
+
+/// Divides the system text into what a provider may cache and what changes with each request.
+pub const CACHE_BOUNDARY: &str = "__GEODE_PROMPT_CACHE_BOUNDARY__";
+
+/// The system section, split at the cache boundary before any value is inserted.
+/// A marker inside a caller's value is therefore only text.
+#[derive(Debug)]
+pub struct SystemTemplate {
+    first: Template,
+    after_boundary: Option<Template>,
+}
+
+impl SystemTemplate {
+    pub fn compile(syntax: Syntax, source: &str, constants: &Object) -> Result<Self, InputError> {
+        let Some((fixed, rest)) = source.split_once(CACHE_BOUNDARY) else {
+            return Ok(Self {
+                first: Template::compile(syntax, source, constants)?,
+                after_boundary: None,
+            });
+        };
+        let changing = rest.trim_start_matches(is_space);
+        let start = position(source, source.len() - changing.len());
+        Ok(Self {
+            first: Template::compile(syntax, fixed.trim_end_matches(is_space), constants)?,
+            after_boundary: Some(
+                Template::compile_unmarked(syntax, changing, constants)
+                    .map_err(|e| e.within(start))?,
+            ),
+        })
+    }
+
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        std::iter::once(&self.first).chain(&self.after_boundary)
+    }
+
+    pub fn has_boundary(&self) -> bool {
+        self.after_boundary.is_some()
+    }
+
+    /// Variables that would give every request a different cached block.
+    pub fn variables_before_boundary(&self) -> impl Iterator<Item = &String> {
+        self.first.variables().iter().filter(|_| self.has_boundary())
+    }
+
+    /// The text, and how many of its leading bytes are static.
+    pub fn render(
+        &self,
+        variables: &Object,
+        limits: &Limits,
+    ) -> Result<(String, usize), TemplateError> {
+        let mut text = self.first.render(variables, limits)?;
+        let Some(changing) = &self.after_boundary else {
+            let fixed = self.first.fixed_start();
+            let static_len = if text.starts_with(fixed) { fixed.len() } else { 0 };
+            return Ok((text, static_len));
+        };
+        let static_len = text.len();
+        let changing = changing.render(variables, limits)?;
+        if !text.is_empty() && !changing.is_empty() {
+            text.push_str("\n\n");
+        }
+        text.push_str(&changing);
+        Ok((text, static_len))
+    }
+}
+
+impl Template {
+    /// Compiles text in which a cache boundary would mean nothing, and so reach the model.
+    pub fn compile_unmarked(
+        syntax: Syntax,
+        source: &str,
+        constants: &Object,
+    ) -> Result<Self, InputError> {
+        match source.find(CACHE_BOUNDARY) {
+            None => Self::compile(syntax, source, constants),
+            Some(offset) => {
+                Err(InputError::new("the cache boundary may stand once, in the SYSTEM section")
+                    .at(position(source, offset)))
+            }
+        }
+    }
+}

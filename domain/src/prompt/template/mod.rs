@@ -1,0 +1,113 @@
+//! Templates in three syntaxes. Rendering is one pass: a value is never read as a template.
+
+mod format;
+mod jinja;
+
+use std::collections::BTreeSet;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{InputError, Limits, Object};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Syntax {
+    #[default]
+    Jinja,
+    /// Python's `str.format`.
+    Format,
+    /// No variables; braces are text.
+    Plain,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum TemplateError {
+    #[error("a variable is missing")]
+    MissingVariable,
+    #[error("the rendered prompt is over the limit of {0} bytes (limits.rendered-bytes)")]
+    TooLarge(usize),
+    #[error("the template took more than {0} steps (limits.template-steps)")]
+    TooCostly(u64),
+    #[error(transparent)]
+    Failed(InputError),
+}
+
+#[derive(Debug)]
+pub struct Template {
+    engine: Engine,
+    variables: BTreeSet<String>,
+    /// Variables that the template tests for or gives a default.
+    optional: BTreeSet<String>,
+    fixed_start: String,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Jinja(Box<jinja::Jinja>),
+    Format(Vec<format::Piece>),
+}
+
+impl Template {
+    /// Compiles `source`. `constants` are values of the bundle, which no request can replace.
+    pub fn compile(syntax: Syntax, source: &str, constants: &Object) -> Result<Self, InputError> {
+        match syntax {
+            Syntax::Jinja => jinja::compile(source, constants),
+            Syntax::Format => format::compile(source, constants),
+            Syntax::Plain => Ok(format::literal(source)),
+        }
+    }
+
+    /// Every variable that the template may read from a request.
+    pub fn variables(&self) -> &BTreeSet<String> {
+        &self.variables
+    }
+
+    pub fn required_variables(&self) -> impl Iterator<Item = &String> {
+        self.variables.difference(&self.optional)
+    }
+
+    /// The text that every render starts with.
+    pub fn fixed_start(&self) -> &str {
+        &self.fixed_start
+    }
+
+    pub fn render(&self, variables: &Object, limits: &Limits) -> Result<String, TemplateError> {
+        let mut output = Bounded {
+            bytes: Vec::with_capacity(self.fixed_start.len() + 256),
+            limit: limits.rendered_bytes,
+        };
+        match &self.engine {
+            Engine::Jinja(template) => template.render(self, variables, limits, &mut output)?,
+            Engine::Format(pieces) => format::render(pieces, variables, &mut output)?,
+        }
+        String::from_utf8(output.bytes)
+            .map_err(|error| TemplateError::Failed(InputError::new(error)))
+    }
+}
+
+/// Stops a render as soon as it passes the size limit, before the memory is spent.
+struct Bounded {
+    bytes: Vec<u8>,
+    limit: usize,
+}
+
+impl Bounded {
+    fn push(&mut self, bytes: &[u8]) -> Result<(), TemplateError> {
+        if self.bytes.len() + bytes.len() > self.limit {
+            return Err(TemplateError::TooLarge(self.limit));
+        }
+        self.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
+impl io::Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use super::State;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum BlockerCode {
+    IllegalStateTransition,
+    EvaluationNotForBundleHash,
+    ChangeLedgerMissing,
+    PromptInjectionGateFailed,
+    NonFunctionalGateFailed,
+    EmpiricalEvalMissing,
+    TevvGateNotReady,
+    ModelCompatibilityMissing,
+    BudgetProfileMissing,
+    TokenCountingPolicyMissing,
+    CachePolicyMissing,
+    CompactionPolicyMissing,
+    RollbackTargetMissing,
+    NoOtherActiveRelease,
+    StageOccupied,
+    BundleNotRunnable,
+    KeyArchived,
+}
+
+impl BlockerCode {
+    /// What must hold, in plain words.
+    pub fn requirement(self) -> &'static str {
+        match self {
+            Self::IllegalStateTransition => "The move is allowed from the current state",
+            Self::EvaluationNotForBundleHash => {
+                "No evaluation of other content stands in for this one"
+            }
+            Self::ChangeLedgerMissing => "The version says what it changes",
+            Self::PromptInjectionGateFailed => "No prompt-injection case failed",
+            Self::NonFunctionalGateFailed => "Latency is within the policy's limit",
+            Self::EmpiricalEvalMissing => "An evaluation meets the policy",
+            Self::TevvGateNotReady => "The evaluation covers all that production needs",
+            Self::ModelCompatibilityMissing => "The model's provider is configured",
+            Self::BudgetProfileMissing => "An input budget is set",
+            Self::TokenCountingPolicyMissing => "The budget says how tokens are counted",
+            Self::CachePolicyMissing => "The budget says what may be cached",
+            Self::CompactionPolicyMissing => "The budget says what happens when it is exceeded",
+            Self::RollbackTargetMissing => "There is a way back to the live version",
+            Self::NoOtherActiveRelease => "Another version keeps serving",
+            Self::StageOccupied => "No other version is at this stage",
+            Self::BundleNotRunnable => "The content is stored and verifies",
+            Self::KeyArchived => "The prompt is not archived",
+        }
+    }
+}
+
+/// A reason why a move is refused. On the wire it is one string: the code, a space, the remedy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Blocker {
+    pub code: BlockerCode,
+    pub remedy: String,
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.code, self.remedy)
+    }
+}
+
+impl From<Blocker> for String {
+    fn from(blocker: Blocker) -> String {
+        blocker.to_string()
+    }
+}
+
+impl TryFrom<String> for Blocker {
+    type Error = strum::ParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let (code, remedy) = text.split_once(' ').unwrap_or((&text, ""));
+        Ok(Self { code: code.parse()?, remedy: remedy.to_owned() })
+    }
+}
+
+/// The gate's answer in one word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum GateState {
+    Baseline,
+    ReadyForEvalOnly,
+    ReadyForCanary,
+    ReadyForProduction,
+    Superseded,
+    ReleaseStateUpdated,
+    BlockedByEmpiricalEvalGap,
+    BlockedByModelCompatibilityGap,
+    BlockedByBudgetGovernanceGap,
+    BlockedByTokenCountingGap,
+    BlockedByCachePolicyGap,
+    BlockedByCompactionPolicyGap,
+    BlockedByRollbackGap,
+    BlockedByChangeGap,
+}
+
+impl GateState {
+    pub(super) fn of(current: State, target: State, blockers: &[Blocker]) -> Self {
+        use BlockerCode as Code;
+        const GAPS: [(Code, GateState); 7] = [
+            (Code::EmpiricalEvalMissing, GateState::BlockedByEmpiricalEvalGap),
+            (Code::ModelCompatibilityMissing, GateState::BlockedByModelCompatibilityGap),
+            (Code::BudgetProfileMissing, GateState::BlockedByBudgetGovernanceGap),
+            (Code::TokenCountingPolicyMissing, GateState::BlockedByTokenCountingGap),
+            (Code::CachePolicyMissing, GateState::BlockedByCachePolicyGap),
+            (Code::CompactionPolicyMissing, GateState::BlockedByCompactionPolicyGap),
+            (Code::RollbackTargetMissing, GateState::BlockedByRollbackGap),
+        ];
+        if !blockers.is_empty() {
+            let gap =
+                GAPS.iter().find(|(code, _)| blockers.iter().any(|blocker| blocker.code == *code));
+            return gap.map_or(Self::BlockedByChangeGap, |(_, state)| *state);
+        }
+        match target {
+            State::Active if current == State::Available => Self::Baseline,
+            State::Active => Self::ReadyForProduction,
+            State::Canary => Self::ReadyForCanary,
+            State::Shadow => Self::ReadyForEvalOnly,
+            State::Deprecated => Self::Superseded,
+            State::Available | State::Retired => Self::ReleaseStateUpdated,
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The registry as the board, the detail page and the API show it. The gate here is the real
+//! one, run dry.
+
+use serde::{Deserialize, Serialize};
+
+use super::gate::Gate;
+use super::{
+    Blocker, Canary, Check, Decision, Dossier, Execution, GateState, Refusal, Release, Share,
+    State, UnknownVersion,
+};
+use crate::bundle::{Descriptor, Manifest, Registered};
+use crate::evaluation::Evidence;
+use crate::{Digest, PromptKey, Scope, Timestamp, Version};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoardRow {
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    pub bundle_version: Version,
+    pub bundle_hash: Digest,
+    pub state: State,
+    /// Always null: the database refuses a state that it does not know.
+    pub unknown_status: Option<String>,
+    pub canary: Option<Canary>,
+    /// Whether the content is stored.
+    pub in_build: bool,
+    /// Whether the stored content verifies.
+    pub hash_matches_build: bool,
+    pub archived: bool,
+    pub change_summary: String,
+    pub decision: Option<Decision>,
+    pub evidence: Option<Evidence>,
+    pub gate: Vec<TargetCheck>,
+    pub gate_read: bool,
+    pub updated_at: Timestamp,
+}
+
+/// The gate's answer for one move. A canary is judged at no more than half of the traffic.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TargetCheck {
+    pub target_state: State,
+    pub ready: bool,
+    pub gate_state: GateState,
+    pub blockers: Vec<Blocker>,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GateReport {
+    pub current_state: State,
+    pub targets: Vec<TargetCheck>,
+    pub evidence: Option<Evidence>,
+}
+
+/// A version that has served before, and what would refuse a rollback to it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RollbackOption {
+    pub to_version: Version,
+    pub refusals: Vec<Refusal>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseDetail {
+    pub bundle: BoardRow,
+    pub manifest: Manifest,
+    pub descriptor: Descriptor,
+    pub gate: GateReport,
+    /// The ACTIVE version of the scope, which may be inherited.
+    pub live_version: Option<Version>,
+    /// Empty unless the version serves. The default target comes first.
+    pub rollback_options: Vec<RollbackOption>,
+    pub rollbacks: Vec<Execution>,
+}
+
+/// A registry row: the descriptor, and the decision behind its state.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseRow {
+    #[serde(flatten)]
+    pub descriptor: Descriptor,
+    pub canary: Option<Canary>,
+    pub decision: Option<Decision>,
+    pub archived: bool,
+    pub updated_at: Timestamp,
+}
+
+impl Dossier {
+    /// The rows of one scope or of all, newest version first.
+    pub fn board(&self, scope: Option<&Scope>) -> Vec<BoardRow> {
+        self.rows(scope).map(|(registered, release)| self.board_row(registered, release)).collect()
+    }
+
+    pub fn release_rows(&self, scope: Option<&Scope>) -> Vec<ReleaseRow> {
+        let row = |(registered, release): (&Registered, &Release)| ReleaseRow {
+            descriptor: self.descriptor(registered, release),
+            canary: release.canary.clone(),
+            decision: release.decision.clone(),
+            archived: self.registry.archived,
+            updated_at: release.updated_at,
+        };
+        self.rows(scope).map(row).collect()
+    }
+
+    pub fn detail(
+        &self,
+        scope: &Scope,
+        version: &Version,
+        rollbacks: Vec<Execution>,
+    ) -> Result<ReleaseDetail, UnknownVersion> {
+        let registered = self.version(version)?;
+        let release = self.registry.release(scope, version).cloned().unwrap_or_else(|| {
+            let global = self.registry.release(&Scope::global(), version);
+            let since = global.map_or(Timestamp::from_micros(0), |release| release.updated_at);
+            Release::available(scope.clone(), version.clone(), since)
+        });
+        let row = self.board_row(registered, &release);
+        Ok(ReleaseDetail {
+            manifest: registered.manifest().clone(),
+            descriptor: self.descriptor(registered, &release),
+            gate: GateReport {
+                current_state: row.state,
+                targets: row.gate.clone(),
+                evidence: row.evidence.clone(),
+            },
+            live_version: self.registry.serving(scope).active.map(|active| active.version.clone()),
+            rollback_options: self.rollback_options(scope, version),
+            bundle: row,
+            rollbacks,
+        })
+    }
+
+    fn rows<'a>(
+        &'a self,
+        scope: Option<&'a Scope>,
+    ) -> impl Iterator<Item = (&'a Registered, &'a Release)> {
+        let mut scopes: Vec<&Scope> = self.registry.scopes().into_iter().collect();
+        scopes.retain(|&other| scope.is_none_or(|scope| scope == other));
+        scopes.sort_by_key(|scope| !scope.is_global());
+        scopes.into_iter().flat_map(move |scope| {
+            let newest_first = self.bundles.iter().rev();
+            newest_first.filter_map(move |(version, registered)| {
+                Some((registered, self.registry.release(scope, version)?))
+            })
+        })
+    }
+
+    fn board_row(&self, registered: &Registered, release: &Release) -> BoardRow {
+        let gate = Gate::new(self, &release.scope, registered);
+        let check = |target: State| {
+            let checks = gate.checks(target, Share::HALF);
+            let blockers: Vec<Blocker> = checks.iter().filter_map(Check::blocker).collect();
+            let gate_state = GateState::of(gate.current, target, &blockers);
+            TargetCheck {
+                target_state: target,
+                ready: blockers.is_empty(),
+                gate_state,
+                blockers,
+                checks,
+            }
+        };
+        BoardRow {
+            registry_scope: release.scope.clone(),
+            prompt_key: self.key().clone(),
+            bundle_version: release.version.clone(),
+            bundle_hash: registered.manifest().bundle_hash,
+            state: release.state,
+            unknown_status: None,
+            canary: release.canary.clone(),
+            in_build: !matches!(registered, Registered::Record(_)),
+            hash_matches_build: registered.bundle().is_some(),
+            archived: self.registry.archived,
+            change_summary: registered.manifest().change_summary.clone(),
+            decision: release.decision.clone(),
+            gate: gate.targets().into_iter().map(check).collect(),
+            evidence: gate.evidence,
+            gate_read: true,
+            updated_at: release.updated_at,
+        }
+    }
+
+    fn descriptor(&self, registered: &Registered, release: &Release) -> Descriptor {
+        let evidence = self.measurements.evidence(registered.manifest().bundle_hash);
+        let (_, way_back) = self.rollback_route(&release.scope, Some(&release.version), None);
+        let way_back = way_back.filter(|_| release.state.serves());
+        Descriptor::new(
+            registered,
+            release,
+            evidence.map(|e| e.evaluation_reference),
+            way_back.cloned(),
+        )
+    }
+
+    fn rollback_options(&self, scope: &Scope, from: &Version) -> Vec<RollbackOption> {
+        let (_, usual) = self.rollback_route(scope, Some(from), None);
+        let served = self
+            .bundles
+            .keys()
+            .rev()
+            .filter(|&to| to != from && self.registry.has_served(scope, to));
+        let mut options: Vec<RollbackOption> = served
+            .map(|to| RollbackOption {
+                to_version: to.clone(),
+                refusals: self.examine(scope, Some(from), Some(to)).1,
+            })
+            .filter(|option| !option.refusals.contains(&Refusal::SourceNotExecuting))
+            .collect();
+        options.sort_by_key(|option| Some(&option.to_version) != usual);
+        options
+    }
+}

@@ -1,0 +1,145 @@
+//! The record of a rollback, and the reasons for which one is refused.
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use super::Reason;
+use crate::{PromptKey, Scope, Timestamp, Version};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum ExecutionStatus {
+    Executed,
+    /// An emergency stop: the traffic has already moved.
+    AwaitingApproval,
+    Approved,
+    /// The reviewer disagrees. The traffic stays where the stop put it.
+    Rejected,
+    Refused,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Refusal {
+    SourceNotExecuting,
+    TargetNotInBuild,
+    TargetNotDeclared,
+    VocabularyIncompatible,
+    TargetNotRegistered,
+    TargetRetired,
+    TargetNeverActive,
+    TargetIsSource,
+    NoEarlierRelease,
+    KeyArchived,
+    ExecutionNotFound,
+    NotAwaitingApproval,
+    ApproverIsActor,
+    ApproverNotIndependent,
+}
+
+impl Refusal {
+    /// The code, a space and the explanation, as a blocker is written.
+    pub fn with_explanation(self) -> String {
+        format!("{self} {}", self.explanation())
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::SourceNotExecuting => {
+                "The version to leave is neither ACTIVE nor CANARY in this scope."
+            }
+            Self::TargetNotInBuild => {
+                "The target cannot run: its content is not stored, or does not verify."
+            }
+            Self::TargetNotDeclared => {
+                "The version to leave does not list the target in its rollback targets."
+            }
+            Self::VocabularyIncompatible => {
+                "The target cannot read the vocabulary of the version to leave."
+            }
+            Self::TargetNotRegistered => "The target is not registered for this scope.",
+            Self::TargetRetired => "The target is RETIRED.",
+            Self::TargetNeverActive => {
+                "The target has never been ACTIVE here, so it must go through the gate."
+            }
+            Self::TargetIsSource => "The target is the version to leave.",
+            Self::NoEarlierRelease => {
+                "There is no canary to stop and no earlier ACTIVE version to restore."
+            }
+            Self::KeyArchived => "The prompt is archived. Restore it first.",
+            Self::ExecutionNotFound => "No rollback has this key.",
+            Self::NotAwaitingApproval => "This rollback is not waiting for a review.",
+            Self::ApproverIsActor => {
+                "Whoever made an emergency stop cannot review it. Ask another admin."
+            }
+            Self::ApproverNotIndependent => {
+                "Whoever made the stop created or changed this account since the day before. Ask another admin."
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Conditions {
+    pub source_executing: bool,
+    pub target_in_build: bool,
+    pub target_declared: bool,
+    pub vocabulary_compatible: bool,
+    pub target_registered: bool,
+    /// Always `NOT_APPLICABLE`: a bundle carries its own rules, so there is no set to lose.
+    pub policy_set: String,
+    pub target_not_retired: bool,
+    pub target_has_served: bool,
+}
+
+/// One attempt to roll back, refused ones included.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Execution {
+    pub execution_key: String,
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    pub from_version: Option<Version>,
+    pub to_version: Option<Version>,
+    pub actor: String,
+    pub reason: Reason,
+    pub emergency: bool,
+    pub status: ExecutionStatus,
+    pub conditions: Conditions,
+    pub refusals: Vec<Refusal>,
+    pub executed_at: Timestamp,
+    pub approved_by: Option<String>,
+    pub approved_at: Option<Timestamp>,
+    pub rejected_by: Option<String>,
+    pub rejected_at: Option<Timestamp>,
+    pub review_reason: Option<Reason>,
+}
+
+/// The answer to a rollback or to its review.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RollbackResult {
+    pub execution_key: String,
+    pub status: ExecutionStatus,
+    pub from_version: Option<Version>,
+    pub to_version: Option<Version>,
+    /// None in the answer to a review.
+    pub conditions: Option<Conditions>,
+    pub refusals: Vec<Refusal>,
+}
+
+impl From<&Execution> for RollbackResult {
+    fn from(execution: &Execution) -> Self {
+        Self {
+            execution_key: execution.execution_key.clone(),
+            status: execution.status,
+            from_version: execution.from_version.clone(),
+            to_version: execution.to_version.clone(),
+            conditions: Some(execution.conditions.clone()),
+            refusals: execution.refusals.clone(),
+        }
+    }
+}

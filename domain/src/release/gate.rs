@@ -1,0 +1,243 @@
+//! What a version needs before it may move.
+
+use serde::{Deserialize, Serialize};
+
+use super::BlockerCode::{self, *};
+use super::{Blocker, Dossier, Share, State};
+use crate::bundle::{Manifest, Registered};
+use crate::evaluation::{CheckState, Evidence, TevvState};
+use crate::prompt::Budget;
+use crate::{Scope, Version};
+
+const FOR_CANARY: &[BlockerCode] = &[
+    EvaluationNotForBundleHash,
+    ChangeLedgerMissing,
+    EmpiricalEvalMissing,
+    ModelCompatibilityMissing,
+    BudgetProfileMissing,
+    RollbackTargetMissing,
+    BundleNotRunnable,
+];
+
+const FOR_ACTIVE: &[BlockerCode] = &[
+    EvaluationNotForBundleHash,
+    ChangeLedgerMissing,
+    PromptInjectionGateFailed,
+    NonFunctionalGateFailed,
+    EmpiricalEvalMissing,
+    TevvGateNotReady,
+    ModelCompatibilityMissing,
+    BudgetProfileMissing,
+    TokenCountingPolicyMissing,
+    CachePolicyMissing,
+    CompactionPolicyMissing,
+    RollbackTargetMissing,
+    BundleNotRunnable,
+];
+
+/// For a further scope in which nothing serves, and a hash other than the key's first.
+const FOR_EVALUATED_START: &[BlockerCode] = &[
+    EvaluationNotForBundleHash,
+    PromptInjectionGateFailed,
+    NonFunctionalGateFailed,
+    EmpiricalEvalMissing,
+    TevvGateNotReady,
+    BundleNotRunnable,
+];
+
+/// One line of the gate's checklist.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub code: BlockerCode,
+    /// What is wrong and how to clear it. `None` when the check holds.
+    pub remedy: Option<String>,
+}
+
+impl Check {
+    pub fn blocker(&self) -> Option<Blocker> {
+        self.remedy.clone().map(|remedy| Blocker { code: self.code, remedy })
+    }
+}
+
+/// The gate as it stands for one version in one scope.
+pub(super) struct Gate<'a> {
+    dossier: &'a Dossier,
+    scope: &'a Scope,
+    registered: &'a Registered,
+    manifest: &'a Manifest,
+    pub current: State,
+    pub evidence: Option<Evidence>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(dossier: &'a Dossier, scope: &'a Scope, registered: &'a Registered) -> Self {
+        let manifest = registered.manifest();
+        let current = dossier.registry.state(scope, &manifest.bundle_version);
+        let evidence = dossier.measurements.evidence(manifest.bundle_hash);
+        Self { dossier, scope, registered, manifest, current, evidence }
+    }
+
+    /// The states that the version may ask for, the usual one first.
+    pub fn targets(&self) -> Vec<State> {
+        let starts_scope = self.current == State::Available && self.live().is_none();
+        let first = starts_scope.then_some(State::Active);
+        first.into_iter().chain(self.current.successors().iter().copied()).collect()
+    }
+
+    /// Every check that a move needs, in order. `share` matters only for a canary.
+    pub fn checks(&self, target: State, share: Share) -> Vec<Check> {
+        let needed = self.needed(target, share);
+        needed.into_iter().map(|code| Check { code, remedy: self.fault(code, target) }).collect()
+    }
+
+    fn needed(&self, target: State, share: Share) -> Vec<BlockerCode> {
+        let registry = &self.dossier.registry;
+        if registry.archived {
+            return vec![KeyArchived];
+        }
+        if !self.targets().contains(&target) {
+            return vec![IllegalStateTransition];
+        }
+        match (self.current, target) {
+            (State::Available, State::Active) => match registry.baseline {
+                Some(first) if first != self.manifest.bundle_hash => FOR_EVALUATED_START.to_vec(),
+                _ => vec![BundleNotRunnable],
+            },
+            (State::Active, _) | (_, State::Deprecated) => vec![NoOtherActiveRelease],
+            (_, State::Shadow) => vec![ChangeLedgerMissing, StageOccupied],
+            (_, State::Canary) if share > Share::HALF => [FOR_ACTIVE, &[StageOccupied]].concat(),
+            (_, State::Canary) => [FOR_CANARY, &[StageOccupied]].concat(),
+            (_, State::Active) => FOR_ACTIVE.to_vec(),
+            (_, State::Available | State::Retired) => Vec::new(),
+        }
+    }
+
+    fn live(&self) -> Option<&'a Version> {
+        self.dossier.registry.serving(self.scope).active.map(|release| &release.version)
+    }
+
+    fn fault(&self, code: BlockerCode, target: State) -> Option<String> {
+        let Manifest { prompt_key: key, bundle_version: version, .. } = self.manifest;
+        let evidence = self.evidence.as_ref();
+        let evaluate = format!("`promptgate eval {key} {version}`");
+        match code {
+            IllegalStateTransition => Some(self.illegal(target)),
+            KeyArchived => Some(format!("{key} is archived. Bring it back with `promptgate restore {key}`.")),
+            BundleNotRunnable => self.registered.runnable().err(),
+            ChangeLedgerMissing => self.manifest.change_summary.trim().is_empty().then(|| {
+                format!("{version} was frozen without a message. Freeze a new version with `-m`.")
+            }),
+            EvaluationNotForBundleHash => (evidence.is_none() && self.dossier.measurements.any_finished()).then(|| {
+                format!("The evaluations on record are of other content or of an earlier suite. Run {evaluate}.")
+            }),
+            EmpiricalEvalMissing => self.empirical_fault(&evaluate),
+            PromptInjectionGateFailed => evidence.filter(|e| e.prompt_injection_state == CheckState::Failed).map(|e| {
+                let failed = e.summary.injection.failed;
+                format!("{failed} PROMPT_INJECTION case(s) failed. Harden the prompt and freeze a new version.")
+            }),
+            NonFunctionalGateFailed => evidence.filter(|e| e.latency_gate_state == CheckState::Failed).map(|e| {
+                format!(
+                    "The p95 latency of {} ms is over the policy's `max-p95-latency-ms`. \
+                     Shorten the prompt or choose a faster model.",
+                    e.summary.p95_latency_ms
+                )
+            }),
+            TevvGateNotReady => match evidence.map(|e| e.tevv_gate_state) {
+                Some(TevvState::ReadyForProduction) => None,
+                Some(state) => Some(format!("{} Mend that, then run {evaluate}.", state.explanation())),
+                None => Some(format!("Nothing is measured yet. Run {evaluate}.")),
+            },
+            ModelCompatibilityMissing => self.model_fault(),
+            BudgetProfileMissing => self.budget_fault("max-input-tokens: 4000", |b| b.max_input_tokens.is_some()),
+            TokenCountingPolicyMissing => self.budget_fault("token-counting: estimate", |b| b.token_counting.is_some()),
+            CachePolicyMissing => self.budget_fault("cache: static-prefix", |b| b.cache.is_some()),
+            CompactionPolicyMissing => self.budget_fault("compaction: refuse", |b| b.compaction.is_some()),
+            RollbackTargetMissing => self.rollback_fault(),
+            NoOtherActiveRelease => (self.current == State::Active || self.live().is_none()).then(|| {
+                format!(
+                    "That would leave {} with nothing ACTIVE. Promote another version, roll back, \
+                     or archive the whole prompt.",
+                    self.scope
+                )
+            }),
+            StageOccupied => {
+                let holder = self.dossier.registry.holder(self.scope, target)?;
+                let way_out = if target == State::Shadow { State::Available } else { State::Deprecated };
+                (holder.version != *version).then(|| {
+                    format!("{} is already {target} here. Promote it, or move it to {way_out}.", holder.version)
+                })
+            }
+        }
+    }
+
+    fn illegal(&self, target: State) -> String {
+        let (version, current) = (&self.manifest.bundle_version, self.current);
+        let advice = match current {
+            State::Active => {
+                "It leaves that state when another version is promoted, or by a rollback."
+            }
+            State::Retired => "Freeze its content as a new version.",
+            State::Shadow if self.live().is_none() => {
+                "To make it the first ACTIVE version, move it to AVAILABLE first."
+            }
+            State::Deprecated => "Roll back to it, or release it again as a CANARY.",
+            _ => "The way is AVAILABLE, SHADOW, CANARY, ACTIVE, one step at a time.",
+        };
+        format!("{version} is {current} and cannot move to {target}. {advice}")
+    }
+
+    fn empirical_fault(&self, evaluate: &str) -> Option<String> {
+        let key = &self.manifest.prompt_key;
+        match &self.evidence {
+            None if self.dossier.measurements.suite_hash.is_none() => Some(format!(
+                "{key} has no suite. Write prompts/suites/{key}.jsonl, push it, and run {evaluate}."
+            )),
+            None => Some(format!(
+                "This bundle has no finished evaluation on the current suite. Run {evaluate}."
+            )),
+            Some(evidence) if evidence.shortfalls.is_empty() => None,
+            Some(evidence) => Some(format!(
+                "The evaluation falls short: {}. Improve the prompt or the suite, and evaluate again.",
+                evidence.shortfalls.join("; ")
+            )),
+        }
+    }
+
+    fn model_fault(&self) -> Option<String> {
+        match self.registered.bundle().and_then(|bundle| bundle.provider()) {
+            None => Some(
+                "The bundle names no model. Add `model: <provider>/<id>` and freeze a new version."
+                    .into(),
+            ),
+            Some(provider) if self.dossier.providers.contains(provider) => None,
+            Some(provider) => Some(format!(
+                "The provider `{provider}` is not configured. Add it under `providers` in the settings and restart."
+            )),
+        }
+    }
+
+    fn budget_fault(&self, example: &str, is_set: fn(Budget) -> bool) -> Option<String> {
+        let budget = self.registered.bundle().and_then(|bundle| bundle.model().budget);
+        (!budget.is_some_and(is_set)).then(|| {
+            format!("Add `{example}`, or another value, under `budget:` and freeze a new version.")
+        })
+    }
+
+    fn rollback_fault(&self) -> Option<String> {
+        let Some(live) = self.live() else {
+            return Some(format!(
+                "Nothing is ACTIVE in {} to fall back on. Start it with AVAILABLE to ACTIVE.",
+                self.scope
+            ));
+        };
+        if !self.manifest.may_roll_back_to(live) {
+            return Some(format!(
+                "The live version {live} is not a declared target. Add it to `rollback-targets:` and freeze a new version."
+            ));
+        }
+        match self.dossier.version(live) {
+            Ok(registered) => registered.runnable().err(),
+            Err(unknown) => Some(unknown.to_string()),
+        }
+    }
+}

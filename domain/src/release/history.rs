@@ -1,0 +1,157 @@
+//! The history of a key: every move, applied or refused, and what was live at any time.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use super::{Act, Canary, GateState, Registry, Release, State};
+use crate::{Digest, PromptKey, Scope, Timestamp, Version};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Action {
+    Register,
+    Transition,
+    /// The old ACTIVE version making way for a promoted one.
+    Supersede,
+    Rollback,
+    EmergencyStop,
+    Approve,
+    Reject,
+    Archive,
+    Restore,
+    ChangeSuite,
+    ChangePolicy,
+}
+
+/// One line of history. Entries are only ever added.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    /// Shared by the entries of one act. For a rollback and its review, the execution key.
+    pub reference: String,
+    pub recorded_at: Timestamp,
+    pub actor: String,
+    pub action: Action,
+    pub applied: bool,
+    pub reason: String,
+    pub prompt_key: PromptKey,
+    /// None for what concerns every scope.
+    pub registry_scope: Option<Scope>,
+    pub prompt_version: Option<Version>,
+    pub bundle_hash: Option<Digest>,
+    pub previous_release_status: Option<State>,
+    pub target_release_status: Option<State>,
+    pub canary: Option<Canary>,
+    pub gate_state: Option<GateState>,
+    /// The evaluation that the gate read.
+    pub evaluation: Option<String>,
+    pub blockers: Vec<String>,
+}
+
+impl Entry {
+    pub fn new(key: &PromptKey, action: Action, act: &Act, reason: &str) -> Self {
+        Self {
+            reference: act.id.clone(),
+            recorded_at: act.at,
+            actor: act.actor.clone(),
+            action,
+            applied: true,
+            reason: reason.to_owned(),
+            prompt_key: key.clone(),
+            registry_scope: None,
+            prompt_version: None,
+            bundle_hash: None,
+            previous_release_status: None,
+            target_release_status: None,
+            canary: None,
+            gate_state: None,
+            evaluation: None,
+            blockers: Vec::new(),
+        }
+    }
+
+    /// What happened, in a few words: `v2 SHADOW → CANARY 10%`.
+    pub fn headline(&self) -> String {
+        let version = self.prompt_version.as_ref().map_or("", Version::as_str);
+        let mut movement = version.to_owned();
+        if let Some((from, to)) = self.previous_release_status.zip(self.target_release_status) {
+            movement += &format!(" {from} → {to}");
+        }
+        movement.extend(self.canary.iter().map(|canary| format!(" {canary}")));
+        let headline = match self.action {
+            Action::Register => format!("{version} registered"),
+            Action::Transition => movement,
+            Action::Supersede => format!("{version} superseded"),
+            Action::Rollback => format!("Rollback: {movement}"),
+            Action::EmergencyStop => format!("Emergency stop: {movement}"),
+            Action::Approve => format!("Approval of the stop of {version}"),
+            Action::Reject => format!("Rejection of the stop of {version}"),
+            Action::Archive => "Prompt archived".to_owned(),
+            Action::Restore => "Prompt restored".to_owned(),
+            Action::ChangeSuite => "Suite changed".to_owned(),
+            Action::ChangePolicy => "Policy changed".to_owned(),
+        };
+        headline.trim_end_matches([':', ' ']).to_owned()
+    }
+}
+
+/// What answered a scope's requests at one instant.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveAt {
+    pub prompt_key: PromptKey,
+    pub registry_scope: Scope,
+    pub at: Timestamp,
+    pub archived: bool,
+    pub active: Option<LiveRelease>,
+    pub canary: Option<LiveRelease>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveRelease {
+    pub prompt_version: Version,
+    /// Who put it there, when and why.
+    pub decision: Entry,
+}
+
+/// Replays a key's history, oldest entry first, up to and including `at`.
+pub fn live_at(key: &PromptKey, history: &[Entry], scope: &Scope, at: Timestamp) -> LiveAt {
+    let mut registry = Registry::new(key.clone());
+    let mut causes: HashMap<(&Scope, &Version), &Entry> = HashMap::new();
+    for entry in
+        history.iter().take_while(|entry| entry.recorded_at <= at).filter(|entry| entry.applied)
+    {
+        match (
+            entry.action,
+            &entry.registry_scope,
+            &entry.prompt_version,
+            entry.target_release_status,
+        ) {
+            (Action::Archive, ..) => registry.archived = true,
+            (Action::Restore, ..) => registry.archived = false,
+            (_, Some(scope), Some(version), Some(state)) => {
+                registry.release_mut(scope, version, entry.recorded_at).state = state;
+                causes.insert((scope, version), entry);
+            }
+            _ => {}
+        }
+    }
+    let serving = registry.serving(scope);
+    let explain = |release: Option<&Release>| {
+        let release = release.filter(|_| !registry.archived)?;
+        let cause = causes.get(&(&release.scope, &release.version))?;
+        Some(LiveRelease { prompt_version: release.version.clone(), decision: Entry::clone(cause) })
+    };
+    LiveAt {
+        prompt_key: key.clone(),
+        registry_scope: scope.clone(),
+        at,
+        archived: registry.archived,
+        active: explain(serving.active),
+        canary: explain(serving.canary),
+    }
+}

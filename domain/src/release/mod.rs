@@ -1,0 +1,29 @@
+//! The registry and its rules: who serves, what may move, and how a release is undone.
+//!
+//! Each command is a function from a [`Dossier`] to an [`Outcome`]. A refusal is an outcome too.
+
+mod blocker;
+mod board;
+mod canary;
+mod dossier;
+mod execution;
+mod gate;
+mod history;
+mod registry;
+mod review;
+mod rollback;
+mod state;
+mod transition;
+
+pub use blocker::{Blocker, BlockerCode, GateState};
+pub use board::{BoardRow, GateReport, ReleaseDetail, ReleaseRow, RollbackOption, TargetCheck};
+pub use canary::{Canary, Share, Targeting};
+pub use dossier::{Act, Dossier, Outcome, Reason, UnknownVersion};
+pub use execution::{Conditions, Execution, ExecutionStatus, Refusal, RollbackResult};
+pub use gate::Check;
+pub use history::{Action, Entry, LiveAt, LiveRelease, live_at};
+pub use registry::{Decision, Lineage, Registry, Release, Serving};
+pub use review::{Verdict, review};
+pub use rollback::RollbackRequest;
+pub use state::State;
+pub use transition::{Receipt, TransitionError, TransitionRequest};

@@ -1,0 +1,81 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Message, Prepared, Selected, Source};
+use crate::bundle::Bundle;
+use crate::prompt::Loss;
+use crate::{Digest, Object, PromptKey, ShortHash, Version};
+
+/// A prepared request, in the form that an application hands to its own model client.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Preview {
+    pub prompt_key: PromptKey,
+    pub prompt_version: Version,
+    pub bundle_hash: Digest,
+    pub provider: Option<String>,
+    /// The provider's own id for the model.
+    pub model: Option<String>,
+    /// With the schema and tools, as a chat completion takes them.
+    pub parameters: Object,
+    pub messages: Vec<Message>,
+    pub retrieval: Option<Object>,
+    pub assembled_hash: ShortHash,
+    pub fragments: Vec<String>,
+    pub losses: Vec<Loss>,
+    pub input_tokens: usize,
+    pub over_budget: bool,
+    pub unused_variables: Vec<String>,
+}
+
+impl Preview {
+    pub fn new(bundle: &Bundle, prepared: &Prepared<'_>) -> Self {
+        let model = bundle.model().model.as_ref();
+        let event = prepared.assembled().event();
+        Self {
+            prompt_key: bundle.key().clone(),
+            prompt_version: bundle.version().clone(),
+            bundle_hash: bundle.hash(),
+            provider: model.map(|model| model.provider.clone()),
+            model: model.map(|model| model.id.clone()),
+            parameters: bundle.chat_parameters().clone(),
+            messages: prepared.messages(),
+            retrieval: bundle.retrieval().cloned(),
+            assembled_hash: event.assembled_hash,
+            fragments: event.fragments_used.clone(),
+            losses: prepared.losses(),
+            input_tokens: prepared.input_tokens,
+            over_budget: prepared.over_budget,
+            unused_variables: prepared.unused_variables.clone(),
+        }
+    }
+}
+
+/// The answer of the render route. What only a server can say is null in a local render.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RenderAnswer {
+    pub request_id: Option<String>,
+    pub source: Option<Source>,
+    pub pin: Option<String>,
+    #[serde(flatten)]
+    pub preview: Preview,
+    /// Whether the application should report what it sent.
+    pub capture: bool,
+}
+
+impl From<Preview> for RenderAnswer {
+    fn from(preview: Preview) -> Self {
+        Self { request_id: None, source: None, pin: None, preview, capture: false }
+    }
+}
+
+impl From<Selected<'_>> for RenderAnswer {
+    fn from(selected: Selected<'_>) -> Self {
+        Self {
+            request_id: Some(selected.request_id),
+            source: Some(selected.source),
+            pin: Some(selected.pin),
+            ..Preview::new(selected.bundle, &selected.prepared).into()
+        }
+    }
+}

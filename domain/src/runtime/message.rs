@@ -1,0 +1,74 @@
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{InputError, Object};
+
+const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
+
+/// A chat message. Only its role is interpreted; every other field passes through as it came.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Object")]
+pub struct Message(Object);
+
+impl Message {
+    pub fn new(role: &str, content: &str) -> Self {
+        Self(Object::from_iter([("role".into(), role.into()), ("content".into(), content.into())]))
+    }
+
+    pub fn role(&self) -> &str {
+        self.0.get("role").and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// Whether the message instructs the model as a system message does.
+    pub fn is_system(&self) -> bool {
+        matches!(self.role(), "system" | "developer")
+    }
+
+    pub fn fields(&self) -> &Object {
+        &self.0
+    }
+
+    /// The content, or its text parts joined by line breaks.
+    pub fn text(&self) -> Cow<'_, str> {
+        match self.0.get("content") {
+            Some(Value::String(text)) => text.into(),
+            Some(Value::Array(parts)) => parts
+                .iter()
+                .filter_map(|part| part["text"].as_str())
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into(),
+            _ => "".into(),
+        }
+    }
+}
+
+impl TryFrom<Object> for Message {
+    type Error = InputError;
+
+    fn try_from(fields: Object) -> Result<Self, InputError> {
+        let message = Self(fields);
+        if !ROLES.contains(&message.role()) {
+            return Err(InputError::new(format!(
+                "a message needs a `role`, one of {}",
+                ROLES.join(", ")
+            )));
+        }
+        let sound = match message.0.get("content") {
+            Some(Value::String(_)) => true,
+            // A system message is folded into the system text, which would lose any other part.
+            Some(Value::Array(parts)) => parts.iter().all(|part| {
+                if message.is_system() { part["text"].is_string() } else { part.is_object() }
+            }),
+            None | Some(Value::Null) => matches!(message.role(), "assistant" | "function"),
+            Some(_) => false,
+        };
+        if sound {
+            Ok(message)
+        } else {
+            Err(InputError::new("a message's `content` must be text or a list of parts"))
+        }
+    }
+}

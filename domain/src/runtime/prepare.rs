@@ -1,0 +1,253 @@
+//! The one way from a bundle and an input to the messages that a model receives.
+
+use super::{Message, Pass, PromptInput};
+use crate::bundle::Bundle;
+use crate::prompt::{
+    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Loss, SECOND_PASS, SystemTemplate,
+    Template, TemplateError, TokenCounting, USER,
+};
+use crate::text::{excerpt, quoted_list};
+use crate::{Limits, Object};
+
+/// What a chat format spends on each message besides its content.
+const TOKENS_PER_MESSAGE: usize = 4;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum PrepareError {
+    #[error("missing variable {}{}", quoted_list(missing), spare_hint(unused))]
+    MissingVariables { missing: Vec<String>, unused: Vec<String> },
+    #[error("the prompt has no section `{name}`; it has {}", if known.is_empty() { "none".into() } else { quoted_list(known) })]
+    UnknownSection { name: String, known: Vec<String> },
+    #[error("this prompt takes no {0} from callers")]
+    Forbidden(&'static str),
+    #[error(
+        "the prompt has about {tokens} tokens, over the bundle's `max-input-tokens` of {limit}"
+    )]
+    OverBudget { tokens: usize, limit: usize },
+    #[error("section {section}: {cause}")]
+    Template { section: String, cause: TemplateError },
+    #[error("{}", TemplateError::TooLarge(*.0))]
+    TooLarge(usize),
+}
+
+fn spare_hint(unused: &[String]) -> String {
+    if unused.is_empty() {
+        String::new()
+    } else {
+        format!("; given but not used: {}", quoted_list(unused.iter().take(20)))
+    }
+}
+
+impl PrepareError {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::MissingVariables { .. } => "MISSING_VARIABLE",
+            Self::UnknownSection { .. } => "UNKNOWN_SECTION",
+            Self::Forbidden(_) => "FORBIDDEN_BY_BUNDLE",
+            Self::OverBudget { .. } => "OVER_BUDGET",
+            Self::TooLarge(_) | Self::Template { cause: TemplateError::TooCostly(_), .. } => {
+                "LIMIT_EXCEEDED"
+            }
+            Self::Template { .. } => "RENDER_FAILED",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Prepared<'a> {
+    assembled: AssembledPrompt,
+    history: Vec<&'a Message>,
+    trailing: Vec<&'a Message>,
+    /// How many leading bytes of the system text a provider may cache.
+    pub cacheable_bytes: usize,
+    pub unused_variables: Vec<String>,
+    /// By the bundle's own way of counting.
+    pub input_tokens: usize,
+    pub over_budget: bool,
+    dropped_turns: usize,
+}
+
+pub fn prepare<'a>(
+    bundle: &Bundle,
+    input: &'a PromptInput,
+    limits: &Limits,
+) -> Result<Prepared<'a>, PrepareError> {
+    let section = chosen_section(bundle, input)?;
+    let templates = || {
+        let system = bundle.system.iter().flat_map(SystemTemplate::templates);
+        system.chain(section.map(|(_, template)| template))
+    };
+    let variables = &input.variables;
+    let is_used = |name: &String| templates().any(|template| template.variables().contains(name));
+    let unused_variables: Vec<String> =
+        variables.keys().filter(|name| !is_used(name)).cloned().collect();
+    let explain = |name: &str, cause: TemplateError| match cause {
+        TemplateError::MissingVariable => PrepareError::MissingVariables {
+            missing: missing(templates(), variables),
+            unused: unused_variables.clone(),
+        },
+        TemplateError::TooLarge(limit) => PrepareError::TooLarge(limit),
+        cause => PrepareError::Template { section: name.to_owned(), cause },
+    };
+
+    let system = bundle.system.as_ref().map(|system| system.render(variables, limits));
+    let (system, static_bytes) =
+        system.transpose().map_err(|cause| explain("system", cause))?.unwrap_or_default();
+    let user = section.map(|(name, template)| {
+        template.render(variables, limits).map_err(|cause| explain(name, cause))
+    });
+    let assembled = assemble(bundle, input, system, user.transpose()?.unwrap_or_default())?;
+    if assembled.system().len() + assembled.user().len() > limits.rendered_bytes {
+        return Err(PrepareError::TooLarge(limits.rendered_bytes));
+    }
+
+    let budget = bundle.model().budget.unwrap_or_default();
+    let cacheable = match budget.cache {
+        Some(policy) => policy == CachePolicy::StaticPrefix,
+        None => bundle.system.as_ref().is_some_and(SystemTemplate::has_boundary),
+    };
+    let turns =
+        |messages: &'a [Message]| messages.iter().filter(|message| !message.is_system()).collect();
+    let mut prepared = Prepared {
+        cacheable_bytes: if cacheable && !assembled.replaced() { static_bytes } else { 0 },
+        assembled,
+        history: turns(&input.history),
+        trailing: turns(&input.messages),
+        unused_variables,
+        input_tokens: 0,
+        over_budget: false,
+        dropped_turns: 0,
+    };
+    prepared.obey_budget(bundle)?;
+    Ok(prepared)
+}
+
+fn chosen_section<'b>(
+    bundle: &'b Bundle,
+    input: &PromptInput,
+) -> Result<Option<(&'b str, &'b Template)>, PrepareError> {
+    let name = match (&input.section, input.pass) {
+        (Some(name), _) => name.trim().to_lowercase(),
+        (None, Pass::Second) => SECOND_PASS.to_owned(),
+        (None, Pass::First) => {
+            return Ok(bundle.sections.get(USER).map(|template| (USER, template)));
+        }
+    };
+    match bundle.sections.get_key_value(&name) {
+        Some((name, template)) => Ok(Some((name, template))),
+        None => Err(PrepareError::UnknownSection {
+            name: excerpt(&name, 60),
+            known: bundle.sections.keys().cloned().collect(),
+        }),
+    }
+}
+
+fn missing<'t>(templates: impl Iterator<Item = &'t Template>, given: &Object) -> Vec<String> {
+    let required = templates.flat_map(Template::required_variables);
+    let missing: std::collections::BTreeSet<&String> =
+        required.filter(|name| !given.contains_key(*name)).collect();
+    missing.into_iter().cloned().collect()
+}
+
+fn assemble(
+    bundle: &Bundle,
+    input: &PromptInput,
+    system: String,
+    user: String,
+) -> Result<AssembledPrompt, PrepareError> {
+    let callers_system =
+        input.history.iter().chain(&input.messages).filter(|message| message.is_system());
+    let appended: Vec<String> = callers_system.map(|message| message.text().into_owned()).collect();
+    let request = &input.assembly;
+    let instructs = request.override_text.is_some()
+        || !appended.is_empty()
+        || !request.extra_instructions.is_empty();
+    if instructs && !bundle.callers.overrides {
+        return Err(PrepareError::Forbidden("system message, override or extra instruction"));
+    }
+    Ok(bundle.assembler.assemble(AssemblyInput {
+        system,
+        user,
+        role_type: &request.role_type,
+        override_text: request.override_text.as_deref(),
+        appended: &appended,
+        memory: request.memory_context.as_ref(),
+        extra_instructions: &request.extra_instructions,
+    }))
+}
+
+impl Prepared<'_> {
+    pub fn assembled(&self) -> &AssembledPrompt {
+        &self.assembled
+    }
+
+    /// Everything that a cap or the budget cut or left out.
+    pub fn losses(&self) -> Vec<Loss> {
+        let turns =
+            (self.dropped_turns > 0).then_some(Loss::TurnsDropped { count: self.dropped_turns });
+        self.assembled.losses().iter().cloned().chain(turns).collect()
+    }
+
+    /// System text, history, user section, then the caller's messages. Empty text is left out.
+    pub fn messages(&self) -> Vec<Message> {
+        let own = |role: &str, text: &str| (!text.is_empty()).then(|| Message::new(role, text));
+        let mut messages = Vec::with_capacity(self.history.len() + self.trailing.len() + 2);
+        messages.extend(own("system", self.assembled.system()));
+        messages.extend(self.history.iter().copied().cloned());
+        messages.extend(own("user", self.assembled.user()));
+        messages.extend(self.trailing.iter().copied().cloned());
+        messages
+    }
+
+    fn obey_budget(&mut self, bundle: &Bundle) -> Result<(), PrepareError> {
+        let budget = bundle.model().budget.unwrap_or_default();
+        let counting = budget.token_counting.unwrap_or_default();
+        let own = [self.assembled.system(), self.assembled.user()]
+            .into_iter()
+            .filter(|text| !text.is_empty());
+        self.input_tokens =
+            own.map(|text| counting.count(text) + TOKENS_PER_MESSAGE).sum::<usize>()
+                + self
+                    .history
+                    .iter()
+                    .chain(&self.trailing)
+                    .map(|turn| tokens(counting, turn))
+                    .sum::<usize>();
+
+        let Some(limit) = budget.max_input_tokens else { return Ok(()) };
+        let compaction = budget.compaction.unwrap_or_default();
+        if compaction == Compaction::Trim {
+            self.trim(counting, limit);
+        }
+        self.over_budget = self.input_tokens > limit;
+        if self.over_budget && compaction != Compaction::Observe {
+            return Err(PrepareError::OverBudget { tokens: self.input_tokens, limit });
+        }
+        Ok(())
+    }
+
+    /// Drops whole exchanges, oldest first, so that no tool result loses its call.
+    /// The caller's latest exchange always stays.
+    fn trim(&mut self, counting: TokenCounting, limit: usize) {
+        let latest = self.trailing.iter().rposition(|turn| turn.role() == "user").unwrap_or(0);
+        let history_len = self.history.len();
+        for (turns, droppable) in [(&mut self.history, history_len), (&mut self.trailing, latest)] {
+            let mut count = 0;
+            while count < droppable
+                && (self.input_tokens > limit || (count > 0 && turns[count].role() != "user"))
+            {
+                self.input_tokens -= tokens(counting, turns[count]);
+                count += 1;
+            }
+            turns.drain(..count);
+            self.dropped_turns += count;
+        }
+    }
+}
+
+fn tokens(counting: TokenCounting, message: &Message) -> usize {
+    let calls = message.fields().get("tool_calls").filter(|calls| !calls.is_null());
+    counting.count(&message.text())
+        + calls.map_or(0, |calls| counting.count(&calls.to_string()))
+        + TOKENS_PER_MESSAGE
+}

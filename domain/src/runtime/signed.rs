@@ -1,0 +1,124 @@
+//! Tokens that any node can trust with no look-up: event pins and request ids.
+
+use std::time::Duration;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use hmac::{Hmac, KeyInit as _, Mac as _};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+
+use super::{Assignment, Source};
+use crate::{PromptKey, Scope, ShortHash, Timestamp, Version};
+
+pub const PIN_LIFETIME: Duration = Duration::from_secs(15 * 60);
+
+/// Each kind starts its tokens with a name and a format version, and signs them too.
+const PIN: &str = "pin1";
+const REQUEST: &str = "req1";
+const TAG_BYTES: usize = 16;
+
+#[derive(Clone)]
+pub struct Signer(Hmac<Sha256>);
+
+/// Holds an event's later prompts on the bundle that its first one got.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Pin {
+    #[serde(rename = "v")]
+    pub version: Version,
+    #[serde(rename = "s")]
+    pub source: Source,
+    #[serde(rename = "a")]
+    pub assignment: Option<Assignment>,
+    /// The version's count of stops when the pin was made. Clocks need not agree for this.
+    #[serde(rename = "n")]
+    pub stops: u32,
+    #[serde(rename = "x")]
+    pub expires_micros: i64,
+}
+
+/// What a `requestId` says about the request that it names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RequestId {
+    #[serde(rename = "i")]
+    pub nonce: String,
+    #[serde(rename = "t")]
+    pub issued_micros: i64,
+    #[serde(rename = "k")]
+    pub prompt_key: PromptKey,
+    #[serde(rename = "c")]
+    pub scope: Scope,
+    #[serde(rename = "v")]
+    pub version: Version,
+    #[serde(rename = "h")]
+    pub bundle: ShortHash,
+    #[serde(rename = "s")]
+    pub source: Source,
+    #[serde(rename = "a")]
+    pub assignment: Option<Assignment>,
+    #[serde(rename = "r")]
+    pub requester: ShortHash,
+    #[serde(rename = "d")]
+    pub input: ShortHash,
+}
+
+impl RequestId {
+    pub fn issued_at(&self) -> Timestamp {
+        Timestamp::from_micros(self.issued_micros)
+    }
+}
+
+impl Signer {
+    /// The MAC key is derived from the secret, which stays free for other uses.
+    pub fn new(secret: &[u8; 32]) -> Self {
+        let mut key = hmac::digest::Key::<Hmac<Sha256>>::default();
+        key[..secret.len()].copy_from_slice(secret);
+        let derived =
+            Hmac::<Sha256>::new(&key).chain_update("promptgate tokens").finalize().into_bytes();
+        key[..derived.len()].copy_from_slice(&derived);
+        Self(Hmac::new(&key))
+    }
+
+    pub fn sign_request(&self, id: &RequestId) -> String {
+        self.sign(REQUEST, &[], id)
+    }
+
+    pub fn open_request(&self, token: &str) -> Option<RequestId> {
+        self.open(REQUEST, &[], token)
+    }
+
+    pub(super) fn sign_pin(&self, pin: &Pin, bound_to: &[&str]) -> String {
+        self.sign(PIN, bound_to, pin)
+    }
+
+    pub(super) fn open_pin(&self, token: &str, bound_to: &[&str]) -> Option<Pin> {
+        self.open(PIN, bound_to, token)
+    }
+
+    /// A keyed digest, so that a request id cannot be tested against a list of user ids.
+    pub(super) fn conceal(&self, text: &str) -> ShortHash {
+        crate::Digest::of(self.mac("conceal", &[], text).finalize().into_bytes()).short()
+    }
+
+    fn sign(&self, kind: &str, bound_to: &[&str], claims: &impl Serialize) -> String {
+        let payload = BASE64.encode(serde_json::to_vec(claims).unwrap_or_default());
+        let tag = self.mac(kind, bound_to, &payload).finalize().into_bytes();
+        format!("{kind}.{payload}.{}", BASE64.encode(&tag[..TAG_BYTES]))
+    }
+
+    fn open<T: DeserializeOwned>(&self, kind: &str, bound_to: &[&str], token: &str) -> Option<T> {
+        let (payload, tag) = token.strip_prefix(kind)?.strip_prefix('.')?.split_once('.')?;
+        let tag = BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?;
+        self.mac(kind, bound_to, payload).verify_truncated_left(&tag).ok()?;
+        serde_json::from_slice(&BASE64.decode(payload).ok()?).ok()
+    }
+
+    fn mac(&self, kind: &str, bound_to: &[&str], payload: &str) -> Hmac<Sha256> {
+        let parts = [kind].into_iter().chain(bound_to.iter().copied()).chain([payload]);
+        // Lengths keep one part from running into the next.
+        parts.fold(self.0.clone(), |mac, part| {
+            mac.chain_update((part.len() as u64).to_be_bytes()).chain_update(part)
+        })
+    }
+}
