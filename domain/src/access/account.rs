@@ -54,7 +54,7 @@ pub struct AccountChange {
 }
 
 /// A token without its secret, which is only ever stored hashed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Token {
     pub id: String,
@@ -66,7 +66,7 @@ pub struct Token {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct NewToken {
     pub scope: TokenScope,
     /// Ties a runtime token to one registry scope.

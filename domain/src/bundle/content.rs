@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::element::content_hash;
 use super::{ElementId, ElementState, Manifest};
@@ -28,6 +29,11 @@ pub(super) const GOLDEN_FILE: &str = "golden.jsonl";
 pub struct Content(pub BTreeMap<String, String>);
 
 impl Content {
+    /// Every name that a content file can have.
+    pub fn file_names() -> impl Iterator<Item = &'static str> {
+        ElementId::VARIANTS.iter().map(|id| id.file()).chain([GOLDEN_FILE])
+    }
+
     pub fn get(&self, file: &str) -> Option<&str> {
         self.0.get(file).map(String::as_str)
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::InputError;
 use crate::input::from_yaml;
+use crate::release::Share;
 
 /// What a key's evaluations must show: `prompts/suites/<key>.yaml`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ pub struct Policy {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Guard {
-    pub steps: Vec<crate::release::Share>,
+    pub steps: Vec<Share>,
     pub promote: Promote,
 }
 
@@ -50,9 +51,7 @@ impl Default for Policy {
 
 impl Default for Guard {
     fn default() -> Self {
-        let steps =
-            [5.0, 25.0, 50.0].into_iter().filter_map(|percent| percent.try_into().ok()).collect();
-        Self { steps, promote: Promote::Manual }
+        Self { steps: [5, 25, 50].map(Share::whole_percent).into(), promote: Promote::Manual }
     }
 }
 

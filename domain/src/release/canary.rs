@@ -17,6 +17,10 @@ impl Share {
     pub const HALF: Self = Self(STEPS / 2);
     pub const ALL: Self = Self(STEPS);
 
+    pub const fn whole_percent(percent: u8) -> Self {
+        if percent < 100 { Self(percent as u16 * 100) } else { Self::ALL }
+    }
+
     pub fn percent(self) -> f64 {
         f64::from(self.0) / 100.0
     }

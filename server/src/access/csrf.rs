@@ -1,0 +1,39 @@
+//! Refuses writes that another site's page caused, by the headers that only a browser can set.
+
+use axum::http::StatusCode;
+use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
+use axum::http::request::Parts;
+
+use crate::{Error, Result, Settings};
+
+pub(crate) fn refuse_cross_site(request: &Parts, settings: &Settings) -> Result<()> {
+    let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
+    // A browser adds cookies by itself, but never a bearer token.
+    let has_token = header(AUTHORIZATION.as_str()).and_then(super::caller::bearer).is_some();
+    if request.method.is_safe() || has_token {
+        return Ok(());
+    }
+    let same_origin = match (header("sec-fetch-site"), header(ORIGIN.as_str())) {
+        (Some(site), _) => matches!(site, "same-origin" | "none"),
+        (None, Some(origin)) => {
+            let is_public = settings
+                .public_url
+                .as_ref()
+                .is_some_and(|url| url.origin().ascii_serialization() == origin);
+            is_public
+                || origin
+                    .split_once("://")
+                    .is_some_and(|(_, host)| Some(host) == header(HOST.as_str()))
+        }
+        // With no cookie there is no session to abuse, and a browser would have named its origin.
+        (None, None) => !request.headers.contains_key(COOKIE),
+    };
+    if same_origin {
+        return Ok(());
+    }
+    Err(Error::new(
+        StatusCode::FORBIDDEN,
+        "CROSS_SITE_REQUEST",
+        "this request did not come from the console's own pages",
+    ))
+}

@@ -1,0 +1,94 @@
+//! Checking a password, with a limit on guesses, and making the first admin.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use domain::access::{NewUser, Password, Role, User};
+use domain::{Digest, UserName};
+
+use super::{Accounts, password, store};
+use crate::store::sql;
+use crate::{Error, Result, Services};
+
+const WINDOW: Duration = Duration::from_mins(15);
+const GUESSES_FROM_ONE_ADDRESS: i64 = 5;
+/// Higher, so that one stranger cannot lock a user out from everywhere.
+const GUESSES_FROM_ALL_ADDRESSES: i64 = 25;
+
+impl Accounts {
+    pub async fn check_login(&self, name: &str, password: &str, from: IpAddr) -> Result<User> {
+        let wrong = || {
+            Error::new(
+                StatusCode::UNAUTHORIZED,
+                "WRONG_LOGIN",
+                "the user name or the password is wrong",
+            )
+        };
+        let name: UserName = name.parse().map_err(|_| wrong())?;
+        // Hashed, because people type passwords into the name field.
+        let subjects = [format!("{name} {from}"), name.to_string()].map(Digest::of);
+        self.count_guess(subjects).await?;
+
+        let (user, stored) = store::user(&mut self.database.read().await?, &name).await?.unzip();
+        let right =
+            password::matches(domain::text::head(password, Password::MAX_CHARS + 1), stored)
+                .await?;
+        let user = user.filter(|_| right).ok_or_else(wrong)?;
+
+        let mut tx = self.database.write("login").await?;
+        sql("DELETE FROM login_attempts WHERE subject IN ($1, $2)")
+            .bind(subjects[0])
+            .bind(subjects[1])
+            .execute(&mut tx)
+            .await?;
+        tx.commit().await?;
+        Ok(user)
+    }
+
+    /// Counts before the password is checked, so that parallel guesses cannot outrun the limit.
+    /// The count is in the database, where all nodes share it.
+    async fn count_guess(&self, subjects: [Digest; 2]) -> Result<()> {
+        let now = self.clock.now();
+        let mut tx = self.database.write("login").await?;
+        sql("DELETE FROM login_attempts WHERE expires_at <= $1").bind(now).execute(&mut tx).await?;
+        for (subject, allowed) in
+            subjects.into_iter().zip([GUESSES_FROM_ONE_ADDRESS, GUESSES_FROM_ALL_ADDRESSES])
+        {
+            let count = sql("INSERT INTO login_attempts (subject, attempts, expires_at) VALUES ($1, 1, $2)
+                 ON CONFLICT (subject) DO UPDATE SET attempts = login_attempts.attempts + 1 RETURNING attempts");
+            let (attempts,): (i64,) = count.bind(subject).bind(now + WINDOW).one(&mut tx).await?;
+            if attempts > allowed {
+                let message = "there were too many wrong passwords; try again in 15 minutes";
+                return Err(Error::new(StatusCode::TOO_MANY_REQUESTS, "LOGIN_THROTTLED", message));
+            }
+        }
+        tx.commit().await
+    }
+}
+
+impl Services {
+    /// The secret of the set-up link. It is the same on every node, and None once an admin exists.
+    pub async fn setup_code(&self) -> Result<Option<String>> {
+        Ok((!self.accounts.has_admin().await?).then(|| self.secret.derive("set-up").to_string()))
+    }
+
+    pub async fn check_setup_code(&self, code: &str) -> Result<()> {
+        // Comparing hashes leaks nothing through its timing.
+        let right =
+            self.setup_code().await?.is_some_and(|ours| Digest::of(ours) == Digest::of(code));
+        if right { Ok(()) } else { Err(setup_closed()) }
+    }
+
+    pub async fn set_up(&self, code: &str, name: UserName, password: Password) -> Result<User> {
+        self.check_setup_code(code).await?;
+        self.accounts
+            .add_first_admin(&NewUser { name, role: Role::Admin, password })
+            .await?
+            .ok_or_else(setup_closed)
+    }
+}
+
+fn setup_closed() -> Error {
+    Error::new(StatusCode::FORBIDDEN, "SETUP_CLOSED", "this set-up link is wrong, or has been used")
+}

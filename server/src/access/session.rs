@@ -1,0 +1,63 @@
+//! Being signed in to the console.
+
+use std::time::Duration;
+
+use domain::access::{Principal, User};
+use domain::{Timestamp, UserName};
+use serde::{Deserialize, Serialize};
+use tower_sessions::Session;
+
+use super::store;
+use crate::{Error, Result, Services};
+
+pub(super) const LIFETIME: Duration = Duration::from_hours(8);
+const IDLE_LIMIT: Duration = Duration::from_mins(30);
+/// Activity is noted this coarsely, so that reading a page is seldom a write.
+const ACTIVITY_STEP: Duration = Duration::from_mins(1);
+const KEY: &str = "login";
+
+#[derive(Serialize, Deserialize)]
+struct Login {
+    user: UserName,
+    since: Timestamp,
+    active_at: Timestamp,
+}
+
+pub async fn sign_in(services: &Services, session: &Session, user: &User) -> Result<()> {
+    // A new id, in case someone else planted or saw the old one.
+    session.cycle_id().await?;
+    let now = services.now();
+    Ok(session.insert(KEY, Login { user: user.name.clone(), since: now, active_at: now }).await?)
+}
+
+pub async fn sign_out(session: &Session) -> Result<()> {
+    Ok(session.flush().await?)
+}
+
+/// Who is signed in. `by_person` is false for a page's background request, which is no activity.
+pub(super) async fn resume(
+    services: &Services,
+    session: &Session,
+    by_person: bool,
+) -> Result<Option<Principal>> {
+    let Some(login) = session.get::<Login>(KEY).await? else { return Ok(None) };
+    let now = services.now();
+    if login.since + LIFETIME <= now || login.active_at + IDLE_LIMIT <= now {
+        return sign_out(session).await.map(|()| None);
+    }
+    // The role is read each time, so that a change to it applies at once.
+    let user = store::user(&mut services.database.read().await?, &login.user).await?;
+    if by_person && login.active_at + ACTIVITY_STEP <= now {
+        session.insert(KEY, Login { active_at: now, ..login }).await?;
+    }
+    Ok(user.map(|(user, _)| Principal { user: user.name, role: user.role, token: None }))
+}
+
+impl From<tower_sessions::session::Error> for Error {
+    fn from(error: tower_sessions::session::Error) -> Self {
+        match error {
+            tower_sessions::session::Error::Store(_) => Self::database_unavailable(error),
+            tower_sessions::session::Error::SerdeJson(_) => Self::internal(error),
+        }
+    }
+}

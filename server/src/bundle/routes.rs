@@ -1,0 +1,53 @@
+use axum::extract::State;
+use domain::PromptKey;
+use domain::access::Permission::{Publish, Read};
+use domain::bundle::{BundleDiff, Push, PushReport, Upload};
+
+use super::{Comparing, PromptSummary};
+use crate::access::Caller;
+use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::release::VersionQuery;
+use crate::{Result, Services};
+
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .post("/push", Publish, push)
+        .get("/bundles", Read, bundle)
+        .get("/prompts", Read, prompts)
+        // A wildcard, because some clients send the slash in a key as it is.
+        .get("/prompts/{*key}", Read, prompt)
+        .get("/prompt-quality/releases/compare", Read, compare)
+}
+
+async fn push(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(push): Json<Push>,
+) -> Result<Json<PushReport>> {
+    services.push(&by, push).await.map(Json)
+}
+
+async fn bundle(
+    State(services): State<Services>,
+    Query(asked): Query<VersionQuery>,
+) -> Result<Json<Upload>> {
+    Ok(Json(services.bundle(&asked.prompt_key, &asked.prompt_version).await?.to_upload()))
+}
+
+async fn prompts(State(services): State<Services>) -> Result<Listed<PromptKey>> {
+    Ok(Listed("prompts", services.prompt_keys().await?))
+}
+
+async fn prompt(
+    State(services): State<Services>,
+    Path(key): Path<PromptKey>,
+) -> Result<Json<PromptSummary>> {
+    services.prompt(&key).await.map(Json)
+}
+
+async fn compare(
+    State(services): State<Services>,
+    Query(asked): Query<Comparing>,
+) -> Result<Json<BundleDiff>> {
+    services.compare(&asked).await.map(Json)
+}

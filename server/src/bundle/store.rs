@@ -1,0 +1,73 @@
+use domain::bundle::{Registered, Upload};
+use domain::{Digest, InputError, PromptKey, Version};
+use indexmap::IndexMap;
+
+use crate::Result;
+use crate::store::{Tx, from_body, parsed, sql, to_body};
+
+type Row = (String, String, String);
+
+/// Every version of a key, in order of registration, each verified as it is read.
+pub async fn all(tx: &mut Tx, key: &PromptKey) -> Result<IndexMap<Version, Registered>> {
+    let query =
+        sql("SELECT version, bundle_hash, body FROM bundles WHERE prompt_key = $1 ORDER BY number");
+    let rows: Vec<Row> = query.bind(key).all(tx).await?;
+    Ok(rows.iter().filter_map(|row| verified(key, row)).collect())
+}
+
+pub async fn one(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Option<Registered>> {
+    let query = sql(
+        "SELECT version, bundle_hash, body FROM bundles WHERE prompt_key = $1 AND version = $2",
+    );
+    let row: Option<Row> = query.bind(key).bind(version).optional(tx).await?;
+    Ok(row.and_then(|row| verified(key, &row)).map(|(_, registered)| registered))
+}
+
+/// The hash under which a name was first registered.
+pub async fn hash(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Option<Digest>> {
+    let query = sql("SELECT bundle_hash FROM bundles WHERE prompt_key = $1 AND version = $2");
+    query
+        .bind(key)
+        .bind(version)
+        .optional::<(String,)>(tx)
+        .await?
+        .map(|(hash,)| parsed(&hash))
+        .transpose()
+}
+
+/// A row that cannot be read at all is left out, so that the key's other versions still work.
+fn verified(key: &PromptKey, (version, hash, body): &Row) -> Option<(Version, Registered)> {
+    let read = || -> Result<(Version, Digest, Upload)> {
+        Ok((parsed(version)?, parsed(hash)?, from_body(body)?))
+    };
+    let (version, hash, upload) = read()
+        .inspect_err(|_| tracing::error!(%key, version, "a stored bundle is unreadable"))
+        .ok()?;
+    let manifest = &upload.manifest;
+    let registered = if (&manifest.prompt_key, &manifest.bundle_version, manifest.bundle_hash)
+        == (key, &version, hash)
+    {
+        upload.verify_stored()
+    } else {
+        Registered::Damaged(
+            Box::new(upload.manifest),
+            InputError::new("another bundle is stored under its name"),
+        )
+    };
+    Some((version, registered))
+}
+
+/// Adds a version, or gives content to one of the same hash that lacks it.
+pub async fn put(tx: &mut Tx, upload: &Upload) -> Result<()> {
+    let manifest = &upload.manifest;
+    sql("INSERT INTO bundles (prompt_key, version, number, bundle_hash, body)
+         VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM bundles WHERE prompt_key = $1), $3, $4)
+         ON CONFLICT (prompt_key, version) DO UPDATE SET body = $4 WHERE bundles.bundle_hash = $3")
+    .bind(&manifest.prompt_key)
+    .bind(&manifest.bundle_version)
+    .bind(manifest.bundle_hash)
+    .bind(to_body(upload)?)
+    .execute(tx)
+    .await
+    .map(drop)
+}

@@ -1,0 +1,103 @@
+//! Changing what a key is measured by. Whoever is being measured may add to it, never soften it.
+
+use axum::http::StatusCode;
+use domain::bundle::{PushOutcome, PushedSuite};
+use domain::evaluation::{Case, Policy, Suite, SuiteUpload};
+use domain::release::{Act, Action, Entry};
+use domain::{InputError, PromptKey};
+
+use super::store;
+use crate::release::history;
+use crate::store::Tx;
+use crate::{Error, Result, Services, release};
+
+impl Services {
+    pub async fn suite(&self, key: &PromptKey) -> Result<SuiteUpload> {
+        let mut tx = self.database.read().await?;
+        release::store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
+        let (cases, policy) =
+            (store::cases(&mut tx, key).await?, store::policy(&mut tx, key).await?);
+        Ok(SuiteUpload { prompt_key: key.clone(), cases: Some(cases), policy: Some(policy) })
+    }
+
+    /// The caller holds the key's lock.
+    pub(crate) async fn store_suite(
+        &self,
+        tx: &mut Tx,
+        upload: SuiteUpload,
+        is_admin: bool,
+        act: &Act,
+    ) -> Result<PushedSuite> {
+        let key = &upload.prompt_key;
+        let earlier = store::cases(tx, key).await?;
+        let numbered = |cases: Vec<Case>| Suite::new((1..).zip(cases), &self.settings.limits);
+        let suite = upload
+            .cases
+            .map(numbered)
+            .transpose()
+            .map_err(|error| error.in_file(format!("the suite of {key}")))?;
+
+        let mut pushed = PushedSuite {
+            prompt_key: key.clone(),
+            case_count: suite.as_ref().map_or(earlier.len(), |suite| suite.cases().len()),
+            cases: PushOutcome::Unchanged,
+            policy: PushOutcome::Unchanged,
+        };
+        if let Some(suite) = &suite {
+            pushed.cases = replace_cases(tx, key, suite, &earlier, is_admin, act).await?;
+        }
+        if let Some(policy) = &upload.policy {
+            pushed.policy = replace_policy(tx, key, policy, is_admin, act).await?;
+        }
+        Ok(pushed)
+    }
+}
+
+async fn replace_cases(
+    tx: &mut Tx,
+    key: &PromptKey,
+    suite: &Suite,
+    earlier: &[Case],
+    is_admin: bool,
+    act: &Act,
+) -> Result<PushOutcome> {
+    if store::suite_hash(tx, key).await? == Some(suite.hash()) {
+        return Ok(PushOutcome::Unchanged);
+    }
+    let lost = suite.lost_from(earlier);
+    if lost > 0 && !is_admin {
+        return Err(needs_admin(format!(
+            "this push would alter or remove {lost} case(s) of {key}"
+        )));
+    }
+    let added = suite.cases().len() + lost - earlier.len();
+    let change =
+        format!("{added} added, {lost} removed; the suite is now {}", suite.hash().short());
+    store::put_suite(tx, key, suite).await?;
+    history::append(tx, &[Entry::new(key, Action::ChangeSuite, act, &change)]).await?;
+    Ok(if earlier.is_empty() { PushOutcome::Created } else { PushOutcome::Updated })
+}
+
+async fn replace_policy(
+    tx: &mut Tx,
+    key: &PromptKey,
+    policy: &Policy,
+    is_admin: bool,
+    act: &Act,
+) -> Result<PushOutcome> {
+    policy.validate().map_err(|error: InputError| error.in_file(format!("the policy of {key}")))?;
+    let changes = policy.changes_from(&store::policy(tx, key).await?).join(", ");
+    if changes.is_empty() {
+        return Ok(PushOutcome::Unchanged);
+    }
+    if !is_admin {
+        return Err(needs_admin(format!("this push would change the policy of {key} ({changes})")));
+    }
+    store::put_policy(tx, key, policy).await?;
+    history::append(tx, &[Entry::new(key, Action::ChangePolicy, act, &changes)]).await?;
+    Ok(PushOutcome::Updated)
+}
+
+fn needs_admin(what: String) -> Error {
+    Error::new(StatusCode::FORBIDDEN, "ADMIN_REQUIRED", format!("{what}, which takes an admin"))
+}

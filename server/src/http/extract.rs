@@ -1,0 +1,108 @@
+//! Extractors that obey the limits in the settings, and whose refusals name the field.
+
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_LENGTH;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use domain::input::{from_fields, from_json};
+use http_body_util::{BodyExt as _, LengthLimitError, Limited};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result, Services};
+
+/// A JSON body, in or out. No body at all reads as `{}`.
+pub struct Json<T>(pub T);
+
+/// A list as the one named field of an object, which leaves room for more fields later.
+pub struct Listed<T>(pub &'static str, pub Vec<T>);
+
+pub struct Form<T>(pub T);
+
+pub struct Query<T>(pub T);
+
+pub struct Path<T>(pub T);
+
+async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
+    let limit = services.settings.limits.request_bytes;
+    let too_large = || {
+        let message =
+            format!("the request is over the limit of {limit} bytes (limits.request-bytes)");
+        Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message)
+    };
+    let declared = request
+        .headers()
+        .get(CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    // A little over the limit is read on, since a client that is still sending would miss the answer.
+    if declared.is_some_and(|length| length / 2 > limit) {
+        return Err(too_large());
+    }
+    match Limited::new(request.into_body(), limit).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
+        Err(_) => Err(Error::invalid("the request's body broke off")),
+    }
+}
+
+fn url_encoded<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    Ok(from_fields(serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(bytes)))?)
+}
+
+impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, services: &Services) -> Result<Self> {
+        let body = read_body(request, services).await?;
+        let limits = &services.settings.limits;
+        if limits.json_is_too_deep(&body) {
+            let message = format!(
+                "the JSON nests deeper than {} levels (limits.json-depth)",
+                limits.json_depth
+            );
+            return Err(Error::new(StatusCode::BAD_REQUEST, "LIMIT_EXCEEDED", message));
+        }
+        let text =
+            std::str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+        Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+impl<T: Serialize> IntoResponse for Listed<T> {
+    fn into_response(self) -> Response {
+        Json(std::collections::BTreeMap::from([(self.0, self.1)])).into_response()
+    }
+}
+
+impl<T: DeserializeOwned> FromRequest<Services> for Form<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, services: &Services) -> Result<Self> {
+        url_encoded(&read_body(request, services).await?).map(Self)
+    }
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self> {
+        url_encoded(request.uri.query().unwrap_or_default().as_bytes()).map(Self)
+    }
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(request: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::from_request_parts(request, state).await;
+        path.map(|path| Self(path.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+    }
+}

@@ -1,0 +1,92 @@
+//! The HTTP surface: how routes are guarded, how requests are read, and how they fit together.
+
+mod extract;
+mod problem;
+mod routes;
+
+use std::net::SocketAddr;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse as _, Redirect};
+use axum::serve::ListenerExt as _;
+use tokio::net::TcpListener;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+pub use extract::{Form, Json, Listed, Path, Query};
+pub use routes::{Access, Refuse, RouteSpec, Routes};
+
+use crate::{Error, Services, access, bundle, evaluation, release, runtime};
+
+/// The admin API answers under both, so that requests written for Contexa work unchanged.
+const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
+
+/// The whole application: API, gateway, health checks, and the given console.
+pub fn application(services: &Services, console: Routes) -> Routes {
+    let api = || Routes::new(services, |error, _, _| error.into_response());
+    let features =
+        [access::routes::add, bundle::routes::add, evaluation::routes::add, release::routes::add];
+    let admin = || features.iter().fold(api(), |routes, add| add(routes));
+    let for_people = ADMIN_PREFIXES
+        .iter()
+        .fold(console, |routes, prefix| routes.nest(prefix, admin()))
+        .map(|router| {
+            router
+                .layer(access::session_layer(services))
+                .layer(SetResponseHeaderLayer::if_not_present(
+                    CACHE_CONTROL,
+                    HeaderValue::from_static("no-store"),
+                ))
+                .layer(SetResponseHeaderLayer::overriding(
+                    X_CONTENT_TYPE_OPTIONS,
+                    HeaderValue::from_static("nosniff"),
+                ))
+        });
+    let health = api().get("/healthz", Access::Public, async || "ok\n").get(
+        "/readyz",
+        Access::Public,
+        ready,
+    );
+    // Merged after the layers: the request path pays for no session.
+    for_people.merge(runtime::routes::routes(services)).merge(health)
+}
+
+/// A node listens only once it has a snapshot, and can then serve with or without its database.
+async fn ready(State(services): State<Services>) -> (StatusCode, &'static str) {
+    if services.stopping.is_cancelled() {
+        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+    } else {
+        (StatusCode::OK, "ready\n")
+    }
+}
+
+/// Serves until `shutdown` resolves and the open requests have ended.
+pub async fn serve(
+    services: &Services,
+    application: Routes,
+    listener: TcpListener,
+    shutdown: impl Future<Output = ()> + Send + 'static,
+) -> std::io::Result<()> {
+    let router = application.into_router().method_not_allowed_fallback(async || {
+        Error::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "METHOD_NOT_ALLOWED",
+            "this route does not take that method",
+        )
+    });
+    let router = match services.settings.base_path.as_str().to_owned() {
+        base if base.is_empty() => router,
+        base => Router::new()
+            .nest(&base, router)
+            .route(&format!("{base}/"), axum::routing::get(Redirect::to(&base))),
+    };
+    let router =
+        router.fallback(async || Error::not_found("UNKNOWN_ROUTE", "there is no such route"));
+    // Small answers and streamed pieces must not wait for Nagle's algorithm.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let service =
+        router.with_state(services.clone()).into_make_service_with_connect_info::<SocketAddr>();
+    axum::serve(listener, service).with_graceful_shutdown(shutdown).await
+}

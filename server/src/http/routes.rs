@@ -1,0 +1,133 @@
+//! Deny by default: a route cannot be added without saying who may call it.
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::handler::Handler;
+use axum::http::Method;
+use axum::http::request::Parts;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
+use axum::routing::{MethodRouter, get, post};
+use domain::access::Permission;
+
+use crate::access::{Caller, refuse_cross_site};
+use crate::{Error, Result, Services};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Public,
+    Needs(Permission),
+}
+
+impl From<Permission> for Access {
+    fn from(permission: Permission) -> Self {
+        Self::Needs(permission)
+    }
+}
+
+/// Words a guard's refusal in the form that a group of routes answers in.
+pub type Refuse = fn(Error, &Services, &Parts) -> Response;
+
+#[derive(Debug, Clone)]
+pub struct RouteSpec {
+    pub method: Method,
+    pub path: String,
+}
+
+pub struct Routes {
+    router: Router<Services>,
+    specs: Vec<RouteSpec>,
+    services: Services,
+    refuse: Refuse,
+}
+
+#[derive(Clone)]
+struct Guard {
+    services: Services,
+    access: Access,
+    refuse: Refuse,
+}
+
+impl Routes {
+    pub fn new(services: &Services, refuse: Refuse) -> Self {
+        Self { router: Router::new(), specs: Vec::new(), services: services.clone(), refuse }
+    }
+
+    pub fn get<T: 'static>(
+        self,
+        path: &str,
+        access: impl Into<Access>,
+        handler: impl Handler<T, Services>,
+    ) -> Self {
+        self.route(Method::GET, path, access.into(), get(handler))
+    }
+
+    pub fn post<T: 'static>(
+        self,
+        path: &str,
+        access: impl Into<Access>,
+        handler: impl Handler<T, Services>,
+    ) -> Self {
+        self.route(Method::POST, path, access.into(), post(handler))
+    }
+
+    fn route(
+        mut self,
+        method: Method,
+        path: &str,
+        access: Access,
+        handler: MethodRouter<Services>,
+    ) -> Self {
+        let guard = Guard { services: self.services.clone(), access, refuse: self.refuse };
+        self.specs.push(RouteSpec { method, path: path.to_owned() });
+        self.map(|router| {
+            router.route(path, handler.route_layer(from_fn_with_state(guard, Guard::run)))
+        })
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.specs.extend(other.specs);
+        self.map(|router| router.merge(other.router))
+    }
+
+    pub fn nest(mut self, prefix: &str, other: Self) -> Self {
+        let prefixed =
+            |spec: RouteSpec| RouteSpec { path: format!("{prefix}{}", spec.path), ..spec };
+        self.specs.extend(other.specs.into_iter().map(prefixed));
+        self.map(|router| router.nest(prefix, other.router))
+    }
+
+    /// Every route, for the test that walks them all.
+    pub fn specs(&self) -> &[RouteSpec] {
+        &self.specs
+    }
+
+    pub(super) fn map(self, change: impl FnOnce(Router<Services>) -> Router<Services>) -> Self {
+        Self { router: change(self.router), ..self }
+    }
+
+    pub(super) fn into_router(self) -> Router<Services> {
+        self.router
+    }
+}
+
+impl Guard {
+    async fn run(State(guard): State<Self>, request: Request, next: Next) -> Response {
+        let (mut parts, body) = request.into_parts();
+        match guard.admit(&mut parts).await {
+            Ok(()) => next.run(Request::from_parts(parts, body)).await,
+            Err(error) => (guard.refuse)(error, &guard.services, &parts),
+        }
+    }
+
+    async fn admit(&self, request: &mut Parts) -> Result<()> {
+        refuse_cross_site(request, &self.services.settings)?;
+        if let Access::Needs(permission) = self.access {
+            let caller = Caller::identify(&self.services, request).await?;
+            // Inserted first, so that a refusal's page can say who is signed in.
+            request.extensions.insert(caller.clone());
+            caller.0.require(permission)?;
+        }
+        Ok(())
+    }
+}

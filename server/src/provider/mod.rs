@@ -1,0 +1,51 @@
+//! The model providers that the settings name. No bundle or request can supply an address.
+
+mod client;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use domain::bundle::Bundle;
+
+pub(crate) use client::{Provider, Reply};
+
+use crate::{Error, Result, Settings};
+
+pub(crate) struct Providers(BTreeMap<String, Provider>);
+
+impl Providers {
+    /// A provider that cannot be used is left out with a warning, so that the others still serve.
+    pub fn new(settings: &Settings) -> Self {
+        let mut providers = BTreeMap::new();
+        for (name, provider) in &settings.providers {
+            match Provider::new(name, provider, &settings.limits) {
+                Ok(provider) => drop(providers.insert(name.clone(), provider)),
+                Err(why) => tracing::warn!("the provider `{name}` is unusable: {why:#}"),
+            }
+        }
+        Self(providers)
+    }
+
+    pub fn names(&self) -> BTreeSet<String> {
+        self.0.keys().cloned().collect()
+    }
+
+    pub fn can_run(&self, bundle: &Bundle) -> bool {
+        bundle.provider().is_some_and(|name| self.0.contains_key(name))
+    }
+
+    pub fn of(&self, bundle: &Bundle) -> Result<&Provider> {
+        bundle.provider().and_then(|name| self.0.get(name)).ok_or_else(|| {
+            let why = match bundle.provider() {
+                Some(name) => format!("the provider `{name}` is not configured; add it under `providers` in the settings"),
+                None => format!("{} {} names no model", bundle.key(), bundle.version()),
+            };
+            Error::unprocessable("MODEL_COMPATIBILITY_MISSING", why)
+        })
+    }
+
+    /// The bundle's model, with its provider's label if that has one.
+    pub fn describe(&self, bundle: &Bundle) -> Result<String> {
+        let label = self.of(bundle)?.label.iter().map(|label| format!(" ({label})"));
+        Ok(bundle.model().model.iter().map(ToString::to_string).chain(label).collect())
+    }
+}

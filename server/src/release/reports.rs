@@ -1,0 +1,149 @@
+//! The questions that can be asked of the registry.
+
+use domain::input::{blank_as_none, null_as_default};
+use domain::release::{
+    self, BoardRow, Dossier, Entry, Execution, LiveAt, ReleaseDetail, ReleaseRow,
+};
+use domain::{PromptKey, Scope, Timestamp, Version};
+use serde::{Deserialize, Serialize};
+
+use super::{history, rollbacks, store};
+use crate::settings::SelectorKind;
+use crate::{Error, Result, Services};
+
+const DEFAULT_PAGE: usize = 50;
+const LARGEST_PAGE: usize = 200;
+
+/// What is left out means all.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BoardQuery {
+    #[serde(deserialize_with = "blank_as_none")]
+    pub registry_scope: Option<Scope>,
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_key: Option<PromptKey>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Board {
+    pub bundles: Vec<BoardRow>,
+    /// True under `selector: configuration`, where the settings decide what serves.
+    pub gate_bypassed: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VersionQuery {
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    pub prompt_version: Version,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HistoryQuery {
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_key: Option<PromptKey>,
+    #[serde(deserialize_with = "blank_as_none")]
+    pub registry_scope: Option<Scope>,
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_version: Option<Version>,
+    /// The `next` of the page before.
+    pub before: Option<i64>,
+    pub size: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HistoryPage {
+    pub entries: Vec<Entry>,
+    /// None on the last page.
+    pub next: Option<i64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveQuery {
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    /// None means now.
+    #[serde(default, deserialize_with = "blank_as_none")]
+    pub at: Option<Timestamp>,
+}
+
+impl Services {
+    pub async fn prompt_keys(&self) -> Result<Vec<PromptKey>> {
+        store::keys(&mut self.database.read().await?).await
+    }
+
+    pub async fn board(&self, asked: &BoardQuery) -> Result<Board> {
+        let bundles = self.rows_of_each_key(asked, Dossier::board).await?;
+        Ok(Board { bundles, gate_bypassed: self.settings.selector == SelectorKind::Configuration })
+    }
+
+    pub async fn releases(&self, asked: &BoardQuery) -> Result<Vec<ReleaseRow>> {
+        self.rows_of_each_key(asked, Dossier::release_rows).await
+    }
+
+    async fn rows_of_each_key<T>(
+        &self,
+        asked: &BoardQuery,
+        rows: fn(&Dossier, Option<&Scope>) -> Vec<T>,
+    ) -> Result<Vec<T>> {
+        let mut tx = self.database.read().await?;
+        let keys = match &asked.prompt_key {
+            Some(key) => vec![key.clone()],
+            None => store::keys(&mut tx).await?,
+        };
+        let mut all = Vec::new();
+        for key in keys {
+            all.extend(rows(&self.dossier(&mut tx, &key).await?, asked.registry_scope.as_ref()));
+        }
+        Ok(all)
+    }
+
+    pub async fn release_detail(&self, asked: &VersionQuery) -> Result<ReleaseDetail> {
+        let mut tx = self.database.read().await?;
+        let dossier = self.dossier(&mut tx, &asked.prompt_key).await?;
+        let rollbacks =
+            rollbacks::latest(&mut tx, &asked.prompt_key, &asked.registry_scope).await?;
+        Ok(dossier.detail(&asked.registry_scope, &asked.prompt_version, rollbacks)?)
+    }
+
+    pub async fn history(&self, asked: &HistoryQuery) -> Result<HistoryPage> {
+        let size = asked.size.unwrap_or(DEFAULT_PAGE).clamp(1, LARGEST_PAGE);
+        let mut tx = self.database.read().await?;
+        let mut rows = history::page(&mut tx, asked, size + 1).await?;
+        if let Some(key) = asked.prompt_key.as_ref().filter(|_| rows.is_empty()) {
+            store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
+        }
+        let next = (rows.len() > size).then(|| rows[size - 1].0);
+        rows.truncate(size);
+        Ok(HistoryPage { entries: rows.into_iter().map(|(_, entry)| entry).collect(), next })
+    }
+
+    pub async fn live_at(&self, asked: &LiveQuery) -> Result<LiveAt> {
+        let key = &asked.prompt_key;
+        let entries = history::of_key(&mut self.database.read().await?, key).await?;
+        if entries.is_empty() {
+            return Err(Error::unknown_key(key));
+        }
+        Ok(release::live_at(
+            key,
+            &entries,
+            &asked.registry_scope,
+            asked.at.unwrap_or_else(|| self.now()),
+        ))
+    }
+
+    /// Emergency stops that wait for a second admin, oldest first.
+    pub async fn awaiting_review(&self) -> Result<Vec<Execution>> {
+        rollbacks::awaiting_review(&mut self.database.read().await?).await
+    }
+
+    pub async fn lately_reviewed(&self) -> Result<Vec<Execution>> {
+        rollbacks::lately_reviewed(&mut self.database.read().await?).await
+    }
+}

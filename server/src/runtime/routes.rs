@@ -1,0 +1,32 @@
+use axum::extract::State;
+use axum::response::IntoResponse as _;
+use domain::access::Permission::Serve;
+use domain::input::from_fields;
+use domain::runtime::RenderAnswer;
+use serde_json::Value;
+
+use super::gateway;
+use crate::access::Caller;
+use crate::http::{Json, Routes};
+use crate::{Error, Result, Services};
+
+pub fn routes(services: &Services) -> Routes {
+    let ours = Routes::new(services, |error, _, _| error.into_response()).post(
+        "/api/v1/render",
+        Serve,
+        render,
+    );
+    let openai = Routes::new(services, |error, _, _| gateway::refusal(error));
+    ours.merge(openai.post("/v1/chat/completions", Serve, gateway::chat_completions))
+}
+
+async fn render(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(body): Json<Value>,
+) -> Result<Json<RenderAnswer>> {
+    // Here, as in the gateway, sound JSON of the wrong shape is a 422.
+    let request =
+        from_fields(body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+    services.render(&by, &request).map(Json)
+}

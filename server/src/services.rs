@@ -1,0 +1,86 @@
+use std::ops::Deref;
+use std::sync::Arc;
+
+use domain::Timestamp;
+use domain::release::Act;
+use domain::runtime::Signer;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::access::Accounts;
+use crate::key_file::Secret;
+use crate::provider::Providers;
+use crate::runtime::Snapshots;
+use crate::store::Database;
+use crate::{Clock, Result, Settings};
+
+/// One running node. Cheap to clone; its methods are spread over the feature modules.
+#[derive(Clone)]
+pub struct Services(Arc<Node>);
+
+pub struct Node {
+    pub settings: Settings,
+    pub accounts: Accounts,
+    pub(crate) database: Database,
+    pub(crate) clock: Clock,
+    pub(crate) secret: Secret,
+    pub(crate) signer: Signer,
+    pub(crate) providers: Providers,
+    pub(crate) snapshots: Snapshots,
+    pub(crate) tasks: TaskTracker,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Deref for Services {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+impl Services {
+    /// Opens and migrates the database, loads the first snapshot, and starts to follow changes.
+    pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
+        let database = Database::open(&settings.database).await?;
+        let secret = Secret::load(&settings.key_file, &database).await?;
+        let services = Self(Arc::new(Node {
+            accounts: Accounts::new(database.clone(), clock.clone()),
+            providers: Providers::new(&settings),
+            signer: Signer::new(&secret.0),
+            snapshots: Snapshots::default(),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            settings,
+            database,
+            clock,
+            secret,
+        }));
+        services.refresh().await?;
+        services.spawn(services.clone().follow_changes());
+        services.spawn(services.clone().check_goldens_after_upgrade());
+        Ok(services)
+    }
+
+    /// Ends the background work and closes the database.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+        self.database.close().await;
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    /// Runs work that may be dropped at any await point when the node stops.
+    fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+
+    /// Call this while holding the key's lock, so that history is in the order of its times.
+    pub(crate) fn act(&self, actor: &str) -> Act {
+        Act { actor: actor.to_owned(), at: self.now(), id: uuid::Uuid::new_v4().to_string() }
+    }
+}

@@ -1,0 +1,97 @@
+use std::path::Path;
+
+use config::{Config, File, FileFormat};
+use domain::input::from_yaml;
+use domain::{InputError, Limits, Object};
+
+use super::{Settings, contexa};
+
+pub const FILE_NAME: &str = "promptgate.yaml";
+
+const PREFIX: &str = "PROMPTGATE_";
+/// Variables with our prefix that belong to the client, the log or the build.
+const NOT_SETTINGS: [&str; 6] = ["URL", "TOKEN", "LOG", "AUTHOR", "NO_RUSTUP", "TEST_POSTGRES"];
+
+/// Where settings come from, weakest first.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// The file's name, for errors, and its text.
+    pub file: Option<(String, String)>,
+    pub environment: Vec<(String, String)>,
+    /// Dotted keys and their values.
+    pub flags: Vec<(String, String)>,
+}
+
+impl Settings {
+    /// Relative paths in the result are resolved against `folder`.
+    pub fn load(sources: &Sources, folder: &Path) -> Result<Self, InputError> {
+        let mut layers = Config::builder();
+        if let Some((name, text)) = &sources.file {
+            let located = |error: InputError| error.in_file(name);
+            // Read once as settings, while a fault can still be traced to its line.
+            from_yaml::<Option<Self>>(text).map_err(located)?;
+            let mut keys = from_yaml::<Option<Object>>(text).map_err(located)?.unwrap_or_default();
+            let block = keys.shift_remove("contexa").unwrap_or_default();
+            for (key, value) in contexa::translate(&block).map_err(located)? {
+                layers = layers.set_default(key, value).map_err(InputError::new)?;
+            }
+            let json = serde_json::Value::Object(keys).to_string();
+            layers = layers.add_source(File::from_str(&json, FileFormat::Json));
+        }
+
+        let variables = sources
+            .environment
+            .iter()
+            .filter_map(|(name, value)| Some((key_of_variable(name)?, value.clone())));
+        for (key, value) in variables.chain(sources.flags.iter().cloned()) {
+            layers = layers
+                .set_override(&key, value)
+                .map_err(|error| InputError::new(format!("{key}: {error}")))?;
+        }
+        let merged = layers.build().and_then(Config::try_deserialize::<Self>);
+        let settings = merged.map_err(|error| {
+            InputError::new(format!("settings or {PREFIX}* variables: {error}"))
+        })?;
+        settings.validate()?;
+        Ok(settings.resolved_against(folder))
+    }
+
+    fn validate(&self) -> Result<(), InputError> {
+        let deepest = Limits::default().json_depth;
+        if self.limits.json_depth > deepest {
+            return Err(InputError::new(format!("limits.json-depth: at most {deepest}")));
+        }
+        for (name, provider) in &self.providers {
+            if provider
+                .base_url
+                .as_ref()
+                .is_some_and(|url| !matches!(url.scheme(), "http" | "https"))
+            {
+                return Err(InputError::new(format!(
+                    "providers.{name}.base-url: must start with http:// or https://"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn resolved_against(mut self, folder: &Path) -> Self {
+        self.key_file = folder.join(&self.key_file);
+        let file = self
+            .database
+            .strip_prefix("sqlite:")
+            .map(|rest| rest.strip_prefix("//").unwrap_or(rest));
+        if let Some(file) = file.filter(|file| Path::new(file).is_relative()) {
+            // The folder becomes part of a URL, in which these two have a meaning.
+            let folder = folder.display().to_string().replace('%', "%25").replace('?', "%3F");
+            self.database = format!("sqlite://{}", Path::new(&folder).join(file).display());
+        }
+        self
+    }
+}
+
+/// `PROMPTGATE_SHADOW__SAMPLE_PERCENT` is `shadow.sample-percent`.
+fn key_of_variable(name: &str) -> Option<String> {
+    let name = name.strip_prefix(PREFIX).filter(|name| !NOT_SETTINGS.contains(name))?;
+    Some(name.to_lowercase().replace("__", ".").replace('_', "-"))
+}

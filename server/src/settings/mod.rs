@@ -1,0 +1,98 @@
+//! `promptgate.yaml`, then `PROMPTGATE_*` variables, then flags. Every key has a default.
+
+mod contexa;
+mod load;
+mod sections;
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use domain::prompt::Syntax;
+use domain::runtime::Selector;
+use domain::{Limits, PromptKey, Version};
+use serde::Deserialize;
+use url::Url;
+
+pub use load::{FILE_NAME, Sources};
+pub use sections::*;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub listen: SocketAddr,
+    /// Where people reach the console. With `https`, its cookie is only sent over TLS.
+    pub public_url: Option<Url>,
+    pub base_path: BasePath,
+    pub database: String,
+    pub key_file: PathBuf,
+    pub providers: BTreeMap<String, ProviderSettings>,
+    pub syntax: Syntax,
+    pub selector: SelectorKind,
+    /// The versions that `selector: configuration` serves.
+    pub active: Option<ActiveVersions>,
+    pub evaluation: EvaluationSettings,
+    pub limits: Limits,
+    pub shadow: ShadowSettings,
+    pub evidence: EvidenceSettings,
+    pub inspection: InspectionSettings,
+    pub minimum_action: MinimumAction,
+    pub budget_enforcement: Enforcement,
+    /// Translated into the keys above when the file is loaded.
+    contexa: Option<serde::de::IgnoredAny>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            public_url: None,
+            base_path: BasePath::default(),
+            database: "sqlite://data/promptgate.db".to_owned(),
+            key_file: "data/signing.key".into(),
+            providers: BTreeMap::new(),
+            syntax: Syntax::default(),
+            selector: SelectorKind::default(),
+            active: None,
+            evaluation: EvaluationSettings::default(),
+            limits: Limits::default(),
+            shadow: ShadowSettings::default(),
+            evidence: EvidenceSettings::default(),
+            inspection: InspectionSettings::default(),
+            minimum_action: MinimumAction::default(),
+            budget_enforcement: Enforcement::default(),
+            contexa: None,
+        }
+    }
+}
+
+impl Settings {
+    pub fn selector_for(&self, key: &PromptKey) -> Selector<'_> {
+        match (self.selector, &self.active) {
+            (SelectorKind::Registry, _) => Selector::Registry,
+            (SelectorKind::Configuration, active) => {
+                Selector::Configuration(active.as_ref().and_then(|a| a.of(key)))
+            }
+        }
+    }
+
+    /// The version that the settings name in place of the registry.
+    pub fn configured_version(&self, key: &PromptKey) -> Option<&Version> {
+        match self.selector_for(key) {
+            Selector::Configuration(version) => version,
+            Selector::Registry => None,
+        }
+    }
+
+    /// The console's address, with no slash at its end.
+    pub fn console_url(&self, bound_to: SocketAddr) -> String {
+        let origin = match &self.public_url {
+            Some(url) => url.origin().ascii_serialization(),
+            None if bound_to.ip().is_unspecified() => {
+                format!("http://localhost:{}", bound_to.port())
+            }
+            None => format!("http://{bound_to}"),
+        };
+        origin + self.base_path.as_str()
+    }
+}

@@ -1,0 +1,170 @@
+//! The parts of the settings.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use domain::release::Share;
+use domain::{PromptKey, Version};
+use serde::Deserialize;
+use url::Url;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ProviderSettings {
+    pub kind: ProviderKind,
+    pub base_url: Option<Url>,
+    /// The variable that holds the API key, so that the file holds no secret.
+    pub api_key_env: Option<String>,
+    /// For a whole answer.
+    #[serde(default = "Span::seconds::<120>")]
+    pub timeout: Span,
+    #[serde(default = "Span::seconds::<10>")]
+    pub connect_timeout: Span,
+    /// Shown wherever this provider's answers are.
+    pub label: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProviderKind {
+    Openai,
+    Anthropic,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SelectorKind {
+    #[default]
+    #[serde(alias = "REGISTRY")]
+    Registry,
+    #[serde(alias = "CONFIGURATION")]
+    Configuration,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "expected a version, or a mapping from prompt keys to versions")]
+pub enum ActiveVersions {
+    ForEveryKey(Version),
+    ByKey(BTreeMap<PromptKey, Version>),
+}
+
+impl ActiveVersions {
+    pub(super) fn of(&self, key: &PromptKey) -> Option<&Version> {
+        match self {
+            Self::ForEveryKey(version) => Some(version),
+            Self::ByKey(versions) => versions.get(key),
+        }
+    }
+}
+
+/// Empty, or a path that starts with a slash and does not end in one.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct BasePath(String);
+
+impl BasePath {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for BasePath {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if !text.chars().all(|c| c.is_ascii_alphanumeric() || "/-_".contains(c)) {
+            return Err("a base path takes ASCII letters, digits, `-`, `_` and `/`");
+        }
+        Ok(Self(
+            text.split('/').filter(|part| !part.is_empty()).flat_map(|part| ["/", part]).collect(),
+        ))
+    }
+}
+
+/// A length of time: `30s`, `90d`, or ISO 8601 as Contexa writes it (`PT30S`).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Span(pub Duration);
+
+impl Span {
+    pub const fn seconds<const N: u64>() -> Self {
+        Self(Duration::from_secs(N))
+    }
+
+    const fn days(days: u64) -> Self {
+        Self(Duration::from_hours(24 * days))
+    }
+}
+
+impl TryFrom<String> for Span {
+    type Error = humantime::DurationError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let iso = text.strip_prefix('P').map(|units| units.replace('T', "").to_lowercase());
+        humantime::parse_duration(&iso.unwrap_or(text)).map(Self)
+    }
+}
+
+/// Declares a block of settings with the default beside each key.
+macro_rules! section {
+    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty = $default:expr),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        pub struct $name {
+            $(pub $field: $type,)+
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+    };
+}
+
+const fn count(number: usize) -> NonZeroUsize {
+    NonZeroUsize::MIN.saturating_add(number - 1)
+}
+
+section!(EvaluationSettings { concurrency: NonZeroUsize = count(4) });
+
+section!(ShadowSettings { sample_percent: Share = Share::NONE, daily_call_cap: u64 = 100 });
+
+section!(EvidenceSettings {
+    capture_enabled: bool = true,
+    sample_percent: Share = Share::whole_percent(1),
+    full_capture_after_change: u64 = 1000,
+    retention: Retention = Retention::default(),
+});
+
+section!(Retention {
+    enabled: bool = true,
+    period: Span = Span::days(90),
+    clean_period: Span = Span::days(30),
+    cleanup_cron: String = "0 30 3 * * *".to_owned(),
+});
+
+section!(InspectionSettings {
+    enabled: bool = true,
+    interval: Span = Span::seconds::<30>(),
+    initial_delay: Span = Span::seconds::<30>(),
+    batch_size: NonZeroUsize = count(50),
+    sample_percent: Share = Share::ALL,
+});
+
+section!(MinimumAction {
+    mode: Enforcement = Enforcement::Observe,
+    rules: BTreeMap<String, domain::Object> = BTreeMap::new(),
+});
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Enforcement {
+    #[default]
+    #[serde(alias = "OBSERVE", alias = "OBSERVE_ONLY", alias = "observe_only")]
+    Observe,
+    #[serde(alias = "ENFORCE")]
+    Enforce,
+}

@@ -1,0 +1,183 @@
+use std::str::FromStr;
+use std::time::Duration;
+
+use domain::{Digest, PromptKey};
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::{Connection as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
+
+use super::sql;
+use crate::{Error, Result};
+
+static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/sqlite");
+static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/postgres");
+
+const CHANNEL: &str = "promptgate_changed";
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Database(Pools);
+
+#[derive(Clone)]
+enum Pools {
+    /// SQLite has one writer at a time. A pool of one makes writers queue instead of retry.
+    Sqlite {
+        readers: SqlitePool,
+        writer: SqlitePool,
+    },
+    Postgres(PgPool),
+}
+
+/// Every query runs in a transaction. Dropping one rolls it back.
+pub(crate) enum Tx {
+    Sqlite(Transaction<'static, Sqlite>),
+    Postgres(Transaction<'static, Postgres>),
+}
+
+impl Database {
+    /// Connects and migrates.
+    pub async fn open(url: &str) -> Result<Self> {
+        match url.split_once(':').map(|(scheme, _)| scheme) {
+            Some("sqlite") => Self::open_sqlite(url).await,
+            Some("postgres" | "postgresql") => Self::open_postgres(url).await,
+            _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
+        }
+    }
+
+    async fn open_sqlite(url: &str) -> Result<Self> {
+        let options = SqliteConnectOptions::from_str(url).map_err(bad_url)?;
+        let options = options
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .busy_timeout(PATIENCE);
+        if let Some(folder) = options.get_filename().parent() {
+            std::fs::create_dir_all(folder).map_err(Error::database_unavailable)?;
+        }
+        let pool = |size: u32| {
+            SqlitePoolOptions::new().max_connections(size).acquire_timeout(3 * PATIENCE)
+        };
+        let writer =
+            pool(1).connect_with(options.clone()).await.map_err(Error::database_unavailable)?;
+        SQLITE_MIGRATIONS.run(&writer).await.map_err(migration_failed)?;
+        Ok(Self(Pools::Sqlite {
+            readers: pool(4).connect_lazy_with(options.read_only(true)),
+            writer,
+        }))
+    }
+
+    async fn open_postgres(url: &str) -> Result<Self> {
+        let options = PgConnectOptions::from_str(url).map_err(bad_url)?;
+        // A pool would retry a refused connection until its time-out, and then hide the cause.
+        let first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options)).await;
+        let mut first =
+            first.map_err(Error::database_unavailable)?.map_err(Error::database_unavailable)?;
+        POSTGRES_MIGRATIONS.run_direct(None, &mut first, false).await.map_err(migration_failed)?;
+        first.close().await?;
+        let pool = PgPoolOptions::new()
+            .max_connections(10)
+            .acquire_timeout(PATIENCE)
+            .connect_lazy_with(options);
+        Ok(Self(Pools::Postgres(pool)))
+    }
+
+    /// A transaction in which every query sees the same instant.
+    pub(crate) async fn read(&self) -> Result<Tx> {
+        Ok(match &self.0 {
+            Pools::Sqlite { readers, .. } => Tx::Sqlite(readers.begin().await?),
+            Pools::Postgres(pool) => Tx::Postgres(
+                pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
+            ),
+        })
+    }
+
+    /// A transaction that excludes every other writer with the same lock, on any node.
+    pub(crate) async fn write(&self, lock: &str) -> Result<Tx> {
+        let mut tx = match &self.0 {
+            Pools::Sqlite { writer, .. } => Tx::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?),
+            Pools::Postgres(pool) => Tx::Postgres(pool.begin().await?),
+        };
+        tx.lock(lock).await?;
+        Ok(tx)
+    }
+
+    pub(crate) async fn write_key(&self, key: &PromptKey) -> Result<Tx> {
+        self.write(&key_lock(key)).await
+    }
+
+    /// Hears of other nodes' changes. None on SQLite, where polling alone finds them.
+    pub(crate) async fn listen(&self) -> Result<Option<PgListener>> {
+        let Pools::Postgres(pool) = &self.0 else { return Ok(None) };
+        let mut listener = PgListener::connect_with(pool).await?;
+        listener.listen(CHANNEL).await?;
+        Ok(Some(listener))
+    }
+
+    pub async fn close(&self) {
+        match &self.0 {
+            Pools::Sqlite { readers, writer } => {
+                readers.close().await;
+                writer.close().await;
+            }
+            Pools::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+impl Tx {
+    /// Take several keys in sorted order, and all of them before [`Tx::announce`].
+    pub async fn lock_key(&mut self, key: &PromptKey) -> Result<()> {
+        self.lock(&key_lock(key)).await
+    }
+
+    async fn lock(&mut self, name: &str) -> Result<()> {
+        if matches!(self, Self::Postgres(_)) {
+            sql("SELECT pg_advisory_xact_lock($1)")
+                .bind(Digest::of(name).prefix().cast_signed())
+                .execute(self)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Tells every node, on commit, that its snapshot is old. Returns the new revision.
+    ///
+    /// The counter's row stays locked until then, so revisions are committed in order.
+    pub async fn announce(&mut self) -> Result<i64> {
+        let (number,) =
+            sql("UPDATE revision SET number = number + 1 RETURNING number").one(self).await?;
+        if matches!(self, Self::Postgres(_)) {
+            sql("SELECT pg_notify($1, '')").bind(CHANNEL).execute(self).await?;
+        }
+        Ok(number)
+    }
+
+    pub async fn revision(&mut self) -> Result<i64> {
+        sql("SELECT number FROM revision").one(self).await.map(|(number,)| number)
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::Sqlite(tx) => tx.commit().await?,
+            Self::Postgres(tx) => tx.commit().await?,
+        }
+        Ok(())
+    }
+}
+
+fn key_lock(key: &PromptKey) -> String {
+    format!("prompt:{key}")
+}
+
+fn bad_url(error: sqlx::Error) -> Error {
+    Error::invalid(format!("database: {error}"))
+}
+
+fn migration_failed(error: MigrateError) -> Error {
+    match error {
+        MigrateError::VersionMissing(_) => {
+            Error::invalid("the database was written by a newer promptgate; upgrade this one")
+        }
+        other => Error::database_unavailable(other),
+    }
+}

@@ -1,0 +1,14 @@
+//! Single facts about the installation.
+
+use super::{Tx, sql};
+use crate::Result;
+
+pub async fn get(tx: &mut Tx, name: &str) -> Result<Option<String>> {
+    let row = sql("SELECT value FROM meta WHERE name = $1").bind(name).optional(tx).await?;
+    Ok(row.map(|(value,)| value))
+}
+
+pub async fn set(tx: &mut Tx, name: &str, value: &str) -> Result<()> {
+    let upsert = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
+    sql(upsert).bind(name).bind(value).execute(tx).await.map(drop)
+}

@@ -1,0 +1,9 @@
+//! One SQL text for SQLite and Postgres. The features keep their own queries in `store.rs` files.
+
+mod database;
+pub(crate) mod meta;
+mod query;
+
+pub use database::Database;
+pub(crate) use database::Tx;
+pub(crate) use query::{from_body, parsed, sql, to_body};

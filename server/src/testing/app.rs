@@ -1,0 +1,146 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use axum::response::IntoResponse as _;
+use domain::access::{NewToken, NewUser, Role, TokenScope};
+use domain::bundle::{Draft, FreezeNote, Library, Registered, Upload};
+use domain::prompt::PromptFile;
+use domain::{Limits, Timestamp};
+use tokio::net::TcpListener;
+
+use super::{Client, MockProvider, TestDatabase};
+use crate::http::{self, RouteSpec, Routes};
+use crate::settings::Sources;
+use crate::{Clock, Services, Settings};
+
+/// Every test user's password.
+pub const PASSWORD: &str = "correct horse battery staple";
+
+/// 2026-01-01T00:00:00Z.
+const START: i64 = 1_767_225_600_000_000;
+
+pub struct TestApp {
+    pub url: String,
+    pub services: Services,
+    /// Configured as `mock`, unless the settings name providers of their own.
+    pub provider: MockProvider,
+    pub database: Arc<TestDatabase>,
+    pub routes: Vec<RouteSpec>,
+    pub anonymous: Client,
+    /// The user `admin`, with an admin token.
+    pub admin: Client,
+    now: Arc<AtomicI64>,
+}
+
+impl TestApp {
+    pub async fn start() -> Self {
+        Self::with_settings("").await
+    }
+
+    /// In the YAML, `MOCK_URL` stands for the mock provider's address.
+    pub async fn with_settings(yaml: &str) -> Self {
+        Self::with_console(yaml, no_console).await
+    }
+
+    pub async fn with_console(yaml: &str, console: fn(&Services) -> Routes) -> Self {
+        let (database, provider) =
+            (Arc::new(TestDatabase::new().await), MockProvider::start().await);
+        let mut app =
+            Self::node(yaml, console, database, provider, Arc::new(AtomicI64::new(START))).await;
+        app.admin = app.add_user("admin", Role::Admin).await;
+        app
+    }
+
+    /// A second node, or this one after a restart: the same database, key, provider and clock.
+    pub async fn another_node(&self, yaml: &str) -> Self {
+        let node = Self::node(
+            yaml,
+            no_console,
+            self.database.clone(),
+            self.provider.clone(),
+            self.now.clone(),
+        )
+        .await;
+        Self { admin: self.admin.at(&node.url), ..node }
+    }
+
+    async fn node(
+        yaml: &str,
+        console: fn(&Services) -> Routes,
+        database: Arc<TestDatabase>,
+        provider: MockProvider,
+        now: Arc<AtomicI64>,
+    ) -> Self {
+        let providers = if yaml.contains("providers:") {
+            ""
+        } else {
+            "providers: { mock: { kind: openai, base-url: MOCK_URL } }"
+        };
+        let file =
+            format!("{yaml}\n{providers}").replace("MOCK_URL", &format!("{:?}", provider.url));
+        let sources = Sources {
+            file: Some(("promptgate.yaml".to_owned(), file)),
+            flags: vec![("database".to_owned(), database.url.clone())],
+            ..Sources::default()
+        };
+        let settings = Settings::load(&sources, database.folder.path()).unwrap();
+        let time = now.clone();
+        let clock = Clock::new(move || Timestamp::from_micros(time.load(Ordering::SeqCst)));
+        let services = Services::start(settings, clock).await.unwrap();
+
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = services.settings.console_url(listener.local_addr().unwrap());
+        let url = if services.settings.public_url.is_some() {
+            format!("http://{}", listener.local_addr().unwrap())
+        } else {
+            url
+        };
+        let application = http::application(&services, console(&services));
+        let routes = application.specs().to_vec();
+        let (node, stopped) = (services.clone(), services.stopping.clone().cancelled_owned());
+        tokio::spawn(async move { http::serve(&node, application, listener, stopped).await });
+
+        let anonymous = Client::new(&url);
+        Self { url, services, provider, database, routes, admin: anonymous.clone(), anonymous, now }
+    }
+
+    pub fn advance(&self, span: Duration) {
+        self.now.store((self.services.now() + span).micros(), Ordering::SeqCst);
+    }
+
+    /// Adds a user as the command line does, and returns a client with an admin token of theirs.
+    pub async fn add_user(&self, name: &str, role: Role) -> Client {
+        let user = NewUser {
+            name: name.parse().unwrap(),
+            role,
+            password: PASSWORD.to_owned().try_into().unwrap(),
+        };
+        self.services.accounts.add_user(&user, None).await.unwrap();
+        self.token(name, NewToken::unrestricted(TokenScope::Admin)).await
+    }
+
+    pub async fn token(&self, user: &str, grant: NewToken) -> Client {
+        let issued =
+            self.services.accounts.create_token(&user.parse().unwrap(), grant).await.unwrap();
+        self.anonymous.with_token(&issued.secret)
+    }
+}
+
+fn no_console(services: &Services) -> Routes {
+    Routes::new(services, |error, _, _| error.into_response())
+}
+
+/// Freezes the text of a prompt file, ready to be pushed.
+pub fn freeze(key: &str, version: &str, prompt_file: &str) -> Upload {
+    let file = PromptFile::parse(prompt_file, &Limits::default()).unwrap();
+    let draft = Draft { key: key.parse().unwrap(), file, attachments: Default::default() };
+    let note = FreezeNote {
+        version: version.parse().unwrap(),
+        parent: None,
+        message: format!("Freeze {version}"),
+        author: "tests".to_owned(),
+        at: Timestamp::from_micros(START),
+    };
+    Registered::Runnable(Arc::new(draft.freeze(&Library::default(), &note).unwrap())).to_upload()
+}

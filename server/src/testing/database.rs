@@ -1,0 +1,73 @@
+use sqlx::{AssertSqlSafe, Connection as _, PgConnection, SqliteConnection};
+use tempfile::TempDir;
+use url::Url;
+
+/// An empty database that is removed when this is dropped.
+pub struct TestDatabase {
+    pub url: String,
+    /// Also a place for the key file.
+    pub folder: TempDir,
+    /// The server's URL and the database's name.
+    postgres: Option<(String, String)>,
+}
+
+impl TestDatabase {
+    pub async fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let Ok(server) = std::env::var("PROMPTGATE_TEST_POSTGRES") else {
+            return Self {
+                url: format!("sqlite://{}/test.db", folder.path().display()),
+                folder,
+                postgres: None,
+            };
+        };
+        let name = format!("promptgate_test_{}", uuid::Uuid::new_v4().simple());
+        execute(&server, &format!("CREATE DATABASE {name}")).await;
+        let mut url = Url::parse(&server).unwrap();
+        url.set_path(&name);
+        Self { url: url.into(), folder, postgres: Some((server, name)) }
+    }
+
+    /// Runs SQL behind the product's back, as damage or an intruder would.
+    pub async fn execute(&self, statement: &str) {
+        execute(&self.url, statement).await;
+    }
+
+    /// The one text column of a query.
+    pub async fn texts(&self, query: &str) -> Vec<String> {
+        let query = AssertSqlSafe(query);
+        if self.postgres.is_some() {
+            sqlx::query_scalar(query)
+                .fetch_all(&mut PgConnection::connect(&self.url).await.unwrap())
+                .await
+                .unwrap()
+        } else {
+            sqlx::query_scalar(query)
+                .fetch_all(&mut SqliteConnection::connect(&self.url).await.unwrap())
+                .await
+                .unwrap()
+        }
+    }
+}
+
+async fn execute(url: &str, statement: &str) {
+    let statement = sqlx::raw_sql(AssertSqlSafe(statement));
+    if url.starts_with("sqlite") {
+        statement.execute(&mut SqliteConnection::connect(url).await.unwrap()).await.unwrap();
+    } else {
+        statement.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap();
+    }
+}
+
+impl Drop for TestDatabase {
+    fn drop(&mut self) {
+        let Some((server, name)) = self.postgres.take() else { return };
+        // The test's own runtime cannot be blocked on from inside it.
+        let remove = move || {
+            let runtime =
+                tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(execute(&server, &format!("DROP DATABASE {name} WITH (FORCE)")));
+        };
+        drop(std::thread::spawn(remove).join());
+    }
+}

@@ -1,0 +1,116 @@
+//! The files that a team keeps in its own repository. Paths in errors are relative to its root.
+
+mod bundles;
+mod prompts;
+mod suites;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use domain::InputError;
+use walkdir::WalkDir;
+
+pub use bundles::{Frozen, read_manifest_file};
+
+use crate::settings::{FILE_NAME, Settings, Sources};
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    root: PathBuf,
+    pub settings: Settings,
+}
+
+impl Workspace {
+    /// The nearest settings file in `folder` or above it, as git finds its repository.
+    pub fn find_settings(folder: &Path) -> Option<PathBuf> {
+        folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
+    }
+
+    /// Opens the workspace around a settings file or, with none, the one in `folder`.
+    pub fn open(
+        folder: &Path,
+        settings_file: Option<&Path>,
+        mut sources: Sources,
+    ) -> Result<Self, InputError> {
+        let mut root = folder.to_owned();
+        if let Some(file) = settings_file.map(|file| folder.join(file)) {
+            let name = file.strip_prefix(folder).unwrap_or(&file).display().to_string();
+            sources.file =
+                Some((name.clone(), read_text(&file).map_err(|error| error.in_file(name))?));
+            root = file.parent().unwrap_or(folder).to_owned();
+        }
+        Ok(Self { settings: Settings::load(&sources, &root)?, root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Writes a file, and any folders above it.
+    pub fn write(&self, path: &str, text: &str) -> Result<(), InputError> {
+        let file = self.root.join(path);
+        let folder = file.parent().unwrap_or(&self.root);
+        fs::create_dir_all(folder)
+            .and_then(|()| fs::write(&file, text))
+            .map_err(|error| InputError::new(error).in_file(path))
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.root.join(path).exists()
+    }
+
+    fn read(&self, path: &str) -> Result<String, InputError> {
+        self.confine(path).and_then(|file| read_text(&file)).map_err(|error| error.in_file(path))
+    }
+
+    /// A link that leaves the workspace would freeze a file that no review has seen.
+    fn confine(&self, path: &str) -> Result<PathBuf, InputError> {
+        let file = self.root.join(path).canonicalize().map_err(describe)?;
+        let inside = file.starts_with(self.root.canonicalize().map_err(describe)?);
+        if inside {
+            Ok(file)
+        } else {
+            Err(InputError::new("this is a link to a file outside the workspace"))
+        }
+    }
+
+    /// The files below a folder, as sorted paths relative to that folder. Hidden ones are left out.
+    fn list(&self, folder: &str) -> Result<Vec<String>, InputError> {
+        list_files(&self.root.join(folder)).map_err(|error| error.in_file(folder))
+    }
+}
+
+pub fn read_text(file: &Path) -> Result<String, InputError> {
+    fs::read_to_string(file).map_err(describe)
+}
+
+fn describe(error: io::Error) -> InputError {
+    match error.kind() {
+        io::ErrorKind::NotFound => InputError::new("there is no such file"),
+        io::ErrorKind::InvalidData => InputError::new("the file is not UTF-8; save it as UTF-8"),
+        _ => InputError::new(error),
+    }
+}
+
+fn list_files(folder: &Path) -> Result<Vec<String>, InputError> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        let entry = entry.map_err(InputError::new)?;
+        if let (true, Ok(path)) = (entry.file_type().is_file(), entry.path().strip_prefix(folder)) {
+            files
+                .push(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+        }
+    }
+    Ok(files)
+}
+
+/// A path without its extension, if that is the given one in any letter case.
+fn stem<'a>(path: &'a str, extension: &str) -> Option<&'a str> {
+    path.rsplit_once('.')
+        .filter(|(_, found)| found.eq_ignore_ascii_case(extension))
+        .map(|(stem, _)| stem)
+}
