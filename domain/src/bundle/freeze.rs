@@ -18,6 +18,7 @@ use crate::prompt::{
     GoldenInput, InlineOrFile, PromptFile, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate,
     Template,
 };
+use crate::text::quoted_list;
 use crate::{Digest, FileName, InputError, Limits, Object, PromptKey, Timestamp, Version};
 
 /// As `vocabulary:`, says that the prompt depends on terms which nobody versions.
@@ -67,6 +68,22 @@ impl Draft {
 
     pub fn node(&self) -> &str {
         self.file.front_matter.node.as_deref().unwrap_or(self.key.as_str())
+    }
+
+    /// What is probably a mistake, but does not stop a freeze.
+    pub fn warnings(&self, library: &Library) -> Vec<InputError> {
+        let all = self.file.warnings.iter().cloned().chain(self.cache_warning(library));
+        all.map(|warning| warning.in_file(self.path())).collect()
+    }
+
+    fn cache_warning(&self, library: &Library) -> Option<InputError> {
+        let section = self.file.sections.get(SYSTEM)?;
+        let syntax = self.file.front_matter.syntax.unwrap_or(library.syntax);
+        let system = SystemTemplate::compile(syntax, &section.text, &Object::new()).ok()?;
+        let names = quoted_list(system.variables_before_boundary().filter(|name| *name != AXES));
+        let message =
+            format!("move {names} below the cache boundary, or each value is cached apart");
+        (!names.is_empty()).then(|| InputError::new(message).on_line(section.start.0))
     }
 
     pub fn freeze(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {

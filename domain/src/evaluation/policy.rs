@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::InputError;
-use crate::input::from_yaml;
+use crate::input::{from_yaml, null_as_default};
 use crate::release::Share;
 
 /// What a key's evaluations must show: `prompts/suites/<key>.yaml`.
@@ -16,8 +16,10 @@ pub struct Policy {
     pub max_drop: f64,
     pub max_p95_latency_ms: Option<u64>,
     /// Renames the columns of a CSV suite.
+    #[serde(deserialize_with = "null_as_default")]
     pub columns: BTreeMap<String, String>,
     pub second_approver: bool,
+    #[serde(deserialize_with = "null_as_default")]
     pub guard: Guard,
 }
 

@@ -21,15 +21,19 @@ pub struct FrontMatter {
     pub budget: Option<Budget>,
     pub syntax: Option<Syntax>,
     pub node: Option<String>,
+    #[serde(deserialize_with = "null_as_default")]
     pub assembly: AssemblySettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub callers: Callers,
     pub output_schema: Option<InlineOrFile<Schema>>,
     pub tools: Option<InlineOrFile<Vec<Tool>>>,
     pub retrieval: Option<Object>,
     pub golden: Option<InlineOrFile<Vec<GoldenInput>>>,
     pub vocabulary: Option<String>,
+    #[serde(deserialize_with = "null_as_default")]
     pub compatible_vocabularies: Vec<String>,
     pub rollback_targets: Option<Vec<String>>,
+    #[serde(deserialize_with = "null_as_default")]
     pub model_profiles: Vec<String>,
 }
 

@@ -87,7 +87,9 @@ impl<'a> Gate<'a> {
     /// Every check that a move needs, in order. `share` matters only for a canary.
     pub fn checks(&self, target: State, share: Share) -> Vec<Check> {
         let needed = self.needed(target, share);
-        needed.into_iter().map(|code| Check { code, remedy: self.fault(code, target) }).collect()
+        let production = needed.contains(&TevvGateNotReady);
+        let check = |code| Check { code, remedy: self.fault(code, target, production) };
+        needed.into_iter().map(check).collect()
     }
 
     fn needed(&self, target: State, share: Share) -> Vec<BlockerCode> {
@@ -116,7 +118,7 @@ impl<'a> Gate<'a> {
         self.dossier.registry.serving(self.scope).active.map(|release| &release.version)
     }
 
-    fn fault(&self, code: BlockerCode, target: State) -> Option<String> {
+    fn fault(&self, code: BlockerCode, target: State, production: bool) -> Option<String> {
         let Manifest { prompt_key: key, bundle_version: version, .. } = self.manifest;
         let evidence = self.evidence.as_ref();
         let evaluate = format!("`promptgate eval {key} {version}`");
@@ -130,7 +132,7 @@ impl<'a> Gate<'a> {
             EvaluationNotForBundleHash => (evidence.is_none() && self.dossier.measurements.any_finished()).then(|| {
                 format!("The evaluations on record are of other content or of an earlier suite. Run {evaluate}.")
             }),
-            EmpiricalEvalMissing => self.empirical_fault(&evaluate),
+            EmpiricalEvalMissing => self.empirical_fault(&evaluate, production),
             PromptInjectionGateFailed => evidence.filter(|e| e.prompt_injection_state == CheckState::Failed).map(|e| {
                 let failed = e.summary.injection.failed;
                 format!("{failed} PROMPT_INJECTION case(s) failed. Harden the prompt and freeze a new version.")
@@ -186,7 +188,8 @@ impl<'a> Gate<'a> {
         format!("{version} is {current} and cannot move to {target}. {advice}")
     }
 
-    fn empirical_fault(&self, evaluate: &str) -> Option<String> {
+    /// A small canary needs the quality rules met; production needs the whole evaluation passed.
+    fn empirical_fault(&self, evaluate: &str, production: bool) -> Option<String> {
         let key = &self.manifest.prompt_key;
         match &self.evidence {
             None if self.dossier.measurements.suite_hash.is_none() => Some(format!(
@@ -195,7 +198,15 @@ impl<'a> Gate<'a> {
             None => Some(format!(
                 "This bundle has no finished evaluation on the current suite. Run {evaluate}."
             )),
-            Some(evidence) if evidence.shortfalls.is_empty() => None,
+            Some(evidence) if evidence.shortfalls.is_empty() => {
+                let state = evidence.tevv_gate_state;
+                (production && state != TevvState::ReadyForProduction).then(|| {
+                    format!(
+                        "The evaluation has not passed. {} Mend that, then run {evaluate}.",
+                        state.explanation()
+                    )
+                })
+            }
             Some(evidence) => Some(format!(
                 "The evaluation falls short: {}. Improve the prompt or the suite, and evaluate again.",
                 evidence.shortfalls.join("; ")

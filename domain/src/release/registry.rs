@@ -161,6 +161,8 @@ impl Registry {
         match lineage.line.iter().position(|earlier| earlier == version) {
             Some(index) if rolling_back => lineage.line.truncate(index),
             Some(index) => drop(lineage.line.remove(index)),
+            // The version taken out stays only if there would be no other way back.
+            None if rolling_back && lineage.line.len() > 1 => drop(lineage.line.pop()),
             None => {}
         }
         lineage.line.push(version.clone());

@@ -229,9 +229,12 @@ impl Prepared<'_> {
     /// Drops whole exchanges, oldest first, so that no tool result loses its call.
     /// The caller's latest exchange always stays.
     fn trim(&mut self, counting: TokenCounting, limit: usize) {
-        let latest = self.trailing.iter().rposition(|turn| turn.role() == "user").unwrap_or(0);
-        let history_len = self.history.len();
-        for (turns, droppable) in [(&mut self.history, history_len), (&mut self.trailing, latest)] {
+        let latest = |turns: &[&Message]| turns.iter().rposition(|turn| turn.role() == "user");
+        let in_trailing = latest(&self.trailing);
+        let in_history = latest(&self.history)
+            .filter(|_| in_trailing.is_none() && self.assembled.user().is_empty());
+        let ends = [in_history.unwrap_or(self.history.len()), in_trailing.unwrap_or(0)];
+        for (turns, droppable) in [&mut self.history, &mut self.trailing].into_iter().zip(ends) {
             let mut count = 0;
             while count < droppable
                 && (self.input_tokens > limit || (count > 0 && turns[count].role() != "user"))

@@ -1,20 +1,17 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
+use minijinja::value::{Kwargs, Serde};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
 use regex::Regex;
 
-use super::{Bounded, Engine, Template, TemplateError};
+use super::{Bounded, Engine, Template, TemplateError, names};
 use crate::text::{excerpt, fixed_pattern, position};
 use crate::{InputError, Limits, Object};
 
 const NAME: &str = "section";
 
 static TAG_START: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"\s*\{[{%#]-|\{[{%#]"));
-static GUARDED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_pattern(r"(\w+)\s*(?:\|\s*(?:default|d)\b|\sis\s+(?:not\s+)?(?:un)?defined\b)")
-});
 static HYPHENATED: LazyLock<Regex> =
     LazyLock::new(|| fixed_pattern(r"\{\{\s*([\p{L}_]\w*)(?:-[\p{L}_]\w*)+\s*\}\}"));
 
@@ -27,21 +24,23 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.set_debug(false);
     environment.set_fuel(Some(Limits::default().template_steps));
+    environment.add_filter("tojson", strict_tojson);
     for (name, value) in constants {
         environment.add_global(name.clone(), Value::from(Serde(value)));
     }
     environment.add_template_owned(NAME, source.to_owned()).map_err(|e| locate(&e, source))?;
 
     let template = environment.get_template(NAME).map_err(|e| locate(&e, source))?;
-    let mut variables: BTreeSet<String> =
-        template.undeclared_variables(false).into_iter().collect();
-    variables.retain(|name| !constants.contains_key(name));
+    names::reject_unknown_filters(&environment, &template)?;
+    let (mut variables, called) = (names::read(&template), names::called(&template));
+    let is_function =
+        |name: &String| called.contains(name) && environment.globals().any(|(own, _)| own == name);
+    variables.retain(|name| !constants.contains_key(name) && !is_function(name));
     reject_hyphenated_names(source, &variables)?;
 
-    // A name such as `range` is a built-in function unless the request brings a value for it.
-    let built_in = environment.globals().map(|(name, _)| name.to_owned());
-    let guarded = GUARDED.captures_iter(source).map(|found| found[1].to_owned());
-    let optional = built_in.chain(guarded).filter(|name| variables.contains(name)).collect();
+    // Or a missing `{{ namespace }}` would print the built-in function of that name.
+    variables.iter().for_each(|name| environment.remove_global(name));
+    let optional = &names::guarded(source) & &variables;
     let fixed_start =
         TAG_START.find(source).map_or(source, |tag| &source[..tag.start()]).to_owned();
     Ok(Template {
@@ -50,6 +49,14 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
         optional,
         fixed_start,
     })
+}
+
+/// The built-in filter prints a missing field as `null`, even in strict mode.
+fn strict_tojson(value: &Value, indent: Option<Value>, options: Kwargs) -> Result<Value, Error> {
+    if value.is_undefined() {
+        return Err(ErrorKind::UndefinedError.into());
+    }
+    minijinja::filters::tojson(value, indent, options)
 }
 
 /// Jinja reads `{{ first-name }}` as a subtraction, which would only fail once it is live.
@@ -84,11 +91,15 @@ impl Jinja {
         let compiled =
             environment.get_template(NAME).map_err(|e| TemplateError::Failed(locate(&e, "")))?;
 
+        let value = |name: &String| match variables.get(name) {
+            Some(given) => Value::from(Serde(given)),
+            None if template.optional.contains(name) => Value::UNDEFINED,
+            // Fails as soon as it is read. An undefined value would get through `[x]` or `x is none`.
+            None => Value::from(Error::from(ErrorKind::UndefinedError)),
+        };
         // Passing only the declared variables keeps a request from shadowing a constant.
-        let given = template.variables.iter().filter_map(|name| Some((name, variables.get(name)?)));
-        let context = Value::from_pairs(
-            given.map(|(name, value)| (name.as_str(), Value::from(Serde(value)))),
-        );
+        let context =
+            Value::from_pairs(template.variables.iter().map(|name| (name.as_str(), value(name))));
         let Err(error) = compiled.render_captured_to(context, &mut *output) else {
             return Ok(());
         };
@@ -102,7 +113,7 @@ impl Jinja {
     }
 }
 
-fn locate(error: &minijinja::Error, source: &str) -> InputError {
+fn locate(error: &Error, source: &str) -> InputError {
     let mut message = error.kind().to_string();
     if let Some(detail) = error.detail() {
         message = format!("{message}: {detail}");

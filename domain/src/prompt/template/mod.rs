@@ -2,6 +2,7 @@
 
 mod format;
 mod jinja;
+mod names;
 
 use std::collections::BTreeSet;
 use std::io;
