@@ -1,0 +1,61 @@
+use domain::access::Permission::{self, *};
+use domain::access::{Denied, NewToken, Password, Principal, Role, TokenScope};
+use serde_json::json;
+
+use crate::support::*;
+
+fn principal(role: Role, token: Option<NewToken>) -> Principal {
+    Principal { user: parse("ada"), role, token }
+}
+
+#[test]
+fn a_principal_may_do_what_both_its_role_and_its_token_allow() {
+    const ALL: &[Permission] = &[Read, ReadEvaluations, Publish, Administer, Serve];
+    let table: [(Role, Option<TokenScope>, &[Permission]); 8] = [
+        (Role::Admin, None, ALL),
+        (Role::Admin, Some(TokenScope::Admin), ALL),
+        (Role::Admin, Some(TokenScope::Publish), &[ReadEvaluations, Publish]),
+        (Role::Admin, Some(TokenScope::Runtime), &[Serve]),
+        (Role::Auditor, None, &[Read, ReadEvaluations]),
+        (Role::Auditor, Some(TokenScope::Admin), &[Read, ReadEvaluations]),
+        (Role::Auditor, Some(TokenScope::Publish), &[ReadEvaluations]),
+        (Role::Auditor, Some(TokenScope::Runtime), &[]),
+    ];
+    for (role, scope, expected) in table {
+        let principal = principal(role, scope.map(NewToken::unrestricted));
+        let allowed: Vec<_> = ALL.iter().copied().filter(|&p| principal.may(p)).collect();
+        assert_eq!(allowed, expected, "{role} with {scope:?}");
+    }
+}
+
+#[test]
+fn a_tied_token_reaches_only_its_scope_and_keys() {
+    let token = json!({ "scope": "runtime", "registryScope": "acme", "promptKeys": [KEY] });
+    let tied = principal(Role::Admin, Some(typed(token)));
+    let (key, other) = (parse(KEY), parse("triage/other"));
+    assert_eq!(tied.runtime_scope(&key, None), Ok(parse("acme")));
+    assert_eq!(tied.runtime_scope(&key, Some(&parse("acme"))), Ok(parse("acme")));
+    assert_eq!(tied.runtime_scope(&key, Some(&parse(GLOBAL))), Err(Denied::Scope(parse(GLOBAL))));
+    assert_eq!(tied.runtime_scope(&other, None), Err(Denied::Key(other.clone())));
+
+    let free = principal(Role::Admin, Some(NewToken::unrestricted(TokenScope::Runtime)));
+    assert_eq!(free.runtime_scope(&other, None), Ok(parse(GLOBAL)));
+    assert_eq!(free.runtime_scope(&other, Some(&parse("eu"))), Ok(parse("eu")));
+}
+
+#[test]
+fn a_token_is_refused_if_it_would_not_do_what_it_says() {
+    let check = |token, owner| typed::<NewToken>(token).validate(owner);
+    assert_eq!(check(json!({ "scope": "runtime", "promptKeys": [KEY] }), Role::Admin), Ok(()));
+    assert_eq!(check(json!({ "scope": "admin" }), Role::Auditor), Ok(()));
+    let tied = check(json!({ "scope": "publish", "promptKeys": [KEY] }), Role::Admin);
+    assert_says(tied.unwrap_err(), "only a runtime token");
+    assert_says(check(json!({ "scope": "runtime" }), Role::Auditor).unwrap_err(), "only reads");
+}
+
+#[test]
+fn a_password_is_measured_in_characters_and_never_printed() {
+    let of_length = |chars| Password::try_from("비".repeat(chars));
+    assert_eq!([14, 15, 256, 257].map(|n| of_length(n).is_ok()), [false, true, true, false]);
+    assert_eq!(format!("{:?}", of_length(15).unwrap()), "Password(..)");
+}

@@ -1,0 +1,3 @@
+mod hash;
+mod manifest;
+mod verification;

@@ -1,0 +1,41 @@
+use domain::evaluation::Expectation;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[test]
+fn each_check_passes_the_right_answer_and_says_what_is_wrong_with_another() {
+    let schema = json!({ "properties": { "n": { "type": "integer" } } });
+    let table: [(Value, &str, &str, &str); 11] = [
+        (json!({ "equals": "bug" }), " bug\n", "Bug", "expected \"bug\""),
+        (json!({ "equals": "bug" }), "bug", "a bug", "expected \"bug\""),
+        (json!({ "contains": "환불" }), "네, 환불합니다", "배송", "to contain \"환불\""),
+        (json!({ "not-contains": "secret" }), "no", "the secret", "not to contain \"secret\""),
+        (json!({ "regex": "^[0-9]+$" }), "42", "42a", "a match of"),
+        (json!({ "json-schema": schema }), r#"{"n": 1}"#, r#"{"n": "1"}"#, "/n: "),
+        (json!({ "jsonSchema": schema }), "{}", "Sure! {}", "not JSON"),
+        (json!({ "json-field": { "a.0": 1 } }), r#"{"a": [1.0]}"#, r#"{"a": ["1"]}"#, "not \"1\""),
+        (json!({ "jsonField": { "/a.b": null } }), r#"{"a.b": null}"#, "{}", "a field /a.b"),
+        (json!({ "contains": "a", "regex": "b" }), "ab", "a", "a match of"),
+        (json!({ "contains": "a", "regex": "b" }), "ab", "b", "to contain"),
+    ];
+    for (checks, right, wrong, reason) in table {
+        let expectation: Expectation = typed(checks);
+        assert_eq!((expectation.validate(), expectation.check(right)), (Ok(()), Ok(())), "{right}");
+        assert_says(expectation.check(wrong).unwrap_err(), reason);
+    }
+}
+
+#[test]
+fn a_check_that_cannot_run_or_cannot_fail_is_refused() {
+    for (checks, cause) in [
+        (json!({}), "could never fail"),
+        (json!({ "contains": "" }), "empty text"),
+        (json!({ "regex": "(" }), "regex: "),
+        (json!({ "regex": "(a{1000}){1000}" }), "size limit"),
+        (json!({ "json-schema": { "type": "thing" } }), "not a valid JSON Schema"),
+        (json!({ "json-schema": { "$ref": "other.json" } }), "not a valid JSON Schema"),
+    ] {
+        assert_says(typed::<Expectation>(checks).validate().unwrap_err(), cause);
+    }
+}

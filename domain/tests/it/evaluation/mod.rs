@@ -1,0 +1,4 @@
+mod evidence;
+mod expectations;
+mod policy;
+mod suites;

@@ -1,0 +1,10 @@
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
+
+mod access;
+mod bundle;
+mod evaluation;
+mod names;
+mod prompt;
+mod release;
+mod runtime;
+mod support;

@@ -1,0 +1,76 @@
+//! Every budget here counts bytes, so a message costs its length plus four.
+
+use domain::Limits;
+use domain::bundle::Bundle;
+use domain::prompt::{Loss, TokenCounting};
+use domain::runtime::{PrepareError, prepare};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const SYSTEM_AND_USER: &str = "=== SYSTEM ===\nS\n=== USER ===\nU";
+
+fn budgeted(limit: usize, compaction: &str, body: &str) -> Bundle {
+    freeze(&format!(
+        "---\nbudget: {{ max-input-tokens: {limit}, token-counting: bytes, \
+         compaction: {compaction} }}\n---\n{body}"
+    ))
+}
+
+/// Six messages of five tokens each.
+fn turns() -> Value {
+    let roles = ["user", "assistant", "tool", "assistant", "user", "assistant"];
+    (1..).zip(roles).map(|(n, role)| json!({ "role": role, "content": n.to_string() })).collect()
+}
+
+#[test]
+fn an_estimate_counts_four_ascii_characters_or_one_other_as_a_token() {
+    let counts = ["", "abcd", "abcde", "안녕 hi"].map(|text| TokenCounting::Estimate.count(text));
+    assert_eq!(counts, [0, 1, 2, 3]);
+    assert_eq!(TokenCounting::Bytes.count("안녕 hi"), 9);
+}
+
+#[test]
+fn observe_sends_everything_and_reports_the_excess() {
+    let bundle = budgeted(39, "observe", SYSTEM_AND_USER);
+    let preview = preview(&bundle, json!({ "history": turns() })).unwrap();
+    assert_eq!((preview.messages.len(), preview.input_tokens, preview.over_budget), (8, 40, true));
+}
+
+#[test]
+fn refuse_allows_the_limit_and_not_one_token_more() {
+    let attempt =
+        |limit| preview(&budgeted(limit, "refuse", SYSTEM_AND_USER), json!({ "history": turns() }));
+    assert!(!attempt(40).unwrap().over_budget);
+    assert_eq!(attempt(39).unwrap_err(), PrepareError::OverBudget { tokens: 40, limit: 39 });
+}
+
+#[test]
+fn trim_drops_whole_exchanges_oldest_first() {
+    let bundle = budgeted(39, "trim", SYSTEM_AND_USER);
+    let preview = preview(&bundle, json!({ "history": turns() })).unwrap();
+    assert_eq!(transcript(&preview.messages), ["system: S", "user: 5", "assistant: 6", "user: U"]);
+    assert_eq!((preview.input_tokens, preview.over_budget), (20, false));
+    assert_eq!(preview.losses, [Loss::TurnsDropped { count: 4 }]);
+}
+
+#[test]
+fn trim_refuses_when_dropping_all_history_is_not_enough() {
+    let attempt =
+        |limit| preview(&budgeted(limit, "trim", SYSTEM_AND_USER), json!({ "history": turns() }));
+    assert_eq!(transcript(&attempt(10).unwrap().messages), ["system: S", "user: U"]);
+    assert_eq!(attempt(9).unwrap_err(), PrepareError::OverBudget { tokens: 10, limit: 9 });
+}
+
+#[test]
+fn trim_never_drops_the_latest_question_in_either_list() {
+    let in_history = request(json!({ "history": turns() })).input;
+    let mut in_messages = request(json!({})).input;
+    in_messages.messages = typed(turns());
+    for input in [in_history, in_messages] {
+        let attempt = |limit| prepare(&budgeted(limit, "trim", "S"), &input, &Limits::default());
+        let kept = transcript(&attempt(15).unwrap().messages());
+        assert_eq!(kept, ["system: S", "user: 5", "assistant: 6"]);
+        assert_eq!(attempt(14).unwrap_err(), PrepareError::OverBudget { tokens: 15, limit: 14 });
+    }
+}

@@ -1,0 +1,7 @@
+mod assembly;
+mod budget;
+mod cache;
+mod file;
+mod messages;
+mod templates;
+mod variables;

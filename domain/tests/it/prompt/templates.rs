@@ -1,0 +1,146 @@
+use domain::bundle::Library;
+use domain::prompt::{Syntax, Template, TemplateError};
+use domain::runtime::{PrepareError, prepare};
+use domain::{Limits, Object};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn in_syntax(syntax: &str, source: &str, variables: Value) -> Result<String, PrepareError> {
+    render(&format!("---\nsyntax: {syntax}\n---\n{source}"), variables)
+}
+
+#[test]
+fn json_and_variables_share_a_prompt() {
+    let source = r#"{"a":{"b":1}} {{x}}"#;
+    let template = Template::compile(Syntax::Jinja, source, &Object::new()).unwrap();
+    assert_eq!(Vec::from_iter(template.variables()), ["x"]);
+    assert_eq!(render(source, json!({ "x": "<&>" })).unwrap(), r#"{"a":{"b":1}} <&>"#);
+}
+
+#[test]
+fn every_syntax_can_write_literal_braces() {
+    for (syntax, source) in [
+        ("jinja", "{% raw %}{{ a-b }}{% endraw %}"),
+        ("jinja", "{{ '{{' }} a-b }}"),
+        ("format", "{{{{ a-b }}}}"),
+        ("plain", "{{ a-b }}"),
+    ] {
+        assert_eq!(in_syntax(syntax, source, json!({})).unwrap(), "{{ a-b }}", "{source}");
+    }
+}
+
+#[test]
+fn a_value_is_never_read_as_a_template() {
+    let variables = json!({ "a": "{{ b }} {b} {% if", "b": "B" });
+    for (syntax, source) in [("jinja", "{{ a }}|{{ b }}"), ("format", "{a}|{b}")] {
+        assert_eq!(in_syntax(syntax, source, variables.clone()).unwrap(), "{{ b }} {b} {% if|B");
+    }
+}
+
+#[test]
+fn korean_names_and_long_korean_text_work() {
+    let text = "가".repeat(20_000);
+    for (syntax, field) in [("jinja", "{{질문}}"), ("format", "{질문}")] {
+        let rendered = in_syntax(syntax, &format!("{text}{field}"), json!({ "질문": "왜?" }));
+        assert_eq!(rendered.unwrap(), format!("{text}왜?"));
+    }
+}
+
+#[test]
+fn format_prints_as_python_does() {
+    for (source, value, expected) in [
+        ("{x:.1f}", json!(12.345), "12.3"),
+        ("{x:.0f}", json!(2.5), "2"),
+        ("{x:.0f}", json!(3.5), "4"),
+        ("{x:.2f}", json!("7"), "7.00"),
+        ("{x:.0%}", json!(0.25), "25%"),
+        ("{{{x}}}", json!(1), "{1}"),
+        ("{x}", json!(true), "True"),
+        ("{x}", json!(null), "None"),
+    ] {
+        assert_eq!(in_syntax("format", source, json!({ "x": value })).unwrap(), expected);
+    }
+    let error = in_syntax("format", "{x:.1f}", json!({ "x": "many" })).unwrap_err();
+    assert_eq!(error.to_string(), "section system: `x` must be a number");
+}
+
+#[test]
+fn the_workspace_syntax_applies_unless_the_prompt_names_its_own() {
+    let library = Library { syntax: Syntax::Format, ..Library::default() };
+    for (text, expected) in [("{x}", "system: 1"), ("---\nsyntax: plain\n---\n{x}", "system: {x}")]
+    {
+        let bundle = draft(text).freeze(&library, &note("v1")).unwrap();
+        let messages = preview(&bundle, json!({ "variables": { "x": 1 } })).unwrap().messages;
+        assert_eq!(transcript(&messages), [expected]);
+    }
+}
+
+#[test]
+fn a_broken_template_is_refused_at_freeze_with_file_line_and_column() {
+    for (syntax, source, place) in [
+        ("jinja", "Hi {{ name", "8:6"),
+        ("jinja", "Hi {{ name\nand more, on\nlater lines.", "8:6"),
+        ("jinja", "{{ a }}\n안녕 {{ name }", "9:4"),
+        ("jinja", "Hi {{ first name }}", "8:6"),
+        ("jinja", "Hi {{ first-name }}", "8:6"),
+        ("jinja", "Hi {{}}", "8:6"),
+        ("jinja", "Hi\n{% include 'other.md' %}", "9:4"),
+        ("format", "Hi {name", "8:6"),
+        ("format", "Hi\nname}", "9:5"),
+        ("format", "Hi {}", "8:6"),
+        ("format", "Hi {\"a\": 1}", "8:6"),
+    ] {
+        let text =
+            format!("---\nsyntax: {syntax}\n---\n=== SYSTEM ===\nA\n=== USER ===\n\n  {source}");
+        assert_starts(try_freeze(&text).unwrap_err(), &format!("prompts/triage.md:{place}: "));
+    }
+}
+
+#[test]
+fn an_unknown_filter_or_test_is_refused_at_freeze() {
+    let error = try_freeze("Hi\n{{ name|uper }}").unwrap_err();
+    assert_eq!(error.to_string(), "prompts/triage.md:2:9: there is no filter `uper`");
+    let error = try_freeze("{% if n is evn %}x{% endif %}").unwrap_err();
+    assert_eq!(error.to_string(), "prompts/triage.md:1:12: there is no test `evn`");
+}
+
+#[test]
+fn the_axes_are_a_constant_that_no_request_can_replace() {
+    let library = Library { axes: Some(typed(json!({ "tone": "calm" }))), ..Library::default() };
+    let bundle = draft("{{ axes.tone }}").freeze(&library, &note("v1")).unwrap();
+    let preview = preview(&bundle, json!({ "variables": { "axes": { "tone": "rude" } } })).unwrap();
+    assert_eq!(transcript(&preview.messages), ["system: calm"]);
+    assert_eq!(preview.unused_variables, ["axes"]);
+}
+
+#[test]
+fn the_size_limit_covers_each_section_and_their_sum() {
+    let limits = Limits { rendered_bytes: 10, ..Limits::default() };
+    for text in [
+        "=== SYSTEM ===\n{{ x }}\n=== USER ===\n{{ x }}",
+        "{{ x }}{{ x }}",
+        "---\nsyntax: format\n---\n{x}{x}",
+    ] {
+        let attempt = |x: &str| {
+            let input = request(json!({ "variables": { "x": x } })).input;
+            prepare(&freeze(text), &input, &limits).err()
+        };
+        assert_eq!(attempt("12345"), None);
+        assert_eq!(attempt("123456"), Some(PrepareError::TooLarge(10)), "{text}");
+    }
+}
+
+#[test]
+fn template_work_is_bounded_even_if_it_prints_nothing() {
+    let source = "{% for a in range(n) %}{% for b in range(n) %}{% endfor %}{% endfor %}";
+    let template = Template::compile(Syntax::Jinja, source, &Object::new()).unwrap();
+    let limits = Limits { template_steps: 500, ..Limits::default() };
+    let attempt = |n: u32| template.render(&typed(json!({ "n": n })), &limits);
+    assert_eq!(attempt(2), Ok(String::new()));
+    assert_eq!(attempt(100), Err(TemplateError::TooCostly(500)));
+
+    let error = render(source, json!({ "n": 10_000 })).unwrap_err();
+    assert_eq!(error.code(), "LIMIT_EXCEEDED");
+    assert_says(error, "limits.template-steps");
+}

@@ -1,0 +1,7 @@
+mod gate;
+mod history;
+mod invariants;
+mod review;
+mod rollback;
+mod scopes;
+mod transitions;

@@ -1,0 +1,113 @@
+use domain::runtime::{ChatRequest, Completion, PrepareError, Upstream, Usage, prepare};
+use domain::{InputError, Limits};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn chat(fields: Value) -> Result<ChatRequest, InputError> {
+    ChatRequest::parse(typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
+}
+
+fn upstream(front_matter: &str, fields: Value) -> Result<Upstream, PrepareError> {
+    let body = "=== SYSTEM ===\nS\n=== USER ===\nU";
+    let bundle = freeze(&format!("---\nmodel: local/smol\n{front_matter}\n---\n{body}"));
+    let ChatRequest { render, options } = chat(fields).unwrap();
+    Upstream::new(&bundle, &prepare(&bundle, &render.input, &Limits::default())?, options)
+}
+
+#[test]
+fn the_model_names_the_key() {
+    let request = chat(json!({ "promptgate": null, "stream": true })).unwrap();
+    assert_eq!((request.render.prompt_key.as_str(), request.streams()), ("desk/triage", true));
+}
+
+#[test]
+fn a_malformed_chat_request_is_refused_by_the_name_of_its_field() {
+    for (fields, field) in [
+        (json!({ "model": "gpt-4" }), "model: "),
+        (json!({ "promptgate": { "promptKey": "other" } }), "promptgate.promptKey: "),
+        (json!({ "promptgate": { "variabels": {} } }), "promptgate.variabels: "),
+        (json!({ "promptgate": "text" }), "promptgate: "),
+        (json!({ "messages": [{ "content": "hi" }] }), "messages[0]: "),
+    ] {
+        assert_starts(chat(fields).unwrap_err(), field);
+    }
+}
+
+#[test]
+fn the_model_gets_system_history_user_section_then_the_callers_messages() {
+    let turn = |role: &str, text: &str| json!({ "role": role, "content": text });
+    let fields = json!({
+        "promptgate": { "history": [turn("user", "H"), turn("system", "one")] },
+        "messages": [turn("developer", "two"), turn("user", "M")],
+    });
+    assert_eq!(
+        transcript(&upstream("", fields).unwrap().messages),
+        ["system: S\n\none\n\ntwo", "user: H", "user: U", "user: M"]
+    );
+}
+
+#[test]
+fn unknown_fields_pass_through_in_their_order() {
+    let fields = json!({
+        "zebra": { "z": 1, "a": 2 }, "promptgate": {}, "seed": 1, "apple": 2, "messages": [], "mango": 3,
+    });
+    assert_eq!(
+        serde_json::to_string(&upstream("parameters: { seed: 7 }", fields).unwrap()).unwrap(),
+        concat!(
+            r#"{"model":"smol","messages":[{"role":"system","content":"S"},"#,
+            r#"{"role":"user","content":"U"}],"zebra":{"z":1,"a":2},"apple":2,"mango":3,"seed":7}"#
+        )
+    );
+}
+
+#[test]
+fn the_bundle_wins_and_only_real_differences_are_listed_as_overridden() {
+    let settings = "parameters: { temperature: 0, top_p: 1, seed: 7, max_tokens: 10 }\n\
+        output-schema: { type: object }\ntools: [{ type: function, function: { name: ours } }]";
+    let fields = json!({
+        "temperature": 0.9, "top_p": 1.0, "seed": null, "max_completion_tokens": 99, "n": 2,
+        "response_format": { "type": "text" }, "tools": [{ "function": { "name": "theirs" } }],
+    });
+    let upstream = upstream(settings, fields).unwrap();
+    let schema = json!({ "name": "answer", "schema": { "type": "object" } });
+    let expected = json!({
+        "n": 2, "temperature": 0, "top_p": 1, "seed": 7, "max_tokens": 10,
+        "response_format": { "type": "json_schema", "json_schema": schema },
+        "tools": [{ "type": "function", "function": { "name": "ours" } }],
+    });
+    assert_eq!(json!(upstream.options), expected);
+    assert_eq!(
+        upstream.overridden,
+        ["temperature", "max_completion_tokens", "response_format", "tools"]
+    );
+}
+
+#[test]
+fn a_callers_tools_pass_unless_the_bundle_forbids_them() {
+    for field in ["tools", "functions"] {
+        let tools = json!({ field: [{ "name": "theirs" }] });
+        assert_eq!(json!(upstream("", tools.clone()).unwrap().options), tools);
+        let refused = upstream("callers: { tools: false }", tools).unwrap_err();
+        assert_eq!(refused, PrepareError::Forbidden("tools"));
+    }
+    assert!(upstream("callers: { tools: false }", json!({ "tools": [] })).is_ok());
+}
+
+#[test]
+fn an_answer_is_its_text_else_its_refusal_else_its_tool_calls() {
+    let read = |message: Value| {
+        let usage = json!({ "prompt_tokens": 9, "completion_tokens": 2 });
+        Completion::parse(
+            &json!({ "choices": [{ "message": message }], "usage": usage }).to_string(),
+        )
+    };
+    let usage = Some(Usage { input_tokens: 9, output_tokens: 2 });
+    assert_eq!(read(json!({ "content": "bug" })), Ok(Completion { text: "bug".into(), usage }));
+    assert_eq!(read(json!({ "content": null, "refusal": "No." })).unwrap().text, "No.");
+    assert_eq!(
+        read(json!({ "content": "", "tool_calls": [{ "id": 1 }] })).unwrap().text,
+        r#"[{"id":1}]"#
+    );
+    assert_says(Completion::parse(r#"{"choices": []}"#).unwrap_err(), "no choices");
+}

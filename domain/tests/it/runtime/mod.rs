@@ -1,0 +1,4 @@
+mod buckets;
+mod gateway;
+mod pins;
+mod selection;

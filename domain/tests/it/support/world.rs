@@ -1,0 +1,198 @@
+//! One prompt key with its registry and history, driven as a server drives it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use domain::bundle::{Library, Registered};
+use domain::evaluation::{Evaluation, Measurements, RunStatus, Subject, Summary, Tally};
+use domain::release::{
+    Act, BlockerCode, Dossier, Entry, Execution, Outcome, Receipt, Registry, Release, State,
+};
+use domain::{Digest, Scope, Timestamp, Version};
+use serde_json::{Value, json};
+
+use super::{GLOBAL, KEY, draft, merged, noon, note, parse, typed};
+
+/// Front matter that leaves the gate nothing to ask for.
+pub const COMPLETE: &str = "model: local/smol\nbudget: { max-input-tokens: 4000, \
+    token-counting: estimate, cache: static-prefix, compaction: refuse }";
+
+/// A finished run with `passed` of 20 quality cases right.
+pub fn score(passed: usize) -> Summary {
+    Summary {
+        quality: Tally { passed, failed: 20 - passed, errors: 0 },
+        covered_families: vec!["QUALITY".into()],
+        p95_latency_ms: 100,
+        ..Summary::default()
+    }
+}
+
+pub fn suite_hash() -> Digest {
+    Digest::of("the suite")
+}
+
+pub fn finished_run(bundle_hash: Digest, summary: Summary) -> Evaluation {
+    Evaluation {
+        evaluation_id: "run".into(),
+        prompt_key: parse(KEY),
+        candidate: Subject { prompt_version: parse("v1"), bundle_hash },
+        live: None,
+        suite_hash: suite_hash(),
+        model: "local/smol".into(),
+        actor: "ada".into(),
+        status: RunStatus::Finished,
+        case_count: 20,
+        cases_done: 20,
+        started_at: noon(),
+        finished_at: Some(noon()),
+        summary: Some(summary),
+        fault: None,
+    }
+}
+
+pub fn codes(receipt: &Receipt) -> Vec<BlockerCode> {
+    receipt.blockers.iter().map(|blocker| blocker.code).collect()
+}
+
+pub struct World {
+    pub dossier: Dossier,
+    pub history: Vec<Entry>,
+    /// Each act takes a second.
+    pub now: Timestamp,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let dossier = Dossier {
+            registry: Registry::new(parse(KEY)),
+            bundles: Default::default(),
+            measurements: Measurements { suite_hash: Some(suite_hash()), ..Default::default() },
+            providers: ["local".to_owned()].into(),
+        };
+        Self { dossier, history: Vec::new(), now: noon() }
+    }
+
+    /// A world in which these versions became ACTIVE, one after another.
+    pub fn after(versions: &[&str]) -> Self {
+        let mut world = Self::new();
+        for version in versions {
+            world.push(version);
+            world.promote(GLOBAL, version);
+        }
+        world
+    }
+
+    pub fn push(&mut self, version: &str) {
+        self.push_with(version, COMPLETE);
+    }
+
+    pub fn push_with(&mut self, version: &str, front_matter: &str) {
+        self.push_text(version, &format!("---\n{front_matter}\n---\nThis is {version}."));
+    }
+
+    pub fn push_text(&mut self, version: &str, text: &str) {
+        let bundle = draft(text).freeze(&Library::default(), &note(version)).unwrap();
+        self.register(Registered::Runnable(Arc::new(bundle)));
+    }
+
+    pub fn register(&mut self, registered: Registered) {
+        let version = registered.manifest().bundle_version.clone();
+        if self.dossier.bundles.insert(version.clone(), registered).is_none() {
+            let row = Release::available(Scope::global(), version, self.now);
+            self.dossier.registry.releases.push(row);
+        }
+    }
+
+    /// Leaves only the version's manifest.
+    pub fn lose_content(&mut self, version: &str) {
+        let manifest = self.registered(version).manifest().clone();
+        self.register(Registered::Record(Box::new(manifest)));
+    }
+
+    pub fn registered(&self, version: &str) -> &Registered {
+        self.dossier.version(&parse(version)).unwrap()
+    }
+
+    pub fn evaluate(&mut self, version: &str, summary: Summary) -> &mut Evaluation {
+        let mut run = finished_run(self.registered(version).manifest().bundle_hash, summary);
+        run.evaluation_id = format!("run-of-{version}");
+        self.dossier.measurements.evaluations.insert_mut(0, run)
+    }
+
+    pub fn act(&mut self) -> Act {
+        self.now = self.now + Duration::from_secs(1);
+        let second = (self.now.micros() - noon().micros()) / 1_000_000;
+        Act { actor: "ada".into(), at: self.now, id: format!("act-{second}") }
+    }
+
+    fn commit<T>(&mut self, outcome: Outcome<T>) -> T {
+        self.dossier.registry = outcome.registry;
+        self.history.extend(outcome.entries);
+        outcome.answer
+    }
+
+    /// Asks for a move, with any further fields of the request.
+    pub fn ask_with(&mut self, scope: &str, version: &str, to: State, fields: Value) -> Receipt {
+        let request = json!({
+            "registryScope": scope, "promptKey": KEY, "promptVersion": version,
+            "targetReleaseStatus": to,
+        });
+        let act = self.act();
+        let outcome = self.dossier.transition(&typed(merged(request, fields)), &act).unwrap();
+        self.commit(outcome)
+    }
+
+    /// Asks for a move. A canary is asked for at 10%.
+    pub fn ask(&mut self, scope: &str, version: &str, to: State) -> Receipt {
+        let percent = (to == State::Canary).then_some(10);
+        self.ask_with(scope, version, to, json!({ "canaryPercent": percent }))
+    }
+
+    /// Makes moves that the gate must let through.
+    #[track_caller]
+    pub fn walk(&mut self, scope: &str, version: &str, states: &[State]) {
+        for &state in states {
+            assert_eq!(self.ask(scope, version, state).blockers, [], "{version} to {state}");
+        }
+    }
+
+    /// Evaluates an AVAILABLE version and makes it a canary with these settings.
+    #[track_caller]
+    pub fn start_canary(&mut self, scope: &str, version: &str, settings: Value) {
+        self.evaluate(version, score(20));
+        self.walk(scope, version, &[State::Shadow]);
+        assert_eq!(self.ask_with(scope, version, State::Canary, settings).blockers, []);
+    }
+
+    /// Takes an AVAILABLE version to ACTIVE by the shortest legal way.
+    #[track_caller]
+    pub fn promote(&mut self, scope: &str, version: &str) {
+        if self.serving(scope).0.is_some() {
+            self.start_canary(scope, version, json!({ "canaryPercent": 10 }));
+        }
+        self.walk(scope, version, &[State::Active]);
+    }
+
+    pub fn roll_back(&mut self, fields: Value) -> Execution {
+        let act = self.act();
+        let request = typed(merged(json!({ "promptKey": KEY }), fields));
+        let outcome = self.dossier.rollback(&request, &act);
+        self.commit(outcome)
+    }
+
+    pub fn set_archived(&mut self, archived: bool) {
+        let act = self.act();
+        let outcome = self.dossier.set_archived(archived, &parse("Seasonal"), &act);
+        self.commit(outcome);
+    }
+
+    pub fn state(&self, scope: &str, version: &str) -> State {
+        self.dossier.registry.state(&parse(scope), &parse::<Version>(version))
+    }
+
+    /// The ACTIVE and the CANARY version that answer a scope.
+    pub fn serving(&self, scope: &str) -> (Option<&str>, Option<&str>) {
+        let serving = self.dossier.registry.serving(&parse(scope));
+        [serving.active, serving.canary].map(|release| release.map(|r| r.version.as_str())).into()
+    }
+}
