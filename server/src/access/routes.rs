@@ -38,7 +38,9 @@ async fn create_token(
     Caller(by): Caller,
     Json(grant): Json<NewToken>,
 ) -> Result<(StatusCode, Json<IssuedToken>)> {
-    Ok((StatusCode::CREATED, Json(services.accounts.create_token(&by.user, grant).await?)))
+    let issued = services.accounts.create_token(&by.user, grant).await?;
+    services.publish().await;
+    Ok((StatusCode::CREATED, Json(issued)))
 }
 
 async fn revoke_token(

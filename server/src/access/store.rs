@@ -57,7 +57,7 @@ pub async fn user(tx: &mut Tx, name: &UserName) -> Result<Option<(User, String)>
 }
 
 pub async fn users(tx: &mut Tx) -> Result<Vec<User>> {
-    sql("SELECT * FROM users ORDER BY created_at")
+    sql("SELECT * FROM users ORDER BY created_at, name")
         .all(tx)
         .await?
         .iter()
@@ -100,7 +100,12 @@ pub async fn add_token(tx: &mut Tx, token: &Token, secret_hash: Digest) -> Resul
 }
 
 pub async fn tokens(tx: &mut Tx) -> Result<Vec<Token>> {
-    sql("SELECT * FROM tokens ORDER BY created_at").all(tx).await?.into_iter().map(token).collect()
+    sql("SELECT * FROM tokens ORDER BY created_at, id")
+        .all(tx)
+        .await?
+        .into_iter()
+        .map(token)
+        .collect()
 }
 
 pub async fn revoke_token(tx: &mut Tx, id: &str, at: Timestamp) -> Result<Option<Token>> {

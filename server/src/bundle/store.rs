@@ -1,4 +1,4 @@
-use domain::bundle::{Registered, Upload};
+use domain::bundle::{Manifest, Registered, Upload};
 use domain::{Digest, InputError, PromptKey, Version};
 use indexmap::IndexMap;
 
@@ -49,8 +49,15 @@ fn verified(key: &PromptKey, (version, hash, body): &Row) -> Option<(Version, Re
     {
         upload.verify_stored()
     } else {
+        // Under the row's own name, or the gate would judge a move by another version's state.
+        let manifest = Manifest {
+            prompt_key: key.clone(),
+            bundle_version: version.clone(),
+            bundle_hash: hash,
+            ..upload.manifest
+        };
         Registered::Damaged(
-            Box::new(upload.manifest),
+            Box::new(manifest),
             InputError::new("another bundle is stored under its name"),
         )
     };

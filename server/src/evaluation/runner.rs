@@ -8,12 +8,14 @@ use domain::bundle::Bundle;
 use domain::evaluation::{Attempt, Case, CaseResult, Evaluation, Grade};
 use domain::runtime::{Completion, PromptInput, Upstream, prepare};
 use futures::{StreamExt as _, stream};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::store;
-use crate::{Result, Services};
+use crate::{Error, Result, Services};
 
 pub(super) const HEARTBEAT: Duration = Duration::from_secs(5);
 
+#[derive(Clone)]
 pub(super) struct Run {
     pub services: Services,
     pub candidate: Arc<Bundle>,
@@ -40,8 +42,10 @@ impl Run {
         results: &mut Vec<CaseResult>,
     ) -> Result<()> {
         let concurrency = self.services.settings.evaluation.concurrency.get();
-        let pending =
-            stream::iter((1..).zip(cases)).map(|(number, case)| self.answer(number, case));
+        // A task each, or the time spent storing one case would count as the others' latency.
+        let pending = stream::iter((1..).zip(cases)).map(|(number, case)| {
+            AbortOnDropHandle::new(tokio::spawn(self.clone().answer(number, case)))
+        });
         let mut answers = pending.buffer_unordered(concurrency);
         let mut errors = 0;
         while !evaluation.is_spoiled_by(errors) {
@@ -50,7 +54,7 @@ impl Run {
                 () = tokio::time::sleep(HEARTBEAT) => None,
                 next = answers.next() => match next {
                     None => break,
-                    result => result,
+                    Some(result) => Some(result.map_err(Error::internal)?),
                 },
             };
             evaluation.cases_done += usize::from(result.is_some());
@@ -63,7 +67,7 @@ impl Run {
         Ok(())
     }
 
-    async fn answer(&self, number: usize, case: Case) -> CaseResult {
+    async fn answer(self, number: usize, case: Case) -> CaseResult {
         let candidate = self.attempt(&self.candidate, &case).await;
         let live = match &self.live {
             Some(live) => Some(self.attempt(live, &case).await),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runner::{HEARTBEAT, Run};
 use super::store;
-use crate::{Error, Result, Services};
+use crate::{Error, Result, Services, release};
 
 /// After this many missed heartbeats, the node that ran an evaluation counts as gone.
 const MISSED_HEARTBEATS: u32 = 6;
@@ -120,11 +120,10 @@ impl Services {
     /// A key's latest runs, newest first.
     pub async fn evaluations(&self, asked: &EvaluationsQuery) -> Result<Vec<EvaluationReport>> {
         let mut tx = self.database.read().await?;
-        let policy = store::policy(&mut tx, &asked.prompt_key).await?;
-        let runs = store::latest_runs(&mut tx, &asked.prompt_key)
-            .await?
-            .into_iter()
-            .map(|run| self.current(run));
+        let key = &asked.prompt_key;
+        release::store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
+        let policy = store::policy(&mut tx, key).await?;
+        let runs = store::latest_runs(&mut tx, key).await?.into_iter().map(|run| self.current(run));
         let wanted = |run: &Evaluation| {
             asked.prompt_version.as_ref().is_none_or(|v| *v == run.candidate.prompt_version)
         };

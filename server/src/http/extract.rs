@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use domain::input::{from_fields, from_json};
-use http_body_util::{BodyExt as _, LengthLimitError, Limited};
+use http_body_util::{BodyExt as _, Collected, LengthLimitError, Limited};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,12 +36,14 @@ async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
         .headers()
         .get(CONTENT_LENGTH)
         .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    // A little over the limit is read on, since a client that is still sending would miss the answer.
-    if declared.is_some_and(|length| length / 2 > limit) {
+    // Up to twice the limit is read on, since a client that is still sending would miss the answer.
+    let tolerated = limit.saturating_mul(2);
+    if declared.is_some_and(|length| length > tolerated) {
         return Err(too_large());
     }
-    match Limited::new(request.into_body(), limit).collect().await {
-        Ok(body) => Ok(body.to_bytes()),
+    match Limited::new(request.into_body(), tolerated).collect().await.map(Collected::to_bytes) {
+        Ok(body) if body.len() <= limit => Ok(body),
+        Ok(_) => Err(too_large()),
         Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
         Err(_) => Err(Error::invalid("the request's body broke off")),
     }

@@ -42,10 +42,10 @@ const SAME_KEYS: [(&str, &str, &[&str]); 7] = [
 ];
 
 /// Our dotted keys, each with the value that the block gives it.
-pub(super) fn translate(block: &Value) -> Result<Vec<(String, String)>, InputError> {
+pub(super) fn translate(block: &Value) -> Result<Vec<(String, Value)>, InputError> {
     let (mut ours, mut last_word) = (Vec::new(), Vec::new());
     for (key, value) in leaves("", block) {
-        match (key.as_str(), value.as_str()) {
+        match (key.as_str(), value.to_string().trim_matches('"')) {
             (_, "") | ("prompt.governance.enabled", "true") | ("enterprise.enabled", "false") => {}
             ("prompt.governance.enabled", _) => {
                 return Err(InputError::new(
@@ -54,7 +54,7 @@ pub(super) fn translate(block: &Value) -> Result<Vec<(String, String)>, InputErr
             }
             ("enterprise.enabled", "true") => {
                 last_word = ["evidence.capture-enabled", "inspection.enabled"]
-                    .map(|key| (key.into(), "false".into()))
+                    .map(|key| (key.into(), false.into()))
                     .into();
             }
             _ => {
@@ -76,7 +76,7 @@ pub(super) fn translate(block: &Value) -> Result<Vec<(String, String)>, InputErr
 }
 
 /// Flattening first also reads Spring's dotted spelling of the same keys.
-fn leaves(path: &str, value: &Value) -> Vec<(String, String)> {
+fn leaves(path: &str, value: &Value) -> Vec<(String, Value)> {
     match value {
         Value::Object(entries) => entries
             .iter()
@@ -85,7 +85,6 @@ fn leaves(path: &str, value: &Value) -> Vec<(String, String)> {
             })
             .collect(),
         Value::Null => Vec::new(),
-        Value::String(text) => vec![(path.to_owned(), text.clone())],
-        other => vec![(path.to_owned(), other.to_string())],
+        other => vec![(path.to_owned(), other.clone())],
     }
 }

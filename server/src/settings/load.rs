@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use config::{Config, File, FileFormat};
-use domain::input::from_yaml;
+use domain::input::{from_fields, from_yaml};
 use domain::{InputError, Limits, Object};
 
 use super::{Settings, contexa};
@@ -22,6 +22,26 @@ pub struct Sources {
     pub flags: Vec<(String, String)>,
 }
 
+/// One value that beats the file.
+struct Override<'a> {
+    /// What a person would call it: the variable's name, or the flag's key.
+    origin: &'a str,
+    key: String,
+    value: &'a str,
+}
+
+impl Sources {
+    /// Weakest first.
+    fn overrides(&self) -> Vec<Override<'_>> {
+        let variables = self.environment.iter().filter_map(|(name, value)| {
+            Some(Override { origin: name, key: key_of_variable(name)?, value })
+        });
+        let flags =
+            self.flags.iter().map(|(key, value)| Override { origin: key, key: key.clone(), value });
+        variables.chain(flags).collect()
+    }
+}
+
 impl Settings {
     /// Relative paths in the result are resolved against `folder`.
     pub fn load(sources: &Sources, folder: &Path) -> Result<Self, InputError> {
@@ -33,24 +53,29 @@ impl Settings {
             let mut keys = from_yaml::<Option<Object>>(text).map_err(located)?.unwrap_or_default();
             let block = keys.shift_remove("contexa").unwrap_or_default();
             for (key, value) in contexa::translate(&block).map_err(located)? {
+                let value: config::Value = from_fields(value)?;
                 layers = layers.set_default(key, value).map_err(InputError::new)?;
             }
+            // An empty block must not wipe out what the `contexa:` block set below it.
+            keys.retain(|_, value| !value.is_null());
             let json = serde_json::Value::Object(keys).to_string();
             layers = layers.add_source(File::from_str(&json, FileFormat::Json));
         }
 
-        let variables = sources
-            .environment
-            .iter()
-            .filter_map(|(name, value)| Some((key_of_variable(name)?, value.clone())));
-        for (key, value) in variables.chain(sources.flags.iter().cloned()) {
+        let overrides = sources.overrides();
+        for Override { origin, key, value } in &overrides {
             layers = layers
-                .set_override(&key, value)
-                .map_err(|error| InputError::new(format!("{key}: {error}")))?;
+                .set_override(key, *value)
+                .map_err(|error| InputError::new(format!("{origin}: {error}")))?;
         }
-        let merged = layers.build().and_then(Config::try_deserialize::<Self>);
-        let settings = merged.map_err(|error| {
-            InputError::new(format!("settings or {PREFIX}* variables: {error}"))
+        let merged = layers.build().map_err(InputError::new)?;
+        let settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
+            let path = error.path().to_string();
+            let is_at_fault =
+                |set: &&Override<'_>| format!("{}.", set.key).starts_with(&format!("{path}."));
+            let origin =
+                overrides.iter().rfind(is_at_fault).map_or(path.as_str(), |set| set.origin);
+            InputError::new(format!("{origin}: {}", error.inner()))
         })?;
         settings.validate()?;
         Ok(settings.resolved_against(folder))

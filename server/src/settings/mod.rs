@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
+use domain::input::null_as_default;
 use domain::prompt::Syntax;
 use domain::runtime::Selector;
 use domain::{Limits, PromptKey, Version};
@@ -26,16 +27,23 @@ pub struct Settings {
     pub base_path: BasePath,
     pub database: String,
     pub key_file: PathBuf,
+    #[serde(deserialize_with = "null_as_default")]
     pub providers: BTreeMap<String, ProviderSettings>,
     pub syntax: Syntax,
     pub selector: SelectorKind,
     /// The versions that `selector: configuration` serves.
     pub active: Option<ActiveVersions>,
+    #[serde(deserialize_with = "null_as_default")]
     pub evaluation: EvaluationSettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub limits: Limits,
+    #[serde(deserialize_with = "null_as_default")]
     pub shadow: ShadowSettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub evidence: EvidenceSettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub inspection: InspectionSettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub minimum_action: MinimumAction,
     pub budget_enforcement: Enforcement,
     /// Translated into the keys above when the file is loaded.

@@ -43,7 +43,10 @@ pub enum SelectorKind {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a version, or a mapping from prompt keys to versions")]
+#[serde(
+    untagged,
+    expecting = "expected a version, in quotes if it looks like a number, or one for each prompt key"
+)]
 pub enum ActiveVersions {
     ForEveryKey(Version),
     ByKey(BTreeMap<PromptKey, Version>),

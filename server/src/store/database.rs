@@ -1,3 +1,6 @@
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -51,9 +54,9 @@ impl Database {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .busy_timeout(PATIENCE);
-        if let Some(folder) = options.get_filename().parent() {
-            std::fs::create_dir_all(folder).map_err(Error::database_unavailable)?;
-        }
+        let file = options.get_filename().to_owned();
+        let turn = tokio::task::spawn_blocking(move || turn_to_migrate(&file)).await;
+        let _turn = turn.map_err(Error::internal)?.map_err(Error::database_unavailable)?;
         let pool = |size: u32| {
             SqlitePoolOptions::new().max_connections(size).acquire_timeout(3 * PATIENCE)
         };
@@ -163,6 +166,14 @@ impl Tx {
         }
         Ok(())
     }
+}
+
+/// sqlx locks a migration on Postgres alone, and `user add` may run while `serve` is starting.
+/// The lock has a file of its own: closing any handle on the database would drop SQLite's locks.
+fn turn_to_migrate(database: &Path) -> io::Result<File> {
+    database.parent().map(fs::create_dir_all).transpose()?;
+    let lock = File::create(database.with_added_extension("lock"))?;
+    lock.lock().map(|()| lock)
 }
 
 fn key_lock(key: &PromptKey) -> String {

@@ -123,6 +123,7 @@ impl TestApp {
     pub async fn token(&self, user: &str, grant: NewToken) -> Client {
         let issued =
             self.services.accounts.create_token(&user.parse().unwrap(), grant).await.unwrap();
+        self.services.refresh().await.unwrap();
         self.anonymous.with_token(&issued.secret)
     }
 }

@@ -23,6 +23,7 @@ impl Client {
     pub fn new(base: &str) -> Self {
         let http = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
+            .no_proxy()
             .tls_certs_only([])
             .build();
         Self { http: http.unwrap(), base: base.to_owned(), headers: HeaderMap::new() }

@@ -31,7 +31,7 @@ impl Workspace {
     /// Reads and verifies every bundle. The first fault ends the read, and names its file.
     pub fn frozen(&self) -> Result<Frozen, InputError> {
         let mut seen: HashMap<(PromptKey, Version), (String, domain::Digest)> = HashMap::new();
-        let mut bundles = Vec::new();
+        let mut manifests = Vec::new();
         for name in self.list(MANIFESTS)?.into_iter().filter(|name| stem(name, "json").is_some()) {
             let path = format!("{MANIFESTS}/{name}");
             let located = |error: InputError| error.in_file(&path);
@@ -46,9 +46,13 @@ impl Workspace {
                 continue;
             }
             seen.insert(name, (path, manifest.bundle_hash));
-            bundles
-                .push(Upload { content: read_content(&self.root, &manifest)?, manifest }.verify()?);
+            manifests.push(manifest);
         }
+        // Content comes last: two manifests of one name share it, and it would take the blame.
+        let open = |manifest: Manifest| {
+            Upload { content: read_content(&self.root, &manifest)?, manifest }.verify()
+        };
+        let mut bundles = manifests.into_iter().map(open).collect::<Result<Vec<_>, _>>()?;
         sort_by_descent(&mut bundles, Registered::manifest);
         Ok(Frozen(bundles))
     }
