@@ -1,0 +1,13 @@
+//! The server as its callers meet it: real nodes, real HTTP, and either database.
+
+#![expect(clippy::unwrap_used, reason = "a helper that cannot do its part fails the test")]
+
+mod access;
+mod bundle;
+mod evaluation;
+mod release;
+mod runtime;
+mod settings;
+mod start;
+mod support;
+mod workspace;

@@ -1,0 +1,5 @@
+mod concurrency;
+mod history;
+mod review;
+mod rollback;
+mod transition;

@@ -1,0 +1,4 @@
+mod gateway;
+mod limits;
+mod render;
+mod selection;

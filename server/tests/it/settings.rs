@@ -1,0 +1,214 @@
+use std::path::Path;
+use std::time::Duration;
+
+use domain::release::Share;
+use serde_json::json;
+use server::Settings;
+use server::settings::{Enforcement, ProviderKind, SelectorKind, Sources, Span};
+
+use crate::support::*;
+
+type Pairs<'a> = &'a [(&'a str, &'a str)];
+
+fn load(yaml: &str, environment: Pairs, flags: Pairs) -> Result<Settings, String> {
+    let owned = |pairs: Pairs| pairs.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect();
+    let sources = Sources {
+        file: Some(("promptgate.yaml".to_owned(), yaml.to_owned())),
+        environment: owned(environment),
+        flags: owned(flags),
+    };
+    Settings::load(&sources, Path::new("/srv/team")).map_err(|error| error.to_string())
+}
+
+fn from_file(yaml: &str) -> Settings {
+    load(yaml, &[], &[]).unwrap()
+}
+
+fn days(count: u64) -> Span {
+    Span(Duration::from_hours(24 * count))
+}
+
+#[test]
+fn everything_has_a_default_with_no_file_an_empty_one_or_empty_blocks() {
+    let no_file = Settings::load(&Sources::default(), Path::new("/srv/team")).unwrap();
+    let empty_blocks = from_file("providers:\n  # none yet\nshadow:\nlimits: {}\ncontexa:\n");
+
+    for settings in [no_file, from_file("# nothing yet\n"), empty_blocks] {
+        assert_eq!(settings.listen.to_string(), "127.0.0.1:8080");
+        assert_eq!(settings.database, "sqlite:///srv/team/data/promptgate.db");
+        assert_eq!(settings.key_file, Path::new("/srv/team/data/signing.key"));
+        assert_eq!(settings.selector, SelectorKind::Registry);
+        assert_eq!(settings.shadow.daily_call_cap, 100);
+        assert!(settings.providers.is_empty());
+    }
+}
+
+#[test]
+fn the_documented_file_loads_and_states_the_defaults() {
+    let settings = from_file(
+        r#"
+listen: 127.0.0.1:8080
+database: sqlite://data/promptgate.db        # or postgres://...
+providers:
+  local: { kind: openai, base-url: "http://127.0.0.1:11434/v1" }
+  claude: { kind: anthropic, api-key-env: ANTHROPIC_API_KEY }
+key-file: data/signing.key
+base-path: /
+syntax: jinja
+selector: registry
+shadow: { sample-percent: 0, daily-call-cap: 100 }
+evidence: { sample-percent: 1, full-capture-after-change: 1000, retention: { period: 90d, clean-period: 30d } }
+inspection: { interval: 30s, initial-delay: 30s, batch-size: 50, sample-percent: 100 }
+"#,
+    );
+
+    assert_eq!(settings.providers["local"].base_url.as_ref().unwrap().port(), Some(11434));
+    assert_eq!(settings.providers["claude"].kind, ProviderKind::Anthropic);
+    let mut rest = settings;
+    rest.providers.clear();
+    assert_eq!(format!("{rest:#?}"), format!("{:#?}", from_file("")));
+}
+
+#[test]
+fn variables_beat_the_file_and_flags_beat_both() {
+    let yaml = "listen: 127.0.0.1:1\ndatabase: postgres://file\n\
+                shadow: { sample-percent: 1, daily-call-cap: 7 }\n\
+                providers: { local: { kind: openai, timeout: 5s } }";
+    let variables = [
+        ("PROMPTGATE_LISTEN", "127.0.0.1:2"),
+        ("PROMPTGATE_SHADOW__SAMPLE_PERCENT", "2.5"),
+        ("PROMPTGATE_PROVIDERS__LOCAL__TIMEOUT", "9s"),
+        ("PROMPTGATE_TOKEN", "for the client"),
+        ("HOME", "/home/kim"),
+    ];
+
+    let settings = load(yaml, &variables, &[("listen", "127.0.0.1:3")]).unwrap();
+
+    assert_eq!(settings.listen.port(), 3);
+    assert_eq!(settings.shadow.sample_percent.percent(), 2.5);
+    assert_eq!(settings.providers["local"].timeout, Span::seconds::<9>());
+    assert_eq!(
+        (settings.database.as_str(), settings.shadow.daily_call_cap),
+        ("postgres://file", 7)
+    );
+}
+
+#[test]
+fn a_fault_in_the_file_is_named_with_its_place() {
+    for (yaml, parts) in [
+        ("syntax: jinja\nlisen: x", &["promptgate.yaml:2", "lisen"][..]),
+        ("shadow:\n  sample-precent: 1", &["promptgate.yaml:2", "sample-precent"]),
+        ("\nshadow: { sample-percent: 101 }", &["promptgate.yaml", "101"]),
+        ("providers: { a: { kind: openai, base-url: 'localhost:1' } }", &["providers.a.base-url"]),
+        ("limits: { json-depth: 1000 }", &["limits.json-depth"]),
+        ("contexa: { pqa: { osss: 1 } }", &["promptgate.yaml", "contexa.pqa.osss"]),
+        ("contexa: { prompt-inspection: { batch-size: 0 } }", &["batch-size"]),
+        ("contexa: { prompt.governance.enabled: false }", &["cannot be switched off"]),
+    ] {
+        assert_mentions(&load(yaml, &[], &[]).unwrap_err(), parts);
+    }
+}
+
+#[test]
+fn a_fault_in_a_variable_names_the_variable() {
+    for variable in [
+        ("PROMPTGATE_LISEN", "x"),
+        ("PROMPTGATE_SHADWO__SAMPLE_PERCENT", "1"),
+        ("PROMPTGATE_SHADOW__SAMPLE_PRECENT", "1"),
+        ("PROMPTGATE_SHADOW__SAMPLE_PERCENT", "101"),
+        ("PROMPTGATE_LISTEN", "nowhere"),
+    ] {
+        let error = load("", &[("PROMPTGATE_SYNTAX", "plain"), variable], &[]).unwrap_err();
+        assert_mentions(&error, &[variable.0]);
+        assert!(!error.contains("PROMPTGATE_SYNTAX"), "{error}");
+    }
+}
+
+#[test]
+fn a_contexa_block_sets_the_same_values() {
+    let settings = from_file(
+        r#"
+contexa:
+  security:
+    tiered:
+      prompt-bundle:
+        active: 2026.01.05-v3.1
+        selector: CONFIGURATION
+        shadow: { sample-percent: 7, daily-call-cap: 40 }
+      prompt-runtime: { budget-enforcement: ENFORCE }
+    zerotrust:
+      minimum-action:
+        mode: ENFORCE
+        identity: { enabled: false, min-deviations: 3, min-resource-class: CRITICAL }
+        new-device-export: { enabled: false }
+        policy-satisfaction: { enabled: true, action: CHALLENGE }
+  prompt.governance.enabled: true
+  prompt-inspection:
+    { enabled: false, interval: PT2M, initial-delay: PT5S, batch-size: 9, sample-percent: 60 }
+  pqa:
+    oss:
+      sealed-evidence:
+        capture-enabled: false
+        sample-percent: 3
+        full-capture-after-change: 0
+        retention: { enabled: false, period: 10d, clean-period: P2D, cleanup-cron: "0 0 1 * * *" }
+  enterprise: { enabled: false }
+"#,
+    );
+    let ours = from_file(
+        r#"
+active: 2026.01.05-v3.1
+selector: configuration
+shadow: { sample-percent: 7, daily-call-cap: 40 }
+budget-enforcement: enforce
+minimum-action:
+  mode: enforce
+  rules:
+    identity: { enabled: false, min-deviations: 3, min-resource-class: CRITICAL }
+    new-device-export: { enabled: false }
+    policy-satisfaction: { enabled: true, action: CHALLENGE }
+inspection: { enabled: false, interval: 2m, initial-delay: 5s, batch-size: 9, sample-percent: 60 }
+evidence:
+  capture-enabled: false
+  sample-percent: 3
+  full-capture-after-change: 0
+  retention: { enabled: false, period: 10d, clean-period: 2d, cleanup-cron: "0 0 1 * * *" }
+"#,
+    );
+
+    assert_eq!(format!("{settings:#?}"), format!("{ours:#?}"));
+    let version = settings.configured_version(&"any".parse().unwrap());
+    assert_eq!(version.unwrap().as_str(), "2026.01.05-v3.1");
+    assert_eq!(settings.shadow.sample_percent, Share::whole_percent(7));
+    assert_eq!(settings.budget_enforcement, Enforcement::Enforce);
+    assert_eq!(settings.evidence.retention.clean_period, days(2));
+    assert_eq!(settings.minimum_action.rules["identity"]["min-deviations"], json!(3));
+}
+
+#[test]
+fn our_own_keys_beat_a_contexa_block_and_enterprise_switches_capture_off() {
+    let settings = from_file(
+        "shadow: { sample-percent: 2 }\n\
+         contexa:\n  enterprise.enabled: true\n  prompt-inspection.enabled: true\n  \
+         security.tiered.prompt-bundle.shadow: { sample-percent: 9, daily-call-cap: 9 }",
+    );
+
+    assert_eq!(settings.shadow.sample_percent, Share::whole_percent(2));
+    assert_eq!(settings.shadow.daily_call_cap, 9);
+    assert!(!settings.evidence.capture_enabled && !settings.inspection.enabled);
+}
+
+#[test]
+fn a_version_that_looks_like_a_number_is_never_read_as_another() {
+    let key = "triage".parse().unwrap();
+    for yaml in [
+        "active: 1.10",
+        "active: { triage: 1.10 }",
+        "contexa: { security.tiered.prompt-bundle.active: 1.10 }",
+    ] {
+        let yaml = format!("selector: configuration\n{yaml}");
+        assert_mentions(&load(&yaml, &[], &[]).unwrap_err(), &["quotes"]);
+        let quoted = from_file(&yaml.replace("1.10", "'1.10'"));
+        assert_eq!(quoted.configured_version(&key).unwrap().as_str(), "1.10");
+    }
+}
