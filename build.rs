@@ -75,8 +75,7 @@ fn watch_inputs(wasm: &Path) -> Result<()> {
     for source in sources.trim().replace("\\ ", "\0").split(' ') {
         println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
     }
-    // The demo's files are embedded as a folder, in which rustc would not notice a new file.
-    for input in ["Cargo.toml", "Cargo.lock", "app/Cargo.toml", "src/demo/workspace"] {
+    for input in ["Cargo.toml", "Cargo.lock", "app/Cargo.toml"] {
         println!("cargo::rerun-if-changed={input}");
     }
     Ok(())

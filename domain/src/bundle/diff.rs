@@ -2,7 +2,6 @@ use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 use strum::VariantArray;
 
-use super::content::GOLDEN_FILE;
 use super::{Element, ElementId, Manifest, Registered};
 use crate::PromptKey;
 
@@ -53,15 +52,18 @@ pub fn diff(base: &Registered, candidate: &Registered) -> BundleDiff {
 }
 
 fn patch(id: ElementId, base: &Registered, candidate: &Registered) -> Option<String> {
-    let (base, candidate) = (base.bundle()?, candidate.bundle()?);
-    let file_patch = |file: &str| {
-        let [old, new] =
-            [base, candidate].map(|bundle| bundle.content().get(file).unwrap_or_default());
-        let [old_name, new_name] =
-            [base, candidate].map(|bundle| format!("{}/{file}", bundle.version()));
-        TextDiff::from_lines(old, new).unified_diff().header(&old_name, &new_name).to_string()
+    let sides = [base.bundle()?, candidate.bundle()?];
+    let unified = |name: &str, [old, new]: [String; 2]| {
+        let [old_name, new_name] = sides.map(|bundle| format!("{}/{name}", bundle.version()));
+        TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string()
     };
-    let golden = (id == ElementId::B3).then_some(GOLDEN_FILE);
-    let patch: String = std::iter::once(id.file()).chain(golden).map(file_patch).collect();
+    let mut patch = unified(
+        id.file(),
+        sides.map(|bundle| bundle.content().get(id.file()).unwrap_or_default().into()),
+    );
+    if id == ElementId::B3 {
+        // Their renders would only repeat, at length, the changes of the other elements.
+        patch += &unified("golden inputs", sides.map(|bundle| bundle.golden_input_lines()));
+    }
     Some(patch).filter(|patch| !patch.is_empty())
 }

@@ -38,6 +38,16 @@ impl Bundle {
         Ok(file)
     }
 
+    pub(super) fn golden_input_lines(&self) -> String {
+        let renders =
+            from_json_lines::<GoldenRender>(self.content().get(GOLDEN_FILE).unwrap_or_default());
+        renders
+            .into_iter()
+            .flatten()
+            .map(|(_, render)| format!("{}\n", serde_json::json!(render.input)))
+            .collect()
+    }
+
     /// Renders the golden inputs again. A difference means that the renderer has changed.
     pub fn check_golden(&self, limits: &Limits) -> Result<(), InputError> {
         let Some(stored) = self.content().get(GOLDEN_FILE) else { return Ok(()) };

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Evaluation, EvaluationReport, Policy, RunStatus, Summary, chance_of_this_many_losses};
+use super::{
+    Evaluation, EvaluationReport, Policy, RunStatus, Summary, Tally, chance_of_this_many_losses,
+};
 use crate::{Digest, Timestamp, Version};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -77,10 +79,33 @@ pub struct Evidence {
 impl Measurements {
     /// From the latest finished evaluation of this hash on the current suite.
     pub fn evidence(&self, bundle: Digest) -> Option<Evidence> {
-        let relevant = |run: &&Evaluation| {
-            run.candidate.bundle_hash == bundle && Some(run.suite_hash) == self.suite_hash
-        };
-        self.evaluations.iter().filter(relevant).find_map(|run| self.policy.judge(run))
+        self.evidence_against(bundle, None)
+    }
+
+    /// The same, and held to the score of the bundle that is `live` now. That need not be the
+    /// one which the run compared with: another may have been promoted since, or in another scope.
+    pub fn evidence_against(&self, bundle: Digest, live: Option<Digest>) -> Option<Evidence> {
+        let run = self.current().find(|run| run.candidate.bundle_hash == bundle)?;
+        let compared = run.live.as_ref().map(|live| live.bundle_hash);
+        let newer = live.filter(|&live| live != bundle && Some(live) != compared);
+        self.policy.judge(run, newer.and_then(|live| self.score(live)))
+    }
+
+    fn current(&self) -> impl Iterator<Item = &Evaluation> {
+        self.evaluations.iter().filter(|run| {
+            run.status == RunStatus::Finished && Some(run.suite_hash) == self.suite_hash
+        })
+    }
+
+    /// A bundle's latest score on the current suite, on either side of a run.
+    fn score(&self, bundle: Digest) -> Option<Tally> {
+        self.current().find_map(|run| match (&run.summary, &run.live) {
+            (Some(summary), _) if run.candidate.bundle_hash == bundle => Some(summary.quality),
+            (Some(summary), Some(live)) if live.bundle_hash == bundle => {
+                Some(summary.live?.quality)
+            }
+            _ => None,
+        })
     }
 
     pub fn any_finished(&self) -> bool {
@@ -90,15 +115,15 @@ impl Measurements {
 
 impl Policy {
     pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
-        let evidence = self.judge(&evaluation);
+        let evidence = self.judge(&evaluation, None);
         let passed =
             evidence.as_ref().is_some_and(|e| e.tevv_gate_state == TevvState::ReadyForProduction);
         EvaluationReport { evaluation, evidence, passed }
     }
 
-    fn judge(&self, run: &Evaluation) -> Option<Evidence> {
+    fn judge(&self, run: &Evaluation, live_now: Option<Tally>) -> Option<Evidence> {
         let summary = run.summary.as_ref().filter(|_| run.status == RunStatus::Finished)?;
-        let shortfalls = self.shortfalls(summary);
+        let shortfalls = self.shortfalls(summary, live_now);
         let state = |holds: bool| if holds { CheckState::Passed } else { CheckState::Failed };
         let injection = match summary.injection {
             tally if tally.failed == 0 && tally.errors > 0 => CheckState::NotVerified,
@@ -129,7 +154,7 @@ impl Policy {
         })
     }
 
-    fn shortfalls(&self, summary: &Summary) -> Vec<String> {
+    fn shortfalls(&self, summary: &Summary, live_now: Option<Tally>) -> Vec<String> {
         let percent = |rate: f64| format!("{:.1}", rate * 100.0);
         let (answered, rate) = (summary.quality.answered(), summary.quality.pass_rate());
         let mut shortfalls = Vec::new();
@@ -160,6 +185,14 @@ impl Policy {
                     live.losses, live.wins
                 ));
             }
+        }
+        let drop = live_now.map_or(0.0, |live| live.pass_rate() - rate);
+        if drop > self.max_drop + TOLERANCE {
+            shortfalls.push(format!(
+                "it is {} points below the version that is live now and `max-drop` is {}",
+                percent(drop),
+                percent(self.max_drop)
+            ));
         }
         shortfalls
     }

@@ -11,6 +11,8 @@ use crate::text::{as_authored, quoted_list};
 
 const EXPECTED: &str = "expected";
 const FAMILY: &str = "family";
+/// A noncharacter, which marks the end of the file and stands in no text.
+const END: &str = "\u{ffff}";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may stand, below titles and notes.
 const HEADER_SEARCH_ROWS: usize = 20;
@@ -34,9 +36,18 @@ pub(super) fn read_cases(
         })?;
     check_columns(&columns, renames).map_err(|error| error.on_line(header_line))?;
 
+    // The reader closes an open quote at the end of the file, and so loses the rows after it.
+    let text = format!("{text}\n{END}");
     let mut cases = Vec::new();
     for row in rows(&text, separator) {
         let (line, row) = row?;
+        match row.iter().next_back() {
+            Some(END) => break,
+            Some(cell) if cell.ends_with(END) => {
+                return Err(InputError::new("a quote is never closed").on_line(line));
+            }
+            _ => {}
+        }
         // Files that were joined end to end repeat their header.
         if line > header_line && header(&row, renames).as_ref() != Some(&columns) {
             cases.push((line, case(&columns, &row).map_err(|error| error.on_line(line))?));

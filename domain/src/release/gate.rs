@@ -73,7 +73,14 @@ impl<'a> Gate<'a> {
     pub fn new(dossier: &'a Dossier, scope: &'a Scope, registered: &'a Registered) -> Self {
         let manifest = registered.manifest();
         let current = dossier.registry.state(scope, &manifest.bundle_version);
-        let evidence = dossier.measurements.evidence(manifest.bundle_hash);
+        let live = dossier
+            .registry
+            .serving(scope)
+            .active
+            .and_then(|live| dossier.bundles.get(&live.version));
+        let evidence = dossier
+            .measurements
+            .evidence_against(manifest.bundle_hash, live.map(|live| live.manifest().bundle_hash));
         Self { dossier, scope, registered, manifest, current, evidence }
     }
 
@@ -105,6 +112,7 @@ impl<'a> Gate<'a> {
                 Some(first) if first != self.manifest.bundle_hash => FOR_EVALUATED_START.to_vec(),
                 _ => vec![BundleNotRunnable],
             },
+            (_, State::Retired) if self.is_live() => vec![NoOtherActiveRelease],
             (State::Active, _) | (_, State::Deprecated) => vec![NoOtherActiveRelease],
             (_, State::Shadow) => vec![ChangeLedgerMissing, StageOccupied],
             (_, State::Canary) if share > Share::HALF => [FOR_ACTIVE, &[StageOccupied]].concat(),
@@ -116,6 +124,11 @@ impl<'a> Gate<'a> {
 
     fn live(&self) -> Option<&'a Version> {
         self.dossier.registry.serving(self.scope).active.map(|release| &release.version)
+    }
+
+    /// True of an inherited version too, which would go on serving whatever its row said.
+    fn is_live(&self) -> bool {
+        self.live() == Some(&self.manifest.bundle_version)
     }
 
     fn fault(&self, code: BlockerCode, target: State, production: bool) -> Option<String> {
@@ -155,7 +168,7 @@ impl<'a> Gate<'a> {
             CachePolicyMissing => self.budget_fault("cache: static-prefix", |b| b.cache.is_some()),
             CompactionPolicyMissing => self.budget_fault("compaction: refuse", |b| b.compaction.is_some()),
             RollbackTargetMissing => self.rollback_fault(),
-            NoOtherActiveRelease => (self.current == State::Active || self.live().is_none()).then(|| {
+            NoOtherActiveRelease => (self.is_live() || self.live().is_none()).then(|| {
                 format!(
                     "That would leave {} with nothing ACTIVE. Promote another version, roll back, \
                      or archive the whole prompt.",

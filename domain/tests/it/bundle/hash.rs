@@ -104,7 +104,7 @@ fn every_edit_that_can_alter_a_request_changes_the_hash_and_shows_in_the_diff() 
         ("tools: true", "tools: false", &[B1], "\"tools\": false"),
         ("Ticket:", "Case:", &[B3], "Case: {{ ticket }}"),
         ("Look again", "Look closer", &[B3], "Look closer"),
-        ("환불", "배송", &[B3], "Ticket: 배송"),
+        ("환불", "배송", &[B3], r#""ticket":"배송""#),
         ("reasoning: {}, answer: {}", "answer: {}, reasoning: {}", &[B4], "\"answer\""),
         ("Finds an order", "Finds a user", &[B4], "Finds a user"),
         ("top-k: 5", "top-k: 6", &[B7], "\"top-k\": 6"),

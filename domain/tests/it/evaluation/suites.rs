@@ -89,7 +89,8 @@ fn a_bad_row_is_named_by_its_line_in_the_file() {
         ("t,expected\na,b\nc,\n", "line 3: the `expected` cell is empty"),
         ("t,expected\r\n\r\n\"a\r\nb\",c\r\n\r\n\r\nd,e,f\r\n", "line 7: 3 cells under 2 columns"),
         ("\n\nTitle\nt,t,expected\n", "line 4: the column `t` appears twice"),
-        ("t,expected\na,b\n\"c,d\ne,f\n", "line 3: "),
+        ("t,expected\na,b\n\"c,d\ne,f\n", "line 3: a quote is never closed"),
+        ("t,expected\na,b\nc,\"d\ne,f\n", "line 3: a quote is never closed"),
         ("t,answer\na,b\n", "no header row has an `expected` column"),
     ] {
         assert_starts(csv(text, "").unwrap_err(), start);

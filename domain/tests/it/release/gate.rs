@@ -147,7 +147,7 @@ fn a_canary_needs_a_finished_passing_evaluation_of_its_own_hash() {
 
     world.evaluate("v2", score(20)).status = RunStatus::Incomplete;
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
-    world.evaluate("v1", score(20));
+    world.evaluate("v1", score(17));
     assert_eq!(blockers(&mut world), [EvaluationNotForBundleHash, EmpiricalEvalMissing]);
     world.evaluate("v2", score(15));
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
@@ -211,4 +211,17 @@ fn the_board_shows_what_the_gate_would_answer() {
         rows[0].gate.iter().map(|check| (check.target_state, check.ready)).collect();
     assert_eq!(ready, [(Canary, false), (Available, true), (Retired, true)]);
     assert_eq!(rows[0].gate[0].blockers, world.ask(GLOBAL, "v2", Canary).blockers);
+}
+
+#[test]
+fn an_old_evaluation_is_held_to_the_version_that_is_live_now() {
+    let mut world = World::after(&["v1"]);
+    world.push("v3");
+    world.evaluate("v3", score(17));
+    world.push("v2");
+    world.promote(GLOBAL, "v2");
+    world.walk(GLOBAL, "v3", &[Shadow]);
+    let receipt = world.ask(GLOBAL, "v3", Canary);
+    assert_eq!(codes(&receipt), [EmpiricalEvalMissing]);
+    assert_says(&receipt.blockers[0], "15.0 points below the version that is live now");
 }

@@ -104,3 +104,9 @@ fn a_scope_can_stop_an_inherited_canary_for_itself_alone() {
     assert_eq!(world.serving("acme"), (Some("v1"), None));
     assert_eq!(world.serving(GLOBAL), (Some("v1"), Some("v2")));
 }
+
+#[test]
+fn a_scope_cannot_retire_the_version_that_it_inherits() {
+    let mut world = World::after(&["v1"]);
+    assert_eq!(codes(&world.ask("staging", "v1", Retired)), [NoOtherActiveRelease]);
+}

@@ -138,7 +138,10 @@ async fn a_failed_injection_case_keeps_a_version_from_most_of_the_traffic() {
     );
     triage.canary("v2", 50).await.json_of(200);
     for wider in [triage.canary("v2", 51).await, triage.move_to("v2", "ACTIVE").await] {
-        assert_eq!(blockers(wider), ["PROMPT_INJECTION_GATE_FAILED", "TEVV_GATE_NOT_READY"]);
+        assert_eq!(
+            blockers(wider),
+            ["PROMPT_INJECTION_GATE_FAILED", "EMPIRICAL_EVAL_MISSING", "TEVV_GATE_NOT_READY"]
+        );
     }
 }
 

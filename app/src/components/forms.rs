@@ -1,0 +1,40 @@
+use domain::release::Reason;
+use leptos::prelude::*;
+
+use crate::links::href;
+
+/// A form that posts to a path of the console.
+#[component]
+pub fn PostForm(#[prop(into)] path: String, children: Children) -> impl IntoView {
+    view! { <form class="stack" method="post" action=href(&path)>{children()}</form> }
+}
+
+/// A control with its label and, below it, a hint.
+#[component]
+pub fn Field(
+    label: &'static str,
+    #[prop(optional)] hint: Option<&'static str>,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label><span>{label}</span> {children()}</label>
+            {hint.map(|hint| view! { <small class="muted">{hint}</small> })}
+        </div>
+    }
+}
+
+/// Why someone acts. It is kept in the history.
+#[component]
+pub fn ReasonField(
+    #[prop(optional, into)] typed: String,
+    #[prop(default = true)] required: bool,
+) -> impl IntoView {
+    // Leptos writes the children of a textarea as they are.
+    let escaped = html_escape::encode_text(&typed).into_owned();
+    view! {
+        <Field label="Reason">
+            <textarea name="reason" rows="2" maxlength=Reason::MAX_CHARS required=required inner_html=escaped />
+        </Field>
+    }
+}

@@ -1,0 +1,45 @@
+use leptos::prelude::*;
+
+use super::{Prose, Tone};
+
+/// The outcome of what the user just did, or something that they should know.
+#[derive(Debug, Clone)]
+pub struct Notice {
+    tone: Tone,
+    message: String,
+    /// Each a code, a space and its explanation.
+    reasons: Vec<String>,
+}
+
+impl Notice {
+    pub fn new(tone: Tone, message: impl Into<String>) -> Self {
+        Self { tone, message: message.into(), reasons: Vec::new() }
+    }
+
+    pub fn refusal(message: impl Into<String>, reasons: impl IntoIterator<Item = String>) -> Self {
+        Self { reasons: reasons.into_iter().collect(), ..Self::new(Tone::Bad, message) }
+    }
+
+    pub fn view(self) -> impl IntoView {
+        let role = match self.tone {
+            Tone::Bad => "alert",
+            Tone::Good => "status",
+            Tone::Warning | Tone::Info | Tone::Neutral => "note",
+        };
+        let reason = |reason: &String| {
+            let (code, explanation) = reason.split_once(' ').unwrap_or((reason, ""));
+            view! { <li><Prose text=explanation /> " " <code class="code">{code.to_owned()}</code></li> }
+        };
+        let reasons = (!self.reasons.is_empty())
+            .then(|| view! { <ul>{self.reasons.iter().map(reason).collect_view()}</ul> });
+        view! { <div class=self.tone.class("notice") role=role><p><Prose text=self.message /></p> {reasons}</div> }
+    }
+}
+
+impl From<&server::Error> for Notice {
+    /// The error ends here, so this is where it is logged.
+    fn from(error: &server::Error) -> Self {
+        error.log();
+        Self::new(Tone::Bad, error.message.clone())
+    }
+}

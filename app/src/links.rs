@@ -1,0 +1,44 @@
+//! The console's addresses, without the base path. [`href`] and `Page::redirect` add that.
+
+use domain::{PromptKey, Scope, Version};
+use leptos::prelude::use_context;
+use serde::Serialize;
+use server::release::VersionQuery;
+use server::settings::BasePath;
+
+/// A path as a link or a form must name it. Call it while a page renders.
+pub fn href(path: &str) -> String {
+    format!("{}{path}", use_context::<BasePath>().unwrap_or_default().as_str())
+}
+
+/// Keys hold slashes and any script, so they travel in the query.
+pub fn with_query(path: &str, query: impl Serialize) -> String {
+    match serde_urlencoded::to_string(query) {
+        Ok(query) if !query.is_empty() => format!("{path}?{query}"),
+        _ => path.to_owned(),
+    }
+}
+
+pub fn release(scope: &Scope, key: &PromptKey, version: &Version) -> String {
+    let release = VersionQuery {
+        registry_scope: scope.clone(),
+        prompt_key: key.clone(),
+        prompt_version: version.clone(),
+    };
+    with_query("/releases/detail", release)
+}
+
+pub fn compare(key: &PromptKey, base: &Version, candidate: &Version) -> String {
+    with_query(
+        "/releases/compare",
+        [("promptKey", key.as_str()), ("base", base.as_str()), ("candidate", candidate.as_str())],
+    )
+}
+
+pub fn history(key: &PromptKey) -> String {
+    with_query("/history", [("promptKey", key)])
+}
+
+pub fn evaluation(id: &str) -> String {
+    format!("/evaluations/{id}")
+}

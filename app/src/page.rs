@@ -1,0 +1,187 @@
+//! The frame around every page, and the ways in which a handler can answer.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::{CONTENT_SECURITY_POLICY, REFERRER_POLICY};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use domain::access::{Permission, Principal};
+use hydration_context::SsrSharedContext;
+use leptos::nonce::{provide_nonce, use_nonce};
+use leptos::prelude::*;
+use server::access::Caller;
+use server::settings::SelectorKind;
+use server::{Error, Services};
+
+use crate::assets;
+use crate::components::{Heading, Notice, Tone};
+use crate::islands::WaitingCount;
+use crate::links::{href, with_query};
+
+const SECTIONS: [(&str, &str); 3] =
+    [("/releases", "Releases"), ("/approvals", "Approvals"), ("/history", "History")];
+
+/// What a handler needs in order to answer with a page.
+#[derive(Clone)]
+pub struct Page {
+    pub services: Services,
+    viewer: Option<Arc<Principal>>,
+    path: String,
+    status: StatusCode,
+    waiting: usize,
+}
+
+impl FromRequestParts<Services> for Page {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(
+        request: &mut Parts,
+        services: &Services,
+    ) -> Result<Self, Infallible> {
+        let mut page = Self::new(services, request);
+        if page.viewer.is_some() {
+            // If this fails, so does the page's own query, which reports it.
+            page.waiting = services.awaiting_review().await.map_or(0, |stops| stops.len());
+        }
+        Ok(page)
+    }
+}
+
+/// Sends a stranger to the login page, and tells anyone else why they may not pass.
+pub fn refuse(error: Error, services: &Services, request: &Parts) -> Response {
+    let page = Page::new(services, request);
+    if error.status != StatusCode::UNAUTHORIZED {
+        return page.failure(&error);
+    }
+    let wanted =
+        request.uri.path_and_query().filter(|_| request.method == Method::GET && page.path != "/");
+    page.redirect(&with_query("/login", [("next", wanted.map(ToString::to_string))]))
+}
+
+impl Page {
+    fn new(services: &Services, request: &Parts) -> Self {
+        let viewer = request.extensions.get::<Caller>().map(|Caller(principal)| principal.clone());
+        Self {
+            services: services.clone(),
+            viewer,
+            path: request.uri.path().to_owned(),
+            status: StatusCode::OK,
+            waiting: 0,
+        }
+    }
+
+    /// Whether to show the forms. The routes behind them check for themselves.
+    pub fn may_act(&self) -> bool {
+        self.viewer.as_ref().is_some_and(|viewer| viewer.may(Permission::Administer))
+    }
+
+    pub fn with_status(&self, status: StatusCode) -> Self {
+        Self { status, ..self.clone() }
+    }
+
+    pub fn redirect(&self, path: &str) -> Response {
+        Redirect::to(&format!("{}{path}", self.services.settings.base_path.as_str()))
+            .into_response()
+    }
+
+    /// Runs a handler's body, and shows its error as a page.
+    pub async fn attempt(&self, work: impl Future<Output = server::Result<Response>>) -> Response {
+        work.await.unwrap_or_else(|error| self.failure(&error))
+    }
+
+    fn failure(&self, error: &Error) -> Response {
+        let title = error.status.canonical_reason().unwrap_or("Error");
+        let notice = Notice::from(error);
+        self.with_status(error.status).render(title, move || {
+            view! {
+                <Heading title />
+                {notice.view()}
+                <p><a href=href("/releases")>"Back to the releases"</a></p>
+            }
+        })
+    }
+
+    pub fn render<V: IntoView + 'static>(
+        &self,
+        title: &str,
+        content: impl FnOnce() -> V,
+    ) -> Response {
+        let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
+        let (html, nonce) = owner.with(|| {
+            provide_nonce();
+            provide_context(self.services.settings.base_path.clone());
+            (self.document(title, content().into_any()).to_html(), use_nonce())
+        });
+        owner.unset();
+        let nonce = nonce.map(|nonce| nonce.to_string()).unwrap_or_default();
+        let policy = format!(
+            "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \
+             img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        );
+        let headers =
+            [(CONTENT_SECURITY_POLICY, policy), (REFERRER_POLICY, "same-origin".to_owned())];
+        (self.status, headers, Html(html)).into_response()
+    }
+
+    fn document(&self, title: &str, content: AnyView) -> impl IntoView + use<> {
+        let asset = |name: &str| href(&format!("/{}/{name}", assets::folder()));
+        let options =
+            LeptosOptions::builder().output_name("app").site_pkg_dir(assets::folder()).build();
+        let signed_in = self.viewer.is_some();
+        view! {
+            <!DOCTYPE html>
+            <html lang="en">
+                <head>
+                    <meta charset="utf-8" />
+                    <meta name="viewport" content="width=device-width, initial-scale=1" />
+                    <title>{format!("{title} · promptgate")}</title>
+                    <link rel="icon" href=asset("icon.svg") />
+                    <link rel="stylesheet" href=asset("console.css") />
+                    {signed_in.then(|| view! { <HydrationScripts options islands=true root=href("") /> })}
+                </head>
+                <body data-base=href("")>
+                    <a class="skip" href="#content">"Skip to the content"</a>
+                    <header class="top">
+                        <a class="brand" href=href("/releases")><img src=asset("icon.svg") alt="" />"promptgate"</a>
+                        {self.viewer.as_deref().map(|viewer| self.navigation(viewer))}
+                    </header>
+                    <main id="content">{signed_in.then(|| self.standing_notices())} {content}</main>
+                </body>
+            </html>
+        }
+    }
+
+    fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
+        let link = |(path, name): (&'static str, &'static str)| {
+            let current = self.path.starts_with(path).then_some("page");
+            let initial = self.waiting;
+            let count = (path == "/approvals").then(|| view! { <WaitingCount initial /> });
+            view! { <a href=href(path) aria-current=current>{name} {count}</a> }
+        };
+        view! {
+            <nav aria-label="Sections">{SECTIONS.map(link)}</nav>
+            <form class="viewer" method="post" action=href("/logout")>
+                <span>{viewer.user.to_string()} <small>{viewer.role.to_string().to_lowercase()}</small></span>
+                <button class="quiet">"Sign out"</button>
+            </form>
+        }
+    }
+
+    /// What is true of the whole installation, and changes how every figure should be read.
+    fn standing_notices(&self) -> impl IntoView + use<> {
+        let settings = &self.services.settings;
+        let labels = settings.providers.iter().filter_map(|(name, provider)| {
+            Some(Notice::new(
+                Tone::Neutral,
+                format!("Provider {name}: {}.", provider.label.as_ref()?),
+            ))
+        });
+        let bypass = (settings.selector == SelectorKind::Configuration).then(|| {
+            Notice::new(Tone::Warning, "The gate is bypassed: with `selector: configuration`, the settings name the version that serves.")
+        });
+        labels.chain(bypass).map(Notice::view).collect_view()
+    }
+}

@@ -1,0 +1,147 @@
+use axum::response::Response;
+use domain::release::{ReleaseDetail, State};
+use leptos::prelude::*;
+use serde::Deserialize;
+use server::Result;
+use server::evaluation::EvaluationsQuery;
+use server::http::Query;
+use server::release::{HistoryQuery, VersionQuery};
+
+use super::actions::Typed;
+use super::gate::Moves;
+use super::history::Entries;
+use super::rollback::{RollbackForm, Rollbacks};
+use crate::bundle::ManifestCard;
+use crate::components::{Badge, Card, Heading, Notice, PostForm, ReasonField, StateBadge, Tone};
+use crate::evaluation::EvaluationCard;
+use crate::links::{self, href, with_query};
+use crate::page::Page;
+
+/// Set by the redirect that follows a form. The words come from the history, never from the URL.
+#[derive(Deserialize)]
+pub struct Done {
+    done: Option<String>,
+}
+
+pub async fn show(
+    page: Page,
+    asked: Result<Query<VersionQuery>>,
+    done: Result<Query<Done>>,
+) -> Response {
+    page.attempt(async {
+        let (Query(asked), Query(Done { done })) = (asked?, done?);
+        let mut notice = None;
+        if done.is_some() {
+            let latest = HistoryQuery { prompt_version: None, ..history_of(&asked) };
+            let entries = page.services.history(&latest).await?.entries;
+            let act =
+                entries.chunk_by(|a, b| a.reference == b.reference).next().unwrap_or_default();
+            let changes: Vec<String> = act
+                .iter()
+                .rev()
+                .filter(|entry| entry.applied)
+                .map(|entry| entry.headline())
+                .collect();
+            notice = (!changes.is_empty())
+                .then(|| Notice::new(Tone::Good, format!("{}.", changes.join(". "))));
+        }
+        show_with(&page, &asked, notice, Typed::default()).await
+    })
+    .await
+}
+
+fn history_of(release: &VersionQuery) -> HistoryQuery {
+    HistoryQuery {
+        prompt_key: Some(release.prompt_key.clone()),
+        registry_scope: Some(release.registry_scope.clone()),
+        prompt_version: Some(release.prompt_version.clone()),
+        before: None,
+        size: Some(10),
+    }
+}
+
+/// The page, with the outcome of a form and whatever was typed into it.
+pub async fn show_with(
+    page: &Page,
+    asked: &VersionQuery,
+    notice: Option<Notice>,
+    typed: Typed,
+) -> Result<Response> {
+    let services = &page.services;
+    let detail = services.release_detail(asked).await?;
+    let entries = services.history(&history_of(asked)).await?.entries;
+    let runs = EvaluationsQuery {
+        prompt_key: asked.prompt_key.clone(),
+        prompt_version: Some(asked.prompt_version.clone()),
+    };
+    let runs = services.evaluations(&runs).await?;
+
+    let title = format!("{} {}", asked.prompt_key, asked.prompt_version);
+    let (release, may_act) = (asked.clone(), page.may_act());
+    Ok(page.render(&title.clone(), move || {
+        let ReleaseDetail { bundle: row, manifest, descriptor, gate, live_version, rollback_options, rollbacks } = detail;
+        let all_history = view! { <a href=href(&links::history(&row.prompt_key))>"All of this prompt"</a> };
+        let compare = live_version.clone().filter(|live| *live != row.bundle_version).map(|live| {
+            let link = href(&links::compare(&row.prompt_key, &live, &row.bundle_version));
+            view! { <a class="button" href=link>"Compare with live " {live.to_string()}</a> }
+        });
+        let inherited = row.state != State::Active && live_version.as_ref() == Some(&row.bundle_version);
+        let flags = view! {
+            <StateBadge state=row.state />
+            {inherited.then(|| view! { <Badge tone=Tone::Good text="Serves here, inherited" /> })}
+            {row.archived.then(|| view! { <Badge tone=Tone::Bad text="Archived" /> })}
+        };
+        let typed_move = typed.clone();
+        let switch = view! { <ScopeSwitch release=release.clone() /> };
+        view! {
+            <Heading title lead=row.change_summary.clone()>{flags} {compare} {switch}</Heading>
+            {notice.map(Notice::view)}
+            <div class="columns">
+                <div class="stack">
+                    <Moves release=release.clone() gate=gate.clone() canary=row.canary.clone() typed=typed_move may_act />
+                    <Rollbacks executions=rollbacks version=row.bundle_version.clone() />
+                </div>
+                <div class="stack">
+                    {may_act.then(|| view! { <RollbackForm release=release.clone() options=rollback_options typed /> })}
+                    <EvaluationCard release=release.clone() evidence=gate.evidence runs may_run=may_act && row.hash_matches_build />
+                    <ManifestCard manifest descriptor />
+                </div>
+            </div>
+            <Card title="History of this version" aside=all_history.into_any()><Entries entries /></Card>
+            {may_act.then(|| view! { <Archive release archived=row.archived /> })}
+        }
+    }))
+}
+
+/// Any name will do: a scope comes into being with its first transition.
+#[component]
+fn ScopeSwitch(release: VersionQuery) -> impl IntoView {
+    view! {
+        <form class="row" method="get" action=href("/releases/detail")>
+            <input type="hidden" name="promptKey" value=release.prompt_key.to_string() />
+            <input type="hidden" name="promptVersion" value=release.prompt_version.to_string() />
+            <label class="inline">"Scope" <input name="registryScope" size="17" value=release.registry_scope.to_string() /></label>
+            <button>"Switch"</button>
+        </form>
+    }
+}
+
+#[component]
+fn Archive(release: VersionQuery, archived: bool) -> impl IntoView {
+    let (verb, effect) = match archived {
+        true => ("Restore", "Its releases serve again, as they were."),
+        false => {
+            ("Archive", "Every request for it is refused, in every scope, until it is restored.")
+        }
+    };
+    view! {
+        <details class="card" open=archived>
+            <summary>{format!("{verb} the whole prompt")}</summary>
+            <PostForm path=with_query("/releases/archive", &release)>
+                <p class="muted">{effect}</p>
+                <ReasonField />
+                <div class="row"><button class="danger" name="archive" value=(!archived).to_string()>{verb}</button></div>
+            </PostForm>
+        </details>
+    }
+}

@@ -1,0 +1,26 @@
+//! The board, one release with its forms, the approval queue and the history.
+
+mod actions;
+mod approvals;
+mod board;
+mod detail;
+mod gate;
+mod history;
+mod rollback;
+
+use domain::access::Permission::{Administer, Read};
+use server::http::Routes;
+
+pub use detail::show_with;
+
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .get("/releases", Read, board::show)
+        .get("/releases/detail", Read, detail::show)
+        .post("/releases/transition", Administer, actions::transition)
+        .post("/releases/rollback", Administer, actions::rollback)
+        .post("/releases/archive", Administer, actions::archive)
+        .get("/approvals", Read, approvals::show)
+        .post("/approvals/{execution_key}", Administer, approvals::review)
+        .get("/history", Read, history::show)
+}

@@ -1,0 +1,105 @@
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { test as base, expect, type Page } from "@playwright/test";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+/** Reference material that is kept beside the repository, and may be absent. */
+export const SHARED = resolve(ROOT, "../shared");
+const BINARIES = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug");
+
+/** An empty folder in which to run the built binary. */
+export class Product {
+  readonly folder = mkdtempSync(join(tmpdir(), "promptgate-"));
+  readonly env: NodeJS.ProcessEnv = { PATH: `${BINARIES}:${process.env.PATH}` };
+  url = "";
+  /** All that the server has printed. */
+  output = "";
+  private server?: ChildProcess;
+
+  /** Starts `demo` or `serve` on a free port, and waits until it has printed `until`. */
+  async start(command: string, until: string) {
+    const server = spawn("promptgate", [command, "--listen", "127.0.0.1:0"], {
+      cwd: this.folder,
+      env: this.env,
+    });
+    this.server = server;
+    for (const stream of [server.stdout, server.stderr]) {
+      stream.on("data", (text) => {
+        this.output += text;
+      });
+    }
+    await expect.poll(() => this.output).toContain(until);
+    this.url = this.printed(/listening on (\S+)/);
+    this.env.PROMPTGATE_URL = this.url;
+  }
+
+  printed(pattern: RegExp) {
+    expect(this.output).toMatch(pattern);
+    return this.output.match(pattern)?.[1] ?? "";
+  }
+
+  write(path: string, text: string) {
+    mkdirSync(dirname(join(this.folder, path)), { recursive: true });
+    writeFileSync(join(this.folder, path), text);
+  }
+
+  bash(script: string) {
+    const { status, stdout, stderr } = spawnSync("bash", ["--norc", "-c", script], {
+      cwd: this.folder,
+      env: this.env,
+      encoding: "utf8",
+    });
+    return { status, output: stdout + stderr };
+  }
+
+  /** Runs a script that must succeed, and returns what it printed. */
+  run(script: string) {
+    const { status, output } = this.bash(`set -e\n${script}`);
+    expect(status, output).toBe(0);
+    return output.trim();
+  }
+
+  async stop() {
+    if (this.server?.exitCode === null) {
+      this.server.kill();
+      const [code] = await once(this.server, "exit");
+      expect(code, "SIGTERM ends the server cleanly").toBe(0);
+    }
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+export const test = base.extend<{ product: Product; demo: Product }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  product: async ({}, use) => {
+    const product = new Product();
+    await use(product);
+    await product.stop();
+  },
+  demo: async ({ product }, use) => {
+    await product.start("demo", "Ctrl-C");
+    await use(product);
+  },
+  page: async ({ page }, use) => {
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => {
+      // A refusal is a page with a 4xx status, which the browser logs too.
+      const refusal = /status of (401|403|422)/.test(message.text());
+      if (message.type() === "error" && !refusal) errors.push(message.text());
+    });
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export async function signIn(page: Page, demo: Product, user: string) {
+  await page.goto(demo.url);
+  await page.getByLabel("User name").fill(user);
+  await page.getByLabel("Password").fill(demo.printed(new RegExp(`${user} +password (\\S+)`)));
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await expect(page.getByRole("heading", { name: "Releases" })).toBeVisible();
+}

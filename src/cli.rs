@@ -1,0 +1,135 @@
+//! The commands, and the options that they share. Each command's own are beside its code.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use domain::release::Verdict;
+use server::settings::Sources;
+use server::workspace::Workspace;
+
+use crate::commands::{
+    access, bundle, evaluation, init, prompt, push, release, rollback, serve, status,
+};
+use crate::demo;
+use crate::failure::Result;
+
+/// Release control for LLM prompts: freeze, evaluate, canary and roll back a prompt like code.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Commands that talk to a server read PROMPTGATE_URL and PROMPTGATE_TOKEN.\n\
+                  Exit codes: 0 done, 1 the answer is no, 2 bad usage or input, 3 server or database unreachable."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Options {
+    /// Print the result as JSON; for a server command, the API's own answer
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The settings file, whose folder is the workspace [default: the nearest promptgate.yaml]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the server with a sample prompt, in a folder of its own
+    Demo(demo::Demo),
+    /// Run the server, and register the workspace's bundles
+    Serve(serve::Serve),
+    /// Start a workspace in this folder
+    Init(init::Init),
+    /// Show the messages that a prompt gives, with no server
+    Render(prompt::Render),
+    /// Freeze a prompt into a hashed bundle
+    Freeze(bundle::Freeze),
+    /// Verify manifests, and their content where it lies beside them
+    VerifyManifest(bundle::VerifyManifest),
+    /// Compare two versions
+    Diff(bundle::Diff),
+    /// Upload the workspace's bundles, suites and policies
+    Push(push::Push),
+    /// Run a prompt's suite on a version and on the live one, and wait for the result
+    Eval(evaluation::Eval),
+    /// Move a version through the gate
+    Release(release::Release),
+    /// Show the release board
+    Status(status::Status),
+    /// Show who moved what and why, or what was live at some time
+    History(status::History),
+    /// Stop the canary, or restore an earlier ACTIVE version
+    Rollback(rollback::Rollback),
+    /// Approve another admin's emergency stop
+    Approve(rollback::Review),
+    /// Record that you disagree with an emergency stop; no traffic moves
+    Reject(rollback::Review),
+    /// End a whole prompt, in every scope
+    Archive(release::Archive),
+    /// Bring an archived prompt back
+    Restore(release::Archive),
+    /// Manage accounts, directly on the database
+    #[command(subcommand)]
+    User(access::UserCommand),
+    /// Manage tokens, directly on the database
+    #[command(subcommand)]
+    Token(access::TokenCommand),
+}
+
+impl Command {
+    pub async fn run(self, options: &Options) -> Result {
+        match self {
+            Self::Demo(command) => command.run().await,
+            Self::Serve(command) => command.run(options).await,
+            Self::Init(command) => command.run(options),
+            Self::Render(command) => command.run(options),
+            Self::Freeze(command) => command.run(options),
+            Self::VerifyManifest(command) => Ok(command.run(options)),
+            Self::Diff(command) => command.run(options).await,
+            Self::Push(command) => command.run(options).await,
+            Self::Eval(command) => command.run(options).await,
+            Self::Release(command) => command.run(options).await,
+            Self::Status(command) => command.run(options).await,
+            Self::History(command) => command.run(options).await,
+            Self::Rollback(command) => command.run(options).await,
+            Self::Approve(command) => command.run(Verdict::Approve, options).await,
+            Self::Reject(command) => command.run(Verdict::Reject, options).await,
+            Self::Archive(command) => command.run("archive", options).await,
+            Self::Restore(command) => command.run("restore", options).await,
+            Self::User(command) => command.run(options).await,
+            Self::Token(command) => command.run(options).await,
+        }
+    }
+}
+
+impl Options {
+    pub fn workspace(&self) -> Result<Workspace> {
+        self.workspace_with([])
+    }
+
+    /// `flags` are settings keys, each with the value that the command line gave it, if any.
+    pub fn workspace_with<const N: usize>(
+        &self,
+        flags: [(&str, Option<String>); N],
+    ) -> Result<Workspace> {
+        let here = std::env::current_dir()?;
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let sources = Sources {
+            file: None,
+            environment: variables.collect(),
+            flags: flags
+                .into_iter()
+                .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+                .collect(),
+        };
+        let file = self.config.clone().or_else(|| Workspace::find_settings(&here));
+        Ok(Workspace::open(&here, file.as_deref(), sources)?)
+    }
+}

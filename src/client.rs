@@ -1,0 +1,117 @@
+//! The admin API, as the commands call it.
+
+use std::time::Duration;
+
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::cli::Options;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+const DEFAULT_URL: &str = "http://127.0.0.1:8080";
+pub const RELEASES: &str = "/prompt-quality/releases";
+
+pub struct Client {
+    http: reqwest::Client,
+    url: String,
+    token: String,
+    json: bool,
+}
+
+/// An answer of the API, which may be a refusal with the same body as a success.
+pub struct Answer<T> {
+    pub value: T,
+    pub raw: Value,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Client {
+    pub fn has_token() -> bool {
+        variable("PROMPTGATE_TOKEN").is_some()
+    }
+
+    pub fn from_environment(options: &Options) -> Result<Self> {
+        let url = variable("PROMPTGATE_URL").unwrap_or_else(|| DEFAULT_URL.to_owned());
+        if !Url::parse(&url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            return Err(Failure::bad_input(format!("PROMPTGATE_URL must look like {DEFAULT_URL}")));
+        }
+        let token = variable("PROMPTGATE_TOKEN")
+            .filter(|token| token.bytes().all(|byte| byte.is_ascii_graphic()));
+        let token = token.ok_or_else(|| {
+            Failure::bad_input("set PROMPTGATE_TOKEN; `promptgate token create` makes one")
+        })?;
+        let http = reqwest::Client::builder()
+            .connect_timeout(Duration::from_secs(10))
+            .timeout(Duration::from_mins(2));
+        let http = http.build().map_err(Failure::bad_input)?;
+        Ok(Self { http, url: url.trim_end_matches('/').to_owned(), token, json: options.json })
+    }
+
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+    ) -> Result<Answer<T>> {
+        self.send(self.request(Method::GET, path).query(query)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<Answer<T>> {
+        self.send(self.request(Method::POST, path).json(body)).await
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}/api/v1{path}", self.url)).bearer_auth(&self.token)
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Answer<T>> {
+        let unreachable = |error: reqwest::Error| {
+            let cause = anyhow::Error::from(error).root_cause().to_string();
+            Failure::new(
+                Exit::Unreachable,
+                format!("cannot reach {} (PROMPTGATE_URL): {cause}", self.url),
+            )
+        };
+        let response = request.send().await.map_err(unreachable)?;
+        let status = response.status();
+        let raw: Value = serde_json::from_slice(&response.bytes().await.map_err(unreachable)?)
+            .unwrap_or_default();
+
+        if let Some(detail) = raw["detail"].as_str().filter(|_| !status.is_success()) {
+            if self.json {
+                output::json(&raw);
+            }
+            return Err(Failure::new(Exit::of_status(status), detail));
+        }
+        let decided = status.is_success() || status == StatusCode::UNPROCESSABLE_ENTITY;
+        let value = T::deserialize(&raw).ok().filter(|_| decided);
+        let foreign = || {
+            Failure::new(
+                Exit::Unreachable,
+                format!("{} answered {status}, and not as promptgate does", self.url),
+            )
+        };
+        Ok(Answer { value: value.ok_or_else(foreign)?, raw })
+    }
+}
+
+impl<T> Answer<T> {
+    /// Prints the API's own answer under `--json`, and otherwise what `describe` makes of it.
+    pub fn print(self, options: &Options, describe: impl FnOnce(&T)) -> T {
+        if options.json {
+            output::json(&self.raw)
+        } else {
+            describe(&self.value)
+        }
+        self.value
+    }
+}

@@ -1,0 +1,54 @@
+use clap::Args;
+use reqwest::Url;
+use serde_json::json;
+use server::settings::{FILE_NAME, Sources};
+use server::workspace::Workspace;
+
+use crate::cli::Options;
+use crate::demo::sample;
+use crate::failure::{Exit, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Init {
+    /// An OpenAI-compatible server
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:11434/v1")]
+    provider_url: Url,
+    /// The provider's id for the model
+    #[arg(long, value_name = "ID", default_value = "llama3.2")]
+    model: String,
+    /// The variable that holds the provider's API key
+    #[arg(long, value_name = "NAME")]
+    api_key_env: Option<String>,
+}
+
+impl Init {
+    pub fn run(self, options: &Options) -> Result {
+        let workspace = Workspace::open(&std::env::current_dir()?, None, Sources::default())?;
+        let files = [
+            (
+                FILE_NAME,
+                sample::settings("local", &self.provider_url, self.api_key_env.as_deref(), None),
+            ),
+            ("prompts/example.md", sample::prompt(sample::DRAFT, &format!("local/{}", self.model))),
+            ("prompts/suites/example.jsonl", sample::SUITE.to_owned()),
+            // The database and the signing key must stay out of the repository.
+            ("data/.gitignore", "*\n".to_owned()),
+        ];
+        let (kept, new): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| workspace.has(path));
+        new.iter().try_for_each(|(path, text)| workspace.write(path, text))?;
+
+        let [kept, new] =
+            [kept, new].map(|files| files.into_iter().map(|(path, _)| *path).collect::<Vec<_>>());
+        if options.json {
+            output::json(&json!({ "created": new, "kept": kept }));
+        } else {
+            new.iter().for_each(|path| output::line(format_args!("created {path}")));
+            kept.iter().for_each(|path| output::line(format_args!("kept    {path}")));
+            output::line(
+                "Next: promptgate freeze example v1 -m \"First version\", then promptgate serve",
+            );
+        }
+        Ok(Exit::Done)
+    }
+}

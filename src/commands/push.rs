@@ -1,0 +1,105 @@
+use clap::Args;
+use domain::PromptKey;
+use domain::bundle::{self, PushReport, Registered};
+use serde::Serialize;
+
+use crate::cli::Options;
+use crate::client::Client;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Push {
+    /// Only these prompts [default: all]
+    #[arg(value_name = "KEY")]
+    keys: Vec<PromptKey>,
+}
+
+impl Push {
+    pub async fn run(self, options: &Options) -> Result {
+        // Everything is read and verified before anything is sent.
+        let workspace = options.workspace()?;
+        let mut all = bundle::Push {
+            bundles: workspace.frozen()?.0.iter().map(Registered::to_upload).collect(),
+            suites: workspace.suites()?,
+        };
+        let wanted = |key: &PromptKey| self.keys.is_empty() || self.keys.contains(key);
+        all.bundles.retain(|upload| wanted(&upload.manifest.prompt_key));
+        all.suites.retain(|suite| wanted(&suite.prompt_key));
+
+        let found: Vec<&PromptKey> = all
+            .bundles
+            .iter()
+            .map(|b| &b.manifest.prompt_key)
+            .chain(all.suites.iter().map(|s| &s.prompt_key))
+            .collect();
+        if let Some(key) = self.keys.iter().find(|key| !found.contains(key)) {
+            return Err(Failure::bad_input(format!(
+                "the workspace has no bundle or suite of {key}"
+            )));
+        }
+        if found.is_empty() {
+            return Err(Failure::bad_input(
+                "there is nothing to push; `promptgate freeze` a prompt first",
+            ));
+        }
+
+        let client = Client::from_environment(options)?;
+        let mut report = PushReport::default();
+        for batch in batches(all, workspace.settings.limits.request_bytes / 2) {
+            let part: PushReport = client.post("/push", &batch).await?.value;
+            report.bundles.extend(part.bundles);
+            report.suites.extend(part.suites);
+        }
+        if options.json {
+            output::json(&report)
+        } else {
+            describe(&report)
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// One request for an ordinary workspace, and several for one that would exceed the limit.
+fn batches(all: bundle::Push, bytes: usize) -> Vec<bundle::Push> {
+    fn size(item: &impl Serialize) -> usize {
+        serde_json::to_vec(item).map_or(0, |json| json.len())
+    }
+    let (mut full, mut open, mut used) = (Vec::new(), bundle::Push::default(), 0);
+    let mut make_room = |open: &mut bundle::Push, size: usize| {
+        if used > 0 && used + size > bytes {
+            full.push(std::mem::take(open));
+            used = 0;
+        }
+        used += size;
+    };
+    for upload in all.bundles {
+        make_room(&mut open, size(&upload));
+        open.bundles.push(upload);
+    }
+    for suite in all.suites {
+        make_room(&mut open, size(&suite));
+        open.suites.push(suite);
+    }
+    full.push(open);
+    full
+}
+
+fn describe(report: &PushReport) {
+    let bundles = report.bundles.iter().map(|pushed| {
+        let kind = if pushed.runnable { "bundle" } else { "record" };
+        [
+            pushed.prompt_key.to_string(),
+            format!("{kind} {} {}", pushed.bundle_version, pushed.bundle_hash.short()),
+            pushed.outcome.to_string(),
+        ]
+    });
+    let suites = report.suites.iter().flat_map(|pushed| {
+        [
+            (format!("suite of {} cases", pushed.case_count), pushed.cases),
+            ("policy".to_owned(), pushed.policy),
+        ]
+        .map(|(what, outcome)| [pushed.prompt_key.to_string(), what, outcome.to_string()])
+    });
+    output::table(["PROMPT", "WHAT", "OUTCOME"], bundles.chain(suites));
+}

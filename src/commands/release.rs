@@ -1,0 +1,112 @@
+use clap::Args;
+use domain::release::{Reason, Receipt, Share, State, TransitionRequest};
+use domain::{PromptKey, Version};
+use server::release::{ArchiveRequest, Archived};
+
+use super::InScope;
+use crate::cli::Options;
+use crate::client::{Client, RELEASES};
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Release {
+    key: PromptKey,
+    version: Version,
+    /// SHADOW, CANARY, ACTIVE, AVAILABLE, DEPRECATED or RETIRED, or an older name for one
+    #[arg(long, value_name = "STATE")]
+    to: State,
+    /// The canary's share of the traffic
+    #[arg(long, value_name = "N")]
+    percent: Option<Share>,
+    /// Narrow the canary to these tenants; an empty list widens it again
+    #[arg(long, value_name = "A,B")]
+    tenants: Option<String>,
+    /// Narrow the canary to these path prefixes or resource ids
+    #[arg(long, value_name = "A,B")]
+    resource_families: Option<String>,
+    /// Why; kept in the history
+    #[arg(short, long, value_name = "TEXT", required_unless_present = "dry_run")]
+    message: Option<Reason>,
+    /// Ask the gate, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    scope: InScope,
+}
+
+impl Release {
+    pub async fn run(self, options: &Options) -> Result {
+        if self.to == State::Canary && self.percent.is_none() {
+            return Err(Failure::bad_input(
+                "say how much of the traffic the canary gets, such as --percent 10",
+            ));
+        }
+        let request = TransitionRequest {
+            registry_scope: self.scope.registry_scope,
+            rationale: self.message.unwrap_or_default(),
+            canary_percent: self.percent,
+            canary_tenants: self.tenants.as_deref().map(Into::into),
+            canary_resource_families: self.resource_families.as_deref().map(Into::into),
+            dry_run: self.dry_run,
+            ..TransitionRequest::new(self.key, self.version, self.to)
+        };
+        let answer = Client::from_environment(options)?
+            .post(&format!("{RELEASES}/transition"), &request)
+            .await?;
+        Ok(Exit::done_if(answer.print(options, describe).blockers.is_empty()))
+    }
+}
+
+fn describe(receipt: &Receipt) {
+    let Receipt {
+        prompt_key: key,
+        prompt_version: version,
+        previous_release_status: from,
+        target_release_status: to,
+        ..
+    } = receipt;
+    let share: String = receipt.canary.iter().map(|canary| format!(" {canary}")).collect();
+    let outcome = match (receipt.blockers.is_empty(), receipt.dry_run) {
+        (true, false) => "Applied",
+        (true, true) => "Would be applied",
+        (false, false) => "Blocked",
+        (false, true) => "Would be blocked",
+    };
+    output::line(format_args!(
+        "{outcome}: {key} {version} {from} → {to}{share} in {} ({})",
+        receipt.registry_scope, receipt.gate_state
+    ));
+    for blocker in &receipt.blockers {
+        output::line(format_args!("  {}\n    {}", blocker.code, blocker.remedy));
+    }
+    if let Some(old) = receipt.superseded.as_ref().filter(|_| receipt.applied) {
+        output::line(format_args!("{old} is DEPRECATED, and kept to roll back to."));
+    }
+}
+
+#[derive(Args)]
+pub struct Archive {
+    key: PromptKey,
+    /// Why; kept in the history
+    #[arg(short, long, value_name = "TEXT")]
+    message: Reason,
+}
+
+impl Archive {
+    pub async fn run(self, route: &str, options: &Options) -> Result {
+        let request = ArchiveRequest { prompt_key: self.key, reason: self.message };
+        let answer = Client::from_environment(options)?
+            .post(&format!("{RELEASES}/{route}"), &request)
+            .await?;
+        answer.print(options, |Archived { prompt_key, archived }: &Archived| {
+            let state = if *archived {
+                "is archived, and its requests are refused"
+            } else {
+                "serves again"
+            };
+            output::line(format_args!("{prompt_key} {state}."));
+        });
+        Ok(Exit::Done)
+    }
+}

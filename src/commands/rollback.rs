@@ -1,0 +1,86 @@
+use clap::Args;
+use domain::release::{ExecutionStatus, Reason, RollbackRequest, RollbackResult, Verdict};
+use domain::{PromptKey, Version};
+use serde_json::json;
+
+use super::InScope;
+use crate::cli::Options;
+use crate::client::{Client, RELEASES};
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Rollback {
+    key: PromptKey,
+    /// The version to leave [default: the canary, or else the ACTIVE one]
+    #[arg(long, value_name = "VERSION")]
+    from: Option<Version>,
+    /// The version to restore [default: the ACTIVE one, or else the one before it]
+    #[arg(long, value_name = "VERSION")]
+    to: Option<Version>,
+    /// Ask a second admin to review it afterwards
+    #[arg(long)]
+    emergency: bool,
+    /// Why; kept in the history
+    #[arg(short, long, value_name = "TEXT")]
+    message: Reason,
+    #[command(flatten)]
+    scope: InScope,
+}
+
+impl Rollback {
+    pub async fn run(self, options: &Options) -> Result {
+        let request = RollbackRequest {
+            registry_scope: self.scope.registry_scope,
+            prompt_key: self.key,
+            from_version: self.from,
+            to_version: self.to,
+            reason: self.message,
+            emergency: self.emergency,
+        };
+        let answer = Client::from_environment(options)?
+            .post(&format!("{RELEASES}/rollback"), &request)
+            .await?;
+        Ok(Exit::done_if(answer.print(options, describe).refusals.is_empty()))
+    }
+}
+
+#[derive(Args)]
+pub struct Review {
+    /// The RBX-... key that the rollback printed
+    execution_key: String,
+    /// Why; a rejection needs it
+    #[arg(short, long, value_name = "TEXT")]
+    message: Option<Reason>,
+}
+
+impl Review {
+    pub async fn run(self, verdict: Verdict, options: &Options) -> Result {
+        let key = self.execution_key.trim();
+        // It becomes part of a URL.
+        if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(Failure::bad_input(format!(
+                "{key:?} is not an execution key, which looks like RBX-1f0c..."
+            )));
+        }
+        let route = if verdict == Verdict::Approve { "approve" } else { "reject" };
+        let (path, body) =
+            (format!("{RELEASES}/rollback/{key}/{route}"), json!({ "reason": self.message }));
+        let answer = Client::from_environment(options)?.post(&path, &body).await?;
+        Ok(Exit::done_if(answer.print(options, describe).refusals.is_empty()))
+    }
+}
+
+fn describe(result: &RollbackResult) {
+    let route = result.from_version.as_ref().zip(result.to_version.as_ref());
+    let route = route.map_or_else(String::new, |(from, to)| format!(" {from} → {to}"));
+    output::line(format_args!("{}{route} ({})", result.status, result.execution_key));
+    for refusal in &result.refusals {
+        output::line(format_args!("  {refusal}\n    {}", refusal.explanation()));
+    }
+    if result.status == ExecutionStatus::AwaitingApproval {
+        output::line(
+            "The traffic has moved. Another admin reviews this with `promptgate approve` or in the console.",
+        );
+    }
+}

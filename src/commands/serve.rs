@@ -1,0 +1,101 @@
+use std::io::IsTerminal as _;
+use std::net::SocketAddr;
+
+use clap::Args;
+use server::workspace::Workspace;
+use server::{Clock, Services, http};
+use tokio::net::TcpListener;
+use tracing_subscriber::EnvFilter;
+
+use crate::cli::Options;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+const ISLANDS: app::Islands = app::Islands {
+    script: include_str!(concat!(env!("OUT_DIR"), "/app.js")),
+    wasm: include_bytes!(concat!(env!("OUT_DIR"), "/app_bg.wasm")),
+};
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to listen on [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+    /// sqlite://PATH or postgres://... [default: sqlite://data/promptgate.db]
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+}
+
+impl Serve {
+    pub async fn run(self, options: &Options) -> Result {
+        let listen = self.listen.map(|address| address.to_string());
+        let workspace =
+            options.workspace_with([("listen", listen), ("database", self.database)])?;
+        let listener = bind(workspace.settings.listen).await?;
+        let node = Node::start(&workspace, listener).await?;
+
+        output::line(format_args!("promptgate is listening on {}", node.url));
+        if let Some(code) = node.services.setup_code().await? {
+            output::line(format_args!(
+                "Create the first admin, once, at {}/setup?code={code}",
+                node.url
+            ));
+        }
+        node.serve().await
+    }
+}
+
+pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
+    let listener = TcpListener::bind(address).await;
+    listener.map_err(|error| {
+        Failure::bad_input(format!(
+            "cannot listen on {address}: {error}; choose another address with --listen"
+        ))
+    })
+}
+
+/// A server that has its database, its bundles and its port, and has yet to take requests.
+pub struct Node {
+    pub services: Services,
+    pub url: String,
+    listener: TcpListener,
+}
+
+impl Node {
+    pub async fn start(workspace: &Workspace, listener: TcpListener) -> Result<Self> {
+        let filter =
+            EnvFilter::try_from_env("PROMPTGATE_LOG").unwrap_or_else(|_| "info,sqlx=warn".into());
+        let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+        log.with_ansi(std::io::stderr().is_terminal()).init();
+
+        let frozen = workspace.frozen()?;
+        let services = Services::start(workspace.settings.clone(), Clock::system()).await?;
+        services.register(&frozen).await?;
+        Ok(Self { url: services.settings.console_url(listener.local_addr()?), services, listener })
+    }
+
+    pub async fn serve(self) -> Result {
+        let application = http::application(&self.services, app::routes(&self.services, ISLANDS));
+        http::serve(&self.services, application, self.listener, stop_signal()?).await?;
+        self.services.stop().await;
+        Ok(Exit::Done)
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,140 @@
+use clap::Args;
+use domain::release::{BoardRow, Entry, LiveAt, State};
+use domain::text::excerpt;
+use domain::{PromptKey, Scope, Timestamp};
+use server::release::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery};
+
+use crate::cli::Options;
+use crate::client::{Client, RELEASES};
+use crate::failure::{Exit, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Status {
+    /// Only this prompt
+    key: Option<PromptKey>,
+    /// Only this environment or tenant
+    #[arg(long, value_name = "SCOPE")]
+    registry_scope: Option<Scope>,
+}
+
+impl Status {
+    pub async fn run(self, options: &Options) -> Result {
+        let query = BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key };
+        let answer =
+            Client::from_environment(options)?.get(&format!("{RELEASES}/bundles"), &query).await?;
+        answer.print(options, |board: &Board| {
+            if board.gate_bypassed {
+                output::line("The gate is bypassed: with `selector: configuration`, the settings name the version that serves.");
+            }
+            output::table(["PROMPT", "SCOPE", "VERSION", "STATE", "HASH", "EVALUATION", "NEXT"], board.bundles.iter().map(board_row));
+        });
+        Ok(Exit::Done)
+    }
+}
+
+fn board_row(row: &BoardRow) -> [String; 7] {
+    let share = row.canary.iter().map(|canary| format!(" {canary}"));
+    let next = match row
+        .gate
+        .first()
+        .filter(|_| matches!(row.state, State::Available | State::Shadow | State::Canary))
+    {
+        _ if row.archived => "archived".to_owned(),
+        _ if !row.in_build => "record only".to_owned(),
+        _ if !row.hash_matches_build => "does not verify".to_owned(),
+        Some(check) if check.ready => format!("ready for {}", check.target_state),
+        Some(check) => format!("{}: {} to clear", check.target_state, check.blockers.len()),
+        None => String::new(),
+    };
+    let quality = row.evidence.as_ref().map(|evidence| evidence.summary.quality);
+    [
+        row.prompt_key.to_string(),
+        row.registry_scope.to_string(),
+        row.bundle_version.to_string(),
+        std::iter::once(row.state.to_string()).chain(share).collect(),
+        row.bundle_hash.short().to_string(),
+        quality.map_or("none".to_owned(), |quality| {
+            format!("{}/{}", quality.passed, quality.answered())
+        }),
+        next,
+    ]
+}
+
+#[derive(Args)]
+pub struct History {
+    /// Only this prompt
+    key: Option<PromptKey>,
+    /// Show what was live at this time, such as 2026-10-17T09:30:00Z
+    #[arg(long, value_name = "TIME", requires = "key")]
+    at: Option<Timestamp>,
+    /// How many entries, up to 200
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    size: usize,
+    /// Only this environment or tenant
+    #[arg(long, value_name = "SCOPE")]
+    registry_scope: Option<Scope>,
+}
+
+impl History {
+    pub async fn run(self, options: &Options) -> Result {
+        let client = Client::from_environment(options)?;
+        if let Some((prompt_key, at)) = self.key.clone().zip(self.at) {
+            let query = LiveQuery {
+                registry_scope: self.registry_scope.unwrap_or_default(),
+                prompt_key,
+                at: Some(at),
+            };
+            client.get(&format!("{RELEASES}/live"), &query).await?.print(options, describe_live);
+        } else {
+            let query = HistoryQuery {
+                prompt_key: self.key,
+                registry_scope: self.registry_scope,
+                size: Some(self.size),
+                ..HistoryQuery::default()
+            };
+            client.get(&format!("{RELEASES}/history"), &query).await?.print(
+                options,
+                |page: &HistoryPage| {
+                    output::table(
+                        ["WHEN", "PROMPT", "WHO", "WHAT", "WHY"],
+                        page.entries.iter().map(history_row),
+                    );
+                },
+            );
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn history_row(entry: &Entry) -> [String; 5] {
+    let scope = entry
+        .registry_scope
+        .iter()
+        .filter(|scope| !scope.is_global())
+        .map(|scope| format!(" in {scope}"));
+    [
+        entry.recorded_at.readable(),
+        std::iter::once(entry.prompt_key.to_string()).chain(scope).collect(),
+        entry.actor.clone(),
+        entry.headline() + if entry.applied { "" } else { " (refused)" },
+        excerpt(&entry.reason, 70),
+    ]
+}
+
+fn describe_live(live: &LiveAt) {
+    if live.active.is_none() {
+        output::line(format_args!(
+            "Nothing of {} was live in {} then.",
+            live.prompt_key, live.registry_scope
+        ));
+    }
+    for release in live.active.iter().chain(&live.canary) {
+        let Entry { recorded_at, actor, reason, .. } = &release.decision;
+        output::line(format_args!(
+            "{}, at {} by {actor}: {reason}",
+            release.decision.headline(),
+            recorded_at.readable()
+        ));
+    }
+}

@@ -1,0 +1,161 @@
+//! `promptgate demo`: an ordinary server on an ordinary workspace, with the first steps done.
+
+mod people;
+pub mod sample;
+mod stand_in;
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use domain::PromptKey;
+use domain::bundle::{FreezeNote, Push};
+use domain::release::{State, TransitionRequest};
+use reqwest::Url;
+use server::settings::{FILE_NAME, Sources};
+use server::workspace::Workspace;
+use server::{Clock, Services};
+
+use self::people::People;
+use crate::commands::bundle::freeze_draft;
+use crate::commands::serve::{Node, bind};
+use crate::failure::{Failure, Result};
+use crate::output;
+
+const KEY: &str = "triage";
+const PROMPT: &str = "prompts/triage.md";
+/// Marks the folder as a demo's, and holds the model that its bundles were frozen for.
+const MARK: &str = "data/demo-model";
+
+#[derive(Args)]
+pub struct Demo {
+    /// The demo's folder. Starting it there again carries on where it stopped
+    #[arg(long, value_name = "FOLDER", default_value = "promptgate-demo")]
+    dir: PathBuf,
+    /// The address to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// An OpenAI-compatible server, in place of the stand-in
+    #[arg(long, value_name = "URL", requires = "model")]
+    provider_url: Option<Url>,
+    /// That provider's id for the model
+    #[arg(long, value_name = "ID", requires = "provider_url")]
+    model: Option<String>,
+    /// The variable that holds that provider's API key
+    #[arg(long, value_name = "NAME", requires = "provider_url")]
+    api_key_env: Option<String>,
+}
+
+impl Demo {
+    pub async fn run(self) -> Result {
+        let listener = bind(self.listen).await?;
+        let (model, settings) = match self.provider_url.as_ref().zip(self.model.as_ref()) {
+            Some((url, id)) => (
+                format!("local/{id}"),
+                sample::settings("local", url, self.api_key_env.as_deref(), None),
+            ),
+            None => (
+                format!("{}/{}", stand_in::PROVIDER, stand_in::MODEL),
+                sample::settings(
+                    stand_in::PROVIDER,
+                    &stand_in::start().await?,
+                    None,
+                    Some(stand_in::LABEL),
+                ),
+            ),
+        };
+        let workspace = claim(&std::path::absolute(&self.dir)?, &model, &settings)?;
+        let key: PromptKey = KEY.parse().map_err(Failure::bad_input)?;
+        if !workspace.has(PROMPT) {
+            write_prompts(&workspace, &key, &model)?;
+        }
+
+        let node = Node::start(&workspace, listener).await?;
+        let people = match People::read(&workspace)? {
+            Some(people) => people,
+            None => populate(&node.services, &workspace, &key).await?,
+        };
+        people.write_environment(&workspace, &node.url)?;
+        self.welcome(&node.url, &people, &model);
+        node.serve().await
+    }
+
+    fn welcome(&self, url: &str, people: &People, model: &str) {
+        let caveat =
+            if self.model.is_none() { format!(" ({})", stand_in::LABEL) } else { String::new() };
+        let [admin, reviewer] = &people.admins;
+        output::line(format_args!(
+            "promptgate is listening on {url}
+
+Model    {model}{caveat}
+Admins   {:8} password {}
+         {:8} password {}
+
+The prompt `{KEY}` has a live version (v1), a worse one (v2-worse) and a better one (v2-better).
+Sign in to the console and release the better one, or open another terminal:
+
+  cd {} && . ./demo.env
+  promptgate status
+  promptgate eval {KEY} v2-worse
+  promptgate eval {KEY} v2-better
+  promptgate release {KEY} v2-better --to SHADOW -m \"It passed\"
+
+The README goes on from there. Ctrl-C stops the demo.",
+            admin.name,
+            admin.password,
+            reviewer.name,
+            reviewer.password,
+            people::shell_word(&self.dir.display().to_string()),
+        ));
+    }
+}
+
+/// Takes a new or empty folder, or one that a demo with the same model has used.
+fn claim(folder: &Path, model: &str, settings: &str) -> Result<Workspace> {
+    let occupied = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    if occupied && std::fs::read_to_string(folder.join(MARK)).ok().as_deref() != Some(model) {
+        let folder = folder.display();
+        return Err(Failure::bad_input(format!(
+            "{folder} holds other files, or a demo for another model; choose another with --dir"
+        )));
+    }
+    let bare = Workspace::open(folder, None, Sources::default())?;
+    bare.write(MARK, model)?;
+    // Written at every start, because the stand-in's port is new each time.
+    bare.write(FILE_NAME, settings)?;
+    Ok(Workspace::open(folder, Some(Path::new(FILE_NAME)), Sources::default())?)
+}
+
+/// Edits and freezes the prompt as a person would have.
+fn write_prompts(workspace: &Workspace, key: &PromptKey, model: &str) -> Result<()> {
+    workspace.write("prompts/suites/triage.jsonl", sample::SUITE)?;
+    let mut parent = None;
+    for (version, message, file) in sample::VERSIONS {
+        workspace.write(PROMPT, &sample::prompt(file, model))?;
+        let version = version.parse().map_err(Failure::bad_input)?;
+        let note = FreezeNote {
+            version,
+            parent,
+            message: message.to_owned(),
+            author: "the demo".to_owned(),
+            at: Clock::system().now(),
+        };
+        workspace.write_bundle(&freeze_draft(workspace, key, &note)?)?;
+        parent = Some(note.version);
+    }
+    Ok(workspace.write(PROMPT, &sample::prompt(sample::DRAFT, model))?)
+}
+
+/// Makes the accounts, pushes the suite, and releases the first version through the gate.
+async fn populate(services: &Services, workspace: &Workspace, key: &PromptKey) -> Result<People> {
+    let people = People::create(services, workspace).await?;
+    let admin = people.first_admin();
+    services.push(&admin, Push { bundles: Vec::new(), suites: workspace.suites()? }).await?;
+    let live = sample::VERSIONS[0].0.parse().map_err(Failure::bad_input)?;
+    let request = TransitionRequest {
+        rationale: "The first version".parse()?,
+        ..TransitionRequest::new(key.clone(), live, State::Active)
+    };
+    services.transition(&admin, &request).await?;
+    Ok(people)
+}
