@@ -73,7 +73,20 @@ impl Draft {
     /// What is probably a mistake, but does not stop a freeze.
     pub fn warnings(&self, library: &Library) -> Vec<InputError> {
         let all = self.file.warnings.iter().cloned().chain(self.cache_warning(library));
-        all.map(|warning| warning.in_file(self.path())).collect()
+        all.chain(self.cut_skills(library)).map(|warning| warning.in_file(self.path())).collect()
+    }
+
+    fn cut_skills(&self, library: &Library) -> impl Iterator<Item = InputError> {
+        let cap = self.file.front_matter.assembly.max_skill_chars;
+        library.skills.iter().filter(|skill| skill.serves(self.node())).filter_map(move |skill| {
+            let (name, chars) = (&skill.name, skill.body.chars().count());
+            (chars > cap).then(|| {
+                InputError::new(format!(
+                    "skill `{name}` is cut from {chars} characters to {cap} \
+                     (assembly.max-skill-chars)"
+                ))
+            })
+        })
     }
 
     fn cache_warning(&self, library: &Library) -> Option<InputError> {
@@ -88,6 +101,13 @@ impl Draft {
 
     pub fn freeze(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {
         self.build(library, note).map_err(|error| error.in_file(self.path()))
+    }
+
+    /// The bundle that a freeze would give now, for a render or a check that keeps nothing.
+    pub fn try_out(&self, library: &Library, at: Timestamp) -> Result<Bundle, InputError> {
+        let version = "unfrozen".parse().map_err(InputError::new)?;
+        let (message, author) = Default::default();
+        self.freeze(library, &FreezeNote { version, parent: None, message, author, at })
     }
 
     fn build(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {

@@ -7,6 +7,7 @@ mod element;
 mod freeze;
 mod golden;
 mod manifest;
+mod pins;
 mod runnable;
 mod upload;
 

@@ -2,9 +2,10 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::content::{OutputPart, SystemPart, UserPart, VocabularyPart};
+use super::pins::section_pin;
 use super::{Content, ElementId, FORMAT, Manifest, ModelSpec, RENDERER};
-use crate::prompt::{Assembler, Callers, Schema, Skill, SystemTemplate, Template, Tool};
-use crate::{Digest, InputError, Object, PromptKey, Version};
+use crate::prompt::{Assembler, Callers, SYSTEM, Schema, Skill, SystemTemplate, Template, Tool};
+use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
 
 /// The name under which templates find the workspace's axes.
 pub(super) const AXES: &str = "axes";
@@ -22,6 +23,7 @@ pub struct Bundle {
     model: ModelSpec,
     schema: Option<Schema>,
     skills: Vec<Skill>,
+    pins: IndexMap<String, ShortHash>,
     retrieval: Option<Object>,
     /// The model's parameters with the schema and tools, as a chat completion takes them.
     chat_parameters: Object,
@@ -64,6 +66,11 @@ impl Bundle {
                 .in_file(manifest.path()));
         }
 
+        let others = user.sections.iter().map(|(name, lines)| (name.as_str(), lines));
+        let pins = (system.system.iter().map(|lines| (SYSTEM, lines)).chain(others))
+            .map(|(name, lines)| section_pin(&manifest.prompt_key, name, &lines.text()))
+            .collect();
+
         let constants: Object =
             system.axes.into_iter().map(|axes| (AXES.to_owned(), axes.into())).collect();
         let syntax = system.syntax;
@@ -81,6 +88,7 @@ impl Bundle {
             assembler: Assembler::new(node, system.assembly, &system.skills),
             callers: system.callers,
             skills: system.skills,
+            pins,
             retrieval: content.part(&manifest, ElementId::B7)?,
             chat_parameters: chat_parameters(&model.parameters, &output)?,
             schema: output.schema,
@@ -125,6 +133,11 @@ impl Bundle {
 
     pub fn skills(&self) -> &[Skill] {
         &self.skills
+    }
+
+    /// Each section's pin, as `pins.json` had it when the bundle was frozen.
+    pub fn pins(&self) -> IndexMap<String, ShortHash> {
+        self.pins.clone()
     }
 
     pub fn retrieval(&self) -> Option<&Object> {

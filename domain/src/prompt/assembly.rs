@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use super::Skill;
 use super::memory::memory_block;
 use crate::text::head;
 use crate::{Digest, Object, ShortHash};
@@ -33,27 +34,6 @@ impl Default for AssemblySettings {
             max_instruction_chars: 100,
             warn_system_chars: 4000,
         }
-    }
-}
-
-/// Guidance that joins the system text of one node, for one type of role or for all.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Skill {
-    pub name: String,
-    pub node: String,
-    #[serde(rename = "type")]
-    pub role_type: String,
-    pub priority: i64,
-    pub version: String,
-    pub role: String,
-    pub enabled: bool,
-    pub body: String,
-}
-
-impl Skill {
-    pub fn serves(&self, node: &str) -> bool {
-        self.enabled && self.node == node && self.role == "system"
     }
 }
 

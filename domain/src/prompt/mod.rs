@@ -1,22 +1,30 @@
-//! The editable prompt: its file, its templates, and the assembly of its system text.
+//! The editable prompt: its file, templates, pins, skills and axes, and its assembly.
 
 mod assembly;
+mod axes;
 mod file;
 mod front_matter;
 mod memory;
 mod model;
 mod output;
+mod pins;
 mod sections;
+mod skill;
+mod standalone;
 mod system;
 mod template;
 
 pub use assembly::{
-    AssembledEvent, AssembledPrompt, Assembler, AssemblyInput, AssemblySettings, Loss, Skill,
+    AssembledEvent, AssembledPrompt, Assembler, AssemblyInput, AssemblySettings, Loss,
 };
+pub use axes::{AXES_FILE, Axes};
 pub use file::PromptFile;
 pub use front_matter::{Callers, FrontMatter, GoldenInput, InlineOrFile};
 pub use model::{Budget, CachePolicy, Compaction, ModelName, TokenCounting};
 pub use output::{Schema, Tool};
+pub use pins::{Drift, DriftKind, LivePins, Pin, Pinned};
 pub use sections::{SECOND_PASS, SYSTEM, Section, USER};
+pub use skill::{Skill, SkillFile};
+pub use standalone::StandaloneAssembly;
 pub use system::{CACHE_BOUNDARY, SystemTemplate};
 pub use template::{Syntax, Template, TemplateError};
