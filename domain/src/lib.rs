@@ -9,6 +9,7 @@ pub mod evaluation;
 pub mod prompt;
 pub mod release;
 pub mod runtime;
+pub mod usage;
 
 mod digest;
 pub mod input;

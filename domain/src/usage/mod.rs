@@ -1,0 +1,7 @@
+//! What each version of a prompt has used: assemblies, tokens and money.
+
+mod price;
+mod tally;
+
+pub use price::{Cost, Price, Prices};
+pub use tally::{Figures, Tally};

@@ -1,0 +1,84 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::InputError;
+use crate::prompt::ModelName;
+use crate::runtime::Usage;
+
+/// In billionths of a dollar, so that a sum does not depend on the order of its parts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cost(u64);
+
+impl Cost {
+    pub fn dollars(self) -> f64 {
+        self.0 as f64 / 1e9
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+/// Dollars for a million tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+struct Rate(f64);
+
+impl TryFrom<f64> for Rate {
+    type Error = &'static str;
+
+    fn try_from(dollars: f64) -> Result<Self, Self::Error> {
+        let is_sound = dollars.is_finite() && dollars >= 0.0;
+        is_sound.then_some(Self(dollars)).ok_or("expected dollars for a million tokens, 0 or more")
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Price {
+    input: Rate,
+    output: Rate,
+    cache_read: Option<Rate>,
+    cache_write: Option<Rate>,
+}
+
+impl Price {
+    /// Cached tokens are part of the input, so they are taken out of it and not charged twice.
+    pub fn of(&self, usage: &Usage) -> Cost {
+        let read = usage.cache_read_tokens.min(usage.input_tokens);
+        let written = usage.cache_write_tokens.min(usage.input_tokens - read);
+        let parts = [
+            (usage.input_tokens - read - written, self.input),
+            (read, self.cache_read.unwrap_or(self.input)),
+            (written, self.cache_write.unwrap_or(self.input)),
+            (usage.output_tokens, self.output),
+        ];
+        let millionths: f64 = parts.iter().map(|(tokens, rate)| *tokens as f64 * rate.0).sum();
+        Cost((millionths * 1e3).round() as u64)
+    }
+}
+
+/// Written by `<provider>/<model id>`, as a prompt names its model.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(try_from = "BTreeMap<String, Price>")]
+pub struct Prices(BTreeMap<String, BTreeMap<String, Price>>);
+
+impl Prices {
+    pub fn get(&self, provider: &str, model: &str) -> Option<&Price> {
+        self.0.get(provider)?.get(model)
+    }
+}
+
+impl TryFrom<BTreeMap<String, Price>> for Prices {
+    type Error = InputError;
+
+    fn try_from(table: BTreeMap<String, Price>) -> Result<Self, InputError> {
+        let mut prices = Self::default();
+        for (name, price) in table {
+            let ModelName { provider, id } = name.try_into()?;
+            prices.0.entry(provider).or_default().insert(id, price);
+        }
+        Ok(prices)
+    }
+}
