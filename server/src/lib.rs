@@ -11,6 +11,7 @@ pub mod release;
 pub mod runtime;
 pub mod settings;
 pub mod store;
+pub mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
 pub mod workspace;

@@ -12,6 +12,7 @@ use crate::key_file::Secret;
 use crate::provider::Providers;
 use crate::runtime::Snapshots;
 use crate::store::Database;
+use crate::telemetry::Telemetry;
 use crate::{Clock, Result, Settings};
 
 /// One running node. Cheap to clone; its methods are spread over the feature modules.
@@ -27,6 +28,7 @@ pub struct Node {
     pub(crate) signer: Signer,
     pub(crate) providers: Providers,
     pub(crate) snapshots: Snapshots,
+    pub(crate) telemetry: Telemetry,
     pub(crate) tasks: TaskTracker,
     pub(crate) stopping: CancellationToken,
 }
@@ -49,6 +51,7 @@ impl Services {
             providers: Providers::new(&settings),
             signer: Signer::new(&secret.0),
             snapshots: Snapshots::default(),
+            telemetry: Telemetry::start(&settings)?,
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
             settings,
@@ -59,14 +62,16 @@ impl Services {
         services.refresh().await?;
         services.spawn(services.clone().follow_changes());
         services.spawn(services.clone().check_goldens_after_upgrade());
+        services.tasks.spawn(services.clone().keep_saving_totals());
         Ok(services)
     }
 
-    /// Ends the background work and closes the database.
+    /// Ends the background work, writes out what telemetry holds, and closes the database.
     pub async fn stop(&self) {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+        self.flush_telemetry().await;
         self.database.close().await;
     }
 

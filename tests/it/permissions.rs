@@ -10,6 +10,7 @@ use crate::support::{browser, console};
 const NOBODY: &[&str] = &["nobody", "forged token"];
 const ADMINS: &[&str] = &["admin token", "admin session"];
 const READERS: &[&str] = &["admin token", "admin session", "auditor token", "auditor session"];
+const READING_TOKENS: &[&str] = &["admin token", "auditor token"];
 const PUBLISHERS: &[&str] = &["admin token", "admin session", "publish token"];
 const EVALUATION_READERS: &[&str] =
     &["admin token", "admin session", "auditor token", "auditor session", "publish token"];
@@ -26,6 +27,7 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             "/healthz" | "/readyz" | "/login" | "/logout" | "/setup" | "/assets/{build}/{name}",
         ) => return None,
         (_, _, "/api/v1/render") => APPLICATIONS,
+        (_, _, "/metrics") => READING_TOKENS,
         (_, _, path) if path.starts_with("/v1/") => APPLICATIONS,
         ("POST", Some("/push" | "/evaluations"), _) => PUBLISHERS,
         ("GET", Some(path), _)

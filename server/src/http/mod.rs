@@ -18,7 +18,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
-use crate::{Error, Services, access, bundle, evaluation, release, runtime};
+use crate::{Error, Services, access, bundle, evaluation, release, runtime, telemetry};
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
 const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
@@ -26,8 +26,13 @@ const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
 /// The whole application: API, gateway, health checks, and the given console.
 pub fn application(services: &Services, console: Routes) -> Routes {
     let api = || Routes::new(services, |error, _, _| error.into_response());
-    let features =
-        [access::routes::add, bundle::routes::add, evaluation::routes::add, release::routes::add];
+    let features = [
+        access::routes::add,
+        bundle::routes::add,
+        evaluation::routes::add,
+        release::routes::add,
+        telemetry::routes::add,
+    ];
     let admin = || features.iter().fold(api(), |routes, add| add(routes));
     let for_people = ADMIN_PREFIXES
         .iter()
@@ -50,7 +55,9 @@ pub fn application(services: &Services, console: Routes) -> Routes {
         ready,
     );
     // Merged after the layers: the request path pays for no session.
-    for_people.merge(runtime::routes::routes(services)).merge(health)
+    for_people
+        .merge(runtime::routes::routes(services))
+        .merge(telemetry::routes::add_metrics(health))
 }
 
 /// A node listens only once it has a snapshot, and can then serve with or without its database.

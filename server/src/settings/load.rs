@@ -11,6 +11,8 @@ pub const FILE_NAME: &str = "promptgate.yaml";
 const PREFIX: &str = "PROMPTGATE_";
 /// Variables with our prefix that belong to the client, the log or the build.
 const NOT_SETTINGS: [&str; 6] = ["URL", "TOKEN", "LOG", "AUTHOR", "NO_RUSTUP", "TEST_POSTGRES"];
+/// Below this, a few lines would fill a log.
+const SMALLEST_LOGS: u64 = 64 * 1024;
 
 /// Where settings come from, weakest first.
 #[derive(Debug, Clone, Default)]
@@ -86,15 +88,15 @@ impl Settings {
         if self.limits.json_depth > deepest {
             return Err(InputError::new(format!("limits.json-depth: at most {deepest}")));
         }
-        for (name, provider) in &self.providers {
-            if provider
-                .base_url
-                .as_ref()
-                .is_some_and(|url| !matches!(url.scheme(), "http" | "https"))
-            {
-                return Err(InputError::new(format!(
-                    "providers.{name}.base-url: must start with http:// or https://"
-                )));
+        if self.logs.max_bytes < SMALLEST_LOGS {
+            return Err(InputError::new(format!("logs.max-bytes: at least {SMALLEST_LOGS}")));
+        }
+        let providers = self.providers.iter();
+        let addresses =
+            providers.map(|(name, each)| (format!("providers.{name}.base-url"), &each.base_url));
+        for (key, url) in addresses.chain([("otlp.endpoint".to_owned(), &self.otlp.endpoint)]) {
+            if url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
+                return Err(InputError::new(format!("{key}: must start with http:// or https://")));
             }
         }
         Ok(())
@@ -102,6 +104,7 @@ impl Settings {
 
     fn resolved_against(mut self, folder: &Path) -> Self {
         self.key_file = folder.join(&self.key_file);
+        self.logs.folder = folder.join(&self.logs.folder);
         let file = self
             .database
             .strip_prefix("sqlite:")

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use domain::input::null_as_default;
 use domain::prompt::Syntax;
 use domain::runtime::Selector;
+use domain::usage::Prices;
 use domain::{Limits, PromptKey, Version};
 use serde::Deserialize;
 use url::Url;
@@ -29,7 +30,11 @@ pub struct Settings {
     pub key_file: PathBuf,
     #[serde(deserialize_with = "null_as_default")]
     pub providers: BTreeMap<String, ProviderSettings>,
+    #[serde(deserialize_with = "null_as_default")]
+    pub prices: Prices,
     pub syntax: Syntax,
+    /// The last and strongest tier in which `freeze` looks for skills.
+    pub skill_folders: Vec<PathBuf>,
     pub selector: SelectorKind,
     /// The versions that `selector: configuration` serves.
     pub active: Option<ActiveVersions>,
@@ -37,6 +42,10 @@ pub struct Settings {
     pub evaluation: EvaluationSettings,
     #[serde(deserialize_with = "null_as_default")]
     pub limits: Limits,
+    #[serde(deserialize_with = "null_as_default")]
+    pub logs: LogSettings,
+    #[serde(deserialize_with = "null_as_default")]
+    pub otlp: OtlpSettings,
     #[serde(deserialize_with = "null_as_default")]
     pub shadow: ShadowSettings,
     #[serde(deserialize_with = "null_as_default")]
@@ -59,11 +68,15 @@ impl Default for Settings {
             database: "sqlite://data/promptgate.db".to_owned(),
             key_file: "data/signing.key".into(),
             providers: BTreeMap::new(),
+            prices: Prices::default(),
             syntax: Syntax::default(),
+            skill_folders: Vec::new(),
             selector: SelectorKind::default(),
             active: None,
             evaluation: EvaluationSettings::default(),
             limits: Limits::default(),
+            logs: LogSettings::default(),
+            otlp: OtlpSettings::default(),
             shadow: ShadowSettings::default(),
             evidence: EvidenceSettings::default(),
             inspection: InspectionSettings::default(),

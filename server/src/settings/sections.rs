@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use domain::release::Share;
@@ -132,6 +133,21 @@ const fn count(number: usize) -> NonZeroUsize {
 }
 
 section!(EvaluationSettings { concurrency: NonZeroUsize = count(4) });
+
+section!(
+    /// The RunLog and the usage log, which get half of `max_bytes` each.
+    LogSettings {
+        enabled: bool = true,
+        folder: PathBuf = "data".into(),
+        max_bytes: u64 = 256 * 1024 * 1024,
+    }
+);
+
+section!(OtlpSettings {
+    enabled: bool = false,
+    endpoint: Option<Url> = None,
+    service_name: String = "promptgate".to_owned(),
+});
 
 section!(ShadowSettings { sample_percent: Share = Share::NONE, daily_call_cap: u64 = 100 });
 

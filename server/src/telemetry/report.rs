@@ -1,0 +1,81 @@
+//! What each version is made of, and what it has used on all nodes.
+
+use std::collections::BTreeMap;
+
+use domain::input::blank_as_none;
+use domain::prompt::ModelName;
+use domain::release::State;
+use domain::usage::{Figures, Tally};
+use domain::{Digest, PromptKey, Scope, ShortHash, Version};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Purpose, store};
+use crate::store::Tx;
+use crate::{Error, Result, Services, bundle, release};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UsageQuery {
+    /// None means all.
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_key: Option<PromptKey>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UsageRow {
+    pub prompt_key: PromptKey,
+    pub prompt_version: Version,
+    pub bundle_hash: Digest,
+    /// In the global scope. The figures cover every scope.
+    pub state: State,
+    pub model: Option<ModelName>,
+    /// Empty for a version whose content is missing or damaged.
+    pub pins: IndexMap<String, ShortHash>,
+    #[serde(flatten)]
+    pub total: Figures,
+    pub by_purpose: BTreeMap<Purpose, Figures>,
+}
+
+impl Services {
+    /// By key, and within a key the newest version first.
+    pub async fn usage(&self, asked: &UsageQuery) -> Result<Vec<UsageRow>> {
+        let mut tx = self.database.read().await?;
+        let keys = match &asked.prompt_key {
+            Some(key) => vec![key.clone()],
+            None => release::store::keys(&mut tx).await?,
+        };
+        let mut rows = Vec::new();
+        for key in &keys {
+            rows.extend(rows_of(&mut tx, key).await?);
+        }
+        Ok(rows)
+    }
+}
+
+async fn rows_of(tx: &mut Tx, key: &PromptKey) -> Result<Vec<UsageRow>> {
+    let registry = release::store::registry(tx, key).await?;
+    let registry = registry.ok_or_else(|| Error::unknown_key(key))?;
+    let tallies = store::of_key(tx, key).await?;
+    let versions = bundle::store::all(tx, key).await?.into_iter().rev();
+    let rows = versions.map(|(version, registered)| {
+        let (mut total, mut by_purpose) = (Tally::default(), BTreeMap::new());
+        for (_, purpose, tally) in tallies.iter().filter(|(of, ..)| *of == version) {
+            total.add(tally);
+            by_purpose.insert(*purpose, tally.figures());
+        }
+        let bundle = registered.bundle();
+        UsageRow {
+            prompt_key: key.clone(),
+            bundle_hash: registered.manifest().bundle_hash,
+            state: registry.state(&Scope::global(), &version),
+            prompt_version: version,
+            model: bundle.and_then(|bundle| bundle.model().model.clone()),
+            pins: bundle.map(|bundle| bundle.pins()).unwrap_or_default(),
+            total: total.figures(),
+            by_purpose,
+        }
+    });
+    Ok(rows.collect())
+}
