@@ -22,6 +22,8 @@ mod links;
 #[cfg(feature = "ssr")]
 mod page;
 #[cfg(feature = "ssr")]
+mod prompt;
+#[cfg(feature = "ssr")]
 mod release;
 #[cfg(feature = "ssr")]
 mod routes;

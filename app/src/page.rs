@@ -21,8 +21,12 @@ use crate::components::{Heading, Notice, Tone};
 use crate::islands::WaitingCount;
 use crate::links::{href, with_query};
 
-const SECTIONS: [(&str, &str); 3] =
-    [("/releases", "Releases"), ("/approvals", "Approvals"), ("/history", "History")];
+const SECTIONS: [(&str, &str); 4] = [
+    ("/releases", "Releases"),
+    ("/prompts", "Prompts"),
+    ("/approvals", "Approvals"),
+    ("/history", "History"),
+];
 
 /// What a handler needs in order to answer with a page.
 #[derive(Clone)]

@@ -1,4 +1,7 @@
+use domain::Digest;
 use domain::access::Role;
+use serde_json::json;
+use server::testing::eventually;
 
 use crate::support::{browser, console, push_v1};
 
@@ -116,4 +119,29 @@ async fn links_assets_redirects_and_cookies_follow_the_base_path() {
         .find_map(|to| to.strip_prefix("/tools/prompts").filter(|to| to.ends_with(".css")));
     assert_eq!(browser.get(style.unwrap()).await.status, 200);
     assert_eq!(browser.post_form("/console/count-waiting", &[]).await.status, 200);
+}
+
+#[tokio::test]
+async fn the_prompts_page_shows_pins_at_once_and_usage_as_it_comes() {
+    let app = console("prices: { mock/m: { input: 1000, output: 2000 } }").await;
+    let browser = browser(&app, "admin").await;
+    let page = async || browser.get("/prompts").await.text;
+    assert!(page().await.contains("No prompts yet"));
+
+    push_v1(&app, KEY).await;
+    let (unused, pin) = (page().await, Digest::of("Sort tickets.").short().to_string());
+    assert!(unused.contains("Not used yet") && unused.contains(&pin), "{unused}");
+
+    browser.post_form(&format!("/releases/transition?{V1}"), &[("target", "ACTIVE")]).await;
+    let request = json!({
+        "model": format!("prompt/{KEY}"),
+        "promptgate": { "assembly": { "extraInstructions": ["Be brief."] } },
+    });
+    app.admin.post("/v1/chat/completions", request).await.json_of(200);
+    let priced = async || Some(page().await).filter(|page| page.contains("$0.0150"));
+    let used = eventually("the cost", priced).await;
+    for text in ["bootstrap-extra:1", "<dd>11", "<dd>0.0%", "gateway"] {
+        assert!(used.contains(text), "{text} is missing from {used}");
+    }
+    assert_eq!(browser.get("/prompts?promptKey=nope").await.status, 404);
 }

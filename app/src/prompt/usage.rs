@@ -1,0 +1,125 @@
+use axum::response::Response;
+use domain::release::State;
+use domain::usage::Figures;
+use domain::{Scope, ShortHash};
+use leptos::prelude::*;
+use server::Result;
+use server::http::Query;
+use server::telemetry::{Purpose, UsageQuery, UsageRow};
+
+use super::figures::{Totals, dollars, grouped, percent, tokens};
+use crate::components::{Badge, Card, Empty, Hash, Heading, Prose, StateBadge, Table, Tone};
+use crate::links::{self, href};
+use crate::page::Page;
+
+const LEAD: &str = "What each version is made of, and what it has used on all nodes.";
+const FIRST_STEPS: &str =
+    "Once you `promptgate push` a version, its pins appear here, and then its tokens and cost.";
+
+pub async fn show(page: Page, asked: Result<Query<UsageQuery>>) -> Response {
+    page.attempt(async {
+        let rows = page.services.usage(&asked?.0).await?;
+        Ok(page.render("Prompts", || {
+            let card = |rows: &[UsageRow]| {
+                let versions = rows.iter().cloned().map(|row| view! { <VersionUsage row /> });
+                let versions = versions.collect_view();
+                view! { <Card title=rows[0].prompt_key.to_string()>{versions}</Card> }
+            };
+            view! {
+                <Heading title="Prompts" lead=LEAD />
+                {rows.chunk_by(|a, b| a.prompt_key == b.prompt_key).map(card).collect_view()}
+                {rows.is_empty().then(|| view! {
+                    <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty>
+                })}
+            }
+        }))
+    })
+    .await
+}
+
+#[component]
+fn VersionUsage(row: UsageRow) -> impl IntoView {
+    let link = href(&links::release(&Scope::global(), &row.prompt_key, &row.prompt_version));
+    let flag = |(count, what): (u64, &str)| {
+        let text = format!("{} {what}", grouped(count));
+        (count > 0).then(|| view! { <Badge tone=Tone::Warning text /> })
+    };
+    let flags = [
+        (row.total.budget_warnings, "with a long system text"),
+        (row.total.over_budget, "over budget"),
+    ];
+    let is_used = !row.by_purpose.is_empty();
+    let totals = is_used.then(|| view! { <Totals figures=row.total.clone() /> });
+    let purposes =
+        is_used.then(|| view! { <Purposes rows=row.by_purpose.into_iter().collect() /> });
+    view! {
+        <article class="version">
+            <header class="row">
+                <h3><a href=link>{row.prompt_version.to_string()}</a></h3>
+                <StateBadge state=row.state />
+                <Hash hash=row.bundle_hash />
+                {row.model.map(|model| view! { <span class="muted">{model.to_string()}</span> })}
+                {flags.map(flag)}
+                {(!is_used).then(|| view! { <Badge tone=Tone::Neutral text="Not used yet" /> })}
+            </header>
+            {totals}
+            <details open=matches!(row.state, State::Active | State::Canary)>
+                <summary>"Pins and fragments"</summary>
+                <div class="panels">
+                    <Pins pins=row.pins.into_iter().collect() />
+                    <Fragments figures=row.total />
+                    {purposes}
+                </div>
+            </details>
+        </article>
+    }
+}
+
+#[component]
+fn Pins(pins: Vec<(String, ShortHash)>) -> impl IntoView {
+    if pins.is_empty() {
+        return view! { <p class="muted">"No pins: the content is missing or damaged."</p> }
+            .into_any();
+    }
+    let pin = |(name, hash): (String, ShortHash)| {
+        view! { <tr><Name name /><td><code>{hash.to_string()}</code></td></tr> }
+    };
+    view! { <Table columns=&["Pin", "Hash"]>{pins.into_iter().map(pin).collect_view()}</Table> }
+        .into_any()
+}
+
+#[component]
+fn Fragments(figures: Figures) -> impl IntoView {
+    if figures.fragments.is_empty() {
+        let none = "No request has had an override, a skill, memory or an extra instruction.";
+        return view! { <p class="muted">{none}</p> }.into_any();
+    }
+    let fragment = |(name, count): (String, u64)| {
+        let share = percent(count as f64 / figures.assemblies as f64);
+        view! { <tr><Name name /><td>{grouped(count)}</td><td>{share}</td></tr> }
+    };
+    let rows = figures.fragments.into_iter().map(fragment).collect_view();
+    view! { <Table columns=&["Fragment", "Assemblies", "Share"]>{rows}</Table> }.into_any()
+}
+
+#[component]
+fn Purposes(rows: Vec<(Purpose, Figures)>) -> impl IntoView {
+    let row = |(purpose, figures): (Purpose, Figures)| {
+        let both = figures.input_tokens.zip(figures.output_tokens);
+        view! {
+            <tr>
+                <th scope="row">{<&str>::from(purpose)}</th>
+                <td>{grouped(figures.assemblies)}</td>
+                <td>{tokens(both.map(|(input, output)| input.saturating_add(output)))}</td>
+                <td>{dollars(figures.cost_usd)}</td>
+            </tr>
+        }
+    };
+    let rows = rows.into_iter().map(row).collect_view();
+    view! { <Table columns=&["Used by", "Assemblies", "Tokens", "Cost"]>{rows}</Table> }
+}
+
+#[component]
+fn Name(name: String) -> impl IntoView {
+    view! { <th scope="row"><code>{name}</code></th> }
+}
