@@ -10,4 +10,5 @@ mod runtime;
 mod settings;
 mod start;
 mod support;
+mod telemetry;
 mod workspace;

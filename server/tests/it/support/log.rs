@@ -1,31 +1,43 @@
 use std::io;
 use std::sync::{Mutex, Once};
 
-static WRITTEN: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+use tracing::Level;
+use tracing_subscriber::fmt::writer::MakeWriterExt as _;
 
-/// The warnings and errors of the whole process. A test finds its own by a key that only it uses.
-pub struct Log;
+static WARNINGS: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+static EVERYTHING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// The log of the whole process. A test finds its own lines by a key that only it uses.
+#[derive(Clone, Copy)]
+pub struct Log(&'static Mutex<Vec<u8>>);
 
 impl Log {
-    /// Call this before the lines are written.
+    /// Warnings and errors. Call this before the lines are written.
     pub fn capture() -> Self {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| {
-            let log = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN);
-            log.with_ansi(false).with_writer(|| Self).init();
+            let both = (|| Self(&WARNINGS)).with_max_level(Level::WARN).and(|| Self(&EVERYTHING));
+            let log = tracing_subscriber::fmt().with_max_level(Level::TRACE);
+            log.with_ansi(false).with_writer(both).init();
         });
-        Self
+        Self(&WARNINGS)
+    }
+
+    /// Every level, the libraries' lines included.
+    pub fn capture_everything() -> Self {
+        Self::capture();
+        Self(&EVERYTHING)
     }
 
     pub fn lines_with(&self, part: &str) -> Vec<String> {
-        let all = String::from_utf8(WRITTEN.lock().unwrap().clone()).unwrap();
+        let all = String::from_utf8(self.0.lock().unwrap().clone()).unwrap();
         all.lines().filter(|line| line.contains(part)).map(str::to_owned).collect()
     }
 }
 
 impl io::Write for Log {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        WRITTEN.lock().unwrap().write(bytes)
+        self.0.lock().unwrap().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,0 +1,9 @@
+mod collector;
+mod hooks;
+mod logs;
+mod metrics;
+mod privacy;
+mod settings;
+mod spans;
+mod support;
+mod totals;
