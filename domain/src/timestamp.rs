@@ -72,7 +72,8 @@ impl FromStr for Timestamp {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        OffsetDateTime::parse(text, &Rfc3339)
+        // Also as `readable` writes it, so that a time can be copied from the history.
+        OffsetDateTime::parse(&text.replace(" UTC", "Z").replace(' ', "T"), &Rfc3339)
             .map(Self::from)
             .map_err(|_| InputError::new("expected a time such as 2026-10-17T09:30:00Z"))
     }

@@ -16,21 +16,21 @@ pub fn RollbackForm(
 ) -> impl IntoView {
     let option = |option: &RollbackOption| {
         let version = option.to_version.to_string();
-        let label = option
-            .refusals
-            .first()
-            .map_or(version.clone(), |refusal| format!("{version}: {}", refusal.explanation()));
-        let chosen = typed.to.as_ref() == Some(&version);
+        let stopped = option.was_stopped.then_some("It was itself stopped before.");
+        let caveat = option.refusals.first().map(|refusal| refusal.explanation()).or(stopped);
+        let label = caveat.map_or(version.clone(), |caveat| format!("{version}: {caveat}"));
+        let chosen = typed.to.as_ref().map_or(option.usual, |typed| *typed == version);
         view! { <option value=version selected=chosen>{label}</option> }
     };
-    let choices = options.iter().map(option).collect_view();
+    // With no usual way back, nothing is chosen: a hurried click must not restore a bad version.
+    let choices = view! { <option value="">"Choose a version"</option> {options.iter().map(option).collect_view()} };
     let reason = if typed.to.is_some() { typed.reason } else { String::new() };
     (!options.is_empty()).then(|| {
         view! {
             <Card title="Rollback">
                 <p class="muted">"Either button moves the traffic at once. An emergency stop also asks a second admin to review it afterwards."</p>
                 <PostForm path=with_query("/releases/rollback", &release)>
-                    <Field label="Back to"><select name="to">{choices}</select></Field>
+                    <Field label="Back to"><select name="to" required>{choices}</select></Field>
                     <ReasonField typed=reason />
                     <div class="row">
                         <button name="emergency" value="false">"Roll back"</button>

@@ -89,6 +89,8 @@ pub struct Attempt {
     pub grade: Grade,
     pub answer: Option<String>,
     pub reason: Option<String>,
+    /// The error is the provider's, and says nothing about the version.
+    pub outage: bool,
     pub latency_ms: u64,
     pub usage: Option<Usage>,
 }
@@ -97,7 +99,14 @@ impl Attempt {
     pub fn judge(case: &Case, completion: Completion, latency_ms: u64) -> Self {
         let reason = case.expect.check(&completion.text).err();
         let grade = if reason.is_none() { Grade::Passed } else { Grade::Failed };
-        Self { grade, answer: Some(completion.text), reason, latency_ms, usage: completion.usage }
+        Self {
+            grade,
+            answer: Some(completion.text),
+            reason,
+            outage: false,
+            latency_ms,
+            usage: completion.usage,
+        }
     }
 
     pub fn error(cause: impl ToString) -> Self {
@@ -105,6 +114,7 @@ impl Attempt {
             grade: Grade::Error,
             answer: None,
             reason: Some(cause.to_string()),
+            outage: false,
             latency_ms: 0,
             usage: None,
         }
@@ -119,6 +129,15 @@ pub struct CaseResult {
     pub case: Case,
     pub candidate: Attempt,
     pub live: Option<Attempt>,
+}
+
+impl CaseResult {
+    /// The error that leaves this case unmeasured. A live version that cannot take the case is
+    /// none: the candidate may need new variables, or replace a model that has been withdrawn.
+    pub fn gap(&self) -> Option<&Attempt> {
+        let own = Some(&self.candidate).filter(|attempt| attempt.grade == Grade::Error);
+        own.or(self.live.as_ref().filter(|attempt| attempt.outage))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -229,15 +248,12 @@ impl Evaluation {
 
     /// Ends the run with the results that it has.
     pub fn conclude(&mut self, results: &[CaseResult], at: Timestamp) {
-        let errors: Vec<&CaseResult> =
-            results.iter().filter(|result| result.candidate.grade == Grade::Error).collect();
-        self.fault = match errors.iter().min_by_key(|result| result.number) {
-            Some(first) if self.is_spoiled_by(errors.len()) => {
-                let cause = first.candidate.reason.as_deref().unwrap_or_default();
-                Some(format!(
-                    "too many cases got no answer, such as case {}: {cause}",
-                    first.number
-                ))
+        let gaps: Vec<(usize, &Attempt)> =
+            results.iter().filter_map(|result| Some((result.number, result.gap()?))).collect();
+        self.fault = match gaps.iter().min_by_key(|(number, _)| number) {
+            Some((number, first)) if self.is_spoiled_by(gaps.len()) => {
+                let cause = first.reason.as_deref().unwrap_or_default();
+                Some(format!("too many cases got no answer, such as case {number}: {cause}"))
             }
             _ if results.len() < self.case_count => Some("the run was interrupted".to_owned()),
             _ => None,

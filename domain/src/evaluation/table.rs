@@ -11,8 +11,6 @@ use crate::text::{as_authored, quoted_list};
 
 const EXPECTED: &str = "expected";
 const FAMILY: &str = "family";
-/// A noncharacter, which marks the end of the file and stands in no text.
-const END: &str = "\u{ffff}";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may stand, below titles and notes.
 const HEADER_SEARCH_ROWS: usize = 20;
@@ -36,18 +34,9 @@ pub(super) fn read_cases(
         })?;
     check_columns(&columns, renames).map_err(|error| error.on_line(header_line))?;
 
-    // The reader closes an open quote at the end of the file, and so loses the rows after it.
-    let text = format!("{text}\n{END}");
     let mut cases = Vec::new();
     for row in rows(&text, separator) {
         let (line, row) = row?;
-        match row.iter().next_back() {
-            Some(END) => break,
-            Some(cell) if cell.ends_with(END) => {
-                return Err(InputError::new("a quote is never closed").on_line(line));
-            }
-            _ => {}
-        }
         // Files that were joined end to end repeat their header.
         if line > header_line && header(&row, renames).as_ref() != Some(&columns) {
             cases.push((line, case(&columns, &row).map_err(|error| error.on_line(line))?));
@@ -61,18 +50,26 @@ fn rows(
     text: &str,
     separator: u8,
 ) -> impl Iterator<Item = Result<(usize, StringRecord), InputError>> {
-    let reader = ReaderBuilder::new()
+    let mut reader = ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let numbered = reader.into_records().map(move |row| {
-        let row = row.map_err(InputError::new)?;
-        // The reader's position is where it began to look, ahead of any blank lines.
-        let (line, byte) =
-            row.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
-        let blank_lines = text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
-        Ok((line + blank_lines, row))
+    let numbered = std::iter::from_fn(move || {
+        let (start, mut row) = (reader.position().clone(), StringRecord::new());
+        match reader.read_record(&mut row) {
+            Ok(true) => {}
+            Ok(false) => return None,
+            Err(error) => return Some(Err(InputError::new(error))),
+        }
+        let raw =
+            text.get(start.byte() as usize..reader.position().byte() as usize).unwrap_or_default();
+        let line = start.line() as usize + raw.len() - raw.trim_start_matches('\n').len();
+        // The reader takes the rows after an open quote for one long cell.
+        if raw.trim().contains('\n') && raw.matches('"').count() % 2 == 1 {
+            return Some(Err(InputError::new("a quote is never closed").on_line(line)));
+        }
+        Some(Ok((line, row)))
     });
     numbered.filter(|row| {
         !row.as_ref().is_ok_and(|(_, row)| row.iter().all(|cell| cell.trim().is_empty()))

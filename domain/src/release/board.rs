@@ -60,6 +60,10 @@ pub struct GateReport {
 #[serde(rename_all = "camelCase")]
 pub struct RollbackOption {
     pub to_version: Version,
+    /// Where a rollback that names no target goes.
+    pub usual: bool,
+    /// It has itself been rolled back or stopped.
+    pub was_stopped: bool,
     pub refusals: Vec<Refusal>,
 }
 
@@ -205,11 +209,13 @@ impl Dossier {
         let mut options: Vec<RollbackOption> = served
             .map(|to| RollbackOption {
                 to_version: to.clone(),
+                usual: Some(to) == usual,
+                was_stopped: self.registry.stops(scope, to) > 0,
                 refusals: self.examine(scope, Some(from), Some(to)).1,
             })
             .filter(|option| !option.refusals.contains(&Refusal::SourceNotExecuting))
             .collect();
-        options.sort_by_key(|option| Some(&option.to_version) != usual);
+        options.sort_by_key(|option| !option.usual);
         options
     }
 }

@@ -119,6 +119,12 @@ impl<'a> Changes<'a> {
         Self { dossier, scope, template, registry: dossier.registry.clone(), entries: Vec::new() }
     }
 
+    /// The act goes on in another scope.
+    pub fn enter(&mut self, scope: &'a Scope) {
+        self.scope = scope;
+        self.template.registry_scope = Some(scope.clone());
+    }
+
     /// Records a move without making it.
     pub fn note(&mut self, version: Option<&Version>, target: State) -> &mut Entry {
         let registered = version.and_then(|version| self.dossier.bundles.get(version));

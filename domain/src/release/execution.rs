@@ -102,6 +102,8 @@ pub struct Execution {
     pub execution_key: String,
     pub registry_scope: Scope,
     pub prompt_key: PromptKey,
+    /// The scope had no release before, which is also how a mistyped name looks.
+    pub made_scope: bool,
     pub from_version: Option<Version>,
     pub to_version: Option<Version>,
     pub actor: String,
@@ -124,6 +126,8 @@ pub struct Execution {
 pub struct RollbackResult {
     pub execution_key: String,
     pub status: ExecutionStatus,
+    pub registry_scope: Option<Scope>,
+    pub made_scope: bool,
     pub from_version: Option<Version>,
     pub to_version: Option<Version>,
     /// None in the answer to a review.
@@ -136,6 +140,8 @@ impl From<&Execution> for RollbackResult {
         Self {
             execution_key: execution.execution_key.clone(),
             status: execution.status,
+            registry_scope: Some(execution.registry_scope.clone()),
+            made_scope: execution.made_scope,
             from_version: execution.from_version.clone(),
             to_version: execution.to_version.clone(),
             conditions: Some(execution.conditions.clone()),

@@ -16,6 +16,8 @@ pub enum Action {
     Transition,
     /// The old ACTIVE version making way for a promoted one.
     Supersede,
+    /// A scope keeping the old version, because it had stopped the one now promoted globally.
+    HoldBack,
     Rollback,
     EmergencyStop,
     Approve,
@@ -85,6 +87,7 @@ impl Entry {
             Action::Register => format!("{version} registered"),
             Action::Transition => movement,
             Action::Supersede => format!("{version} superseded"),
+            Action::HoldBack => format!("{version} kept in a scope that had stopped its successor"),
             Action::Rollback => format!("Rollback: {movement}"),
             Action::EmergencyStop => format!("Emergency stop: {movement}"),
             Action::Approve => format!("Approval of the stop of {version}"),

@@ -120,6 +120,17 @@ impl Registry {
         matches!(self.state(scope, version), State::Deprecated | State::Retired)
     }
 
+    /// The scopes that would inherit a version which they have stopped or retired.
+    pub(super) fn followers_against(&self, version: &Version) -> Vec<Scope> {
+        let live = self.holder(&Scope::global(), State::Active).map(|live| &live.version);
+        let objects = |scope: &&Scope| {
+            self.holder(scope, State::Active).is_none()
+                && self.has_taken_out(scope, version)
+                && live.is_some_and(|live| self.state(scope, live) != State::Retired)
+        };
+        self.scopes().into_iter().filter(objects).cloned().collect()
+    }
+
     pub fn lineage(&self, scope: &Scope) -> Option<&Lineage> {
         self.lineages.get(scope).or_else(|| self.lineages.get(&Scope::global()))
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Act, Action, Entry, Execution, ExecutionStatus, Reason, Refusal};
+use crate::Timestamp;
 use crate::access::AccountChange;
 
 /// How long before a stop its author's changes to an account still disqualify that account.
@@ -14,9 +15,16 @@ pub enum Verdict {
     Reject,
 }
 
+impl Execution {
+    /// From when on its author's changes to an account disqualify that account from reviewing it.
+    pub fn prepared_since(&self) -> Timestamp {
+        self.executed_at - PREPARATION_WINDOW
+    }
+}
+
 /// Returns the reviewed execution or the refusal, and the history entry for either.
 ///
-/// `reviewer_changes` is all that other people have done to the reviewer's account.
+/// `reviewer_changes` is what others have done to the reviewer's account and, in turn, to theirs.
 pub fn review(
     execution: &Execution,
     verdict: Verdict,
@@ -24,7 +32,7 @@ pub fn review(
     reviewer_changes: &[AccountChange],
     act: &Act,
 ) -> (Result<Execution, Refusal>, Entry) {
-    let prepared_since = execution.executed_at - PREPARATION_WINDOW;
+    let prepared_since = execution.prepared_since();
     let by_author =
         |change: &AccountChange| change.actor == execution.actor && change.at >= prepared_since;
     let refusal = if execution.status != ExecutionStatus::AwaitingApproval {

@@ -60,6 +60,7 @@ impl Dossier {
             execution_key,
             registry_scope: scope.clone(),
             prompt_key: self.key().clone(),
+            made_scope: refusals.is_empty() && !self.registry.scopes().contains(scope),
             from_version: from.cloned(),
             to_version: to.cloned(),
             actor: act.actor.clone(),
@@ -106,8 +107,14 @@ impl Dossier {
         let row = to.and_then(|to| {
             registry.release(scope, to).or_else(|| registry.release(&Scope::global(), to))
         });
-        // Stopping a canary changes nothing for the ACTIVE version, which has been reading its data all along.
-        let keeps_active = to.is_some() && to == serving.active.map(|active| &active.version);
+        let active = serving.active.map(|active| &active.version);
+        // Stopping a canary changes nothing for the ACTIVE version, which already reads its data.
+        let keeps_active = to.is_some() && to == active;
+        // Going from a canary to an older version takes the ACTIVE one out as well.
+        let displaced =
+            active.and_then(|active| self.bundles.get(active)).map(Registered::manifest);
+        let from_canary = serving.canary.is_some_and(|canary| Some(&canary.version) == from);
+        let leaving = || source.into_iter().chain(displaced.filter(|_| from_canary));
 
         let conditions = Conditions {
             source_executing: [serving.active, serving.canary]
@@ -116,10 +123,11 @@ impl Dossier {
                 .any(|r| Some(&r.version) == from),
             target_in_build: to.and_then(|to| self.bundles.get(to)?.bundle()).is_some(),
             target_declared: keeps_active
-                || source.zip(to).is_some_and(|(source, to)| source.may_roll_back_to(to)),
+                || (source.is_some()
+                    && leaving().all(|left| to.is_some_and(|to| left.may_roll_back_to(to)))),
             vocabulary_compatible: keeps_active
-                || source.is_none_or(|source| {
-                    target.map_or(source.vocabulary_version.is_none(), |t| t.understands(source))
+                || leaving().all(|left| {
+                    target.map_or(left.vocabulary_version.is_none(), |t| t.understands(left))
                 }),
             target_registered: row.is_some(),
             policy_set: "NOT_APPLICABLE".to_owned(),

@@ -61,6 +61,8 @@ pub struct Receipt {
     pub canary: Option<Canary>,
     /// The ACTIVE version that the move displaces.
     pub superseded: Option<Version>,
+    /// Scopes that follow the global one but had stopped this version. They keep the old one.
+    pub held_back: Vec<Scope>,
     pub dry_run: bool,
     pub recorded_at: Timestamp,
 }
@@ -103,6 +105,9 @@ impl Dossier {
             blockers,
             canary,
             superseded: superseded.cloned(),
+            held_back: superseded
+                .filter(|_| scope.is_global())
+                .map_or_else(Vec::new, |_| self.registry.followers_against(version)),
             dry_run: request.dry_run,
             recorded_at: act.at,
         };
@@ -123,7 +128,7 @@ impl Dossier {
         } else if !request.dry_run {
             changes.note(Some(version), target).canary.clone_from(&receipt.canary);
         }
-        Ok(changes.finish(receipt))
+        Ok(changes.finish(receipt.clone()))
     }
 
     fn requested_canary(
@@ -157,7 +162,16 @@ impl Dossier {
     }
 }
 
-fn apply(changes: &mut Changes<'_>, receipt: &Receipt) {
+fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt) {
+    // First, while the lineage that they inherit does not have the new version yet.
+    for (scope, old) in
+        receipt.held_back.iter().filter_map(|scope| Some((scope, receipt.superseded.as_ref()?)))
+    {
+        changes.enter(scope);
+        changes.set(old, State::Active, None).action = Action::HoldBack;
+        changes.registry.extend_lineage(scope, old, false);
+    }
+    changes.enter(&receipt.registry_scope);
     let (scope, version) = (&receipt.registry_scope, &receipt.prompt_version);
     // An inherited version may have been retired in this scope, and then stays so.
     let displaced = receipt

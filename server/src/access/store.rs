@@ -76,11 +76,20 @@ pub async fn note_change(tx: &mut Tx, user: &UserName, change: &AccountChange) -
     insert.bind(user).bind(change.actor.as_str()).bind(change.at).execute(tx).await.map(drop)
 }
 
-pub async fn changes_to(tx: &mut Tx, user: &UserName) -> Result<Vec<AccountChange>> {
-    let rows = sql("SELECT actor, changed_at FROM account_changes WHERE user_name = $1")
-        .bind(user)
-        .all(tx)
-        .await?;
+/// Follows the chain, or an account made by an account that one made would count as a stranger's.
+pub async fn changes_to(
+    tx: &mut Tx,
+    user: &UserName,
+    since: Timestamp,
+) -> Result<Vec<AccountChange>> {
+    let query = sql("WITH RECURSIVE chain (actor, changed_at) AS (
+            SELECT actor, changed_at FROM account_changes WHERE user_name = $1 AND changed_at >= $2
+            UNION
+            SELECT earlier.actor, earlier.changed_at FROM account_changes AS earlier
+            JOIN chain ON earlier.user_name = chain.actor WHERE earlier.changed_at >= $2
+        )
+        SELECT actor, changed_at FROM chain");
+    let rows = query.bind(user).bind(since).all(tx).await?;
     Ok(rows
         .into_iter()
         .map(|(actor, at)| AccountChange { actor, at: Timestamp::from_micros(at) })

@@ -75,6 +75,8 @@ impl Services {
         let refused = |refusal: Refusal| RollbackResult {
             execution_key: execution_key.to_owned(),
             status: ExecutionStatus::Refused,
+            registry_scope: None,
+            made_scope: false,
             from_version: None,
             to_version: None,
             conditions: None,
@@ -85,7 +87,8 @@ impl Services {
             return Ok(refused(Refusal::ExecutionNotFound));
         };
         tx.lock_key(&execution.prompt_key).await?;
-        let changes = access::store::changes_to(&mut tx, &by.user).await?;
+        let changes =
+            access::store::changes_to(&mut tx, &by.user, execution.prepared_since()).await?;
         let (reviewed, entry) =
             release::review(&execution, verdict, reason, &changes, &self.act(by.user.as_str()));
         if let Ok(reviewed) = &reviewed {

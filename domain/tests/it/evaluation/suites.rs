@@ -91,6 +91,7 @@ fn a_bad_row_is_named_by_its_line_in_the_file() {
         ("\n\nTitle\nt,t,expected\n", "line 4: the column `t` appears twice"),
         ("t,expected\na,b\n\"c,d\ne,f\n", "line 3: a quote is never closed"),
         ("t,expected\na,b\nc,\"d\ne,f\n", "line 3: a quote is never closed"),
+        ("t,expected\n\"a,b\nc,d\n\"e\",f\n", "line 2: a quote is never closed"),
         ("t,answer\na,b\n", "no header row has an `expected` column"),
     ] {
         assert_starts(csv(text, "").unwrap_err(), start);

@@ -34,7 +34,9 @@ fn one_call_restores_the_version_before_without_asking_the_gate() {
     world.evaluate("v1", score(0));
     let execution = world.roll_back(json!({ "registryScope": "", "fromVersion": "" }));
     let expected = json!({
-        "executionKey": "RBX-act-5", "status": "EXECUTED", "fromVersion": "v2", "toVersion": "v1",
+        "executionKey": "RBX-act-5", "status": "EXECUTED",
+            "registryScope": "PLATFORM_GLOBAL",
+            "madeScope": false, "fromVersion": "v2", "toVersion": "v1",
         "conditions": {
             "sourceExecuting": true, "targetInBuild": true, "targetDeclared": true,
             "vocabularyCompatible": true, "targetRegistered": true, "policySet": "NOT_APPLICABLE",
@@ -145,8 +147,8 @@ fn the_target_must_be_declared_by_the_source() {
 
     let detail = world.dossier.detail(&parse(GLOBAL), &parse("v3"), Vec::new()).unwrap();
     let options = json!([
-        { "toVersion": "v2", "refusals": [] },
-        { "toVersion": "v1", "refusals": ["TARGET_NOT_DECLARED"] },
+        { "toVersion": "v2", "usual": true, "wasStopped": false, "refusals": [] },
+        { "toVersion": "v1", "usual": false, "wasStopped": false, "refusals": ["TARGET_NOT_DECLARED"] },
     ]);
     assert_eq!(json!(detail.rollback_options), options);
     assert_eq!(detail.descriptor.rollback_prompt_version, Some(parse("v2")));
@@ -186,4 +188,24 @@ fn a_refusal_lists_every_failed_condition_in_order() {
         TargetNeverActive,
     ];
     assert_eq!(refusals(&mut world, json!({ "fromVersion": "v1", "toVersion": "v9" })), expected);
+}
+
+#[test]
+fn a_canary_is_no_way_round_the_checks_of_the_active_version() {
+    let mut world = World::after(&["v1"]);
+    world.push_with("v2", &format!("{COMPLETE}\nvocabulary: second"));
+    world.promote(GLOBAL, "v2");
+    world.push("v3");
+    world.start_canary(GLOBAL, "v3", json!({}));
+    let refusals = world.roll_back(json!({ "toVersion": "v1" })).refusals;
+    assert_eq!(refusals, [domain::release::Refusal::VocabularyIncompatible]);
+}
+
+#[test]
+fn the_version_that_was_just_stopped_is_offered_but_never_as_the_default() {
+    let mut world = World::after(&["v1", "v2"]);
+    world.roll_back(json!({}));
+    let detail = world.dossier.detail(&parse(GLOBAL), &parse("v1"), Vec::new()).unwrap();
+    let option = &detail.rollback_options[0];
+    assert_eq!((option.to_version.as_str(), option.usual, option.was_stopped), ("v2", false, true));
 }

@@ -110,3 +110,19 @@ fn a_scope_cannot_retire_the_version_that_it_inherits() {
     let mut world = World::after(&["v1"]);
     assert_eq!(codes(&world.ask("staging", "v1", Retired)), [NoOtherActiveRelease]);
 }
+
+#[test]
+fn a_scope_that_stopped_a_version_does_not_inherit_it_when_it_is_promoted() {
+    let mut world = World::after(&["v1"]);
+    world.push("v2");
+    world.start_canary(GLOBAL, "v2", json!({}));
+    assert!(world.roll_back(json!({ "registryScope": "acme" })).made_scope);
+
+    assert_eq!(world.ask(GLOBAL, "v2", Active).held_back, [parse("acme")]);
+    assert_eq!(
+        (world.serving("acme"), world.serving("other")),
+        ((Some("v1"), None), (Some("v2"), None))
+    );
+    let forward = world.roll_back(json!({ "registryScope": "acme", "toVersion": "v2" }));
+    assert_eq!(forward.refusals, [Refusal::TargetNeverActive]);
+}

@@ -131,3 +131,24 @@ async fn two_reviewers_who_race_on_two_nodes_give_one_verdict() {
         assert_ne!(stored["approvedBy"].is_null(), stored["rejectedBy"].is_null());
     }
 }
+
+#[tokio::test]
+async fn an_account_made_by_an_account_that_the_actor_made_is_not_independent() {
+    let app = TestApp::start().await;
+    let triage = Prompt::live(&app, "triage").await;
+    triage.release("v2").await;
+    let stop = triage.rollback(json!({ "emergency": true })).await.json_of(200);
+    let mut maker = app.admin.clone();
+    for name in ["first", "second"] {
+        let user = json!({ "name": name, "role": "admin", "password": server::testing::PASSWORD });
+        maker.post("/api/v1/users", user).await.json_of(201);
+        maker = app
+            .token(name, domain::access::NewToken::unrestricted(domain::access::TokenScope::Admin))
+            .await;
+    }
+    let path = format!("{RELEASES}/rollback/{}/approve", text(&stop["executionKey"]));
+    assert_eq!(
+        maker.post(&path, json!({})).await.json_of(422)["refusals"],
+        json!(["APPROVER_NOT_INDEPENDENT"])
+    );
+}
