@@ -6,6 +6,8 @@
 
 use std::collections::BTreeSet;
 
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse as _, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use domain::prompt::TokenCounting;
@@ -29,6 +31,7 @@ const SHORTEST_WORD: usize = 4;
 #[derive(Deserialize)]
 struct Request {
     messages: Vec<Message>,
+    stream: Option<bool>,
 }
 
 /// Starts it on a free loopback port, and returns its base URL.
@@ -43,21 +46,37 @@ pub async fn start() -> Result<Url> {
     Ok(url)
 }
 
-async fn complete(Json(Request { messages }): Json<Request>) -> Json<Value> {
+async fn complete(Json(Request { messages, stream }): Json<Request>) -> Response {
     let system =
         messages.iter().find(|message| message.is_system()).map(Message::text).unwrap_or_default();
     let label = nearest_label(&system, &messages.last().map(Message::text).unwrap_or_default());
     let input: usize =
         messages.iter().map(|message| TokenCounting::Estimate.count(&message.text())).sum();
     let output = TokenCounting::Estimate.count(label);
-    Json(json!({
+    let answer = json!({
         "id": format!("stand-in-{}", server::random_secret::<9>()),
         "object": "chat.completion",
         "created": server::Clock::system().now().micros() / 1_000_000,
         "model": MODEL,
         "choices": [{ "index": 0, "message": { "role": "assistant", "content": label }, "finish_reason": "stop" }],
         "usage": { "prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output },
-    }))
+    });
+    if stream == Some(true) { as_stream(answer) } else { Json(answer).into_response() }
+}
+
+/// The label in one chunk, and the counts in another.
+fn as_stream(mut counts: Value) -> Response {
+    counts["object"] = "chat.completion.chunk".into();
+    let mut label = counts.clone();
+    label["choices"] =
+        json!([{ "index": 0, "delta": counts["choices"][0]["message"], "finish_reason": "stop" }]);
+    label["usage"] = Value::Null;
+    counts["choices"] = json!([]);
+    (
+        [(CONTENT_TYPE, "text/event-stream")],
+        format!("data: {label}\n\ndata: {counts}\n\ndata: [DONE]\n\n"),
+    )
+        .into_response()
 }
 
 fn nearest_label<'a>(system: &'a str, input: &str) -> &'a str {

@@ -24,6 +24,8 @@ pub struct Preview {
     pub losses: Vec<Loss>,
     pub input_tokens: usize,
     pub over_budget: bool,
+    /// The system text is longer than the bundle's `warn-system-chars`.
+    pub budget_warning: bool,
     pub unused_variables: Vec<String>,
 }
 
@@ -45,6 +47,7 @@ impl Preview {
             losses: prepared.losses(),
             input_tokens: prepared.input_tokens,
             over_budget: prepared.over_budget,
+            budget_warning: prepared.assembled().budget_warning(),
             unused_variables: prepared.unused_variables.clone(),
         }
     }

@@ -30,17 +30,43 @@ impl Message {
         &self.0
     }
 
+    pub fn into_fields(self) -> Object {
+        self.0
+    }
+
+    /// Anthropic sends a tool's result as a user turn, which belongs to the exchange before.
+    pub(super) fn starts_exchange(&self) -> bool {
+        self.role() == "user" && self.tool_traffic().next().is_none()
+    }
+
+    /// Tool calls and, in Anthropic's form, their results.
+    pub(super) fn tool_traffic(&self) -> impl Iterator<Item = &Value> {
+        let blocks =
+            self.parts().filter(|part| part["type"] == "tool_use" || part["type"] == "tool_result");
+        self.0.get("tool_calls").filter(|calls| !calls.is_null()).into_iter().chain(blocks)
+    }
+
+    pub(super) fn cache_mark(&self) -> Option<&Value> {
+        self.parts()
+            .filter_map(|part| part.get("cache_control"))
+            .filter(|mark| mark.is_object())
+            .last()
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Value> {
+        self.0.get("content").and_then(Value::as_array).into_iter().flatten()
+    }
+
     /// The content, or its text parts joined by line breaks.
     pub fn text(&self) -> Cow<'_, str> {
         match self.0.get("content") {
             Some(Value::String(text)) => text.into(),
-            Some(Value::Array(parts)) => parts
-                .iter()
+            _ => self
+                .parts()
                 .filter_map(|part| part["text"].as_str())
                 .collect::<Vec<_>>()
                 .join("\n")
                 .into(),
-            _ => "".into(),
         }
     }
 }

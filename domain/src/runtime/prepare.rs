@@ -1,5 +1,7 @@
 //! The one way from a bundle and an input to the messages that a model receives.
 
+use serde_json::Value;
+
 use super::{Message, Pass, PromptInput};
 use crate::bundle::Bundle;
 use crate::prompt::{
@@ -28,6 +30,8 @@ pub enum PrepareError {
     Template { section: String, cause: TemplateError },
     #[error("{}", TemplateError::TooLarge(*.0))]
     TooLarge(usize),
+    #[error("this prompt's provider speaks {protocol} protocol, which cannot express {what}")]
+    Untranslatable { what: String, protocol: &'static str },
 }
 
 fn spare_hint(unused: &[String]) -> String {
@@ -44,6 +48,7 @@ impl PrepareError {
             Self::MissingVariables { .. } => "MISSING_VARIABLE",
             Self::UnknownSection { .. } => "UNKNOWN_SECTION",
             Self::Forbidden(_) => "FORBIDDEN_BY_BUNDLE",
+            Self::Untranslatable { .. } => "UNSUPPORTED_BY_PROVIDER",
             Self::OverBudget { .. } => "OVER_BUDGET",
             Self::TooLarge(_) | Self::Template { cause: TemplateError::TooCostly(_), .. } => {
                 "LIMIT_EXCEEDED"
@@ -60,6 +65,8 @@ pub struct Prepared<'a> {
     trailing: Vec<&'a Message>,
     /// How many leading bytes of the system text a provider may cache.
     pub cacheable_bytes: usize,
+    /// The `cache_control` on a caller's system message, whose text has joined the system text.
+    pub(super) callers_cache_mark: Option<&'a Value>,
     pub unused_variables: Vec<String>,
     /// By the bundle's own way of counting.
     pub input_tokens: usize,
@@ -111,6 +118,7 @@ pub fn prepare<'a>(
     let mut prepared = Prepared {
         cacheable_bytes: if cacheable && !assembled.replaced() { static_bytes } else { 0 },
         assembled,
+        callers_cache_mark: input.system_messages().filter_map(Message::cache_mark).last(),
         history: turns(&input.history),
         trailing: turns(&input.messages),
         unused_variables,
@@ -155,15 +163,18 @@ fn assemble(
     system: String,
     user: String,
 ) -> Result<AssembledPrompt, PrepareError> {
-    let callers_system =
-        input.history.iter().chain(&input.messages).filter(|message| message.is_system());
-    let appended: Vec<String> = callers_system.map(|message| message.text().into_owned()).collect();
+    let appended: Vec<String> =
+        input.system_messages().map(|message| message.text().into_owned()).collect();
     let request = &input.assembly;
+    // Memory too: its summary is free text, and joins the system text like the others.
     let instructs = request.override_text.is_some()
         || !appended.is_empty()
-        || !request.extra_instructions.is_empty();
+        || !request.extra_instructions.is_empty()
+        || request.memory_context.as_ref().is_some_and(|memory| !memory.is_empty());
     if instructs && !bundle.callers.overrides {
-        return Err(PrepareError::Forbidden("system message, override or extra instruction"));
+        return Err(PrepareError::Forbidden(
+            "system message, override, memory or extra instruction",
+        ));
     }
     Ok(bundle.assembler.assemble(AssemblyInput {
         system,
@@ -190,13 +201,29 @@ impl Prepared<'_> {
 
     /// System text, history, user section, then the caller's messages. Empty text is left out.
     pub fn messages(&self) -> Vec<Message> {
-        let own = |role: &str, text: &str| (!text.is_empty()).then(|| Message::new(role, text));
-        let mut messages = Vec::with_capacity(self.history.len() + self.trailing.len() + 2);
-        messages.extend(own("system", self.assembled.system()));
-        messages.extend(self.history.iter().copied().cloned());
-        messages.extend(own("user", self.assembled.user()));
-        messages.extend(self.trailing.iter().copied().cloned());
-        messages
+        own_message("system", self.assembled.system()).into_iter().chain(self.turns()).collect()
+    }
+
+    /// The messages after the system text.
+    pub(super) fn turns(&self) -> impl Iterator<Item = Message> {
+        let user = own_message("user", self.assembled.user());
+        self.history
+            .iter()
+            .copied()
+            .cloned()
+            .chain(user)
+            .chain(self.trailing.iter().copied().cloned())
+    }
+
+    /// The system text that may be cached, and the rest, without the blank line between them.
+    pub fn system_halves(&self) -> (&str, &str) {
+        let system = self.assembled.system();
+        match system.split_at_checked(self.cacheable_bytes) {
+            Some((fixed, rest)) if !fixed.trim().is_empty() => {
+                (fixed, rest.strip_prefix("\n\n").unwrap_or(rest))
+            }
+            _ => ("", system),
+        }
     }
 
     fn obey_budget(&mut self, bundle: &Bundle) -> Result<(), PrepareError> {
@@ -229,7 +256,7 @@ impl Prepared<'_> {
     /// Drops whole exchanges, oldest first, so that no tool result loses its call.
     /// The caller's latest exchange always stays.
     fn trim(&mut self, counting: TokenCounting, limit: usize) {
-        let latest = |turns: &[&Message]| turns.iter().rposition(|turn| turn.role() == "user");
+        let latest = |turns: &[&Message]| turns.iter().rposition(|turn| turn.starts_exchange());
         let in_trailing = latest(&self.trailing);
         let in_history = latest(&self.history)
             .filter(|_| in_trailing.is_none() && self.assembled.user().is_empty());
@@ -237,7 +264,7 @@ impl Prepared<'_> {
         for (turns, droppable) in [&mut self.history, &mut self.trailing].into_iter().zip(ends) {
             let mut count = 0;
             while count < droppable
-                && (self.input_tokens > limit || (count > 0 && turns[count].role() != "user"))
+                && (self.input_tokens > limit || (count > 0 && !turns[count].starts_exchange()))
             {
                 self.input_tokens -= tokens(counting, turns[count]);
                 count += 1;
@@ -248,9 +275,12 @@ impl Prepared<'_> {
     }
 }
 
+fn own_message(role: &str, text: &str) -> Option<Message> {
+    (!text.is_empty()).then(|| Message::new(role, text))
+}
+
 fn tokens(counting: TokenCounting, message: &Message) -> usize {
-    let calls = message.fields().get("tool_calls").filter(|calls| !calls.is_null());
-    counting.count(&message.text())
-        + calls.map_or(0, |calls| counting.count(&calls.to_string()))
-        + TOKENS_PER_MESSAGE
+    let tool_traffic: usize =
+        message.tool_traffic().map(|json| counting.count(&json.to_string())).sum();
+    counting.count(&message.text()) + tool_traffic + TOKENS_PER_MESSAGE
 }

@@ -31,6 +31,12 @@ pub struct PromptInput {
     pub assembly: AssemblyRequest,
 }
 
+impl PromptInput {
+    pub(super) fn system_messages(&self) -> impl Iterator<Item = &Message> {
+        self.history.iter().chain(&self.messages).filter(|message| message.is_system())
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pass {

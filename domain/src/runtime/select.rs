@@ -89,6 +89,8 @@ pub struct Selected<'a> {
     pub prepared: Prepared<'a>,
     pub pin: String,
     pub request_id: String,
+    /// The request id's random part, which names the request in logs.
+    pub nonce: String,
     /// The version that was chosen first but could not answer, and why.
     pub passed_over: Option<(Version, String)>,
 }
@@ -181,7 +183,15 @@ impl Deployment {
             requester: context.signer.conceal(request.event.requester().unwrap_or(context.nonce)),
             input: Digest::of(serde_json::to_vec(&request.input).unwrap_or_default()).short(),
         });
-        Ok(Selected { bundle, source, prepared, pin, request_id, passed_over })
+        Ok(Selected {
+            bundle,
+            source,
+            prepared,
+            pin,
+            request_id,
+            nonce: context.nonce.to_owned(),
+            passed_over,
+        })
     }
 
     fn held(&self, pin: Pin, context: &Context<'_>) -> Option<Choice> {

@@ -23,7 +23,7 @@ pub struct Caller(pub Arc<Principal>);
 impl Caller {
     pub(crate) async fn identify(services: &Services, request: &Parts) -> Result<Self> {
         let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
-        if let Some(token) = header(AUTHORIZATION.as_str()).and_then(bearer) {
+        if let Some(token) = token(request) {
             return Self::by_token(services, token)
                 .await
                 .ok_or_else(|| unauthenticated("the token is unknown or revoked"));
@@ -53,9 +53,12 @@ impl Caller {
     }
 }
 
-pub(super) fn bearer(authorization: &str) -> Option<&str> {
-    let (scheme, token) = authorization.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+/// A bearer token, or one in the header that Anthropic's SDKs use.
+pub(super) fn token(request: &Parts) -> Option<&str> {
+    let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
+    let authorization = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+    let bearer = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    bearer.map(|(_, token)| token).or_else(|| header("x-api-key")).map(str::trim)
 }
 
 fn unauthenticated(message: &str) -> Error {

@@ -1,15 +1,15 @@
 //! Refuses writes that another site's page caused, by the headers that only a browser can set.
 
 use axum::http::StatusCode;
-use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
+use axum::http::header::{COOKIE, HOST, ORIGIN};
 use axum::http::request::Parts;
 
 use crate::{Error, Result, Settings};
 
 pub(crate) fn refuse_cross_site(request: &Parts, settings: &Settings) -> Result<()> {
     let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
-    // A browser adds cookies by itself, but never a bearer token.
-    let has_token = header(AUTHORIZATION.as_str()).and_then(super::caller::bearer).is_some();
+    // A browser adds cookies by itself, but never a token.
+    let has_token = super::caller::token(request).is_some();
     if request.method.is_safe() || has_token {
         return Ok(());
     }

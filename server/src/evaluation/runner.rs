@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use domain::Object;
 use domain::bundle::Bundle;
-use domain::evaluation::{Attempt, Case, CaseResult, Evaluation, Grade};
-use domain::runtime::{Completion, PromptInput, Upstream, prepare};
+use domain::evaluation::{Attempt, Case, CaseResult, Evaluation};
+use domain::runtime::{Completion, PromptInput};
 use futures::{StreamExt as _, stream};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::store;
+use crate::telemetry::Purpose;
 use crate::{Error, Result, Services};
 
 pub(super) const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -18,6 +18,7 @@ pub(super) const HEARTBEAT: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub(super) struct Run {
     pub services: Services,
+    pub id: String,
     pub candidate: Arc<Bundle>,
     pub live: Option<Arc<Bundle>>,
 }
@@ -59,9 +60,7 @@ impl Run {
             };
             evaluation.cases_done += usize::from(result.is_some());
             self.save(evaluation, result.as_ref()).await?;
-            errors += usize::from(
-                result.as_ref().is_some_and(|result| result.candidate.grade == Grade::Error),
-            );
+            errors += usize::from(result.as_ref().and_then(CaseResult::gap).is_some());
             results.extend(result);
         }
         Ok(())
@@ -82,7 +81,9 @@ impl Run {
             Ok(completion) => {
                 Attempt::judge(case, completion, started.elapsed().as_millis() as u64)
             }
-            Err(error) => Attempt::error(error),
+            Err(error) => {
+                Attempt { outage: error.status.is_server_error(), ..Attempt::error(error) }
+            }
         }
     }
 
@@ -92,9 +93,7 @@ impl Run {
             section: case.section.clone(),
             ..PromptInput::default()
         };
-        let prepared = prepare(bundle, &input, &self.services.settings.limits)?;
-        let request = Upstream::new(bundle, &prepared, Object::new())?;
-        self.services.providers.of(bundle)?.complete(&request).await
+        self.services.ask(bundle, &input, Purpose::Evaluation, &self.id).await
     }
 
     async fn save(&self, evaluation: &Evaluation, result: Option<&CaseResult>) -> Result<()> {

@@ -106,7 +106,12 @@ impl Services {
         store::put_run(&mut tx, &evaluation, act.at).await?;
         tx.commit().await?;
 
-        let run = Run { services: self.clone(), candidate: candidate.clone(), live: live.cloned() };
+        let run = Run {
+            services: self.clone(),
+            id: evaluation.evaluation_id.clone(),
+            candidate: candidate.clone(),
+            live: live.cloned(),
+        };
         self.tasks.spawn(run.execute(evaluation.clone(), cases));
         Ok(policy.report(evaluation))
     }

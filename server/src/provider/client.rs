@@ -1,22 +1,27 @@
+use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context as _, ensure};
-use axum::http::header::AUTHORIZATION;
+use anyhow::Context as _;
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 use domain::Limits;
-use domain::runtime::{Completion, Upstream};
-use domain::text::excerpt;
+use domain::runtime::protocol::{Protocol, StreamEvent};
+use futures::{Stream, StreamExt as _};
+use reqwest::Response;
 use reqwest::redirect::Policy;
+use sse_stream::SseByteStream;
+use tokio::time::timeout;
 use url::Url;
 
 use crate::settings::{ProviderKind, ProviderSettings};
 use crate::{Error, Result};
 
-const OPENAI_URL: &str = "https://api.openai.com/v1";
-
 pub(crate) struct Provider {
-    name: String,
+    pub name: String,
+    pub kind: ProviderKind,
     pub label: Option<String>,
     client: reqwest::Client,
     endpoint: Url,
@@ -24,92 +29,154 @@ pub(crate) struct Provider {
     answer_bytes: usize,
 }
 
-/// A provider's whole answer, whatever its status.
-pub(crate) struct Reply {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    pub body: Bytes,
-}
-
 impl Provider {
     pub fn new(name: &str, settings: &ProviderSettings, limits: &Limits) -> anyhow::Result<Self> {
-        ensure!(settings.kind == ProviderKind::Openai, "only `kind: openai` is supported");
         let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        let (key_header, key_prefix) = match settings.kind {
+            ProviderKind::Openai => ("authorization", "Bearer "),
+            ProviderKind::Anthropic => {
+                headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+                ("x-api-key", "")
+            }
+        };
         if let Some(variable) = &settings.api_key_env {
             let key =
                 std::env::var(variable).ok().with_context(|| format!("{variable} is not set"))?;
-            let mut value = HeaderValue::try_from(format!("Bearer {}", key.trim()))?;
+            let mut value = HeaderValue::try_from(format!("{key_prefix}{}", key.trim()))?;
             value.set_sensitive(true);
-            headers.insert(AUTHORIZATION, value);
+            headers.insert(key_header, value);
         }
-        let mut endpoint = settings.base_url.clone().map_or_else(|| OPENAI_URL.parse(), Ok)?;
-        endpoint.set_path(&format!("{}/chat/completions", endpoint.path().trim_end_matches('/')));
         // A redirect would carry the prompt to an address that the settings never named.
         let client = reqwest::Client::builder().redirect(Policy::none()).default_headers(headers);
         Ok(Self {
             name: name.to_owned(),
+            kind: settings.kind,
             label: settings.label.clone(),
             client: client.connect_timeout(settings.connect_timeout.0).build()?,
-            endpoint,
+            endpoint: endpoint(settings)?,
             timeout: settings.timeout.0,
             answer_bytes: limits.answer_bytes,
         })
     }
 
-    /// Makes one call and never retries: the callers' SDKs already do.
-    pub async fn send(&self, request: &Upstream) -> Result<Reply> {
-        let call = self.client.post(self.endpoint.clone()).timeout(self.timeout).json(request);
-        let mut response = call.send().await.map_err(|error| self.failed(error))?;
-        let mut body = BytesMut::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.failed(error))? {
-            if body.len() + chunk.len() > self.answer_bytes {
-                return Err(self.garbled(format!(
-                    "it is over {} bytes (limits.answer-bytes)",
-                    self.answer_bytes
-                )));
-            }
-            body.extend_from_slice(&chunk);
+    pub fn protocol(&self) -> Protocol {
+        match self.kind {
+            ProviderKind::Openai => Protocol::OpenAi,
+            ProviderKind::Anthropic => Protocol::Anthropic,
         }
-        let status = response.status();
-        if status.is_redirection() {
-            return Err(self.garbled(format!("it is a redirect ({status}); check `base-url`")));
-        }
-        if status.is_success() && serde_json::from_slice::<serde::de::IgnoredAny>(&body).is_err() {
-            return Err(self.garbled("it is not JSON; check `base-url`"));
-        }
-        Ok(Reply { status, headers: std::mem::take(response.headers_mut()), body: body.freeze() })
     }
 
-    /// For our own calls, where anything but a completion is an error.
-    pub async fn complete(&self, request: &Upstream) -> Result<Completion> {
-        let Reply { status, body, .. } = self.send(request).await?;
-        let body = String::from_utf8_lossy(&body);
-        if !status.is_success() {
-            let message =
-                format!("the provider `{}` answered {status}: {}", self.name, excerpt(&body, 300));
-            return Err(Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_ERROR", message));
+    /// Makes one call and never retries: the callers' SDKs already do. Dropping the future or
+    /// the response closes the connection, which is how a provider learns to stop.
+    pub async fn send(&self, body: Bytes, headers: HeaderMap) -> Result<Response> {
+        let call = self.client.post(self.endpoint.clone()).headers(headers).body(body).send();
+        let response = self.in_time(call).await?.map_err(|error| self.failed(error))?;
+        match response.status() {
+            status if status.is_redirection() => {
+                Err(self.garbled(format!("it is a redirect ({status}); check `base-url`")))
+            }
+            _ => Ok(response),
         }
-        Completion::parse(&body).map_err(|error| self.garbled(error))
+    }
+
+    pub async fn read_whole(&self, mut response: Response) -> Result<String> {
+        let mut body = Vec::new();
+        let read = async {
+            while let Some(chunk) = response.chunk().await.map_err(|error| self.failed(error))? {
+                self.check_size(body.len() + chunk.len())?;
+                body.extend_from_slice(&chunk);
+            }
+            Ok::<_, Error>(())
+        };
+        self.in_time(read).await??;
+        String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))
+    }
+
+    /// The events that carry data. The time-out is for each silence, so a long answer may run on.
+    pub fn events(&self, response: Response) -> impl Stream<Item = Result<StreamEvent>> {
+        // Bytes since the last event: the parser would buffer an endless one for ever.
+        let pending = Arc::new(AtomicUsize::new(0));
+        let (counter, limit) = (pending.clone(), self.answer_bytes);
+        let within_limit = move |chunk: &reqwest::Result<Bytes>| {
+            let size = chunk.as_ref().map_or(0, Bytes::len);
+            std::future::ready(counter.fetch_add(size, Ordering::Relaxed) + size <= limit)
+        };
+        async_stream::try_stream! {
+            let mut parser = std::pin::pin!(SseByteStream::new(response.bytes_stream().take_while(within_limit)));
+            while let Some(event) = self.in_time(parser.next()).await? {
+                let event = event.map_err(|_| self.broke_off())?;
+                pending.store(0, Ordering::Relaxed);
+                if let Some(data) = event.data.filter(|data| !data.is_empty()) {
+                    yield StreamEvent { name: event.event, data };
+                }
+            }
+            self.check_size(pending.load(Ordering::Relaxed))?;
+        }
+    }
+
+    pub fn check_size(&self, bytes: usize) -> Result<()> {
+        let limit = self.answer_bytes;
+        if bytes <= limit {
+            Ok(())
+        } else {
+            Err(self.garbled(format!("it is over {limit} bytes (limits.answer-bytes)")))
+        }
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        timeout(self.timeout, work).await.map_err(|_| self.too_slow())
+    }
+
+    fn too_slow(&self) -> Error {
+        let name = &self.name;
+        let message =
+            format!("the provider `{name}` did not answer in time (providers.{name}.timeout)");
+        Error::new(StatusCode::GATEWAY_TIMEOUT, "PROVIDER_TIMEOUT", message)
     }
 
     fn failed(&self, error: reqwest::Error) -> Error {
         let name = &self.name;
-        let failure = if error.is_timeout() {
-            let message =
-                format!("the provider `{name}` did not answer in time (providers.{name}.timeout)");
-            Error::new(StatusCode::GATEWAY_TIMEOUT, "PROVIDER_TIMEOUT", message)
-        } else {
-            let message = format!(
-                "the provider `{name}` is unreachable or hung up (providers.{name}.base-url)"
-            );
-            Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_UNREACHABLE", message)
-        };
+        let message =
+            format!("the provider `{name}` is unreachable or hung up (providers.{name}.base-url)");
         // The URL may carry a credential.
-        failure.because(error.without_url())
+        Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_UNREACHABLE", message)
+            .because(error.without_url())
     }
 
-    fn garbled(&self, why: impl std::fmt::Display) -> Error {
+    pub fn broke_off(&self) -> Error {
+        let message = format!(
+            "the stream of the provider `{}` broke off before the answer was complete",
+            self.name
+        );
+        Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_STREAM_BROKEN", message)
+    }
+
+    /// Gives no detail, which could quote the answer.
+    pub fn unreadable(&self) -> Error {
+        self.garbled("it is not JSON of the protocol; check `kind` and `base-url`")
+    }
+
+    pub fn garbled(&self, why: impl Display) -> Error {
         let message = format!("the answer of the provider `{}` is unusable: {why}", self.name);
         Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_BAD_ANSWER", message)
     }
+}
+
+fn endpoint(settings: &ProviderSettings) -> anyhow::Result<Url> {
+    let vendor = match settings.kind {
+        ProviderKind::Openai => "https://api.openai.com/v1",
+        ProviderKind::Anthropic => "https://api.anthropic.com",
+    };
+    let mut url = settings.base_url.clone().map_or_else(|| vendor.parse(), Ok)?;
+    let base = url.path().trim_end_matches('/');
+    let path = match settings.kind {
+        ProviderKind::Openai => format!("{base}/chat/completions"),
+        // Anthropic's SDKs leave `/v1` out of a base URL and OpenAI's put it in, so people write both.
+        ProviderKind::Anthropic => {
+            format!("{}/v1/messages", base.strip_suffix("/v1").unwrap_or(base))
+        }
+    };
+    url.set_path(&path);
+    Ok(url)
 }

@@ -3,14 +3,15 @@
 mod client;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use domain::bundle::Bundle;
 
-pub(crate) use client::{Provider, Reply};
+pub(crate) use client::Provider;
 
 use crate::{Error, Result, Settings};
 
-pub(crate) struct Providers(BTreeMap<String, Provider>);
+pub(crate) struct Providers(BTreeMap<String, Arc<Provider>>);
 
 impl Providers {
     /// A provider that cannot be used is left out with a warning, so that the others still serve.
@@ -18,7 +19,7 @@ impl Providers {
         let mut providers = BTreeMap::new();
         for (name, provider) in &settings.providers {
             match Provider::new(name, provider, &settings.limits) {
-                Ok(provider) => drop(providers.insert(name.clone(), provider)),
+                Ok(provider) => drop(providers.insert(name.clone(), Arc::new(provider))),
                 Err(why) => tracing::warn!("the provider `{name}` is unusable: {why:#}"),
             }
         }
@@ -33,7 +34,7 @@ impl Providers {
         bundle.provider().is_some_and(|name| self.0.contains_key(name))
     }
 
-    pub fn of(&self, bundle: &Bundle) -> Result<&Provider> {
+    pub fn of(&self, bundle: &Bundle) -> Result<&Arc<Provider>> {
         bundle.provider().and_then(|name| self.0.get(name)).ok_or_else(|| {
             let why = match bundle.provider() {
                 Some(name) => format!("the provider `{name}` is not configured; add it under `providers` in the settings"),

@@ -1,61 +1,132 @@
-//! `POST /v1/chat/completions`: select, prepare, call, and pass the answer back untouched.
+//! The gateway: select, prepare, call, and answer in the protocol that the caller spoke.
 
 use axum::extract::State;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
 use domain::Object;
-use domain::runtime::{ChatRequest, Selected, Upstream};
-use serde_json::json;
+use domain::access::Principal;
+use domain::runtime::Selected;
+use domain::runtime::protocol::{ChatRequest, Protocol, Relay, Upstream};
 
+use super::call::{Call, Whole, origin_of};
+use super::stream;
 use crate::access::Caller;
 use crate::http::Json;
-use crate::provider::Reply;
+use crate::telemetry::Purpose;
 use crate::{Error, Result, Services};
 
 /// The provider's headers that an SDK acts on.
 const PASSED_BACK: [HeaderName; 5] = [
-    CONTENT_TYPE,
     RETRY_AFTER,
     HeaderName::from_static("retry-after-ms"),
     HeaderName::from_static("x-should-retry"),
     HeaderName::from_static("x-request-id"),
+    HeaderName::from_static("request-id"),
 ];
+const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
 pub(super) async fn chat_completions(
     State(services): State<Services>,
-    caller: Caller,
+    Caller(by): Caller,
+    asked: HeaderMap,
     body: Result<Json<Object>>,
 ) -> Response {
-    let mut headers = HeaderMap::new();
-    let answer = async { relay(&services, &caller, body?.0, &mut headers).await }.await;
-    (headers, answer.unwrap_or_else(refusal)).into_response()
+    Gateway { services, protocol: Protocol::OpenAi, asked, headers: HeaderMap::new() }
+        .answer(&by, body)
+        .await
 }
 
-/// Fills `headers` as soon as a bundle is chosen, so that a failed call still names it.
-async fn relay(
-    services: &Services,
-    Caller(by): &Caller,
-    body: Object,
-    headers: &mut HeaderMap,
-) -> Result<Response> {
-    let request =
-        ChatRequest::parse(body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
-    if request.streams() {
-        return Err(Error::invalid("stream: streaming is not supported"));
-    }
-    let deployment = services.deployment(by, &request.render.prompt_key)?;
-    let selected = services
-        .select(by, &deployment, &request.render, &|bundle| services.providers.can_run(bundle))?;
-    let upstream = Upstream::new(selected.bundle, &selected.prepared, request.options)?;
-    describe(&selected, &upstream, headers);
+pub(super) async fn messages(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    asked: HeaderMap,
+    body: Result<Json<Object>>,
+) -> Response {
+    Gateway { services, protocol: Protocol::Anthropic, asked, headers: HeaderMap::new() }
+        .answer(&by, body)
+        .await
+}
 
-    let Reply { status, headers: theirs, body } =
-        services.providers.of(selected.bundle)?.send(&upstream).await?;
-    headers.extend(
-        PASSED_BACK.into_iter().filter_map(|name| Some((name.clone(), theirs.get(name)?.clone()))),
-    );
-    Ok((status, body).into_response())
+/// One request on its way through.
+struct Gateway {
+    services: Services,
+    /// The caller's.
+    protocol: Protocol,
+    asked: HeaderMap,
+    /// The answer's. Filled as soon as a bundle is chosen, so that a failed call still names it.
+    headers: HeaderMap,
+}
+
+impl Gateway {
+    async fn answer(mut self, by: &Principal, body: Result<Json<Object>>) -> Response {
+        let answer = async { self.relay(by, body?.0).await }.await;
+        (self.headers, answer.unwrap_or_else(|error| refusal(self.protocol, &error)))
+            .into_response()
+    }
+
+    async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {
+        let request = ChatRequest::parse(self.protocol, body)
+            .map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+        let (streams, wants_usage) = (request.streams(), request.wants_usage());
+        let mut call = self.prepare(by, request)?;
+
+        let betas = self.asked.get_all(BETA).iter().map(|value| (BETA, value.clone()));
+        let response = call.send(betas.collect()).await?;
+        let theirs = response.headers();
+        self.headers.extend(
+            PASSED_BACK
+                .into_iter()
+                .filter_map(|name| Some((name.clone(), theirs.get(name)?.clone()))),
+        );
+        if streams && response.status().is_success() {
+            let relay = Relay::new(
+                call.provider.protocol(),
+                self.protocol,
+                wants_usage,
+                self.services.now(),
+            );
+            return Ok(stream::respond(call, response, relay, self.protocol));
+        }
+        let content_type = theirs.get(CONTENT_TYPE).cloned().map(|value| [(CONTENT_TYPE, value)]);
+        let Whole { status, body, answer } = call.read_whole(response).await?;
+        let translated = match answer {
+            _ if call.provider.protocol() == self.protocol => {
+                return Ok((status, content_type, body).into_response());
+            }
+            Some(answer) => answer
+                .write(self.protocol, self.services.now())
+                .map_err(|why| call.provider.garbled(why))?,
+            None if status.is_success() => return Err(call.provider.unreadable()),
+            None => self.protocol.error(
+                status.as_u16(),
+                "PROVIDER_ERROR",
+                &Protocol::error_message(&body),
+            ),
+        };
+        Ok((status, Json(translated)).into_response())
+    }
+
+    fn prepare(&mut self, by: &Principal, request: ChatRequest) -> Result<Call> {
+        let services = &self.services;
+        let deployment = services.deployment(by, &request.render.prompt_key)?;
+        let can_run = |bundle: &_| services.providers.can_run(bundle);
+        let selected = services.select(by, &deployment, &request.render, &can_run)?;
+        let traceparent = self.asked.get("traceparent").and_then(|value| value.to_str().ok());
+        let origin = origin_of(&selected, Purpose::Gateway, traceparent.map(str::to_owned));
+        services.prompt_assembled(&origin, &selected.prepared);
+
+        let provider = services.providers.of(selected.bundle)?;
+        let upstream = Upstream::new(
+            selected.bundle,
+            &selected.prepared,
+            request.options,
+            self.protocol,
+            provider.protocol(),
+        )?;
+        describe(&selected, &upstream, &mut self.headers);
+        Call::new(services, provider, &upstream, origin)
+    }
 }
 
 fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMap) {
@@ -70,12 +141,25 @@ fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMa
             .collect::<Vec<_>>()
             .join(", ")
     };
+    let over_budget = selected.prepared.over_budget.then_some("over_budget");
+    let losses: Vec<String> = selected
+        .prepared
+        .losses()
+        .iter()
+        .map(loss_kind)
+        .chain(over_budget.map(Into::into))
+        .collect();
     let values = [
         ("x-promptgate-request-id", selected.request_id.clone()),
         ("x-promptgate-version", encoded(selected.bundle.version().as_str())),
         ("x-promptgate-bundle-hash", selected.bundle.hash().to_string()),
         ("x-promptgate-source", <&str>::from(selected.source).to_owned()),
         ("x-promptgate-pin", selected.pin.clone()),
+        (
+            "x-promptgate-assembled-hash",
+            selected.prepared.assembled().event().assembled_hash.to_string(),
+        ),
+        ("x-promptgate-losses", list(&losses)),
         ("x-promptgate-overridden", list(&upstream.overridden)),
         ("x-promptgate-unused-variables", list(&selected.prepared.unused_variables)),
     ];
@@ -85,15 +169,13 @@ fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMa
     }));
 }
 
-/// An error in OpenAI's shape, which its SDKs turn into their own exceptions.
-pub(super) fn refusal(error: Error) -> Response {
+fn loss_kind(loss: &domain::prompt::Loss) -> String {
+    serde_json::json!(loss)["kind"].as_str().unwrap_or_default().to_owned()
+}
+
+/// An error in the protocol's own shape, which its SDKs turn into their exceptions.
+pub(super) fn refusal(protocol: Protocol, error: &Error) -> Response {
     error.log();
-    let kind = match error.status {
-        StatusCode::UNAUTHORIZED => "authentication_error",
-        StatusCode::FORBIDDEN => "permission_error",
-        status if status.is_client_error() => "invalid_request_error",
-        _ => "api_error",
-    };
-    let body = json!({ "error": { "message": error.message, "type": kind, "param": null, "code": error.code } });
-    (error.status, Json(body)).into_response()
+    (error.status, Json(protocol.error(error.status.as_u16(), error.code, &error.message)))
+        .into_response()
 }

@@ -3,9 +3,10 @@ use axum::response::IntoResponse as _;
 use domain::access::Permission::Serve;
 use domain::input::from_fields;
 use domain::runtime::RenderAnswer;
+use domain::runtime::protocol::Protocol::{Anthropic, OpenAi};
 use serde_json::Value;
 
-use super::gateway;
+use super::{gateway, models};
 use crate::access::Caller;
 use crate::http::{Json, Routes};
 use crate::{Error, Result, Services};
@@ -16,8 +17,15 @@ pub fn routes(services: &Services) -> Routes {
         Serve,
         render,
     );
-    let openai = Routes::new(services, |error, _, _| gateway::refusal(error));
-    ours.merge(openai.post("/v1/chat/completions", Serve, gateway::chat_completions))
+    let openai = Routes::new(services, |error, _, _| gateway::refusal(OpenAi, &error))
+        .post("/v1/chat/completions", Serve, gateway::chat_completions)
+        .get("/v1/models", Serve, models::list);
+    let anthropic = Routes::new(services, |error, _, _| gateway::refusal(Anthropic, &error)).post(
+        "/v1/messages",
+        Serve,
+        gateway::messages,
+    );
+    ours.merge(openai).merge(anthropic)
 }
 
 async fn render(

@@ -5,13 +5,17 @@ use domain::access::Principal;
 use domain::bundle::Bundle;
 use domain::runtime::{Context, Deployment, RenderAnswer, RenderRequest, Selected};
 
+use super::call::origin_of;
+use crate::telemetry::Purpose;
 use crate::{Error, Result, Services, random_secret};
 
 impl Services {
     /// For an application that calls the model itself.
     pub fn render(&self, by: &Principal, request: &RenderRequest) -> Result<RenderAnswer> {
         let deployment = self.deployment(by, &request.prompt_key)?;
-        Ok(self.select(by, &deployment, request, &|_| true)?.into())
+        let selected = self.select(by, &deployment, request, &|_| true)?;
+        self.prompt_assembled(&origin_of(&selected, Purpose::Render, None), &selected.prepared);
+        Ok(selected.into())
     }
 
     pub(super) fn deployment(&self, by: &Principal, key: &PromptKey) -> Result<Arc<Deployment>> {

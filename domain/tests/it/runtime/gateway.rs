@@ -1,18 +1,26 @@
-use domain::runtime::{ChatRequest, Completion, PrepareError, Upstream, Usage, prepare};
+use domain::runtime::protocol::Protocol::OpenAi;
+use domain::runtime::protocol::{Answer, ChatRequest, Upstream};
+use domain::runtime::{Completion, PrepareError, Usage, prepare};
 use domain::{InputError, Limits};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 fn chat(fields: Value) -> Result<ChatRequest, InputError> {
-    ChatRequest::parse(typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
+    ChatRequest::parse(OpenAi, typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
 }
 
 fn upstream(front_matter: &str, fields: Value) -> Result<Upstream, PrepareError> {
     let body = "=== SYSTEM ===\nS\n=== USER ===\nU";
     let bundle = freeze(&format!("---\nmodel: local/smol\n{front_matter}\n---\n{body}"));
-    let ChatRequest { render, options } = chat(fields).unwrap();
-    Upstream::new(&bundle, &prepare(&bundle, &render.input, &Limits::default())?, options)
+    let ChatRequest { render, options, .. } = chat(fields).unwrap();
+    Upstream::new(
+        &bundle,
+        &prepare(&bundle, &render.input, &Limits::default())?,
+        options,
+        OpenAi,
+        OpenAi,
+    )
 }
 
 #[test]
@@ -42,7 +50,7 @@ fn the_model_gets_system_history_user_section_then_the_callers_messages() {
         "messages": [turn("developer", "two"), turn("user", "M")],
     });
     assert_eq!(
-        transcript(&upstream("", fields).unwrap().messages),
+        transcript(&typed::<Vec<_>>(upstream("", fields).unwrap().messages.into())),
         ["system: S\n\none\n\ntwo", "user: H", "user: U", "user: M"]
     );
 }
@@ -98,16 +106,18 @@ fn a_callers_tools_pass_unless_the_bundle_forbids_them() {
 fn an_answer_is_its_text_else_its_refusal_else_its_tool_calls() {
     let read = |message: Value| {
         let usage = json!({ "prompt_tokens": 9, "completion_tokens": 2 });
-        Completion::parse(
+        Answer::read(
+            OpenAi,
             &json!({ "choices": [{ "message": message }], "usage": usage }).to_string(),
         )
+        .map(|answer| answer.completion())
     };
-    let usage = Some(Usage { input_tokens: 9, output_tokens: 2 });
+    let usage = Some(Usage { input_tokens: 9, output_tokens: 2, ..Usage::default() });
     assert_eq!(read(json!({ "content": "bug" })), Ok(Completion { text: "bug".into(), usage }));
     assert_eq!(read(json!({ "content": null, "refusal": "No." })).unwrap().text, "No.");
     assert_eq!(
-        read(json!({ "content": "", "tool_calls": [{ "id": 1 }] })).unwrap().text,
-        r#"[{"id":1}]"#
+        read(json!({ "content": "", "tool_calls": [{ "id": "c", "function": { "name": "f", "arguments": "{}" } }] })).unwrap().text,
+        r#"[{"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]"#
     );
-    assert_says(Completion::parse(r#"{"choices": []}"#).unwrap_err(), "no choices");
+    assert_says(Answer::read(OpenAi, r#"{"choices": []}"#).unwrap_err(), "no choices");
 }

@@ -2,3 +2,5 @@ mod buckets;
 mod gateway;
 mod pins;
 mod selection;
+mod streams;
+mod translation;

@@ -156,3 +156,20 @@ async fn naming_a_scope_where_nothing_serves_does_not_escape_the_comparison() {
 
     assert_eq!(triage.within("empty").evaluate("v2").await["live"]["promptVersion"], "v1");
 }
+
+#[tokio::test]
+async fn an_outage_of_the_live_model_spoils_a_run_but_its_withdrawal_does_not() {
+    use axum::response::IntoResponse as _;
+    let app = TestApp::start().await;
+    let triage = Prompt::live(&app, "triage").await;
+    triage.add("v2").await;
+    for (status, outcome) in [(429, "INCOMPLETE"), (404, "FINISHED")] {
+        app.provider.answer_with(move |request| async move {
+            if request.text.contains("You are v1.") {
+                return axum::http::StatusCode::from_u16(status).unwrap().into_response();
+            }
+            server::testing::completion(request.last_message())
+        });
+        assert_eq!(triage.evaluate("v2").await["status"], outcome);
+    }
+}

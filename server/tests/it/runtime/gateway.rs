@@ -108,7 +108,7 @@ async fn a_refusal_has_openais_shape_and_makes_no_model_call() {
         (json!({ "model": "small" }), 422, "INVALID_INPUT", "prompt/<key>"),
         (json!({ "model": "prompt/nope" }), 404, "UNKNOWN_PROMPT_KEY", "nope"),
         (json!({ "messages": "hello" }), 422, "INVALID_INPUT", "messages"),
-        (json!({ "stream": true }), 400, "INVALID_INPUT", "stream"),
+        (json!({ "stream": "yes" }), 422, "INVALID_INPUT", "stream"),
     ] {
         assert_error(triage.chat(fields).await, status, code, &[named]);
     }

@@ -1,4 +1,6 @@
+mod anthropic;
 mod gateway;
 mod limits;
 mod render;
 mod selection;
+mod streams;

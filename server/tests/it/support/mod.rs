@@ -3,6 +3,7 @@
 mod fixtures;
 mod log;
 mod prompt;
+mod stream;
 
 use serde_json::Value;
 use server::testing::{Reply, TestDatabase};
@@ -12,6 +13,7 @@ use tokio::net::TcpListener;
 pub use fixtures::*;
 pub use log::Log;
 pub use prompt::{Prompt, RELEASES};
+pub use stream::{OpenStream, chunk};
 
 /// Asserts that every field of `expected`, at any depth, has that value. Others are ignored.
 #[track_caller]
@@ -91,6 +93,7 @@ pub async fn dead_provider() -> String {
 pub async fn start_on(database: &TestDatabase, key_file: &str) -> server::Result<Services> {
     let mut settings = Settings::default();
     settings.database.clone_from(&database.url);
+    settings.logs.folder = database.folder.path().into();
     settings.key_file = database.folder.path().join(key_file);
     Services::start(settings, Clock::new(|| domain::Timestamp::from_micros(0))).await
 }

@@ -1,0 +1,292 @@
+//! A model's whole answer, read from one protocol and written in either.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use strum::IntoStaticStr;
+
+use super::to_anthropic::OWN_BLOCKS;
+use super::{Protocol, given, items, take, text_of};
+use crate::input::from_json;
+use crate::{InputError, Object, Timestamp};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    pub id: String,
+    pub model: String,
+    pub text: String,
+    pub reasoning: String,
+    pub tool_calls: Vec<ToolCall>,
+    pub finish: Option<Finish>,
+    /// None when the provider did not say.
+    pub usage: Option<Usage>,
+    /// Anthropic's blocks besides text and tool calls.
+    own_blocks: Vec<Value>,
+    /// Top-level fields that mean nothing to us.
+    rest: Object,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, which need not be valid JSON.
+    pub arguments: String,
+}
+
+/// Why the model stopped, in OpenAI's words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Finish {
+    Stop,
+    Length,
+    ToolCalls,
+    ContentFilter,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    /// All of them, cached or not, whichever way the provider counts.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// The part of the input that was read from the provider's cache.
+    pub cache_read_tokens: u64,
+    /// The part of the input that was written to it.
+    pub cache_write_tokens: u64,
+}
+
+/// What an evaluation judges of an answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Completion {
+    /// The text or, if the model only calls tools, those calls in OpenAI's JSON.
+    pub text: String,
+    pub usage: Option<Usage>,
+}
+
+impl Answer {
+    /// Of several choices, reads the first.
+    pub fn read(protocol: Protocol, body: &str) -> Result<Self, InputError> {
+        let mut rest: Object = from_json(body)?;
+        let [id, model] = ["id", "model"].map(|name| text_of(&take(&mut rest, name)).to_owned());
+        let mut answer = Self {
+            id,
+            model,
+            usage: Usage::read(protocol, &take(&mut rest, "usage")),
+            ..Self::default()
+        };
+        match protocol {
+            Protocol::OpenAi => answer.read_choice(&take(&mut rest, "choices")[0])?,
+            Protocol::Anthropic => {
+                answer.read_blocks(take(&mut rest, "content"), &take(&mut rest, "stop_reason"))?
+            }
+        }
+        rest.retain(|name, _| !["object", "created", "type", "role"].contains(&name.as_str()));
+        Ok(Self { rest, ..answer })
+    }
+
+    fn read_choice(&mut self, choice: &Value) -> Result<(), InputError> {
+        let message = choice.get("message").ok_or_else(|| InputError::new("it has no choices"))?;
+        self.text = [text_of(&message["content"]), text_of(&message["refusal"])].concat();
+        self.reasoning = text_of(&message["reasoning_content"]).to_owned();
+        self.finish = Finish::read(&choice["finish_reason"]);
+        let call = |call: &Value| ToolCall {
+            id: text_of(&call["id"]).to_owned(),
+            name: text_of(&call["function"]["name"]).to_owned(),
+            arguments: arguments_text(&call["function"]["arguments"]),
+        };
+        self.tool_calls =
+            message["tool_calls"].as_array().into_iter().flatten().map(call).collect();
+        Ok(())
+    }
+
+    fn read_blocks(&mut self, content: Value, stop_reason: &Value) -> Result<(), InputError> {
+        if !content.is_array() {
+            return Err(InputError::new("it has no content"));
+        }
+        for block in items(content) {
+            match text_of(&block["type"]) {
+                "text" => self.text += text_of(&block["text"]),
+                "tool_use" => self.tool_calls.push(ToolCall {
+                    id: text_of(&block["id"]).to_owned(),
+                    name: text_of(&block["name"]).to_owned(),
+                    arguments: block["input"].to_string(),
+                }),
+                _ => {
+                    self.reasoning += text_of(&block["thinking"]);
+                    self.own_blocks.push(block);
+                }
+            }
+        }
+        self.finish = Finish::read(stop_reason);
+        Ok(())
+    }
+
+    pub fn write(&self, protocol: Protocol, now: Timestamp) -> Result<Value, InputError> {
+        let mut body = match protocol {
+            Protocol::OpenAi => self.as_chat_completion(now),
+            Protocol::Anthropic => self.as_message()?,
+        };
+        for (name, value) in &self.rest {
+            if body.get(name).is_none() {
+                body[name] = value.clone();
+            }
+        }
+        Ok(body)
+    }
+
+    fn as_chat_completion(&self, now: Timestamp) -> Value {
+        let content =
+            Some(&self.text).filter(|text| !text.is_empty() || self.tool_calls.is_empty());
+        let mut message = Object::from_iter([
+            ("role".into(), json!("assistant")),
+            ("content".into(), json!(content)),
+        ]);
+        message.extend(given(json!({
+            "tool_calls": self.chat_tool_calls(),
+            "reasoning_content": Some(&self.reasoning).filter(|reasoning| !reasoning.is_empty()),
+            OWN_BLOCKS: self.own_blocks,
+        })));
+        json!({
+            "id": self.id,
+            "object": "chat.completion",
+            "created": now.micros() / 1_000_000,
+            "model": self.model,
+            "choices": [{ "index": 0, "message": message, "finish_reason": self.finish_word(Protocol::OpenAi) }],
+            "usage": self.usage.map(|usage| usage.write(Protocol::OpenAi)),
+        })
+    }
+
+    fn as_message(&self) -> Result<Value, InputError> {
+        let mut content = Vec::new();
+        if !self.reasoning.is_empty() {
+            content
+                .push(json!({ "type": "thinking", "thinking": self.reasoning, "signature": "" }));
+        }
+        content.extend(super::blocks(self.text.as_str().into()));
+        for ToolCall { id, name, arguments } in &self.tool_calls {
+            let unsayable = || InputError::new("a tool call's arguments are not a JSON object");
+            content.push(json!({ "type": "tool_use", "id": id, "name": name, "input": tool_input(arguments).ok_or_else(unsayable)? }));
+        }
+        Ok(json!({
+            "id": self.id,
+            "type": "message",
+            "role": "assistant",
+            "model": self.model,
+            "content": content,
+            "stop_reason": self.finish_word(Protocol::Anthropic),
+            "stop_sequence": null,
+            "usage": self.usage.unwrap_or_default().write(Protocol::Anthropic),
+        }))
+    }
+
+    pub(super) fn finish_word(&self, protocol: Protocol) -> &'static str {
+        let finish = match self.finish.unwrap_or(Finish::Stop) {
+            // OpenAI says `stop` after a forced call, but an Anthropic client runs tools only on `tool_use`.
+            Finish::Stop if !self.tool_calls.is_empty() => Finish::ToolCalls,
+            other => other,
+        };
+        match (protocol, finish) {
+            (Protocol::OpenAi, finish) => finish.into(),
+            (_, Finish::Stop) => "end_turn",
+            (_, Finish::Length) => "max_tokens",
+            (_, Finish::ToolCalls) => "tool_use",
+            (_, Finish::ContentFilter) => "refusal",
+        }
+    }
+
+    fn chat_tool_calls(&self) -> Value {
+        let call = |ToolCall { id, name, arguments }: &ToolCall| json!({ "id": id, "type": "function", "function": { "name": name, "arguments": arguments } });
+        self.tool_calls.iter().map(call).collect()
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn size(&self) -> usize {
+        let call = |call: &ToolCall| {
+            size_of::<ToolCall>() + call.id.len() + call.name.len() + call.arguments.len()
+        };
+        self.text.len() + self.reasoning.len() + self.tool_calls.iter().map(call).sum::<usize>()
+    }
+
+    pub fn completion(&self) -> Completion {
+        let only_calls = self.text.is_empty() && !self.tool_calls.is_empty();
+        let text = if only_calls { self.chat_tool_calls().to_string() } else { self.text.clone() };
+        Completion { text, usage: self.usage }
+    }
+}
+
+/// Some compatible servers send the arguments as an object, not as its text.
+pub(super) fn arguments_text(arguments: &Value) -> String {
+    if arguments.is_object() { arguments.to_string() } else { text_of(arguments).to_owned() }
+}
+
+pub(super) fn tool_input(arguments: &str) -> Option<Object> {
+    if arguments.trim().is_empty() {
+        Some(Object::new())
+    } else {
+        serde_json::from_str(arguments).ok()
+    }
+}
+
+impl Finish {
+    /// Reads either protocol's word.
+    pub(super) fn read(reason: &Value) -> Option<Self> {
+        Some(match reason.as_str().filter(|reason| !reason.is_empty())? {
+            "length" | "max_tokens" | "model_context_window_exceeded" | "pause_turn" => {
+                Self::Length
+            }
+            "tool_calls" | "function_call" | "tool_use" => Self::ToolCalls,
+            "content_filter" | "refusal" => Self::ContentFilter,
+            _ => Self::Stop,
+        })
+    }
+}
+
+impl Usage {
+    /// OpenAI counts cached tokens within the input, and Anthropic beside it.
+    pub(super) fn read(protocol: Protocol, usage: &Value) -> Option<Self> {
+        let count = |path: &str| usage.pointer(path).and_then(Value::as_u64);
+        Some(match protocol {
+            Protocol::OpenAi => Self {
+                input_tokens: count("/prompt_tokens")?,
+                output_tokens: count("/completion_tokens")?,
+                cache_read_tokens: count("/prompt_tokens_details/cached_tokens").unwrap_or(0),
+                cache_write_tokens: count("/prompt_tokens_details/cache_write_tokens").unwrap_or(0),
+            },
+            Protocol::Anthropic => {
+                let read = count("/cache_read_input_tokens").unwrap_or(0);
+                let written = count("/cache_creation_input_tokens").unwrap_or(0);
+                Self {
+                    input_tokens: count("/input_tokens")?
+                        .saturating_add(read)
+                        .saturating_add(written),
+                    output_tokens: count("/output_tokens")?,
+                    cache_read_tokens: read,
+                    cache_write_tokens: written,
+                }
+            }
+        })
+    }
+
+    pub(super) fn write(self, protocol: Protocol) -> Value {
+        let Self {
+            input_tokens: input,
+            output_tokens: output,
+            cache_read_tokens: read,
+            cache_write_tokens: written,
+        } = self;
+        match protocol {
+            Protocol::OpenAi => json!({
+                "prompt_tokens": input,
+                "completion_tokens": output,
+                "total_tokens": input.saturating_add(output),
+                "prompt_tokens_details": { "cached_tokens": read, "cache_write_tokens": written },
+            }),
+            Protocol::Anthropic => json!({
+                "input_tokens": input.saturating_sub(read).saturating_sub(written),
+                "cache_creation_input_tokens": written,
+                "cache_read_input_tokens": read,
+                "output_tokens": output,
+            }),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Passes a provider's stream to a caller, event by event.
+
+use serde_json::{Value, json};
+
+use super::pieces::PieceReader;
+use super::stream_writer::{BlockWriter, ChunkWriter};
+use super::{Answer, Protocol};
+use crate::Timestamp;
+
+const DONE: &str = "[DONE]";
+
+/// One server-sent event.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StreamEvent {
+    pub name: Option<String>,
+    pub data: String,
+}
+
+impl From<Value> for StreamEvent {
+    /// Anthropic names each event after its `type`. OpenAI's chunks have neither.
+    fn from(data: Value) -> Self {
+        Self { name: data["type"].as_str().map(str::to_owned), data: data.to_string() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum StreamFault {
+    /// The provider sent an error. This is that, in the caller's protocol.
+    Reported(StreamEvent),
+    NotJson,
+    /// The stream ended before the answer did.
+    Cut,
+}
+
+#[derive(Debug)]
+enum Writer {
+    /// Both sides speak the same protocol.
+    Verbatim {
+        hide_usage: bool,
+    },
+    Chunks(ChunkWriter),
+    Blocks(BlockWriter),
+}
+
+#[derive(Debug)]
+pub struct Relay {
+    provider: Protocol,
+    caller: Protocol,
+    reader: PieceReader,
+    writer: Writer,
+    started: bool,
+    /// The provider's last event, once it has come.
+    last: Option<StreamEvent>,
+}
+
+impl Relay {
+    pub fn new(provider: Protocol, caller: Protocol, wants_usage: bool, now: Timestamp) -> Self {
+        let writer = match caller {
+            _ if caller == provider => {
+                Writer::Verbatim { hide_usage: caller == Protocol::OpenAi && !wants_usage }
+            }
+            Protocol::OpenAi => {
+                Writer::Chunks(ChunkWriter { created: now.micros() / 1_000_000, wants_usage })
+            }
+            Protocol::Anthropic => Writer::Blocks(BlockWriter::default()),
+        };
+        Self {
+            provider,
+            caller,
+            reader: PieceReader::default(),
+            writer,
+            started: false,
+            last: None,
+        }
+    }
+
+    /// All that has come so far.
+    pub fn answer(&self) -> &Answer {
+        &self.reader.answer
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// The events to send at once. The one that tells a caller "complete" waits for [`Self::end`].
+    pub fn accept(&mut self, event: StreamEvent) -> Result<Vec<StreamEvent>, StreamFault> {
+        let is_done = event.data.trim() == DONE;
+        let data = if is_done {
+            Value::Null
+        } else {
+            serde_json::from_str(&event.data).map_err(|_| StreamFault::NotJson)?
+        };
+        if is_done || data["type"] == "message_stop" {
+            self.last = Some(event);
+            return Ok(Vec::new());
+        }
+        if !data["error"].is_null() {
+            return Err(StreamFault::Reported(self.translated_error(event, &data)));
+        }
+
+        let pieces = self.reader.read(self.provider, &data);
+        let (answer, mut out) = (&self.reader.answer, Vec::new());
+        let first = !std::mem::replace(&mut self.started, true);
+        match &mut self.writer {
+            Writer::Verbatim { hide_usage } => {
+                // We asked for that chunk ourselves, and a client that did not may trip over it.
+                let only_usage = data["choices"].as_array().is_some_and(Vec::is_empty)
+                    && data["usage"].is_object();
+                out.extend((!(*hide_usage && only_usage)).then_some(event));
+            }
+            Writer::Chunks(writer) => {
+                out.extend(first.then(|| writer.start(answer)));
+                out.extend(pieces.into_iter().map(|piece| writer.piece(answer, piece)));
+            }
+            Writer::Blocks(writer) => {
+                out.extend(first.then(|| BlockWriter::start(answer)));
+                pieces.into_iter().for_each(|piece| writer.piece(answer, piece, &mut out));
+            }
+        }
+        Ok(out)
+    }
+
+    /// The closing events, once the provider's stream is over.
+    pub fn end(&mut self) -> Result<Vec<StreamEvent>, StreamFault> {
+        let answer = &self.reader.answer;
+        // Some compatible servers give a finish reason and hang up, with no `[DONE]`.
+        let finished =
+            self.last.is_some() || (self.provider == Protocol::OpenAi && answer.finish.is_some());
+        if !finished || !self.started {
+            return Err(StreamFault::Cut);
+        }
+        let (mut events, last) = match &mut self.writer {
+            Writer::Verbatim { .. } => (Vec::new(), self.last.take()),
+            Writer::Chunks(writer) => (writer.end(answer), None),
+            Writer::Blocks(writer) => (writer.end(answer), None),
+        };
+        events.push(last.unwrap_or_else(|| match self.caller {
+            Protocol::OpenAi => StreamEvent { name: None, data: DONE.to_owned() },
+            Protocol::Anthropic => json!({ "type": "message_stop" }).into(),
+        }));
+        Ok(events)
+    }
+
+    fn translated_error(&self, event: StreamEvent, data: &Value) -> StreamEvent {
+        if self.caller == self.provider {
+            return event;
+        }
+        let status = match data["error"]["type"].as_str() {
+            Some("overloaded_error") => 529,
+            Some("rate_limit_error") => 429,
+            _ => 502,
+        };
+        self.caller.error(status, "PROVIDER_ERROR", &Protocol::error_message(&event.data)).into()
+    }
+}

@@ -1,0 +1,35 @@
+use axum::extract::State;
+use domain::runtime::protocol::MODEL_PREFIX;
+use serde_json::{Value, json};
+
+use crate::Services;
+use crate::access::Caller;
+use crate::http::Json;
+
+/// The prompts that this token can call, with the fields that either vendor's SDK expects.
+pub(super) async fn list(State(services): State<Services>, Caller(by): Caller) -> Json<Value> {
+    let snapshot = services.snapshots.current();
+    let served = snapshot.deployments.iter().filter_map(|(key, deployment)| {
+        let active = deployment.registry.serving(&by.runtime_scope(key, None).ok()?).active?;
+        (!deployment.registry.archived).then_some((key, active.updated_at))
+    });
+    let mut served: Vec<_> = served.collect();
+    served.sort();
+    let models = served.into_iter().map(|(key, since)| {
+        json!({
+            "id": format!("{MODEL_PREFIX}{key}"),
+            "object": "model",
+            "created": since.micros() / 1_000_000,
+            "owned_by": "promptgate",
+            "type": "model",
+            "display_name": key,
+            "created_at": since,
+        })
+    });
+    let models: Vec<Value> = models.collect();
+    let [first, last] =
+        [models.first(), models.last()].map(|model| model.map(|model| &model["id"]));
+    Json(
+        json!({ "object": "list", "data": models, "has_more": false, "first_id": first, "last_id": last }),
+    )
+}

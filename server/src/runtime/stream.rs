@@ -1,0 +1,76 @@
+//! A streamed answer. Each piece is sent as it arrives, and a failure ends in an error event.
+
+use std::convert::Infallible;
+
+use axum::response::sse::{Event, Sse};
+use axum::response::{IntoResponse, Response};
+use domain::runtime::protocol::{Protocol, Relay, StreamEvent, StreamFault};
+use futures::StreamExt as _;
+
+use super::call::Call;
+use crate::Error;
+
+/// The stream owns the provider's response, so a caller that hangs up closes that too.
+pub(super) fn respond(
+    mut call: Call,
+    response: reqwest::Response,
+    mut relay: Relay,
+    caller: Protocol,
+) -> Response {
+    let events = async_stream::stream! {
+        let provider = call.provider.clone();
+        let mut incoming = std::pin::pin!(provider.events(response));
+        let outcome = loop {
+            let next = if relay.has_ended() { None } else { incoming.next().await };
+            let Some(event) = next else { break relay.end().map_err(Failure::from) };
+            call.note_chunk();
+            let fits = provider.check_size(relay.answer().size());
+            match fits.and(event).map_err(Failure::Ours).and_then(|event| Ok(relay.accept(event)?)) {
+                Ok(events) => for event in events { yield event },
+                Err(failure) => break Err(failure),
+            }
+        };
+        match outcome {
+            Ok(closing) => {
+                call.answered(relay.answer());
+                for event in closing { yield event }
+            }
+            Err(failure) => yield failure.into_event(&mut call, caller),
+        }
+    };
+    let sse = Sse::new(events.map(|event| Ok::<_, Infallible>(encode(event))));
+    // Without this header, nginx holds the pieces back.
+    ([("x-accel-buffering", "no")], sse).into_response()
+}
+
+enum Failure {
+    Theirs(StreamFault),
+    Ours(Error),
+}
+
+impl From<StreamFault> for Failure {
+    fn from(fault: StreamFault) -> Self {
+        Self::Theirs(fault)
+    }
+}
+
+impl Failure {
+    fn into_event(self, call: &mut Call, caller: Protocol) -> StreamEvent {
+        let error = match self {
+            Self::Theirs(StreamFault::Reported(event)) => {
+                call.failed("PROVIDER_ERROR");
+                return event;
+            }
+            Self::Theirs(StreamFault::NotJson) => call.provider.garbled("an event is not JSON"),
+            Self::Theirs(StreamFault::Cut) => call.provider.broke_off(),
+            Self::Ours(error) => error,
+        };
+        error.log();
+        call.failed(error.code);
+        caller.error(error.status.as_u16(), error.code, &error.message).into()
+    }
+}
+
+fn encode(StreamEvent { name, data }: StreamEvent) -> Event {
+    name.into_iter().fold(Event::default(), Event::event).data(data)
+}
