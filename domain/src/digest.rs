@@ -22,6 +22,10 @@ impl Digest {
         Self(hasher.finalize().into())
     }
 
+    pub fn bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+
     pub fn short(&self) -> ShortHash {
         let [a, b, c, d, e, f, ..] = self.0;
         ShortHash([a, b, c, d, e, f])
@@ -31,6 +35,12 @@ impl Digest {
     pub fn prefix(&self) -> u64 {
         let [a, b, c, d, e, f, g, h, ..] = self.0;
         u64::from_be_bytes([a, b, c, d, e, f, g, h])
+    }
+}
+
+impl From<[u8; 32]> for Digest {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes)
     }
 }
 

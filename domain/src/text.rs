@@ -62,6 +62,15 @@ pub fn python_str(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// A field by dotted path (`order.items.0`) or by JSON Pointer.
+pub fn json_field<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    if path.starts_with('/') {
+        value.pointer(path)
+    } else {
+        value.pointer(&format!("/{}", path.replace('.', "/")))
+    }
+}
+
 /// Joins names for a message: `` `a`, `b` ``.
 pub fn quoted_list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     let quoted: Vec<String> =

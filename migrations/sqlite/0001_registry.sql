@@ -38,6 +38,7 @@ CREATE TABLE releases (
     state TEXT NOT NULL
         CHECK (state IN ('AVAILABLE', 'SHADOW', 'CANARY', 'ACTIVE', 'DEPRECATED', 'RETIRED')),
     canary TEXT,
+    shadow TEXT NOT NULL,
     stops BIGINT NOT NULL,
     decision TEXT,
     updated_at BIGINT NOT NULL,
@@ -53,6 +54,8 @@ CREATE TABLE history (
     prompt_key TEXT NOT NULL,
     scope TEXT,
     version TEXT,
+    leaf_index BIGINT NOT NULL UNIQUE,
+    salt TEXT NOT NULL,
     body TEXT NOT NULL
 );
 CREATE INDEX history_by_key ON history (prompt_key, id);

@@ -1,4 +1,4 @@
-//! The secret that signs pins and request ids. It lives outside the database, and every node on
+//! The secret that signs the log, pins and request ids. It lives outside the database, and every node on
 //! one database must hold the same one.
 
 use std::io::{self, Write as _};

@@ -2,15 +2,17 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use domain::Timestamp;
+use domain::evidence::LogKey;
 use domain::release::Act;
 use domain::runtime::Signer;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::access::Accounts;
+use crate::evidence::{Counters, Sealer, Windows};
 use crate::key_file::Secret;
 use crate::provider::Providers;
-use crate::runtime::Snapshots;
+use crate::runtime::{ShadowQueue, Snapshots};
 use crate::store::Database;
 use crate::telemetry::Telemetry;
 use crate::{Clock, Result, Settings};
@@ -26,6 +28,11 @@ pub struct Node {
     pub(crate) clock: Clock,
     pub(crate) secret: Secret,
     pub(crate) signer: Signer,
+    pub(crate) log_key: LogKey,
+    pub(crate) sealer: Sealer,
+    pub(crate) windows: Windows,
+    pub(crate) counters: Counters,
+    pub(crate) shadows: ShadowQueue,
     pub(crate) providers: Providers,
     pub(crate) snapshots: Snapshots,
     pub(crate) telemetry: Telemetry,
@@ -46,10 +53,16 @@ impl Services {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
         let database = Database::open(&settings.database).await?;
         let secret = Secret::load(&settings.key_file, &database).await?;
+        let (sealer, packages) = Sealer::new();
         let services = Self(Arc::new(Node {
             accounts: Accounts::new(database.clone(), clock.clone()),
             providers: Providers::new(&settings),
             signer: Signer::new(&secret.0),
+            log_key: LogKey::new(&secret.0),
+            sealer,
+            windows: Windows::default(),
+            counters: Counters::default(),
+            shadows: ShadowQueue::default(),
             snapshots: Snapshots::default(),
             telemetry: Telemetry::start(&settings)?,
             tasks: TaskTracker::new(),
@@ -63,6 +76,8 @@ impl Services {
         services.spawn(services.clone().follow_changes());
         services.spawn(services.clone().check_goldens_after_upgrade());
         services.tasks.spawn(services.clone().keep_saving_totals());
+        services.tasks.spawn(services.clone().keep_sealing(packages));
+        services.spawn(services.clone().keep_evidence_tidy());
         Ok(services)
     }
 
@@ -71,6 +86,7 @@ impl Services {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+        drop(self.save_counters().await.inspect_err(crate::Error::log));
         self.flush_telemetry().await;
         self.database.close().await;
     }

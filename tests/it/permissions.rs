@@ -26,7 +26,7 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             _,
             "/healthz" | "/readyz" | "/login" | "/logout" | "/setup" | "/assets/{build}/{name}",
         ) => return None,
-        (_, _, "/api/v1/render") => APPLICATIONS,
+        (_, _, "/api/v1/render" | "/api/v1/evidence") => APPLICATIONS,
         (_, _, "/metrics") => READING_TOKENS,
         (_, _, path) if path.starts_with("/v1/") => APPLICATIONS,
         ("POST", Some("/push" | "/evaluations"), _) => PUBLISHERS,

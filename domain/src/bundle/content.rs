@@ -136,6 +136,8 @@ pub(super) struct OutputPart {
     pub schema: Option<Schema>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Tool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<String>,
 }
 
 /// B8: the model, its parameters and the budget.

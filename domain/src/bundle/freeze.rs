@@ -148,8 +148,9 @@ impl Draft {
 
         let schema = self.resolve(front.output_schema.as_ref())?;
         let tools = self.resolve(front.tools.as_ref())?.unwrap_or_default();
-        if schema.is_some() || !tools.is_empty() {
-            content.put(ElementId::B4, &OutputPart { schema, tools })?;
+        let decision = front.decision.clone();
+        if schema.is_some() || !tools.is_empty() || decision.is_some() {
+            content.put(ElementId::B4, &OutputPart { schema, tools, decision })?;
         }
         if let Some(retrieval) = &front.retrieval {
             content.put(ElementId::B7, retrieval)?;

@@ -10,6 +10,7 @@ mod manifest;
 mod pins;
 mod runnable;
 mod upload;
+mod words;
 
 pub use content::{Content, FORMAT, ModelSpec, RENDERER};
 pub use descriptor::Descriptor;
@@ -19,3 +20,4 @@ pub use freeze::{Draft, FreezeNote, Library};
 pub use manifest::{GoldenInputs, Manifest, sort_by_descent};
 pub use runnable::Bundle;
 pub use upload::{Push, PushOutcome, PushReport, PushedBundle, PushedSuite, Registered, Upload};
+pub use words::{Run, TextChange, word_diff};

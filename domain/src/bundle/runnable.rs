@@ -22,6 +22,7 @@ pub struct Bundle {
     content: Content,
     model: ModelSpec,
     schema: Option<Schema>,
+    decision_field: Option<String>,
     skills: Vec<Skill>,
     pins: IndexMap<String, ShortHash>,
     retrieval: Option<Object>,
@@ -92,6 +93,7 @@ impl Bundle {
             retrieval: content.part(&manifest, ElementId::B7)?,
             chat_parameters: chat_parameters(&model.parameters, &output)?,
             schema: output.schema,
+            decision_field: output.decision,
             model,
             content,
             manifest,
@@ -129,6 +131,11 @@ impl Bundle {
 
     pub fn schema(&self) -> Option<&Schema> {
         self.schema.as_ref()
+    }
+
+    /// None when the whole text of an answer is its decision.
+    pub fn decision_field(&self) -> Option<&str> {
+        self.decision_field.as_deref()
     }
 
     pub fn skills(&self) -> &[Skill] {

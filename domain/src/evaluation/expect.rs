@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::InputError;
 use crate::prompt::Schema;
-use crate::text::excerpt;
+use crate::text::{excerpt, json_field};
 
 /// Bounds the memory, and so the time, that one pattern may take.
 const PATTERN_BYTES: usize = 1 << 20;
@@ -86,20 +86,13 @@ impl Expectation {
             let schema = Schema::try_from(schema.clone()).map_err(|error| error.to_string())?;
             schema.violation(answer).map_or(Ok(()), Err)?;
         }
-        self.json_field.iter().try_for_each(|(path, expected)| {
-            let pointer = if path.starts_with('/') {
-                path.clone()
-            } else {
-                format!("/{}", path.replace('.', "/"))
-            };
-            match answer.pointer(&pointer) {
-                Some(actual) if same(actual, expected) => Ok(()),
-                Some(actual) => Err(format!(
-                    "expected {path} to be {expected}, not {}",
-                    excerpt(&actual.to_string(), 80)
-                )),
-                None => Err(format!("expected a field {path}")),
-            }
+        self.json_field.iter().try_for_each(|(path, expected)| match json_field(answer, path) {
+            Some(actual) if same(actual, expected) => Ok(()),
+            Some(actual) => Err(format!(
+                "expected {path} to be {expected}, not {}",
+                excerpt(&actual.to_string(), 80)
+            )),
+            None => Err(format!("expected a field {path}")),
         })
     }
 }

@@ -27,6 +27,8 @@ pub struct FrontMatter {
     pub callers: Callers,
     pub output_schema: Option<InlineOrFile<Schema>>,
     pub tools: Option<InlineOrFile<Vec<Tool>>>,
+    /// The field of a JSON answer by which two versions are compared.
+    pub decision: Option<String>,
     pub retrieval: Option<Object>,
     pub golden: Option<InlineOrFile<Vec<GoldenInput>>>,
     pub vocabulary: Option<String>,

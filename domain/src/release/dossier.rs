@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Canary, Decision, Entry, Registry, State};
+use super::{Action, Canary, Decision, Entry, Registry, ShadowLimits, State};
 use crate::bundle::Registered;
 use crate::evaluation::Measurements;
 use crate::{InputError, PromptKey, Scope, Timestamp, Version};
@@ -125,6 +125,11 @@ impl<'a> Changes<'a> {
         self.template.registry_scope = Some(scope.clone());
     }
 
+    /// The entries from here on rest on this evaluation.
+    pub fn cite(&mut self, evaluation: Option<String>) {
+        self.template.evaluation = evaluation;
+    }
+
     /// Records a move without making it.
     pub fn note(&mut self, version: Option<&Version>, target: State) -> &mut Entry {
         let registered = version.and_then(|version| self.dossier.bundles.get(version));
@@ -140,11 +145,12 @@ impl<'a> Changes<'a> {
 
     pub fn set(&mut self, version: &Version, state: State, canary: Option<Canary>) -> &mut Entry {
         self.note(Some(version), state);
-        let Entry { reference, actor, reason, recorded_at, .. } = self.template.clone();
+        let Entry { reference, actor, reason, recorded_at, evaluation, .. } = self.template.clone();
         let release = self.registry.release_mut(self.scope, version, recorded_at);
         release.state = state;
         release.canary.clone_from(&canary);
-        release.decision = Some(Decision { reference, actor, reason });
+        release.decision = Some(Decision { reference, actor, reason, evaluation });
+        release.shadow = ShadowLimits::default();
         release.updated_at = recorded_at;
 
         let last = self.entries.len() - 1;

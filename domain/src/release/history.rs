@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Act, Canary, GateState, Registry, Release, State};
+use super::{Act, Canary, GateState, Registry, Release, ShadowLimits, State};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
@@ -24,6 +24,7 @@ pub enum Action {
     Reject,
     Archive,
     Restore,
+    LimitShadow,
     ChangeSuite,
     ChangePolicy,
 }
@@ -47,6 +48,8 @@ pub struct Entry {
     pub previous_release_status: Option<State>,
     pub target_release_status: Option<State>,
     pub canary: Option<Canary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<ShadowLimits>,
     pub gate_state: Option<GateState>,
     /// The evaluation that the gate read.
     pub evaluation: Option<String>,
@@ -69,6 +72,7 @@ impl Entry {
             previous_release_status: None,
             target_release_status: None,
             canary: None,
+            shadow: None,
             gate_state: None,
             evaluation: None,
             blockers: Vec::new(),
@@ -94,6 +98,7 @@ impl Entry {
             Action::Reject => format!("Rejection of the stop of {version}"),
             Action::Archive => "Prompt archived".to_owned(),
             Action::Restore => "Prompt restored".to_owned(),
+            Action::LimitShadow => format!("{version} shadows {}", self.shadow.unwrap_or_default()),
             Action::ChangeSuite => "Suite changed".to_owned(),
             Action::ChangePolicy => "Policy changed".to_owned(),
         };

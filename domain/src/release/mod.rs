@@ -12,6 +12,7 @@ mod history;
 mod registry;
 mod review;
 mod rollback;
+mod shadow;
 mod state;
 mod transition;
 
@@ -25,5 +26,6 @@ pub use history::{Action, Entry, LiveAt, LiveRelease, live_at};
 pub use registry::{Decision, Lineage, Registry, Release, Serving};
 pub use review::{Verdict, review};
 pub use rollback::RollbackRequest;
+pub use shadow::{ShadowLimits, ShadowRequest};
 pub use state::State;
 pub use transition::{Receipt, TransitionError, TransitionRequest};

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Canary, State};
+use super::{Canary, ShadowLimits, State};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 /// The releases of one prompt key, in every scope.
@@ -26,6 +26,8 @@ pub struct Release {
     pub state: State,
     /// Set exactly while the state is CANARY.
     pub canary: Option<Canary>,
+    /// Has its defaults unless the state is SHADOW.
+    pub shadow: ShadowLimits,
     /// How often the version was stopped here. A pin made before the latest stop holds no longer.
     pub stops: u32,
     pub decision: Option<Decision>,
@@ -38,6 +40,8 @@ pub struct Decision {
     pub reference: String,
     pub actor: String,
     pub reason: String,
+    /// The evaluation that the gate read.
+    pub evaluation: Option<String>,
 }
 
 /// The versions that have been ACTIVE for a scope, the inherited ones included.
@@ -63,6 +67,7 @@ impl Release {
             version,
             state: State::Available,
             canary: None,
+            shadow: ShadowLimits::default(),
             stops: 0,
             decision: None,
             updated_at: at,

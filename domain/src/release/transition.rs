@@ -116,16 +116,17 @@ impl Dossier {
             applied: receipt.applied,
             gate_state: Some(gate_state),
             blockers: receipt.blockers.iter().map(ToString::to_string).collect(),
-            evaluation: gate.evidence.map(|evidence| evidence.evaluation_reference),
             ..Entry::new(self.key(), Action::Transition, act, request.rationale.as_str())
         };
         let mut changes = Changes::new(self, scope, entry);
+        let evaluation = gate.evidence.map(|evidence| evidence.evaluation_reference);
         if receipt.applied {
-            apply(&mut changes, &receipt);
+            apply(&mut changes, &receipt, evaluation);
             if target == State::Active {
                 changes.registry.baseline.get_or_insert(registered.manifest().bundle_hash);
             }
         } else if !request.dry_run {
+            changes.cite(evaluation);
             changes.note(Some(version), target).canary.clone_from(&receipt.canary);
         }
         Ok(changes.finish(receipt.clone()))
@@ -162,7 +163,7 @@ impl Dossier {
     }
 }
 
-fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt) {
+fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt, evaluation: Option<String>) {
     // First, while the lineage that they inherit does not have the new version yet.
     for (scope, old) in
         receipt.held_back.iter().filter_map(|scope| Some((scope, receipt.superseded.as_ref()?)))
@@ -182,8 +183,8 @@ fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt) {
         let entry = changes.set(displaced, State::Deprecated, None);
         entry.action = Action::Supersede;
         entry.gate_state = Some(GateState::Superseded);
-        entry.evaluation = None;
     }
+    changes.cite(evaluation);
     changes.set(version, receipt.target_release_status, receipt.canary.clone());
     match receipt.target_release_status {
         State::Active => changes.registry.extend_lineage(scope, version, false),

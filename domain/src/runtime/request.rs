@@ -78,6 +78,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// What ties the requests of one piece of work together.
+    pub fn correlation(&self) -> Option<&str> {
+        self.correlation_id.as_deref().or(self.id.as_deref())
+    }
+
     /// Whom a canary sticks to: the user, else the session, else the event.
     pub fn requester(&self) -> Option<&str> {
         self.user_id.as_deref().or(self.session_id.as_deref()).or(self.id.as_deref())

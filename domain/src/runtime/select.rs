@@ -89,8 +89,8 @@ pub struct Selected<'a> {
     pub prepared: Prepared<'a>,
     pub pin: String,
     pub request_id: String,
-    /// The request id's random part, which names the request in logs.
-    pub nonce: String,
+    /// What `request_id` says.
+    pub id: RequestId,
     /// The version that was chosen first but could not answer, and why.
     pub passed_over: Option<(Version, String)>,
 }
@@ -103,7 +103,7 @@ struct Choice {
 }
 
 impl Deployment {
-    /// The versions that must be compiled: those that serve, and those that a pin may still hold.
+    /// The versions that must be compiled: those that serve or shadow, and those that a pin may still hold.
     pub fn needs(registry: &Registry, now: Timestamp) -> impl Iterator<Item = &Version> {
         let held = move |release: &Release| {
             release.state == State::Deprecated && release.updated_at + PIN_LIFETIME > now
@@ -111,7 +111,9 @@ impl Deployment {
         registry
             .releases
             .iter()
-            .filter(move |release| release.state.serves() || held(release))
+            .filter(move |release| {
+                release.state.serves() || release.state == State::Shadow || held(release)
+            })
             .map(|r| &r.version)
     }
 
@@ -171,7 +173,8 @@ impl Deployment {
                     context.signer.sign_pin(&pin, &bound_to)
                 },
             );
-        let request_id = context.signer.sign_request(&RequestId {
+        let (input, event) = context.signer.digests(request);
+        let id = RequestId {
             nonce: context.nonce.to_owned(),
             issued_micros: context.now.micros(),
             prompt_key: key.clone(),
@@ -181,15 +184,16 @@ impl Deployment {
             source,
             assignment: choice.assignment,
             requester: context.signer.conceal(request.event.requester().unwrap_or(context.nonce)),
-            input: Digest::of(serde_json::to_vec(&request.input).unwrap_or_default()).short(),
-        });
+            input,
+            event,
+        };
         Ok(Selected {
             bundle,
             source,
             prepared,
             pin,
-            request_id,
-            nonce: context.nonce.to_owned(),
+            request_id: context.signer.sign_request(&id),
+            id,
             passed_over,
         })
     }

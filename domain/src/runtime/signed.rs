@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
-use super::{Assignment, Source};
+use super::{Assignment, RenderRequest, Source};
 use crate::{PromptKey, Scope, ShortHash, Timestamp, Version};
 
 pub const PIN_LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -61,6 +61,8 @@ pub struct RequestId {
     pub requester: ShortHash,
     #[serde(rename = "d")]
     pub input: ShortHash,
+    #[serde(rename = "e")]
+    pub event: ShortHash,
 }
 
 impl RequestId {
@@ -86,6 +88,18 @@ impl Signer {
 
     pub fn open_request(&self, token: &str) -> Option<RequestId> {
         self.open(REQUEST, &[], token)
+    }
+
+    /// Whether this is the request that got the id.
+    pub fn issued_for(&self, id: &RequestId, request: &RenderRequest) -> bool {
+        id.prompt_key == request.prompt_key && (id.input, id.event) == self.digests(request)
+    }
+
+    /// Of the input and of the event.
+    pub(super) fn digests(&self, request: &RenderRequest) -> (ShortHash, ShortHash) {
+        let [input, event] =
+            [serde_json::to_string(&request.input), serde_json::to_string(&request.event)];
+        (self.conceal(&input.unwrap_or_default()), self.conceal(&event.unwrap_or_default()))
     }
 
     pub(super) fn sign_pin(&self, pin: &Pin, bound_to: &[&str]) -> String {

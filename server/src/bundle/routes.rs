@@ -1,9 +1,9 @@
 use axum::extract::State;
 use domain::PromptKey;
 use domain::access::Permission::{Publish, Read};
-use domain::bundle::{BundleDiff, Push, PushReport, Upload};
+use domain::bundle::{Push, PushReport, Upload};
 
-use super::{Comparing, PromptSummary};
+use super::PromptSummary;
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
 use crate::release::VersionQuery;
@@ -16,7 +16,6 @@ pub fn add(routes: Routes) -> Routes {
         .get("/prompts", Read, prompts)
         // A wildcard, because some clients send the slash in a key as it is.
         .get("/prompts/{*key}", Read, prompt)
-        .get("/prompt-quality/releases/compare", Read, compare)
 }
 
 async fn push(
@@ -43,11 +42,4 @@ async fn prompt(
     Path(key): Path<PromptKey>,
 ) -> Result<Json<PromptSummary>> {
     services.prompt(&key).await.map(Json)
-}
-
-async fn compare(
-    State(services): State<Services>,
-    Query(asked): Query<Comparing>,
-) -> Result<Json<BundleDiff>> {
-    services.compare(&asked).await.map(Json)
 }

@@ -76,12 +76,16 @@ impl Services {
             }
             report.bundles.push(pushed);
         }
+        let mut entries = Vec::new();
         for (key, manifests) in added {
-            enter_in_registry(&mut tx, key, &manifests, &act).await?;
+            entries.extend(enter_in_registry(&mut tx, key, &manifests, &act).await?);
         }
         for suite in suites {
-            report.suites.push(self.store_suite(&mut tx, suite, is_admin, &act).await?);
+            report
+                .suites
+                .push(self.store_suite(&mut tx, suite, is_admin, &act, &mut entries).await?);
         }
+        release::history::append(&mut tx, &self.log_key, &entries).await?;
         self.commit_and_publish(tx).await?;
         Ok(report)
     }
@@ -185,7 +189,7 @@ async fn enter_in_registry(
     key: &PromptKey,
     manifests: &[&Manifest],
     act: &Act,
-) -> Result<()> {
+) -> Result<Vec<Entry>> {
     let before =
         release::store::registry(tx, key).await?.unwrap_or_else(|| Registry::new(key.clone()));
     let mut after = before.clone();
@@ -202,5 +206,5 @@ async fn enter_in_registry(
         });
     }
     release::store::save(tx, &before, &after).await?;
-    release::history::append(tx, &entries).await
+    Ok(entries)
 }

@@ -7,7 +7,6 @@ use domain::release::{Act, Action, Entry};
 use domain::{InputError, PromptKey};
 
 use super::store;
-use crate::release::history;
 use crate::store::Tx;
 use crate::{Error, Result, Services, release};
 
@@ -20,13 +19,14 @@ impl Services {
         Ok(SuiteUpload { prompt_key: key.clone(), cases: Some(cases), policy: Some(policy) })
     }
 
-    /// The caller holds the key's lock.
+    /// The caller holds the key's lock, and appends `entries` to the history.
     pub(crate) async fn store_suite(
         &self,
         tx: &mut Tx,
         upload: SuiteUpload,
         is_admin: bool,
         act: &Act,
+        entries: &mut Vec<Entry>,
     ) -> Result<PushedSuite> {
         let key = &upload.prompt_key;
         let earlier = store::cases(tx, key).await?;
@@ -44,10 +44,10 @@ impl Services {
             policy: PushOutcome::Unchanged,
         };
         if let Some(suite) = &suite {
-            pushed.cases = replace_cases(tx, key, suite, &earlier, is_admin, act).await?;
+            pushed.cases = replace_cases(tx, key, suite, &earlier, is_admin, act, entries).await?;
         }
         if let Some(policy) = &upload.policy {
-            pushed.policy = replace_policy(tx, key, policy, is_admin, act).await?;
+            pushed.policy = replace_policy(tx, key, policy, is_admin, act, entries).await?;
         }
         Ok(pushed)
     }
@@ -60,6 +60,7 @@ async fn replace_cases(
     earlier: &[Case],
     is_admin: bool,
     act: &Act,
+    entries: &mut Vec<Entry>,
 ) -> Result<PushOutcome> {
     if store::suite_hash(tx, key).await? == Some(suite.hash()) {
         return Ok(PushOutcome::Unchanged);
@@ -74,7 +75,7 @@ async fn replace_cases(
     let change =
         format!("{added} added, {lost} removed; the suite is now {}", suite.hash().short());
     store::put_suite(tx, key, suite).await?;
-    history::append(tx, &[Entry::new(key, Action::ChangeSuite, act, &change)]).await?;
+    entries.push(Entry::new(key, Action::ChangeSuite, act, &change));
     Ok(if earlier.is_empty() { PushOutcome::Created } else { PushOutcome::Updated })
 }
 
@@ -84,6 +85,7 @@ async fn replace_policy(
     policy: &Policy,
     is_admin: bool,
     act: &Act,
+    entries: &mut Vec<Entry>,
 ) -> Result<PushOutcome> {
     policy.validate().map_err(|error: InputError| error.in_file(format!("the policy of {key}")))?;
     let changes = policy.changes_from(&store::policy(tx, key).await?).join(", ");
@@ -94,7 +96,7 @@ async fn replace_policy(
         return Err(needs_admin(format!("this push would change the policy of {key} ({changes})")));
     }
     store::put_policy(tx, key, policy).await?;
-    history::append(tx, &[Entry::new(key, Action::ChangePolicy, act, &changes)]).await?;
+    entries.push(Entry::new(key, Action::ChangePolicy, act, &changes));
     Ok(PushOutcome::Updated)
 }
 

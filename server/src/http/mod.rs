@@ -18,7 +18,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
-use crate::{Error, Services, access, bundle, evaluation, release, runtime, telemetry};
+use crate::{Error, Services, access, bundle, evaluation, evidence, release, runtime, telemetry};
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
 const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
@@ -30,6 +30,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
         access::routes::add,
         bundle::routes::add,
         evaluation::routes::add,
+        evidence::routes::add,
         release::routes::add,
         telemetry::routes::add,
     ];

@@ -1,23 +1,39 @@
 //! The history table, to which rows are only ever added.
 
 use domain::PromptKey;
+use domain::evidence::{Fact, Leaf, LogKey, commitment};
 use domain::release::Entry;
 
 use super::HistoryQuery;
-use crate::Result;
+use crate::evidence::log;
 use crate::store::{Tx, from_body, sql, to_body};
+use crate::{Result, random_secret};
 
-pub async fn append(tx: &mut Tx, entries: &[Entry]) -> Result<()> {
+/// Adds each entry to the table, and its salted hash to the log.
+pub async fn append(tx: &mut Tx, key: &LogKey, entries: &[Entry]) -> Result<()> {
     for entry in entries {
-        sql("INSERT INTO history (prompt_key, scope, version, body) VALUES ($1, $2, $3, $4)")
+        let (salt, body) = (random_secret::<16>(), to_body(entry)?);
+        let fact = Fact::History {
+            prompt_key: entry.prompt_key.clone(),
+            commitment: commitment(&salt, &body),
+        };
+        let leaf_index = log::append(tx, key, &[Leaf::new(entry.recorded_at, fact)]).await?;
+        sql("INSERT INTO history (prompt_key, scope, version, leaf_index, salt, body) VALUES ($1, $2, $3, $4, $5, $6)")
             .bind(&entry.prompt_key)
             .bind(entry.registry_scope.as_ref())
             .bind(entry.prompt_version.as_ref())
-            .bind(to_body(entry)?)
+            .bind(leaf_index)
+            .bind(salt)
+            .bind(body)
             .execute(tx)
             .await?;
     }
     Ok(())
+}
+
+/// The salt and the entry that a leaf commits to.
+pub async fn opening(tx: &mut Tx, leaf_index: i64) -> Result<Option<(String, String)>> {
+    sql("SELECT salt, body FROM history WHERE leaf_index = $1").bind(leaf_index).optional(tx).await
 }
 
 /// Oldest first.

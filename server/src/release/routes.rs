@@ -4,7 +4,7 @@ use domain::access::Permission::{Administer, Read};
 use domain::input::null_as_default;
 use domain::release::{
     Execution, LiveAt, Reason, Receipt, ReleaseDetail, ReleaseRow, RollbackRequest, RollbackResult,
-    TransitionRequest, Verdict,
+    ShadowRequest, TransitionRequest, Verdict,
 };
 use serde::Deserialize;
 
@@ -13,6 +13,7 @@ use super::{
 };
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::runtime::ShadowStatus;
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
@@ -27,6 +28,8 @@ pub fn add(routes: Routes) -> Routes {
         .post("/prompt-quality/releases/rollback", Administer, rollback)
         .post("/prompt-quality/releases/rollback/{execution_key}/approve", Administer, approve)
         .post("/prompt-quality/releases/rollback/{execution_key}/reject", Administer, reject)
+        .get("/prompt-quality/releases/shadow", Read, shadow)
+        .post("/prompt-quality/releases/shadow", Administer, limit_shadow)
         .post("/prompt-quality/releases/archive", Administer, archive)
         .post("/prompt-quality/releases/restore", Administer, restore)
 }
@@ -136,4 +139,24 @@ async fn restore(
     Json(request): Json<ArchiveRequest>,
 ) -> Result<Json<Archived>> {
     services.set_archived(&by, request, false).await.map(Json)
+}
+
+async fn shadow(
+    State(services): State<Services>,
+    Query(asked): Query<VersionQuery>,
+) -> Result<Json<ShadowStatus>> {
+    services.shadow_status(&asked).await.map(Json)
+}
+
+async fn limit_shadow(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(request): Json<ShadowRequest>,
+) -> Result<Json<ShadowStatus>> {
+    services.limit_shadow(&by, &request).await?;
+    let ShadowRequest { registry_scope, prompt_key, prompt_version, .. } = request;
+    services
+        .shadow_status(&VersionQuery { registry_scope, prompt_key, prompt_version })
+        .await
+        .map(Json)
 }

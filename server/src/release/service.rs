@@ -6,7 +6,7 @@ use domain::access::Principal;
 use domain::input::null_as_default;
 use domain::release::{
     self, Dossier, ExecutionStatus, Outcome, Reason, Receipt, Refusal, RollbackRequest,
-    RollbackResult, TransitionRequest, Verdict,
+    RollbackResult, ShadowRequest, TransitionRequest, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,19 @@ impl Services {
         let outcome = dossier.rollback(request, &self.act(by.user.as_str()));
         rollbacks::put(&mut tx, &outcome.answer).await?;
         Ok(RollbackResult::from(&self.settle(tx, &dossier, outcome).await?))
+    }
+
+    pub async fn limit_shadow(&self, by: &Principal, request: &ShadowRequest) -> Result<()> {
+        let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let dossier = self.dossier(&mut tx, &request.prompt_key).await?;
+        dossier.version(&request.prompt_version)?;
+        let outcome = dossier.limit_shadow(request, &self.act(by.user.as_str()));
+        self.settle(
+            tx,
+            &dossier,
+            outcome.map_err(|error| Error::unprocessable("NOT_IN_SHADOW", error))?,
+        )
+        .await
     }
 
     pub async fn set_archived(
@@ -94,7 +107,7 @@ impl Services {
         if let Ok(reviewed) = &reviewed {
             rollbacks::put(&mut tx, reviewed).await?;
         }
-        history::append(&mut tx, &[entry]).await?;
+        history::append(&mut tx, &self.log_key, &[entry]).await?;
         tx.commit().await?;
         Ok(reviewed.map_or_else(refused, |reviewed| RollbackResult {
             conditions: None,
@@ -115,7 +128,7 @@ impl Services {
         if outcome.registry != dossier.registry {
             store::save(&mut tx, &dossier.registry, &outcome.registry).await?;
         }
-        history::append(&mut tx, &outcome.entries).await?;
+        history::append(&mut tx, &self.log_key, &outcome.entries).await?;
         self.commit_and_publish(tx).await?;
         Ok(outcome.answer)
     }

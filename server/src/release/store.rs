@@ -22,6 +22,7 @@ struct ReleaseRow {
     version: String,
     state: String,
     canary: Option<String>,
+    shadow: String,
     stops: i64,
     decision: Option<String>,
     updated_at: i64,
@@ -56,6 +57,7 @@ fn assemble(prompts: Vec<PromptRow>, releases: Vec<ReleaseRow>) -> Result<Vec<Re
             version: parsed(&row.version)?,
             state: parsed(&row.state)?,
             canary: row.canary.as_deref().map(from_body).transpose()?,
+            shadow: from_body(&row.shadow)?,
             stops: row.stops.try_into().unwrap_or(u32::MAX),
             decision: row.decision.as_deref().map(from_body).transpose()?,
             updated_at: Timestamp::from_micros(row.updated_at),
@@ -94,10 +96,10 @@ pub async fn save(tx: &mut Tx, before: &Registry, after: &Registry) -> Result<()
     // The unique index is checked row by row, so the old ACTIVE must leave before the new one comes.
     changed.sort_by_key(|release| release.state == State::Active);
     for release in changed {
-        sql("INSERT INTO releases (prompt_key, scope, version, state, canary, stops, decision, updated_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        sql("INSERT INTO releases (prompt_key, scope, version, state, canary, stops, decision, updated_at, shadow)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
              ON CONFLICT (prompt_key, scope, version)
-             DO UPDATE SET state = $4, canary = $5, stops = $6, decision = $7, updated_at = $8")
+             DO UPDATE SET state = $4, canary = $5, stops = $6, decision = $7, updated_at = $8, shadow = $9")
         .bind(&after.key)
         .bind(&release.scope)
         .bind(&release.version)
@@ -106,6 +108,7 @@ pub async fn save(tx: &mut Tx, before: &Registry, after: &Registry) -> Result<()
         .bind(i64::from(release.stops))
         .bind(release.decision.as_ref().map(to_body).transpose()?)
         .bind(release.updated_at)
+        .bind(to_body(&release.shadow)?)
         .execute(tx)
         .await?;
     }

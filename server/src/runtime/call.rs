@@ -1,4 +1,4 @@
-//! One call to a provider, from the prepared request to its report to telemetry.
+//! One call to a provider, from the prepared request to its package and its report to telemetry.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,23 +6,35 @@ use std::time::{Duration, Instant};
 use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::Object;
-use domain::bundle::Bundle;
-use domain::runtime::protocol::{Answer, Protocol, Upstream};
-use domain::runtime::{Completion, PromptInput, Selected, prepare};
+use domain::evidence::Package;
+use domain::runtime::protocol::{Answer, StreamEvent, Upstream, without_credentials};
 use serde_json::Value;
 
+use super::shadow::ShadowRun;
+use crate::evidence::Capture;
 use crate::provider::Provider;
-use crate::telemetry::{ModelCall, Origin, Purpose};
+use crate::telemetry::{ModelCall, Origin};
 use crate::{Error, Result, Services};
 
-/// Reports itself when it is dropped, so a call that its caller abandons is counted too.
+const CANCELLED: &str = "CANCELLED";
+
+/// A call that is ready to be made.
+pub(super) struct Request {
+    pub provider: Arc<Provider>,
+    pub upstream: Upstream,
+    pub origin: Arc<Origin>,
+}
+
+/// Does its accounting when it is dropped, so a call that its caller abandons is recorded too.
 pub(super) struct Call {
     services: Services,
     pub provider: Arc<Provider>,
-    /// The exact bytes that the provider gets.
-    pub request: Bytes,
-    pub report: ModelCall,
+    body: Bytes,
+    report: ModelCall,
     started: Instant,
+    capture: Option<Capture>,
+    /// Started once this call is over.
+    pub shadow: Option<ShadowRun>,
 }
 
 /// A provider's whole answer, whatever its status.
@@ -33,89 +45,99 @@ pub(super) struct Whole {
     pub answer: Option<Answer>,
 }
 
-pub(super) fn origin_of(
-    selected: &Selected<'_>,
-    purpose: Purpose,
-    traceparent: Option<String>,
-) -> Arc<Origin> {
-    let origin = origin(selected.bundle, purpose, &selected.nonce);
-    Arc::new(Origin { source: Some(selected.source), traceparent, ..origin })
-}
-
-fn origin(bundle: &Bundle, purpose: Purpose, run_id: &str) -> Origin {
-    Origin {
-        purpose,
-        run_id: run_id.to_owned(),
-        prompt_key: bundle.key().clone(),
-        version: bundle.version().clone(),
-        bundle_hash: bundle.hash(),
-        source: None,
-        traceparent: None,
+impl Request {
+    pub fn start(self, services: &Services, mut capture: Option<Capture>) -> Result<Call> {
+        let Self { provider, upstream, origin } = self;
+        let body = serde_json::to_string(&upstream).map_err(Error::internal)?;
+        if let Some(Capture { package, .. }) = &mut capture {
+            package.protocol = Some(provider.protocol());
+            package.content_mut().request = without_credentials(&body, &upstream.options);
+        }
+        let option = |name: &str| upstream.options.get(name);
+        let report = ModelCall {
+            origin,
+            provider: provider.name.clone(),
+            kind: provider.kind,
+            model: upstream.model.clone(),
+            temperature: option("temperature").and_then(Value::as_f64),
+            top_p: option("top_p").and_then(Value::as_f64),
+            max_tokens: upstream.max_tokens(),
+            streamed: option("stream").is_some_and(|stream| stream == true),
+            started_at: services.now(),
+            duration: Duration::ZERO,
+            first_chunk: None,
+            usage: None,
+            finish_reason: None,
+            // Stands unless the call gets as far as an outcome.
+            error: Some(CANCELLED),
+        };
+        Ok(Call {
+            services: services.clone(),
+            provider,
+            body: body.into(),
+            report,
+            started: Instant::now(),
+            capture,
+            shadow: None,
+        })
     }
 }
 
 impl Call {
-    pub fn new(
-        services: &Services,
-        provider: &Arc<Provider>,
-        upstream: &Upstream,
-        origin: Arc<Origin>,
-    ) -> Result<Self> {
-        let option = |name: &str| upstream.options.get(name);
-        Ok(Self {
-            request: serde_json::to_vec(upstream).map_err(Error::internal)?.into(),
-            report: ModelCall {
-                origin,
-                provider: provider.name.clone(),
-                kind: provider.kind,
-                model: upstream.model.clone(),
-                temperature: option("temperature").and_then(Value::as_f64),
-                top_p: option("top_p").and_then(Value::as_f64),
-                max_tokens: upstream.max_tokens(),
-                streamed: option("stream").is_some_and(|stream| stream == true),
-                started_at: services.now(),
-                duration: Duration::ZERO,
-                first_chunk: None,
-                usage: None,
-                finish_reason: None,
-                // Stands unless the call gets as far as an outcome.
-                error: Some("CANCELLED"),
-            },
-            services: services.clone(),
-            provider: provider.clone(),
-            started: Instant::now(),
-        })
-    }
-
     pub async fn send(&mut self, headers: HeaderMap) -> Result<reqwest::Response> {
-        let response = self.provider.send(self.request.clone(), headers).await;
-        response.inspect_err(|error| self.failed(error.code))
+        let response = self.provider.send(std::mem::take(&mut self.body), headers).await;
+        let response = response.inspect_err(|error| self.failed(error.code))?;
+        if let Some(package) = self.package() {
+            package.outcome.status = Some(response.status().as_u16());
+        }
+        Ok(response)
     }
 
     pub async fn read_whole(&mut self, response: reqwest::Response) -> Result<Whole> {
-        let (status, provider) = (response.status(), &self.provider);
-        let whole = provider.read_whole(response).await.and_then(|body| {
-            let answer =
-                Answer::read(provider.protocol(), &body).ok().filter(|_| status.is_success());
-            // JSON that we cannot read may still mean something to a caller of the same protocol.
-            if status.is_success()
-                && answer.is_none()
-                && serde_json::from_str::<Object>(&body).is_err()
-            {
-                return Err(provider.unreadable());
-            }
-            Ok(Whole { status, answer, body })
-        });
-        match &whole {
-            Ok(Whole { answer: Some(answer), .. }) => self.answered(answer),
-            Ok(_) => self.failed("PROVIDER_ERROR"),
-            Err(error) => self.failed(error.code),
+        let status = response.status();
+        let body = self
+            .provider
+            .read_whole(response)
+            .await
+            .inspect_err(|error| self.failed(error.code))?;
+        let answer =
+            Answer::read(self.provider.protocol(), &body).ok().filter(|_| status.is_success());
+        // A provider that refuses our key may quote it.
+        if let Some(package) = self.package().filter(|_| !matches!(status.as_u16(), 401 | 403)) {
+            package.content_mut().answer.clone_from(&body);
         }
-        whole
+        match &answer {
+            Some(answer) => self.answered(answer),
+            // JSON that we cannot read may still mean something to a caller of the same protocol.
+            None if status.is_success() && serde_json::from_str::<Object>(&body).is_err() => {
+                let error = self.provider.unreadable();
+                self.failed(error.code);
+                return Err(error);
+            }
+            None => self.failed("PROVIDER_ERROR"),
+        }
+        Ok(Whole { status, body, answer })
     }
 
-    pub fn note_chunk(&mut self) {
+    /// Notes one event of a stream, as the provider sent it.
+    pub fn heard(&mut self, StreamEvent { name, data }: &StreamEvent) {
         self.report.first_chunk.get_or_insert_with(|| self.started.elapsed());
+        let limit = self.services.settings.limits.answer_bytes;
+        if let Some(events) = self
+            .package()
+            .map(|package| &mut package.content_mut().answer)
+            .filter(|events| events.len() < limit)
+        {
+            events.extend(name.iter().flat_map(|name| ["event: ", name, "\n"]));
+            events.extend(data.lines().flat_map(|line| ["data: ", line, "\n"]).chain(["\n"]));
+        }
+    }
+
+    /// Notes what a stream has said so far, in case it says no more.
+    pub fn has_said(&mut self, answer: &Answer) {
+        if let Some(text) = self.package().map(|package| &mut package.content_mut().answer_text) {
+            text.push_str(answer.text.get(text.len()..).unwrap_or_default());
+        }
     }
 
     pub fn answered(&mut self, answer: &Answer) {
@@ -123,53 +145,52 @@ impl Call {
         self.report.finish_reason = answer.finish.map(Into::into);
         self.report.error = None;
         self.report.duration = self.started.elapsed();
+        if let Some(package) = self.package() {
+            package.content_mut().answer_text = answer.completion().text;
+        }
     }
 
     pub fn failed(&mut self, code: &'static str) {
         self.report.error = Some(code);
         self.report.duration = self.started.elapsed();
     }
+
+    /// Returns the id of the committed package, if this call has one.
+    pub async fn seal(&mut self) -> Result<Option<String>> {
+        match self.take_capture() {
+            Some(capture) => self.services.seal(capture).await,
+            None => Ok(None),
+        }
+    }
+
+    fn package(&mut self) -> Option<&mut Package> {
+        self.capture.as_mut().map(|capture| &mut capture.package)
+    }
+
+    fn take_capture(&mut self) -> Option<Capture> {
+        let (mut capture, report) = (self.capture.take()?, &self.report);
+        let outcome = &mut capture.package.outcome;
+        let was_streaming = report.streamed && outcome.status.is_some_and(|status| status < 300);
+        outcome.partial = report.error.is_some_and(|code| was_streaming || code == CANCELLED);
+        outcome.error = report.error.map(str::to_owned);
+        outcome.usage = report.usage;
+        outcome.latency_ms = Some(report.duration.as_millis() as u64);
+        outcome.first_chunk_ms = report.first_chunk.map(|wait| wait.as_millis() as u64);
+        Some(capture)
+    }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
-        if self.report.duration.is_zero() {
-            self.report.duration = self.started.elapsed();
+        if self.report.error == Some(CANCELLED) {
+            self.failed(CANCELLED);
+        }
+        if let Some(capture) = self.take_capture() {
+            self.services.seal_later(capture);
+        }
+        if let Some(run) = self.shadow.take() {
+            self.services.start_shadow(run);
         }
         self.services.model_called(self.report.clone());
-    }
-}
-
-impl Services {
-    /// Our own call to a bundle's model, where anything but an answer is an error.
-    pub(crate) async fn ask(
-        &self,
-        bundle: &Bundle,
-        input: &PromptInput,
-        purpose: Purpose,
-        run_id: &str,
-    ) -> Result<Completion> {
-        let provider = self.providers.of(bundle)?;
-        let prepared = prepare(bundle, input, &self.settings.limits)?;
-        let origin = Arc::new(origin(bundle, purpose, run_id));
-        self.prompt_assembled(&origin, &prepared);
-        let upstream =
-            Upstream::new(bundle, &prepared, Object::new(), Protocol::OpenAi, provider.protocol())?;
-
-        let mut call = Call::new(self, provider, &upstream, origin)?;
-        let response = call.send(HeaderMap::new()).await?;
-        let Whole { status, body, answer } = call.read_whole(response).await?;
-        answer.map(|answer| answer.completion()).ok_or_else(|| {
-            if status.is_success() {
-                return provider.unreadable();
-            }
-            let said = Protocol::error_message(&body);
-            let message = format!("the provider `{}` answered {status}: {said}", provider.name);
-            // These statuses reject the request itself, and would again.
-            if matches!(status.as_u16(), 400 | 404 | 410 | 413 | 422) {
-                return Error::unprocessable("PROVIDER_ERROR", message);
-            }
-            Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_ERROR", message)
-        })
     }
 }

@@ -6,12 +6,14 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
 use domain::Object;
 use domain::access::Principal;
+use domain::evidence::{Stage, Subject};
 use domain::runtime::Selected;
 use domain::runtime::protocol::{ChatRequest, Protocol, Relay, Upstream};
 
-use super::call::{Call, Whole, origin_of};
+use super::call::{Call, Request, Whole};
 use super::stream;
 use crate::access::Caller;
+use crate::evidence::Capture;
 use crate::http::Json;
 use crate::telemetry::Purpose;
 use crate::{Error, Result, Services};
@@ -24,6 +26,7 @@ const PASSED_BACK: [HeaderName; 5] = [
     HeaderName::from_static("x-request-id"),
     HeaderName::from_static("request-id"),
 ];
+pub(super) const PACKAGE_ID: HeaderName = HeaderName::from_static("x-promptgate-package-id");
 const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
 pub(super) async fn chat_completions(
@@ -72,23 +75,36 @@ impl Gateway {
         let mut call = self.prepare(by, request)?;
 
         let betas = self.asked.get_all(BETA).iter().map(|value| (BETA, value.clone()));
-        let response = call.send(betas.collect()).await?;
-        let theirs = response.headers();
-        self.headers.extend(
-            PASSED_BACK
-                .into_iter()
-                .filter_map(|name| Some((name.clone(), theirs.get(name)?.clone()))),
-        );
-        if streams && response.status().is_success() {
-            let relay = Relay::new(
-                call.provider.protocol(),
-                self.protocol,
-                wants_usage,
-                self.services.now(),
-            );
-            return Ok(stream::respond(call, response, relay, self.protocol));
-        }
-        let content_type = theirs.get(CONTENT_TYPE).cloned().map(|value| [(CONTENT_TYPE, value)]);
+        let answer = match call.send(betas.collect()).await {
+            Ok(response) => {
+                let theirs = response.headers();
+                self.headers.extend(
+                    PASSED_BACK
+                        .into_iter()
+                        .filter_map(|name| Some((name.clone(), theirs.get(name)?.clone()))),
+                );
+                if streams && response.status().is_success() {
+                    let relay = Relay::new(
+                        call.provider.protocol(),
+                        self.protocol,
+                        wants_usage,
+                        self.services.now(),
+                    );
+                    return Ok(stream::respond(call, response, relay, self.protocol));
+                }
+                self.whole_answer(&mut call, response).await
+            }
+            Err(error) => Err(error),
+        };
+        // A failed call is sealed too: the provider may well have received it.
+        let package_id = call.seal().await?.and_then(|id| HeaderValue::try_from(id).ok());
+        self.headers.extend(package_id.map(|id| (PACKAGE_ID, id)));
+        answer
+    }
+
+    async fn whole_answer(&self, call: &mut Call, response: reqwest::Response) -> Result<Response> {
+        let content_type =
+            response.headers().get(CONTENT_TYPE).cloned().map(|value| [(CONTENT_TYPE, value)]);
         let Whole { status, body, answer } = call.read_whole(response).await?;
         let translated = match answer {
             _ if call.provider.protocol() == self.protocol => {
@@ -108,24 +124,33 @@ impl Gateway {
     }
 
     fn prepare(&mut self, by: &Principal, request: ChatRequest) -> Result<Call> {
-        let services = &self.services;
-        let deployment = services.deployment(by, &request.render.prompt_key)?;
-        let can_run = |bundle: &_| services.providers.can_run(bundle);
-        let selected = services.select(by, &deployment, &request.render, &can_run)?;
-        let traceparent = self.asked.get("traceparent").and_then(|value| value.to_str().ok());
-        let origin = origin_of(&selected, Purpose::Gateway, traceparent.map(str::to_owned));
-        services.prompt_assembled(&origin, &selected.prepared);
+        let (services, ChatRequest { render, options, protocol }) = (&self.services, request);
+        let deployment = services.deployment(by, &render.prompt_key)?;
+        let selected = services
+            .select(by, &deployment, &render, &|bundle| services.providers.can_run(bundle))?;
+        let origin = services.announce(&selected, Purpose::Gateway, &self.asked);
+        let shadow = services.plan_shadow(&deployment, &render, &selected, (protocol, &options));
 
-        let provider = services.providers.of(selected.bundle)?;
-        let upstream = Upstream::new(
-            selected.bundle,
-            &selected.prepared,
-            request.options,
-            self.protocol,
-            provider.protocol(),
-        )?;
+        let (bundle, provider) = (selected.bundle, services.providers.of(selected.bundle)?.clone());
+        let upstream =
+            Upstream::new(bundle, &selected.prepared, options, protocol, provider.protocol())?;
         describe(&selected, &upstream, &mut self.headers);
-        Call::new(services, provider, &upstream, origin)
+        let capture =
+            services.need(&deployment, &render, &selected, shadow.is_some()).map(|need| {
+                let subject =
+                    Subject::of(&selected.id, selected.request_id.clone(), render.event.clone());
+                Capture::new(
+                    &deployment.registry,
+                    bundle,
+                    subject,
+                    Stage::Decision,
+                    &render.input,
+                    need,
+                )
+            });
+        let mut call = Request { provider, upstream, origin }.start(services, capture)?;
+        call.shadow = shadow;
+        Ok(call)
     }
 }
 

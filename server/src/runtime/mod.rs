@@ -3,9 +3,13 @@
 mod call;
 mod gateway;
 mod models;
+mod own_calls;
 pub(crate) mod routes;
 mod service;
+mod shadow;
 mod snapshot;
 mod stream;
 
+pub(crate) use shadow::ShadowQueue;
+pub use shadow::ShadowStatus;
 pub(crate) use snapshot::Snapshots;

@@ -1,24 +1,67 @@
 use std::sync::Arc;
 
-use domain::PromptKey;
+use axum::http::HeaderMap;
 use domain::access::Principal;
 use domain::bundle::Bundle;
+use domain::runtime::protocol::Protocol;
 use domain::runtime::{Context, Deployment, RenderAnswer, RenderRequest, Selected};
+use domain::{Object, PromptKey};
 
-use super::call::origin_of;
-use crate::telemetry::Purpose;
+use crate::evidence::Need;
+use crate::telemetry::{Origin, Purpose};
 use crate::{Error, Result, Services, random_secret};
 
 impl Services {
     /// For an application that calls the model itself.
-    pub fn render(&self, by: &Principal, request: &RenderRequest) -> Result<RenderAnswer> {
+    pub fn render(
+        &self,
+        by: &Principal,
+        request: &RenderRequest,
+        headers: &HeaderMap,
+    ) -> Result<RenderAnswer> {
         let deployment = self.deployment(by, &request.prompt_key)?;
         let selected = self.select(by, &deployment, request, &|_| true)?;
-        self.prompt_assembled(&origin_of(&selected, Purpose::Render, None), &selected.prepared);
-        Ok(selected.into())
+        self.announce(&selected, Purpose::Render, headers);
+        let shadow =
+            self.plan_shadow(&deployment, request, &selected, (Protocol::OpenAi, &Object::new()));
+        let capture = self.need(&deployment, request, &selected, shadow.is_some()).is_some();
+        shadow.into_iter().for_each(|run| self.start_shadow(run));
+        Ok(RenderAnswer { capture, ..selected.into() })
     }
 
-    pub(super) fn deployment(&self, by: &Principal, key: &PromptKey) -> Result<Arc<Deployment>> {
+    /// Tells telemetry of the assembly, and returns what the call's events will name.
+    pub(super) fn announce(
+        &self,
+        selected: &Selected<'_>,
+        purpose: Purpose,
+        headers: &HeaderMap,
+    ) -> Arc<Origin> {
+        let traceparent =
+            headers.get("traceparent").and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let origin = Origin::of(selected.bundle, purpose, &selected.id.nonce);
+        let origin = Arc::new(Origin { source: Some(selected.source), traceparent, ..origin });
+        self.prompt_assembled(&origin, &selected.prepared);
+        origin
+    }
+
+    /// Why the request is to be sealed, if it is.
+    pub(super) fn need(
+        &self,
+        deployment: &Deployment,
+        request: &RenderRequest,
+        selected: &Selected<'_>,
+        shadowed: bool,
+    ) -> Option<Need> {
+        let wanted = self.wants_evidence(
+            &deployment.registry,
+            selected.bundle.version(),
+            &request.event,
+            &selected.id.nonce,
+        );
+        wanted.then_some(Need::Evidence).or(shadowed.then_some(Need::Pair))
+    }
+
+    pub(crate) fn deployment(&self, by: &Principal, key: &PromptKey) -> Result<Arc<Deployment>> {
         // Checked first, so that a token cannot learn which other keys exist.
         by.runtime_scope(key, None)?;
         self.snapshots

@@ -8,6 +8,7 @@ use domain::runtime::protocol::{Protocol, Relay, StreamEvent, StreamFault};
 use futures::StreamExt as _;
 
 use super::call::Call;
+use super::gateway::PACKAGE_ID;
 use crate::Error;
 
 /// The stream owns the provider's response, so a caller that hangs up closes that too.
@@ -23,24 +24,43 @@ pub(super) fn respond(
         let outcome = loop {
             let next = if relay.has_ended() { None } else { incoming.next().await };
             let Some(event) = next else { break relay.end().map_err(Failure::from) };
-            call.note_chunk();
-            let fits = provider.check_size(relay.answer().size());
-            match fits.and(event).map_err(Failure::Ours).and_then(|event| Ok(relay.accept(event)?)) {
-                Ok(events) => for event in events { yield event },
+            match accept(&mut call, &mut relay, event) {
+                Ok(events) => for event in events { yield encode(event) },
                 Err(failure) => break Err(failure),
             }
         };
-        match outcome {
+        let mut closing = match outcome {
             Ok(closing) => {
                 call.answered(relay.answer());
-                for event in closing { yield event }
+                closing
             }
-            Err(failure) => yield failure.into_event(&mut call, caller),
+            Err(failure) => vec![failure.into_event(&mut call, caller)],
+        };
+        // The event that ends the stream waits for the commit. The id goes just ahead of it,
+        // since a client may stop reading there.
+        match call.seal().await {
+            Ok(Some(id)) => yield Event::default().comment(format!("{PACKAGE_ID}: {id}")),
+            Ok(None) => {}
+            Err(error) => closing = vec![error_event(caller, &error)],
         }
+        for event in closing { yield encode(event) }
     };
-    let sse = Sse::new(events.map(|event| Ok::<_, Infallible>(encode(event))));
+    let sse = Sse::new(events.map(Ok::<_, Infallible>));
     // Without this header, nginx holds the pieces back.
     ([("x-accel-buffering", "no")], sse).into_response()
+}
+
+fn accept(
+    call: &mut Call,
+    relay: &mut Relay,
+    event: crate::Result<StreamEvent>,
+) -> Result<Vec<StreamEvent>, Failure> {
+    let event =
+        call.provider.check_size(relay.answer().size()).and(event).map_err(Failure::Ours)?;
+    call.heard(&event);
+    let events = relay.accept(event)?;
+    call.has_said(relay.answer());
+    Ok(events)
 }
 
 enum Failure {
@@ -65,10 +85,14 @@ impl Failure {
             Self::Theirs(StreamFault::Cut) => call.provider.broke_off(),
             Self::Ours(error) => error,
         };
-        error.log();
         call.failed(error.code);
-        caller.error(error.status.as_u16(), error.code, &error.message).into()
+        error_event(caller, &error)
     }
+}
+
+fn error_event(caller: Protocol, error: &Error) -> StreamEvent {
+    error.log();
+    caller.error(error.status.as_u16(), error.code, &error.message).into()
 }
 
 fn encode(StreamEvent { name, data }: StreamEvent) -> Event {

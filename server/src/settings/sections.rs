@@ -149,14 +149,24 @@ section!(OtlpSettings {
     service_name: String = "promptgate".to_owned(),
 });
 
-section!(ShadowSettings { sample_percent: Share = Share::NONE, daily_call_cap: u64 = 100 });
+section!(ShadowSettings { sample_percent: Share = Share::NONE, daily_call_cap: u32 = 100 });
 
 section!(EvidenceSettings {
     capture_enabled: bool = true,
     sample_percent: Share = Share::whole_percent(1),
     full_capture_after_change: u64 = 1000,
+    hashes_only: Vec<PromptKey> = Vec::new(),
+    on_failure: OnFailure = OnFailure::Serve,
     retention: Retention = Retention::default(),
 });
+
+/// What becomes of an answer whose package cannot be stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnFailure {
+    Serve,
+    Refuse,
+}
 
 section!(Retention {
     enabled: bool = true,

@@ -53,6 +53,8 @@ impl Database {
         let options = options
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
+            // Or an erased package would linger in the file's free pages.
+            .pragma("secure_delete", "on")
             .busy_timeout(PATIENCE);
         let file = options.get_filename().to_owned();
         let turn = tokio::task::spawn_blocking(move || turn_to_migrate(&file)).await;
@@ -133,7 +135,7 @@ impl Tx {
         self.lock(&key_lock(key)).await
     }
 
-    async fn lock(&mut self, name: &str) -> Result<()> {
+    pub async fn lock(&mut self, name: &str) -> Result<()> {
         if matches!(self, Self::Postgres(_)) {
             sql("SELECT pg_advisory_xact_lock($1)")
                 .bind(Digest::of(name).prefix().cast_signed())
@@ -157,6 +159,16 @@ impl Tx {
 
     pub async fn revision(&mut self) -> Result<i64> {
         sql("SELECT number FROM revision").one(self).await.map(|(number,)| number)
+    }
+
+    pub async fn database_bytes(&mut self) -> Result<i64> {
+        let query = match self {
+            Self::Sqlite(_) => {
+                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            }
+            Self::Postgres(_) => "SELECT pg_database_size(current_database())",
+        };
+        sql(query).one(self).await.map(|(bytes,)| bytes)
     }
 
     pub async fn commit(self) -> Result<()> {

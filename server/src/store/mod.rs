@@ -6,4 +6,4 @@ mod query;
 
 pub use database::Database;
 pub(crate) use database::Tx;
-pub(crate) use query::{from_body, parsed, sql, to_body};
+pub(crate) use query::{Query, from_body, parsed, sql, to_body};

@@ -1,19 +1,19 @@
-//! A query that runs on either database. Its text is a literal, so values can only be bound.
+//! A query that runs on either database. Its text is made of literals, so values can only be bound.
 
 use std::str::FromStr;
 
 use domain::{Digest, PromptKey, Scope, Timestamp, UserName, Version};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::FromRow;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, FromRow};
 
 use super::Tx;
 use crate::{Error, Result};
 
 pub(crate) struct Query {
-    text: &'static str,
+    text: String,
     arguments: Vec<Argument>,
 }
 
@@ -22,6 +22,7 @@ pub(crate) enum Argument {
     Text(Option<String>),
     Integer(Option<i64>),
     Boolean(bool),
+    Bytes(Vec<u8>),
 }
 
 pub(crate) trait Row:
@@ -32,7 +33,7 @@ pub(crate) trait Row:
 impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
 
 pub(crate) fn sql(text: &'static str) -> Query {
-    Query { text, arguments: Vec::new() }
+    Query { text: text.to_owned(), arguments: Vec::new() }
 }
 
 /// Expands the same expression for both drivers, whose types differ.
@@ -44,10 +45,11 @@ macro_rules! run {
         }
     };
     (@bind $self:ident, $make:path) => {
-        $self.arguments.into_iter().fold($make($self.text), |query, argument| match argument {
+        $self.arguments.into_iter().fold($make(AssertSqlSafe($self.text)), |query, argument| match argument {
             Argument::Text(text) => query.bind(text),
             Argument::Integer(number) => query.bind(number),
             Argument::Boolean(flag) => query.bind(flag),
+            Argument::Bytes(bytes) => query.bind(bytes),
         })
     };
 }
@@ -56,6 +58,26 @@ impl Query {
     pub fn bind(mut self, value: impl Into<Argument>) -> Self {
         self.arguments.push(value.into());
         self
+    }
+
+    pub fn then(mut self, text: &'static str) -> Self {
+        self.text += text;
+        self
+    }
+
+    /// Adds text, and after it a placeholder for the value.
+    pub fn push(self, text: &'static str, value: impl Into<Argument>) -> Self {
+        let mut query = self.then(text).bind(value);
+        query.text += &format!(" ${}", query.arguments.len());
+        query
+    }
+
+    /// Adds a condition such as `name =`, if there is a value. Unlike `$1 IS NULL OR`, this can use an index.
+    pub fn and(self, comparison: &'static str, value: Option<impl Into<Argument>>) -> Self {
+        match value {
+            Some(value) => self.then(" AND ").push(comparison, value),
+            None => self,
+        }
     }
 
     /// Returns how many rows were changed.
@@ -132,5 +154,11 @@ arguments!(Integer, Timestamp::micros, Timestamp);
 impl From<bool> for Argument {
     fn from(flag: bool) -> Self {
         Self::Boolean(flag)
+    }
+}
+
+impl From<Vec<u8>> for Argument {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Bytes(bytes)
     }
 }

@@ -80,6 +80,20 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub(crate) fn of(bundle: &domain::bundle::Bundle, purpose: Purpose, run_id: &str) -> Self {
+        Self {
+            purpose,
+            run_id: run_id.to_owned(),
+            prompt_key: bundle.key().clone(),
+            version: bundle.version().clone(),
+            bundle_hash: bundle.hash(),
+            source: None,
+            traceparent: None,
+        }
+    }
+}
+
+impl Origin {
     /// Without any text that a caller passed off as a `traceparent`.
     pub(super) fn checked(self: Arc<Self>) -> Arc<Self> {
         let is_sound = |header: &str| {

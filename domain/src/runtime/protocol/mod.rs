@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 pub use answer::{Answer, Completion, Finish, ToolCall, Usage};
 pub use relay::{Relay, StreamEvent, StreamFault};
-pub use request::{ChatRequest, MODEL_PREFIX, Upstream};
+pub use request::{ChatRequest, MODEL_PREFIX, Upstream, has_hosted_tools, without_credentials};
 
 use super::PrepareError;
 use crate::Object;

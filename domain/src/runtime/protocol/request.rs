@@ -183,3 +183,24 @@ impl Upstream {
         OUTPUT_LIMITS.iter().find_map(|name| self.options.get(*name)?.as_u64())
     }
 }
+
+/// Whether these options have the provider itself run a tool, such as a search or an MCP server.
+pub fn has_hosted_tools(options: &Object) -> bool {
+    let mut tools = options.get("tools").and_then(Value::as_array).into_iter().flatten();
+    ["mcp_servers", "web_search_options"]
+        .iter()
+        .any(|name| options.get(*name).is_some_and(|value| !value.is_null()))
+        || tools.any(|tool| {
+            tool["type"].as_str().is_some_and(|kind| !matches!(kind, "function" | "custom"))
+        })
+}
+
+/// A request's body for keeping. MCP servers' tokens are the one credential that a body has a field for.
+pub fn without_credentials(body: &str, options: &Object) -> String {
+    let servers = options.get("mcp_servers").and_then(Value::as_array).into_iter().flatten();
+    let field = |token: &Value| format!(r#""authorization_token":{token}"#);
+    let tokens = servers.filter_map(|server| server.get("authorization_token"));
+    tokens.fold(body.to_owned(), |body, token| {
+        body.replace(&field(token), &field(&"[removed]".into()))
+    })
+}

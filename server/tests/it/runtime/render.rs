@@ -23,7 +23,7 @@ async fn a_render_gives_all_that_an_application_needs_to_call_the_model() {
         &answer,
         json!({
             "promptVersion": "v1", "bundleHash": hash, "source": "REGISTRY", "model": "small",
-            "parameters": { "temperature": 0 }, "unusedVariables": ["spare"], "capture": false,
+            "parameters": { "temperature": 0 }, "unusedVariables": ["spare"], "capture": true,
             "messages": [
                 { "role": "system", "content": "Sort." },
                 { "role": "assistant", "content": "Hello" },

@@ -1,0 +1,100 @@
+//! What the log itself holds. Leaves are never deleted, so they name no end user and hold no
+//! prompt: a package or a history entry is in the log only as a salted hash.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
+
+use super::FORMAT;
+use crate::{Digest, PromptKey, Timestamp};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leaf {
+    pub format: u32,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub fact: Fact,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Fact {
+    Package {
+        package_id: String,
+        prompt_key: PromptKey,
+        request_key: String,
+        commitment: Digest,
+    },
+    History {
+        prompt_key: PromptKey,
+        commitment: Digest,
+    },
+    /// The payloads of these leaves were deleted.
+    Deletion {
+        of: Vec<u64>,
+        cause: Deletion,
+        actor: Option<String>,
+        reason: String,
+    },
+    Hold {
+        hold_id: String,
+        placed: bool,
+        actor: String,
+        reason: String,
+    },
+    /// `subject` is the package that was read, or else says what was asked for.
+    Access {
+        action: Access,
+        actor: String,
+        subject: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Deletion {
+    Retention,
+    Erasure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Access {
+    Read,
+    Search,
+    Compare,
+    Export,
+}
+
+impl Leaf {
+    pub fn new(at: Timestamp, fact: Fact) -> Self {
+        Self { format: FORMAT, at, fact }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        (&self.fact).into()
+    }
+
+    /// The package that the leaf is about, if it is about one.
+    pub fn package_id(&self) -> Option<&str> {
+        match &self.fact {
+            Fact::Package { package_id: id, .. }
+            | Fact::Access { action: Access::Read, subject: id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn commitment(&self) -> Option<Digest> {
+        match self.fact {
+            Fact::Package { commitment, .. } | Fact::History { commitment, .. } => Some(commitment),
+            _ => None,
+        }
+    }
+}
+
+/// The salt is deleted with the payload, so a deleted payload cannot be confirmed by guessing it.
+pub fn commitment(salt: &str, payload: &str) -> Digest {
+    Digest::of_joined(&[salt, "\n", payload])
+}

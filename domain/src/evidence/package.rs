@@ -1,0 +1,228 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strum::{Display, EnumString};
+
+use super::FORMAT;
+use crate::bundle::Descriptor;
+use crate::runtime::protocol::Protocol;
+use crate::runtime::{Event, PromptInput, RequestId, Source, Usage};
+use crate::text::excerpt;
+use crate::{Digest, PromptKey, Scope, Timestamp, Version};
+
+/// A longer decision is told from others by a hash after this much of it.
+const DECISION_CHARS: usize = 120;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
+pub enum Stage {
+    /// The answer that the application got.
+    Decision,
+    Shadow,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Provenance {
+    /// promptgate made the call itself.
+    Observed,
+    /// The application says that it made this call.
+    Reported,
+}
+
+/// One request to a model and its answer. The log commits to its JSON, and so to every field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Package {
+    pub format: u32,
+    pub package_id: String,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub stage: Stage,
+    pub provenance: Provenance,
+    pub descriptor: Descriptor,
+    /// The protocol of `request` and `answer`. None when they were reported.
+    pub protocol: Option<Protocol>,
+    pub model: Option<String>,
+    pub outcome: Outcome,
+    pub hashes: Option<Hashes>,
+    /// None for a key that keeps hashes only.
+    pub content: Option<Content>,
+}
+
+/// The request that a package belongs to. A decision and its shadow have the same.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subject {
+    /// The random part of the request id.
+    pub request_key: String,
+    pub request_id: String,
+    /// When the request came.
+    pub captured_at: Timestamp,
+    /// The one that was asked for. The descriptor's may be the global one, which it follows.
+    pub registry_scope: Scope,
+    /// How the deciding bundle was chosen.
+    pub source: Source,
+    pub event: Event,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    /// The provider's HTTP status.
+    pub status: Option<u16>,
+    /// The code of what went wrong.
+    pub error: Option<String>,
+    /// The answer broke off, or its caller hung up.
+    pub partial: bool,
+    /// The part of a whole answer by which two versions are compared.
+    pub decision: Option<String>,
+    pub usage: Option<Usage>,
+    pub latency_ms: Option<u64>,
+    pub first_chunk_ms: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Content {
+    /// The variables, history and assembly input that the prompt was made from.
+    pub input: Value,
+    /// The exact body that the provider got. For a report, the messages as the application gave them.
+    pub request: String,
+    /// The provider's body, or its stream's events. For a report, the answer.
+    pub answer: String,
+    pub answer_text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hashes {
+    pub input: Digest,
+    pub request: Digest,
+    pub answer: Digest,
+}
+
+impl Subject {
+    /// `request_id` is the signed form of `id`.
+    pub fn of(id: &RequestId, request_id: String, event: Event) -> Self {
+        Self {
+            request_key: id.nonce.clone(),
+            request_id,
+            captured_at: id.issued_at(),
+            registry_scope: id.scope.clone(),
+            source: id.source,
+            event,
+        }
+    }
+}
+
+impl Package {
+    /// The start of a package, before there is an answer.
+    pub fn begin(
+        subject: Subject,
+        stage: Stage,
+        descriptor: Descriptor,
+        input: &PromptInput,
+    ) -> Self {
+        Self {
+            format: FORMAT,
+            package_id: Self::id_for(&subject.request_key, stage),
+            subject,
+            stage,
+            provenance: Provenance::Observed,
+            descriptor,
+            protocol: None,
+            model: None,
+            outcome: Outcome::default(),
+            hashes: None,
+            content: Some(Content { input: serde_json::json!(input), ..Content::default() }),
+        }
+    }
+
+    /// The same for the same request, which is why reporting twice stores once.
+    pub fn id_for(request_key: &str, stage: Stage) -> String {
+        format!("PKG-{:.24}", Digest::of(format!("{stage}:{request_key}")))
+    }
+
+    pub fn content_mut(&mut self) -> &mut Content {
+        self.content.get_or_insert_default()
+    }
+
+    /// Fills in what follows from the content, and drops the content if only hashes are kept.
+    pub fn finish(&mut self, decision_field: Option<&str>, hashes_only: bool) {
+        let Some(content) = &self.content else { return };
+        let [input, request, answer] =
+            [&content.input.to_string(), &content.request, &content.answer].map(Digest::of);
+        self.hashes = Some(Hashes { input, request, answer });
+        let decided = self
+            .outcome
+            .error
+            .is_none()
+            .then(|| decision(&content.answer_text, decision_field))
+            .flatten();
+        self.outcome.decision = decided.map(|decided| match excerpt(&decided, DECISION_CHARS) {
+            _ if hashes_only => format!("sha256:{}", Digest::of(&decided).short()),
+            whole if whole == decided => whole,
+            start => format!("{start} {}", Digest::of(&decided).short()),
+        });
+        self.content.take_if(|_| hashes_only);
+    }
+
+    pub fn columns(&self) -> Columns {
+        let (event, usage) = (&self.subject.event, self.outcome.usage);
+        let number = |value: u64| i64::from(u32::try_from(value).unwrap_or(u32::MAX));
+        Columns {
+            package_id: self.package_id.clone(),
+            request_key: self.subject.request_key.clone(),
+            prompt_key: self.descriptor.prompt_key.clone(),
+            scope: self.subject.registry_scope.clone(),
+            version: self.descriptor.prompt_version.clone(),
+            stage: self.stage,
+            captured_at: self.subject.captured_at,
+            correlation_key: event.correlation().map(search_key),
+            user_key: event.user_id.as_deref().map(search_key),
+            tenant_key: event.tenant_id.as_deref().map(search_key),
+            decision: self
+                .outcome
+                .decision
+                .as_ref()
+                .map(|decision| decision.replace('\0', "\u{fffd}")),
+            latency_ms: self.outcome.latency_ms.map(number),
+            input_tokens: usage.map(|usage| number(usage.input_tokens)),
+            output_tokens: usage.map(|usage| number(usage.output_tokens)),
+        }
+    }
+}
+
+/// The whole text, or the field that the bundle names. An answer that lacks it decided nothing.
+fn decision(answer: &str, field: Option<&str>) -> Option<String> {
+    let Some(field) = field else { return Some(answer.trim().to_owned()) };
+    let answer: Value = serde_json::from_str(answer).ok()?;
+    let value = crate::text::json_field(&answer, field)?;
+    Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+/// How an id of any length and content is indexed.
+pub fn search_key(id: &str) -> Digest {
+    Digest::of(id)
+}
+
+/// What a package is searched by. An export repeats it, so that editing it to hide one shows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Columns {
+    pub package_id: String,
+    pub request_key: String,
+    pub prompt_key: PromptKey,
+    pub scope: Scope,
+    pub version: Version,
+    pub stage: Stage,
+    pub captured_at: Timestamp,
+    pub correlation_key: Option<Digest>,
+    pub user_key: Option<Digest>,
+    pub tenant_key: Option<Digest>,
+    pub decision: Option<String>,
+    pub latency_ms: Option<i64>,
+    pub input_tokens: Option<i64>,
+    pub output_tokens: Option<i64>,
+}

@@ -1,0 +1,231 @@
+//! Verifies an export line by line, with nothing but the public key.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{
+    Checkpoint, Columns, ExportLine, FORMAT, Fact, Frontier, Leaf, Package, PublicKey, Selection,
+    commitment,
+};
+use crate::InputError;
+use crate::input::from_json;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    Intact,
+    #[strum(to_string = "deleted by policy")]
+    DeletedByPolicy,
+    Missing,
+    Altered,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub index: u64,
+    pub package_id: Option<String>,
+    pub standing: Standing,
+}
+
+/// The counts are of the selected packages and history entries, and of any damaged leaf.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verification {
+    pub verified: bool,
+    pub selection: Selection,
+    pub checkpoint: Option<Checkpoint>,
+    pub intact: u64,
+    pub deleted_by_policy: u64,
+    pub missing: u64,
+    pub altered: u64,
+    /// What is wrong with the log as a whole. With any of these, no entry can be trusted.
+    pub faults: Vec<String>,
+}
+
+pub struct Verifier<'a, F> {
+    key: &'a PublicKey,
+    since: Option<Checkpoint>,
+    /// Told of each entry as soon as its standing is known.
+    report: F,
+    tree: Frontier,
+    next_index: u64,
+    /// Selected leaves with no payload, until a deletion accounts for them.
+    absent: BTreeMap<u64, Option<String>>,
+    result: Option<Verification>,
+    note: Option<String>,
+}
+
+impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
+    /// `since` is an earlier checkpoint, which the log must extend.
+    pub fn new(key: &'a PublicKey, since: Option<Checkpoint>, report: F) -> Self {
+        Self {
+            key,
+            since,
+            report,
+            tree: Frontier::default(),
+            next_index: 0,
+            absent: BTreeMap::new(),
+            result: None,
+            note: None,
+        }
+    }
+
+    /// An error means that this is no export of that key's log, or not a whole one.
+    pub fn read(&mut self, line: &str) -> Result<(), InputError> {
+        if line.trim().is_empty() {
+            return Ok(());
+        }
+        match (from_json::<ExportLine>(line), self.result.is_some(), self.note.is_some()) {
+            (Ok(ExportLine::Header { format, origin, selection }), false, _) => {
+                self.begin(format, &origin, selection)?
+            }
+            (_, false, _) => {
+                return Err(InputError::new("this is not a promptgate evidence export"));
+            }
+            (Ok(ExportLine::Entry { index, leaf, salt, payload, columns }), _, false) => {
+                self.entry(index, &leaf, salt.zip(payload), columns.as_deref());
+            }
+            (Ok(ExportLine::Checkpoint { note }), _, false) => self.note = Some(note),
+            (Ok(_), ..) => {
+                return Err(InputError::new("this line is out of place; are two exports joined?"));
+            }
+            (Err(fault), ..) => {
+                return Err(InputError::new(format!(
+                    "the export is truncated or damaged: {}",
+                    fault.message
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, format: u32, origin: &str, selection: Selection) -> Result<(), InputError> {
+        if format > FORMAT {
+            return Err(InputError::new(format!("format {format} needs a newer promptgate")));
+        }
+        if origin != self.key.origin() {
+            let ours = self.key.origin();
+            return Err(InputError::new(format!(
+                "this export is of another log ({origin}) than the key's ({ours})"
+            )));
+        }
+        self.result = Some(Verification { selection, ..Verification::default() });
+        Ok(())
+    }
+
+    fn entry(
+        &mut self,
+        index: u64,
+        text: &str,
+        opening: Option<(String, String)>,
+        columns: Option<&Columns>,
+    ) {
+        if index != self.next_index {
+            self.found(self.next_index, None, Standing::Missing);
+        }
+        self.next_index = index.saturating_add(1);
+        self.tree.push(text);
+        // An earlier tree is a prefix of this one exactly if the roots meet at its size.
+        if self
+            .since
+            .is_some_and(|since| since.size == self.tree.size() && since.root != self.tree.root())
+        {
+            self.fault("the log was rewritten: it does not extend the earlier checkpoint");
+        }
+
+        let Ok(leaf) = serde_json::from_str::<Leaf>(text) else {
+            return self.found(index, None, Standing::Altered);
+        };
+        let package_id = leaf.package_id().map(str::to_owned);
+        match (opening, &leaf.fact) {
+            (Some((salt, payload)), _) => {
+                let intact = leaf.opens_with(&salt, &payload, columns);
+                self.found(
+                    index,
+                    package_id,
+                    if intact { Standing::Intact } else { Standing::Altered },
+                );
+            }
+            (None, Fact::Deletion { of, .. }) => {
+                for &deleted in of {
+                    if let Some(package_id) = self.absent.remove(&deleted) {
+                        self.found(deleted, package_id, Standing::DeletedByPolicy);
+                    }
+                }
+            }
+            (None, _)
+                if self.result.as_ref().is_some_and(|result| result.selection.includes(&leaf)) =>
+            {
+                self.absent.insert(index, package_id);
+            }
+            (None, _) => {}
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Verification, InputError> {
+        let truncated =
+            || InputError::new("the export is empty or truncated: it does not end in a checkpoint");
+        let checkpoint = self.key.open(&self.note.take().ok_or_else(truncated)?);
+        for (index, package_id) in std::mem::take(&mut self.absent) {
+            self.found(index, package_id, Standing::Missing);
+        }
+        let size = self.tree.size();
+        match checkpoint {
+            None => self.fault("the checkpoint is not signed by this key"),
+            Some(signed) if signed.size != size => {
+                self.fault(&format!(
+                    "the checkpoint covers {} entries, but there are {size}",
+                    signed.size
+                ));
+            }
+            Some(signed) if signed.root != self.tree.root() => {
+                self.fault("entries were altered or reordered: they do not give the signed root")
+            }
+            Some(_) => {}
+        }
+        if let Some(since) = self.since.filter(|since| since.size > size) {
+            self.fault(&format!(
+                "the log was cut: it had {} entries at the earlier checkpoint, and has {size}",
+                since.size
+            ));
+        }
+        let result = self.result.ok_or_else(truncated)?;
+        Ok(Verification {
+            verified: result.faults.is_empty() && result.missing + result.altered == 0,
+            checkpoint,
+            ..result
+        })
+    }
+
+    fn found(&mut self, index: u64, package_id: Option<String>, standing: Standing) {
+        let result = self.result.get_or_insert_default();
+        *match standing {
+            Standing::Intact => &mut result.intact,
+            Standing::DeletedByPolicy => &mut result.deleted_by_policy,
+            Standing::Missing => &mut result.missing,
+            Standing::Altered => &mut result.altered,
+        } += 1;
+        (self.report)(Finding { index, package_id, standing });
+    }
+
+    fn fault(&mut self, what: &str) {
+        self.result.get_or_insert_default().faults.push(what.to_owned());
+    }
+}
+
+impl Leaf {
+    /// Whether this is the payload that the leaf commits to, indexed as it should be.
+    pub fn opens_with(&self, salt: &str, payload: &str, columns: Option<&Columns>) -> bool {
+        let indexed_rightly = || {
+            serde_json::from_str::<Package>(payload)
+                .is_ok_and(|package| Some(&package.columns()) == columns)
+        };
+        // With a line break in the salt, the start of a payload could be passed off as salt.
+        !salt.contains('\n')
+            && self.commitment() == Some(commitment(salt, payload))
+            && (!matches!(self.fact, Fact::Package { .. }) || indexed_rightly())
+    }
+}

@@ -1,0 +1,255 @@
+//! Two versions side by side: what differs in them, and how they answered real traffic.
+
+use std::time::Duration;
+
+use domain::access::Principal;
+use domain::bundle::{self, BundleDiff, Registered, TextChange};
+use domain::evaluation::Evidence;
+use domain::evidence::{Access, Stage};
+use domain::input::{blank_as_none, null_as_default};
+use domain::{PromptKey, Scope, Timestamp, Version};
+use serde::{Deserialize, Serialize};
+
+use super::reading::check_period;
+use crate::store::{Query, Tx, parsed, sql};
+use crate::{Result, Services};
+
+const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
+
+/// `period` is the key's packages in the scope and period, and `pairs` the candidate's shadows
+/// beside the base's decisions. The global scope takes in all the others.
+const TABLES: &str = "WITH period AS (
+        SELECT package_id, request_key, version, stage, captured_at, decision, latency_ms, input_tokens, output_tokens
+        FROM packages
+        WHERE prompt_key = $1 AND version IN ($2, $3) AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
+    ), pairs AS (
+        SELECT shadow.request_key, shadow.captured_at, decided.package_id AS decision_id, decided.decision AS decided,
+            shadow.package_id AS shadow_id, shadow.decision AS shadowed
+        FROM period AS shadow JOIN packages AS decided ON decided.request_key = shadow.request_key
+        WHERE shadow.stage = 'SHADOW' AND shadow.version = $3 AND decided.stage = 'DECISION' AND decided.version = $2
+    ) ";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ComparisonQuery {
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    pub base: Version,
+    pub candidate: Version,
+    #[serde(default, deserialize_with = "blank_as_none")]
+    pub from: Option<Timestamp>,
+    #[serde(default, deserialize_with = "blank_as_none")]
+    pub to: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub registry_scope: Scope,
+    pub from: Timestamp,
+    pub to: Timestamp,
+    /// All of the key's, newest first.
+    pub versions: Vec<Version>,
+    #[serde(flatten)]
+    pub diff: BundleDiff,
+    pub texts: Vec<TextChange>,
+    pub base_evidence: Option<Evidence>,
+    pub candidate_evidence: Option<Evidence>,
+    /// The 100 most frequent.
+    pub outcomes: Vec<StageOutcome>,
+    pub costs: Vec<Cost>,
+    pub cases: Cases,
+}
+
+/// An action is a package's decision. It is None where there was none, as after an error.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StageOutcome {
+    pub bundle_version: Version,
+    pub stage: Stage,
+    pub action: Option<String>,
+    pub packages: i64,
+}
+
+/// Means over the packages that have the figure.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cost {
+    pub bundle_version: Version,
+    pub stage: Stage,
+    pub packages: i64,
+    pub latency_ms: Option<f64>,
+    pub input_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Cases {
+    pub shadows: i64,
+    pub paired: i64,
+    pub changed: i64,
+    /// The 50 most frequent.
+    pub changes: Vec<Change>,
+    /// At most 50, disagreements first.
+    pub pairs: Vec<Pair>,
+}
+
+#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub decision_action: Option<String>,
+    pub shadow_action: Option<String>,
+    pub requests: i64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pair {
+    /// The request's key, which the evidence can be searched by.
+    pub request_id: String,
+    pub captured_at: Timestamp,
+    pub decision_package_id: String,
+    pub decision_bundle_version: Version,
+    pub decision_action: Option<String>,
+    pub shadow_package_id: String,
+    pub shadow_bundle_version: Version,
+    pub shadow_action: Option<String>,
+}
+
+struct Period<'a> {
+    asked: &'a ComparisonQuery,
+    from: Timestamp,
+    to: Timestamp,
+}
+
+impl Services {
+    pub async fn comparison(&self, by: &Principal, asked: &ComparisonQuery) -> Result<Comparison> {
+        let to = asked.to.unwrap_or_else(|| self.now());
+        let period = Period { asked, from: asked.from.unwrap_or(to - DEFAULT_PERIOD), to };
+        check_period(Some(period.from), Some(to))?;
+        let mut tx = self.database.read().await?;
+        let dossier = self.dossier(&mut tx, &asked.prompt_key).await?;
+        let (base, candidate) = (dossier.version(&asked.base)?, dossier.version(&asked.candidate)?);
+        let evidence =
+            |side: &Registered| dossier.measurements.evidence(side.manifest().bundle_hash);
+
+        let costs = period.costs(&mut tx).await?;
+        let shadows = costs
+            .iter()
+            .find(|cost| cost.stage == Stage::Shadow && cost.bundle_version == asked.candidate);
+        let comparison = Comparison {
+            registry_scope: asked.registry_scope.clone(),
+            from: period.from,
+            to,
+            versions: dossier.bundles.keys().rev().cloned().collect(),
+            diff: bundle::diff(base, candidate),
+            texts: base
+                .bundle()
+                .zip(candidate.bundle())
+                .map_or_else(Vec::new, |(old, new)| bundle::word_diff(old, new)),
+            base_evidence: evidence(base),
+            candidate_evidence: evidence(candidate),
+            outcomes: period.outcomes(&mut tx).await?,
+            cases: period.cases(&mut tx, shadows.map_or(0, |cost| cost.packages)).await?,
+            costs,
+        };
+        drop(tx);
+        // Decisions are answers, so showing any is a read of the evidence.
+        if !comparison.outcomes.is_empty() {
+            self.log_access(
+                by,
+                Access::Compare,
+                format!("{} {} and {}", asked.prompt_key, asked.base, asked.candidate),
+            )
+            .await?;
+        }
+        Ok(comparison)
+    }
+}
+
+impl Period<'_> {
+    fn select(&self, rest: &'static str) -> Query {
+        let ComparisonQuery { registry_scope: scope, prompt_key, base, candidate, .. } = self.asked;
+        let query =
+            sql(TABLES).bind(prompt_key).bind(base).bind(candidate).bind(self.from).bind(self.to);
+        query.bind(Some(scope).filter(|scope| !scope.is_global())).then(rest)
+    }
+
+    async fn outcomes(&self, tx: &mut Tx) -> Result<Vec<StageOutcome>> {
+        let query = self.select("SELECT version, stage, decision, COUNT(*) FROM period GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 100");
+        let outcome =
+            |(version, stage, action, packages): (String, String, Option<String>, i64)| {
+                Ok(StageOutcome {
+                    bundle_version: parsed(&version)?,
+                    stage: parsed(&stage)?,
+                    action,
+                    packages,
+                })
+            };
+        query.all(tx).await?.into_iter().map(outcome).collect()
+    }
+
+    async fn costs(&self, tx: &mut Tx) -> Result<Vec<Cost>> {
+        type Mean = Option<f64>;
+        let query = self.select(
+            "SELECT version, stage, COUNT(*), CAST(AVG(latency_ms) AS DOUBLE PRECISION),
+                CAST(AVG(input_tokens) AS DOUBLE PRECISION), CAST(AVG(output_tokens) AS DOUBLE PRECISION)
+             FROM period GROUP BY 1, 2 ORDER BY 2, 1",
+        );
+        let cost = |(version, stage, packages, latency_ms, input_tokens, output_tokens): (
+            String,
+            String,
+            i64,
+            Mean,
+            Mean,
+            Mean,
+        )| {
+            Ok(Cost {
+                bundle_version: parsed(&version)?,
+                stage: parsed(&stage)?,
+                packages,
+                latency_ms,
+                input_tokens,
+                output_tokens,
+            })
+        };
+        query.all(tx).await?.into_iter().map(cost).collect()
+    }
+
+    async fn cases(&self, tx: &mut Tx, shadows: i64) -> Result<Cases> {
+        let totals = self.select(
+            "SELECT COUNT(*), COUNT(*) FILTER (WHERE decided IS DISTINCT FROM shadowed) FROM pairs",
+        );
+        let (paired, changed) = totals.one(tx).await?;
+        let changes = self.select(
+            "SELECT decided AS decision_action, shadowed AS shadow_action, COUNT(*) AS requests FROM pairs
+             WHERE decided IS DISTINCT FROM shadowed GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 50",
+        );
+        let pairs = self.select("SELECT * FROM pairs ORDER BY decided IS DISTINCT FROM shadowed DESC, captured_at DESC LIMIT 50");
+        let pair = |(
+            request_id,
+            at,
+            decision_package_id,
+            decision_action,
+            shadow_package_id,
+            shadow_action,
+        )| Pair {
+            request_id,
+            captured_at: Timestamp::from_micros(at),
+            decision_package_id,
+            decision_bundle_version: self.asked.base.clone(),
+            decision_action,
+            shadow_package_id,
+            shadow_bundle_version: self.asked.candidate.clone(),
+            shadow_action,
+        };
+        Ok(Cases {
+            shadows,
+            paired,
+            changed,
+            changes: changes.all(tx).await?,
+            pairs: pairs.all(tx).await?.into_iter().map(pair).collect(),
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! Capturing and sealing packages, the log that vouches for them, and reading them back.
+
+mod capture;
+mod codec;
+mod comparison;
+mod counters;
+mod export;
+mod holds;
+pub(crate) mod log;
+mod reading;
+mod report;
+mod retention;
+pub(crate) mod routes;
+mod sealer;
+mod store;
+
+pub(crate) use capture::{Capture, Need, Windows};
+pub use comparison::{Cases, Change, Comparison, ComparisonQuery, Cost, Pair, StageOutcome};
+pub(crate) use counters::{Counter, Counters, Place};
+pub use export::ExportQuery;
+pub use holds::{Hold, HoldRequest};
+pub use reading::{
+    EvidenceStatus, LoggedAct, PackagePage, PackageQuery, PackageRow, PackageView, Proof,
+};
+pub use retention::{Erased, ErasureRequest};
+pub(crate) use sealer::Sealer;

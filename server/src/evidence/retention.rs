@@ -1,0 +1,119 @@
+//! The only two ways in which a package is deleted. Its leaf stays, and the deletion is logged.
+
+use std::time::Duration;
+
+use domain::access::Principal;
+use domain::evidence::{Deletion, Fact, Leaf, search_key};
+use domain::release::Reason;
+use serde::{Deserialize, Serialize};
+
+use super::holds::IS_HELD;
+use super::log;
+use crate::store::{Query, sql};
+use crate::{Error, Result, Services};
+
+/// Small enough that sealing never waits long for the log.
+const BATCH: usize = 500;
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+const RETENTION_INTERVAL: Duration = Duration::from_mins(10);
+const DELETE: &str =
+    "DELETE FROM packages WHERE leaf_index IN (SELECT leaf_index FROM packages WHERE";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ErasureRequest {
+    pub user_id: String,
+    /// Stays in the log for good, so it should not name the user.
+    pub reason: Reason,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Erased {
+    pub erased: usize,
+    /// The user's packages that a legal hold keeps.
+    pub held: i64,
+}
+
+impl Services {
+    /// Deletes what has outlived its period, and returns how many packages that was.
+    pub async fn apply_retention(&self) -> Result<usize> {
+        let (retention, now) = (&self.settings.evidence.retention, self.now());
+        if !retention.enabled {
+            return Ok(0);
+        }
+        let expired = || {
+            let query = sql(DELETE).push(" (captured_at <=", now - retention.period.0);
+            query.push(" OR (clean AND captured_at <=", now - retention.clean_period.0).then("))")
+        };
+        self.delete_packages(expired, Deletion::Retention, None, "").await
+    }
+
+    pub async fn erase(&self, by: &Principal, request: &ErasureRequest) -> Result<Erased> {
+        if request.user_id.trim().is_empty() {
+            return Err(Error::invalid("userId: name the user whose packages are to be erased"));
+        }
+        let user = search_key(&request.user_id);
+        let theirs = || sql(DELETE).push(" user_key =", user);
+        let erased = self
+            .delete_packages(
+                theirs,
+                Deletion::Erasure,
+                Some(by.user.as_str()),
+                request.reason.as_str(),
+            )
+            .await?;
+        let held =
+            sql("SELECT COUNT(*) FROM packages WHERE user_key = $1 AND ").bind(user).then(IS_HELD);
+        Ok(Erased { erased, held: held.one::<(i64,)>(&mut self.database.read().await?).await?.0 })
+    }
+
+    async fn delete_packages(
+        &self,
+        matching: impl Fn() -> Query,
+        cause: Deletion,
+        actor: Option<&str>,
+        reason: &str,
+    ) -> Result<usize> {
+        let mut deleted = 0;
+        loop {
+            let mut tx = self.database.write(log::LOCK).await?;
+            let delete = matching()
+                .then(" AND NOT ")
+                .then(IS_HELD)
+                .push(" LIMIT", BATCH)
+                .then(") RETURNING leaf_index");
+            let rows: Vec<(i64,)> = delete.all(&mut tx).await?;
+            if rows.is_empty() {
+                return Ok(deleted);
+            }
+            deleted += rows.len();
+            let of = rows.into_iter().map(|(index,)| index.cast_unsigned()).collect();
+            let fact = Fact::Deletion {
+                of,
+                cause,
+                actor: actor.map(str::to_owned),
+                reason: reason.to_owned(),
+            };
+            log::append(&mut tx, &self.log_key, &[Leaf::new(self.now(), fact)]).await?;
+            tx.commit().await?;
+        }
+    }
+
+    /// Every node does this. The log's lock keeps two from deleting the same package.
+    pub(crate) async fn keep_evidence_tidy(self) {
+        let retain = async {
+            loop {
+                tokio::time::sleep(RETENTION_INTERVAL).await;
+                drop(self.apply_retention().await.inspect_err(Error::log));
+            }
+        };
+        let save = async {
+            loop {
+                tokio::time::sleep(SAVE_INTERVAL).await;
+                // A failure keeps the counts, and the snapshot's poll already reports the outage.
+                drop(self.save_counters().await);
+            }
+        };
+        tokio::join!(retain, save);
+    }
+}

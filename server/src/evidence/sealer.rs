@@ -1,0 +1,209 @@
+//! The one task that commits packages. Whatever has queued up during a commit goes into the next.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use domain::Digest;
+use domain::evidence::{Fact, Leaf, commitment};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+
+use super::codec::Dictionary;
+use super::store::{self, Sealed};
+use super::{Capture, Counter, Place, log};
+use crate::store::to_body;
+use crate::{Error, Result, Services, random_secret};
+
+/// The memory that packages may take while they wait.
+const QUEUE_BYTES: u32 = 64 << 20;
+/// What a package takes besides its texts.
+const OVERHEAD_BYTES: usize = 4096;
+const BATCH: usize = 256;
+const CACHED_DICTIONARIES: usize = 128;
+/// How long an answer waits for its package.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) struct Sealer {
+    queue: mpsc::UnboundedSender<Job>,
+    room: Arc<Semaphore>,
+    failing: AtomicBool,
+}
+
+pub(crate) struct Job {
+    capture: Capture,
+    receipt: Receipt,
+}
+
+struct Receipt {
+    place: Place,
+    /// Told once the package is committed, and dropped if it never will be.
+    committed: Option<oneshot::Sender<()>>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl Sealer {
+    pub fn new() -> (Self, mpsc::UnboundedReceiver<Job>) {
+        let (queue, jobs) = mpsc::unbounded_channel();
+        (
+            Self {
+                queue,
+                room: Arc::new(Semaphore::new(QUEUE_BYTES as usize)),
+                failing: AtomicBool::new(false),
+            },
+            jobs,
+        )
+    }
+
+    pub(super) fn is_failing(&self) -> bool {
+        self.failing.load(Ordering::Relaxed)
+    }
+}
+
+impl Capture {
+    fn place(&self) -> Place {
+        (
+            self.bundle.key().clone(),
+            self.package.descriptor.registry_scope.clone(),
+            self.bundle.version().clone(),
+        )
+    }
+
+    fn weight(&self) -> u32 {
+        let texts = self
+            .package
+            .content
+            .as_ref()
+            .map_or(0, |content| content.request.len() + content.answer.len());
+        u32::try_from(2 * texts + self.input_bytes + OVERHEAD_BYTES)
+            .map_or(QUEUE_BYTES, |bytes| bytes.min(QUEUE_BYTES))
+    }
+}
+
+impl Services {
+    /// Whether the package was committed in time.
+    pub(super) async fn seal_now(&self, capture: Capture) -> bool {
+        let (committed, done) = oneshot::channel();
+        let room = tokio::time::timeout(
+            PATIENCE,
+            self.sealer.room.clone().acquire_many_owned(capture.weight()),
+        )
+        .await;
+        self.enqueue(capture, room.ok().and_then(Result::ok), Some(committed));
+        let done = tokio::time::timeout(PATIENCE, done).await;
+        if done.is_err() {
+            self.sealer.failing.store(true, Ordering::Relaxed);
+        }
+        matches!(done, Ok(Ok(())))
+    }
+
+    /// For a package that nobody waits for.
+    pub(crate) fn seal_later(&self, capture: Capture) {
+        let room = self.sealer.room.clone().try_acquire_many_owned(capture.weight()).ok();
+        self.enqueue(capture, room, None);
+    }
+
+    fn enqueue(
+        &self,
+        capture: Capture,
+        room: Option<OwnedSemaphorePermit>,
+        committed: Option<oneshot::Sender<()>>,
+    ) {
+        let place = capture.place();
+        let job = room.map(|room| Job {
+            capture,
+            receipt: Receipt { place: place.clone(), committed, _room: room },
+        });
+        if job.is_none_or(|job| self.sealer.queue.send(job).is_err()) {
+            self.counters.add(&place, Counter::Gap);
+        }
+    }
+
+    /// Runs until the node stops, and then seals what is still queued.
+    pub(crate) async fn keep_sealing(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
+        let mut dictionaries = HashMap::new();
+        loop {
+            let mut batch = Vec::new();
+            tokio::select! {
+                count = jobs.recv_many(&mut batch, BATCH) => if count == 0 { return },
+                () = self.stopping.cancelled(), if !jobs.is_closed() => {
+                    jobs.close();
+                    continue;
+                }
+            }
+            let (captures, receipts): (Vec<_>, Vec<_>) =
+                batch.into_iter().map(|job| (job.capture, job.receipt)).unzip();
+            let result = self.commit_batch(captures, &mut dictionaries).await;
+            let was_failing = self.sealer.failing.swap(result.is_err(), Ordering::Relaxed);
+            for receipt in receipts {
+                match (&result, receipt.committed) {
+                    (Ok(()), waiting) => drop(waiting.map(|waiting| waiting.send(()))),
+                    (Err(_), _) => self.counters.add(&receipt.place, Counter::Gap),
+                }
+            }
+            if let Some(error) = result.err().filter(|_| !was_failing) {
+                error.log();
+            }
+        }
+    }
+
+    async fn commit_batch(
+        &self,
+        captures: Vec<Capture>,
+        dictionaries: &mut HashMap<Digest, Arc<Dictionary>>,
+    ) -> Result<()> {
+        if dictionaries.len() > CACHED_DICTIONARIES {
+            dictionaries.clear();
+        }
+        let mut used = HashMap::new();
+        let mut work = Vec::new();
+        for capture in captures {
+            let bundle = &capture.bundle;
+            let dictionary = dictionaries
+                .entry(bundle.hash())
+                .or_insert_with(|| Dictionary::of(bundle).into())
+                .clone();
+            used.insert(dictionary.hash, dictionary.clone());
+            let hashes_only = self.settings.evidence.hashes_only.contains(bundle.key());
+            work.push(move || encode(capture, &dictionary, hashes_only));
+        }
+        let encode_all =
+            move || work.into_iter().map(|encode| encode()).collect::<Result<Vec<_>>>();
+        let encoded = tokio::task::spawn_blocking(encode_all).await.map_err(Error::internal)??;
+
+        let mut tx = self.database.write(log::LOCK).await?;
+        let (mut ids, mut leaves, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
+        for (leaf, sealed) in encoded {
+            let id = &sealed.columns.package_id;
+            if ids.insert(id.clone()) && !log::has_package(&mut tx, id).await? {
+                leaves.push(leaf);
+                rows.push(sealed);
+            }
+        }
+        for dictionary in used.values() {
+            dictionary.store(&mut tx).await?;
+        }
+        let first = log::append(&mut tx, &self.log_key, &leaves).await?;
+        for (index, sealed) in (first..).zip(rows) {
+            store::insert(&mut tx, index, sealed).await?;
+        }
+        tx.commit().await
+    }
+}
+
+fn encode(capture: Capture, dictionary: &Dictionary, hashes_only: bool) -> Result<(Leaf, Sealed)> {
+    let Capture { mut package, bundle, .. } = capture;
+    package.finish(bundle.decision_field(), hashes_only);
+    let (payload, salt, columns) = (to_body(&package)?, random_secret::<16>(), package.columns());
+    let fact = Fact::Package {
+        package_id: columns.package_id.clone(),
+        prompt_key: columns.prompt_key.clone(),
+        request_key: columns.request_key.clone(),
+        commitment: commitment(&salt, &payload),
+    };
+    let payload = dictionary.compress(&payload).map_err(Error::internal)?;
+    Ok((
+        Leaf::new(columns.captured_at, fact),
+        Sealed { columns, salt, dictionary: dictionary.hash, payload },
+    ))
+}
