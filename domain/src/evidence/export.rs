@@ -8,7 +8,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, Fact, Leaf};
+use crate::text::quoted_list;
 use crate::{PromptKey, Timestamp};
+
+const REQUESTS_NAMED: usize = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -65,11 +68,19 @@ impl fmt::Display for Selection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
             self.prompt_key.as_ref().map(|key| format!("prompt {key}")),
-            self.request_keys.as_ref().map(|keys| format!("{} request(s)", keys.len())),
+            self.request_keys.as_deref().map(requests),
             self.from.map(|from| format!("from {}", from.readable())),
             self.to.map(|to| format!("to {}", to.readable())),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         f.write_str(&if parts.is_empty() { "everything".to_owned() } else { parts.join(", ") })
+    }
+}
+
+fn requests(keys: &[String]) -> String {
+    let named = keys.iter().take(REQUESTS_NAMED).map(|key| key.escape_debug().to_string());
+    match (quoted_list(named), keys.len().saturating_sub(REQUESTS_NAMED)) {
+        (named, 0) => format!("request {named}"),
+        (named, more) => format!("request {named} and {more} more"),
     }
 }

@@ -33,6 +33,9 @@ pub enum Fact {
     Deletion {
         of: Vec<u64>,
         cause: Deletion,
+        /// Retention's cut-off. It goes by a column, so without this, backdating a row would
+        /// have the server destroy the package and call that policy.
+        up_to: Option<Timestamp>,
         actor: Option<String>,
         reason: String,
     },

@@ -1,5 +1,6 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use strum::{Display, EnumString};
 
 use super::FORMAT;
@@ -87,12 +88,19 @@ pub struct Outcome {
 #[serde(rename_all = "camelCase")]
 pub struct Content {
     /// The variables, history and assembly input that the prompt was made from.
+    #[serde(deserialize_with = "from_depth_zero")]
     pub input: Value,
-    /// The exact body that the provider got. For a report, the messages as the application gave them.
+    /// The exact body that the provider got. For a report, the messages as they were given.
     pub request: String,
     /// The provider's body, or its stream's events. For a report, the answer.
     pub answer: String,
     pub answer_text: String,
+}
+
+/// The input lies deeper in a package than in its request, so it could pass the parser's limit.
+fn from_depth_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+    let text = Box::<RawValue>::deserialize(deserializer)?;
+    serde_json::from_str(text.get()).map_err(serde::de::Error::custom)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

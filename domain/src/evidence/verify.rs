@@ -8,8 +8,12 @@ use super::{
     Checkpoint, Columns, ExportLine, FORMAT, Fact, Frontier, Leaf, Package, PublicKey, Selection,
     commitment,
 };
-use crate::InputError;
 use crate::input::from_json;
+use crate::text::excerpt;
+use crate::{InputError, Timestamp};
+
+/// Bounds the work that one wild index can cause. The checkpoint's size tells of the rest.
+const LONGEST_GAP_LISTED: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -53,7 +57,7 @@ pub struct Verifier<'a, F> {
     tree: Frontier,
     next_index: u64,
     /// Selected leaves with no payload, until a deletion accounts for them.
-    absent: BTreeMap<u64, Option<String>>,
+    absent: BTreeMap<u64, (Option<String>, Timestamp)>,
     result: Option<Verification>,
     note: Option<String>,
 }
@@ -86,7 +90,10 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
                 return Err(InputError::new("this is not a promptgate evidence export"));
             }
             (Ok(ExportLine::Entry { index, leaf, salt, payload, columns }), _, false) => {
-                self.entry(index, &leaf, salt.zip(payload), columns.as_deref());
+                // Any part makes it an opening, or forged text could ride along unchecked.
+                let opening = (salt.is_some() || payload.is_some() || columns.is_some())
+                    .then(|| (salt.unwrap_or_default(), payload.unwrap_or_default()));
+                self.entry(index, &leaf, opening, columns.as_deref());
             }
             (Ok(ExportLine::Checkpoint { note }), _, false) => self.note = Some(note),
             (Ok(_), ..) => {
@@ -107,9 +114,9 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
             return Err(InputError::new(format!("format {format} needs a newer promptgate")));
         }
         if origin != self.key.origin() {
-            let ours = self.key.origin();
+            let (origin, ours) = (excerpt(origin, 60), self.key.origin());
             return Err(InputError::new(format!(
-                "this export is of another log ({origin}) than the key's ({ours})"
+                "this export is of another log ({origin:?}) than the key's ({ours:?})"
             )));
         }
         self.result = Some(Verification { selection, ..Verification::default() });
@@ -123,10 +130,11 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
         opening: Option<(String, String)>,
         columns: Option<&Columns>,
     ) {
-        if index != self.next_index {
-            self.found(self.next_index, None, Standing::Missing);
+        for skipped in (self.next_index..index).take(LONGEST_GAP_LISTED) {
+            self.found(skipped, None, Standing::Missing);
         }
-        self.next_index = index.saturating_add(1);
+        let in_order = index >= self.next_index;
+        self.next_index = self.next_index.max(index.saturating_add(1));
         self.tree.push(text);
         // An earlier tree is a prefix of this one exactly if the roots meet at its size.
         if self
@@ -136,7 +144,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
             self.fault("the log was rewritten: it does not extend the earlier checkpoint");
         }
 
-        let Ok(leaf) = serde_json::from_str::<Leaf>(text) else {
+        let Some(leaf) = serde_json::from_str::<Leaf>(text).ok().filter(|_| in_order) else {
             return self.found(index, None, Standing::Altered);
         };
         let package_id = leaf.package_id().map(str::to_owned);
@@ -149,17 +157,19 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
                     if intact { Standing::Intact } else { Standing::Altered },
                 );
             }
-            (None, Fact::Deletion { of, .. }) => {
+            (None, Fact::Deletion { of, up_to, .. }) => {
                 for &deleted in of {
-                    if let Some(package_id) = self.absent.remove(&deleted) {
-                        self.found(deleted, package_id, Standing::DeletedByPolicy);
-                    }
+                    let Some((package_id, at)) = self.absent.remove(&deleted) else { continue };
+                    // No policy deletes history, or a package that had not expired.
+                    let due = package_id.is_some() && up_to.is_none_or(|up_to| at <= up_to);
+                    let standing = if due { Standing::DeletedByPolicy } else { Standing::Missing };
+                    self.found(deleted, package_id, standing);
                 }
             }
             (None, _)
                 if self.result.as_ref().is_some_and(|result| result.selection.includes(&leaf)) =>
             {
-                self.absent.insert(index, package_id);
+                self.absent.insert(index, (package_id, leaf.at));
             }
             (None, _) => {}
         }
@@ -169,7 +179,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
         let truncated =
             || InputError::new("the export is empty or truncated: it does not end in a checkpoint");
         let checkpoint = self.key.open(&self.note.take().ok_or_else(truncated)?);
-        for (index, package_id) in std::mem::take(&mut self.absent) {
+        for (index, (package_id, _)) in std::mem::take(&mut self.absent) {
             self.found(index, package_id, Standing::Missing);
         }
         let size = self.tree.size();

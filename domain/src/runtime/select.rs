@@ -57,6 +57,8 @@ pub struct Context<'a> {
     pub selector: Selector<'a>,
     /// Whether the caller can run a bundle. The gateway needs its provider; a render does not.
     pub can_run: &'a (dyn Fn(&Bundle) -> bool + Sync),
+    /// Whether promptgate makes the call itself.
+    pub observed: bool,
     pub signer: &'a Signer,
     pub limits: &'a Limits,
     pub now: Timestamp,
@@ -186,6 +188,7 @@ impl Deployment {
             requester: context.signer.conceal(request.event.requester().unwrap_or(context.nonce)),
             input,
             event,
+            observed: context.observed,
         };
         Ok(Selected {
             bundle,

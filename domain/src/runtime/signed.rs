@@ -63,6 +63,9 @@ pub struct RequestId {
     pub input: ShortHash,
     #[serde(rename = "e")]
     pub event: ShortHash,
+    /// The gateway made the call, so no application may report what was sent.
+    #[serde(rename = "o", default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
 }
 
 impl RequestId {

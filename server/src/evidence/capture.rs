@@ -112,7 +112,8 @@ impl Services {
             && self.settings.evidence.on_failure == OnFailure::Refuse;
         let id = capture.package.package_id.clone();
         // While the store is failing, an answer that may go without its package does not wait.
-        if !required && self.sealer.is_failing() {
+        // A shadow has no caller to hold up, and is counted by what becomes of its package.
+        if !required && capture.package.stage == Stage::Decision && self.sealer.is_failing() {
             self.seal_later(capture);
             return Ok(None);
         }

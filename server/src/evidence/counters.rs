@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use domain::{PromptKey, Scope, Version};
 
 use crate::store::sql;
-use crate::{Result, Services};
+use crate::{Error, Result, Services};
 
 /// A release.
 pub(crate) type Place = (PromptKey, Scope, Version);
@@ -57,6 +57,12 @@ impl Counters {
 impl Services {
     /// What cannot be saved stays in memory, so an outage's gaps are counted once it is over.
     pub(crate) async fn save_counters(&self) -> Result<()> {
+        // In a task of its own: dropped just after its commit, it would save the same counts again.
+        let services = self.clone();
+        tokio::spawn(async move { services.move_counts().await }).await.map_err(Error::internal)?
+    }
+
+    async fn move_counts(&self) -> Result<()> {
         let _turn = self.counters.saving.lock().await;
         let counts = self.counters.unsaved().clone();
         if counts.is_empty() {

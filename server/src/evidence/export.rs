@@ -80,7 +80,14 @@ impl Services {
         if let Some(id) = self.signer.open_request(request) {
             return Ok(vec![id.nonce]);
         }
-        let keys = store::request_keys(&mut self.database.read().await?, request).await?;
+        // So does a package id, through the log.
+        let mut tx = self.database.read().await?;
+        let leaf =
+            log::sealing(&mut tx, request).await?.and_then(|leaf| from_body::<Leaf>(&leaf).ok());
+        if let Some(Fact::Package { request_key, .. }) = leaf.map(|leaf| leaf.fact) {
+            return Ok(vec![request_key]);
+        }
+        let keys = store::request_keys(&mut tx, request).await?;
         Some(keys)
             .filter(|keys| !keys.is_empty())
             .ok_or_else(|| Error::not_found("UNKNOWN_PACKAGE", "no stored package has this id"))

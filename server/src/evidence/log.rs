@@ -86,10 +86,15 @@ pub async fn about(tx: &mut Tx, package_id: &str) -> Result<Vec<(i64, String)>> 
     query.bind(package_id).all(tx).await
 }
 
-/// Whether a package was ever sealed. That stays true after it is deleted.
+/// A package's leaf, which stays after the package is deleted.
+pub async fn sealing(tx: &mut Tx, package_id: &str) -> Result<Option<String>> {
+    let query = sql("SELECT leaf FROM log WHERE package_id = $1 AND kind = 'package'");
+    Ok(query.bind(package_id).optional(tx).await?.map(|(leaf,)| leaf))
+}
+
+/// Whether a package was ever sealed.
 pub async fn has_package(tx: &mut Tx, package_id: &str) -> Result<bool> {
-    let query = sql("SELECT leaf_index FROM log WHERE package_id = $1 AND kind = 'package'");
-    Ok(query.bind(package_id).optional::<(i64,)>(tx).await?.is_some())
+    Ok(sealing(tx, package_id).await?.is_some())
 }
 
 /// Reads, exports, holds and deletions, newest first.

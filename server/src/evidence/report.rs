@@ -36,6 +36,13 @@ impl Services {
         };
         let id = self.signer.open_request(&report.request_id).ok_or_else(forged)?;
         by.runtime_scope(&id.prompt_key, Some(&id.scope))?;
+        // Otherwise a report could get in first, and take the place of what was observed.
+        if id.observed {
+            return Err(Error::unprocessable(
+                "INVALID_REQUEST_ID",
+                "requestId: this call went through the gateway, which seals its own evidence",
+            ));
+        }
         if id.issued_at() + REPORTING_PERIOD < self.now() {
             return Err(Error::unprocessable(
                 "REQUEST_ID_EXPIRED",

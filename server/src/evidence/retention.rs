@@ -41,11 +41,22 @@ impl Services {
         if !retention.enabled {
             return Ok(0);
         }
-        let expired = || {
-            let query = sql(DELETE).push(" (captured_at <=", now - retention.period.0);
-            query.push(" OR (clean AND captured_at <=", now - retention.clean_period.0).then("))")
-        };
-        self.delete_packages(expired, Deletion::Retention, None, "").await
+        let mut deleted = 0;
+        for (condition, period) in [
+            (" captured_at <=", retention.period),
+            (" clean AND captured_at <=", retention.clean_period),
+        ] {
+            let up_to = now - period.0;
+            let fact = |of| Fact::Deletion {
+                of,
+                cause: Deletion::Retention,
+                up_to: Some(up_to),
+                actor: None,
+                reason: String::new(),
+            };
+            deleted += self.delete_packages(|| sql(DELETE).push(condition, up_to), fact).await?;
+        }
+        Ok(deleted)
     }
 
     pub async fn erase(&self, by: &Principal, request: &ErasureRequest) -> Result<Erased> {
@@ -54,14 +65,14 @@ impl Services {
         }
         let user = search_key(&request.user_id);
         let theirs = || sql(DELETE).push(" user_key =", user);
-        let erased = self
-            .delete_packages(
-                theirs,
-                Deletion::Erasure,
-                Some(by.user.as_str()),
-                request.reason.as_str(),
-            )
-            .await?;
+        let fact = |of| Fact::Deletion {
+            of,
+            cause: Deletion::Erasure,
+            up_to: None,
+            actor: Some(by.user.to_string()),
+            reason: request.reason.as_str().to_owned(),
+        };
+        let erased = self.delete_packages(theirs, fact).await?;
         let held =
             sql("SELECT COUNT(*) FROM packages WHERE user_key = $1 AND ").bind(user).then(IS_HELD);
         Ok(Erased { erased, held: held.one::<(i64,)>(&mut self.database.read().await?).await?.0 })
@@ -70,9 +81,7 @@ impl Services {
     async fn delete_packages(
         &self,
         matching: impl Fn() -> Query,
-        cause: Deletion,
-        actor: Option<&str>,
-        reason: &str,
+        fact: impl Fn(Vec<u64>) -> Fact,
     ) -> Result<usize> {
         let mut deleted = 0;
         loop {
@@ -88,13 +97,7 @@ impl Services {
             }
             deleted += rows.len();
             let of = rows.into_iter().map(|(index,)| index.cast_unsigned()).collect();
-            let fact = Fact::Deletion {
-                of,
-                cause,
-                actor: actor.map(str::to_owned),
-                reason: reason.to_owned(),
-            };
-            log::append(&mut tx, &self.log_key, &[Leaf::new(self.now(), fact)]).await?;
+            log::append(&mut tx, &self.log_key, &[Leaf::new(self.now(), fact(of))]).await?;
             tx.commit().await?;
         }
     }

@@ -35,11 +35,27 @@ pub(crate) struct Job {
     receipt: Receipt,
 }
 
+/// Counts a gap if it is dropped before its package is committed, whatever the cause.
 struct Receipt {
-    place: Place,
-    /// Told once the package is committed, and dropped if it never will be.
-    committed: Option<oneshot::Sender<()>>,
-    _room: OwnedSemaphorePermit,
+    services: Services,
+    owed: Option<Place>,
+    waiting: Option<oneshot::Sender<()>>,
+    room: Option<OwnedSemaphorePermit>,
+}
+
+impl Receipt {
+    fn committed(mut self) {
+        self.owed = None;
+        self.waiting.take().map(|waiting| waiting.send(()));
+    }
+}
+
+impl Drop for Receipt {
+    fn drop(&mut self) {
+        if let Some(place) = &self.owed {
+            self.services.counters.add(place, Counter::Gap);
+        }
+    }
 }
 
 impl Sealer {
@@ -83,39 +99,34 @@ impl Capture {
 impl Services {
     /// Whether the package was committed in time.
     pub(super) async fn seal_now(&self, capture: Capture) -> bool {
-        let (committed, done) = oneshot::channel();
-        let room = tokio::time::timeout(
-            PATIENCE,
-            self.sealer.room.clone().acquire_many_owned(capture.weight()),
-        )
-        .await;
-        self.enqueue(capture, room.ok().and_then(Result::ok), Some(committed));
-        let done = tokio::time::timeout(PATIENCE, done).await;
-        if done.is_err() {
+        let (waiting, done) = oneshot::channel();
+        let job = self.job(capture, Some(waiting));
+        let sealed = async {
+            let room = self.sealer.room.clone().acquire_many_owned(job.capture.weight()).await;
+            self.enqueue(job, room.ok());
+            done.await.is_ok()
+        };
+        tokio::time::timeout(PATIENCE, sealed).await.unwrap_or_else(|_| {
             self.sealer.failing.store(true, Ordering::Relaxed);
-        }
-        matches!(done, Ok(Ok(())))
+            false
+        })
     }
 
     /// For a package that nobody waits for.
     pub(crate) fn seal_later(&self, capture: Capture) {
         let room = self.sealer.room.clone().try_acquire_many_owned(capture.weight()).ok();
-        self.enqueue(capture, room, None);
+        self.enqueue(self.job(capture, None), room);
     }
 
-    fn enqueue(
-        &self,
-        capture: Capture,
-        room: Option<OwnedSemaphorePermit>,
-        committed: Option<oneshot::Sender<()>>,
-    ) {
-        let place = capture.place();
-        let job = room.map(|room| Job {
-            capture,
-            receipt: Receipt { place: place.clone(), committed, _room: room },
-        });
-        if job.is_none_or(|job| self.sealer.queue.send(job).is_err()) {
-            self.counters.add(&place, Counter::Gap);
+    fn job(&self, capture: Capture, waiting: Option<oneshot::Sender<()>>) -> Job {
+        let owed = Some(capture.place());
+        Job { capture, receipt: Receipt { services: self.clone(), owed, waiting, room: None } }
+    }
+
+    fn enqueue(&self, mut job: Job, room: Option<OwnedSemaphorePermit>) {
+        job.receipt.room = room;
+        if job.receipt.room.is_some() {
+            drop(self.sealer.queue.send(job));
         }
     }
 
@@ -135,14 +146,10 @@ impl Services {
                 batch.into_iter().map(|job| (job.capture, job.receipt)).unzip();
             let result = self.commit_batch(captures, &mut dictionaries).await;
             let was_failing = self.sealer.failing.swap(result.is_err(), Ordering::Relaxed);
-            for receipt in receipts {
-                match (&result, receipt.committed) {
-                    (Ok(()), waiting) => drop(waiting.map(|waiting| waiting.send(()))),
-                    (Err(_), _) => self.counters.add(&receipt.place, Counter::Gap),
-                }
-            }
-            if let Some(error) = result.err().filter(|_| !was_failing) {
-                error.log();
+            match result {
+                Ok(()) => receipts.into_iter().for_each(Receipt::committed),
+                Err(error) if !was_failing => error.log(),
+                Err(_) => {}
             }
         }
     }

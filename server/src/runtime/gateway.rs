@@ -126,8 +126,7 @@ impl Gateway {
     fn prepare(&mut self, by: &Principal, request: ChatRequest) -> Result<Call> {
         let (services, ChatRequest { render, options, protocol }) = (&self.services, request);
         let deployment = services.deployment(by, &render.prompt_key)?;
-        let selected = services
-            .select(by, &deployment, &render, &|bundle| services.providers.can_run(bundle))?;
+        let selected = services.select(by, &deployment, &render, Purpose::Gateway)?;
         let origin = services.announce(&selected, Purpose::Gateway, &self.asked);
         let shadow = services.plan_shadow(&deployment, &render, &selected, (protocol, &options));
 

@@ -20,7 +20,7 @@ impl Services {
         headers: &HeaderMap,
     ) -> Result<RenderAnswer> {
         let deployment = self.deployment(by, &request.prompt_key)?;
-        let selected = self.select(by, &deployment, request, &|_| true)?;
+        let selected = self.select(by, &deployment, request, Purpose::Render)?;
         self.announce(&selected, Purpose::Render, headers);
         let shadow =
             self.plan_shadow(&deployment, request, &selected, (Protocol::OpenAi, &Object::new()));
@@ -77,13 +77,14 @@ impl Services {
         by: &Principal,
         deployment: &'a Deployment,
         request: &'a RenderRequest,
-        can_run: &(dyn Fn(&Bundle) -> bool + Sync),
+        purpose: Purpose,
     ) -> Result<Selected<'a>> {
-        let key = &request.prompt_key;
+        let (key, observed) = (&request.prompt_key, matches!(purpose, Purpose::Gateway));
         let context = Context {
             scope: &by.runtime_scope(key, request.registry_scope.as_ref())?,
             selector: self.settings.selector_for(key),
-            can_run,
+            can_run: &|bundle: &Bundle| !observed || self.providers.can_run(bundle),
+            observed,
             signer: &self.signer,
             limits: &self.settings.limits,
             now: self.now(),

@@ -2,6 +2,7 @@
 //! The answer is only sealed. Nothing reads it on the way, and no tool that it asks for is run.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::HeaderMap;
 use domain::Object;
@@ -175,8 +176,9 @@ impl Services {
             return Ok(false);
         }
         let mut tx = self.database.write("shadow-calls").await?;
+        // Yesterday's count stays, since another node's clock may still be in that day.
         sql("DELETE FROM shadow_calls WHERE utc_day < $1")
-            .bind(today.as_str())
+            .bind((self.now() - Duration::from_hours(24)).date())
             .execute(&mut tx)
             .await?;
         let claim = sql("INSERT INTO shadow_calls (prompt_key, scope, version, utc_day, calls) VALUES ($1, $2, $3, $4, 1)

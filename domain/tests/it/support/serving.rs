@@ -57,6 +57,7 @@ impl Node {
             scope: &self.scope,
             selector: self.selector,
             can_run: &self.can_run,
+            observed: false,
             signer: &self.signer,
             limits: &Limits::default(),
             now: self.now,
