@@ -12,6 +12,7 @@ const STYLE: &str = concat!(
     include_str!("../../style/tokens.css"),
     include_str!("../../style/layout.css"),
     include_str!("../../style/components.css"),
+    include_str!("../../style/evidence.css"),
 );
 const ICON: &str = include_str!("../../public/icon.svg");
 

@@ -14,9 +14,13 @@ mod assets;
 #[cfg(feature = "ssr")]
 mod bundle;
 #[cfg(feature = "ssr")]
+mod comparison;
+#[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
 mod evaluation;
+#[cfg(feature = "ssr")]
+mod evidence;
 #[cfg(feature = "ssr")]
 mod links;
 #[cfg(feature = "ssr")]
@@ -27,6 +31,8 @@ mod prompt;
 mod release;
 #[cfg(feature = "ssr")]
 mod routes;
+#[cfg(feature = "ssr")]
+mod typed;
 
 #[cfg(feature = "ssr")]
 pub use {

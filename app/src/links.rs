@@ -3,8 +3,11 @@
 use domain::{PromptKey, Scope, Version};
 use leptos::prelude::use_context;
 use serde::Serialize;
+use server::evidence::ExportQuery;
 use server::release::VersionQuery;
 use server::settings::BasePath;
+
+pub const CUSTODY: &str = "/evidence/custody";
 
 /// A path as a link or a form must name it. Call it while a page renders.
 pub fn href(path: &str) -> String {
@@ -41,4 +44,13 @@ pub fn history(key: &PromptKey) -> String {
 
 pub fn evaluation(id: &str) -> String {
     format!("/evaluations/{id}")
+}
+
+pub fn package(id: &str) -> String {
+    format!("/evidence/packages/{id}")
+}
+
+/// The API's own route, which takes a session as well as a token.
+pub fn export(selection: &ExportQuery) -> String {
+    with_query("/api/v1/evidence/export", selection)
 }

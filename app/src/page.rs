@@ -21,9 +21,10 @@ use crate::components::{Heading, Notice, Tone};
 use crate::islands::WaitingCount;
 use crate::links::{href, with_query};
 
-const SECTIONS: [(&str, &str); 4] = [
+const SECTIONS: [(&str, &str); 5] = [
     ("/releases", "Releases"),
     ("/prompts", "Prompts"),
+    ("/evidence", "Evidence"),
     ("/approvals", "Approvals"),
     ("/history", "History"),
 ];

@@ -1,3 +1,5 @@
+mod evidence;
+
 use domain::Digest;
 use domain::access::Role;
 use serde_json::json;
@@ -144,4 +146,20 @@ async fn the_prompts_page_shows_pins_at_once_and_usage_as_it_comes() {
         assert!(used.contains(text), "{text} is missing from {used}");
     }
     assert_eq!(browser.get("/prompts?promptKey=nope").await.status, 404);
+}
+
+#[tokio::test]
+async fn an_unknown_address_is_a_page_for_browsers_and_json_for_programs() {
+    for settings in ["", "base-path: /tools/prompts/"] {
+        let app = console(settings).await;
+        for (caller, signed_in) in
+            [(browser(&app, "admin").await, true), (app.anonymous.clone(), false)]
+        {
+            let page = caller.with_header("accept", "text/html,*/*;q=0.8").get("/no/such").await;
+            assert_eq!(page.status, 404);
+            assert!(page.text.contains("no page at this address"), "{}", page.text);
+            assert_eq!(page.text.contains("Sign out"), signed_in);
+            assert_eq!(caller.get("/no/such").await.json_of(404)["code"], "UNKNOWN_ROUTE");
+        }
+    }
 }

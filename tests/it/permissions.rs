@@ -85,6 +85,26 @@ async fn every_route_admits_exactly_the_callers_that_it_should() {
 }
 
 #[tokio::test]
+async fn the_evidence_pages_and_forms_are_among_the_walked_routes() {
+    let app = console("").await;
+    for (method, path, callers) in [
+        ("GET", "/evidence", READERS),
+        ("GET", "/evidence/packages/{id}", READERS),
+        ("GET", "/evidence/packages/{id}/{part}", READERS),
+        ("GET", "/evidence/custody", READERS),
+        ("GET", "/releases/compare", READERS),
+        ("POST", "/evidence/packages/{id}", ADMINS),
+        ("POST", "/evidence/holds", ADMINS),
+        ("POST", "/evidence/holds/{id}/lift", ADMINS),
+        ("POST", "/evidence/erasures", ADMINS),
+        ("POST", "/releases/shadow", ADMINS),
+    ] {
+        let walked = app.routes.iter().any(|route| route.method == method && route.path == path);
+        assert!(walked && admitted(method, path) == Some(callers), "{method} {path}");
+    }
+}
+
+#[tokio::test]
 async fn every_server_function_is_among_the_walked_routes() {
     let app = console("").await;
     let mounted: BTreeSet<&str> = app

@@ -38,3 +38,38 @@ pub fn ReasonField(
         </Field>
     }
 }
+
+/// `blank` names the option that chooses nothing, if there is one.
+#[component]
+pub fn Choice(
+    name: &'static str,
+    mut options: Vec<String>,
+    chosen: String,
+    #[prop(optional)] blank: Option<&'static str>,
+) -> impl IntoView {
+    // An address may ask for what is not on offer, and the form must not claim otherwise.
+    if !chosen.is_empty() && !options.contains(&chosen) {
+        options.push(chosen.clone());
+    }
+    let option = |text: String| {
+        let selected = text == chosen;
+        view! { <option selected=selected>{text}</option> }
+    };
+    view! {
+        <select name=name>
+            {blank.map(|text| view! { <option value="">{text}</option> })}
+            {options.into_iter().map(option).collect_view()}
+        </select>
+    }
+}
+
+#[component]
+pub fn PeriodFields(from: String, to: String) -> impl IntoView {
+    [("From (UTC)", "from", from), ("To (UTC)", "to", to)].map(|(label, name, value)| {
+        view! {
+            <div class="whole">
+                <Field label><input name=name type="datetime-local" step="1" value=value /></Field>
+            </div>
+        }
+    })
+}

@@ -34,10 +34,16 @@ pub fn Card(
 
 /// A table that scrolls sideways by itself on a narrow screen. Its children are rows.
 #[component]
-pub fn Table(columns: &'static [&'static str], children: Children) -> impl IntoView {
+pub fn Table(
+    columns: &'static [&'static str],
+    /// On a phone, stacks each row's cells under their `data-label` instead.
+    #[prop(optional)]
+    cards: bool,
+    children: Children,
+) -> impl IntoView {
     view! {
         <div class="scroll" tabindex="0">
-            <table>
+            <table class:cards=cards>
                 <thead><tr>{columns.iter().map(|name| view! { <th scope="col">{*name}</th> }).collect_view()}</tr></thead>
                 <tbody>{children()}</tbody>
             </table>

@@ -3,9 +3,10 @@
 mod forms;
 mod layout;
 mod notice;
+pub mod numbers;
 mod values;
 
-pub use forms::{Field, PostForm, ReasonField};
+pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField};
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};
 pub use notice::Notice;
 pub use values::{Badge, Hash, Prose, StateBadge, Time, Tone};

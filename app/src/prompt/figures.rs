@@ -3,7 +3,7 @@
 use domain::usage::Figures;
 use leptos::prelude::*;
 
-const UNKNOWN: &str = "–";
+use crate::components::numbers::{FigureList, UNKNOWN, grouped, percent};
 
 #[component]
 pub fn Totals(figures: Figures) -> impl IntoView {
@@ -26,26 +26,11 @@ pub fn Totals(figures: Figures) -> impl IntoView {
         ("Cache hit rate", hit_rate, note(cached, "tokens read")),
         ("Cost", dollars(figures.cost_usd), priced),
     ];
-    let entry = |(name, value, note): (&'static str, String, Option<String>)| {
-        let note = note.map(|note| view! { <small class="muted">{note}</small> });
-        view! { <div><dt>{name}</dt><dd>{value} {note}</dd></div> }
-    };
-    view! { <dl class="figures">{entries.map(entry)}</dl> }
-}
-
-pub fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
+    view! { <FigureList entries /> }
 }
 
 pub fn tokens(count: Option<u64>) -> String {
     count.map_or(UNKNOWN.to_owned(), grouped)
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0)
 }
 
 /// A few calls cost far less than a cent, and must not look free.

@@ -7,7 +7,8 @@ use server::Result;
 use server::http::Query;
 use server::telemetry::{Purpose, UsageQuery, UsageRow};
 
-use super::figures::{Totals, dollars, grouped, percent, tokens};
+use super::figures::{Totals, dollars, tokens};
+use crate::components::numbers::{grouped, percent};
 use crate::components::{Badge, Card, Empty, Hash, Heading, Prose, StateBadge, Table, Tone};
 use crate::links::{self, href};
 use crate::page::Page;

@@ -1,11 +1,8 @@
 //! The forms of the detail page. One that fails shows the page again with what was typed.
 
-use std::fmt::Display;
-use std::str::FromStr;
-
 use axum::http::StatusCode;
 use axum::response::Response;
-use domain::release::{RollbackRequest, State, TransitionRequest};
+use domain::release::{RollbackRequest, ShadowRequest, State, TransitionRequest};
 use serde::Deserialize;
 use server::access::Caller;
 use server::http::{Form, Query};
@@ -16,6 +13,7 @@ use super::show_with;
 use crate::components::Notice;
 use crate::links;
 use crate::page::Page;
+use crate::typed::{field, optional};
 
 /// The fields of any of the forms, as text, so that a wrong value can be shown again.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -29,10 +27,8 @@ pub struct Typed {
     pub to: Option<String>,
     pub emergency: bool,
     pub archive: bool,
-}
-
-fn field<T: FromStr<Err: Display>>(label: &str, text: &str) -> Result<T> {
-    text.parse().map_err(|error| Error::invalid(format!("{label}: {error}")))
+    pub sample: Option<String>,
+    pub cap: String,
 }
 
 /// Runs a form's action, which answers with a refusal to show or with None.
@@ -105,6 +101,28 @@ pub async fn rollback(
         let reasons = refusals.iter().map(|refusal| refusal.with_explanation());
         Ok((!refusals.is_empty())
             .then(|| Notice::refusal("The rollback was refused. Nothing changed.", reasons)))
+    };
+    page.attempt(submit(&page, release, typed, action)).await
+}
+
+pub async fn limit_shadow(
+    page: Page,
+    Caller(by): Caller,
+    release: Result<Query<VersionQuery>>,
+    typed: Result<Form<Typed>>,
+) -> Response {
+    let services = page.services.clone();
+    let action = async move |release: VersionQuery, typed: Typed| {
+        let bad_cap = |_| Error::invalid("Daily cap: expected a whole number such as 200");
+        let request = ShadowRequest {
+            registry_scope: release.registry_scope,
+            prompt_key: release.prompt_key,
+            prompt_version: release.prompt_version,
+            sample_percent: optional("Sample", &typed.sample.unwrap_or_default())?,
+            daily_call_cap: optional("Daily cap", &typed.cap).map_err(bad_cap)?,
+            reason: field("Reason", &typed.reason)?,
+        };
+        services.limit_shadow(&by, &request).await.map(|()| None)
     };
     page.attempt(submit(&page, release, typed, action)).await
 }

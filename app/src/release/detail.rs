@@ -11,6 +11,7 @@ use super::actions::Typed;
 use super::gate::Moves;
 use super::history::Entries;
 use super::rollback::{RollbackForm, Rollbacks};
+use super::shadow::ShadowCard;
 use crate::bundle::ManifestCard;
 use crate::components::{Badge, Card, Heading, Notice, PostForm, ReasonField, StateBadge, Tone};
 use crate::evaluation::EvaluationCard;
@@ -75,6 +76,7 @@ pub async fn show_with(
         prompt_version: Some(asked.prompt_version.clone()),
     };
     let runs = services.evaluations(&runs).await?;
+    let status = services.shadow_status(asked).await?;
 
     let title = format!("{} {}", asked.prompt_key, asked.prompt_version);
     let (release, may_act) = (asked.clone(), page.may_act());
@@ -91,6 +93,13 @@ pub async fn show_with(
             {inherited.then(|| view! { <Badge tone=Tone::Good text="Serves here, inherited" /> })}
             {row.archived.then(|| view! { <Badge tone=Tone::Bad text="Archived" /> })}
         };
+        let in_shadow = row.state == State::Shadow;
+        let shadow = (in_shadow || status.sampled > 0).then(|| {
+            let (release, typed) = (release.clone(), typed.clone());
+            view! { <ShadowCard release status in_shadow typed may_act /> }.into_any()
+        });
+        // The limits are the work at hand while it shadows, and only a record afterwards.
+        let (running, past) = if in_shadow { (shadow, None) } else { (None, shadow) };
         let typed_move = typed.clone();
         let switch = view! { <ScopeSwitch release=release.clone() /> };
         view! {
@@ -98,7 +107,9 @@ pub async fn show_with(
             {notice.map(Notice::view)}
             <div class="columns">
                 <div class="stack">
+                    {running}
                     <Moves release=release.clone() gate=gate.clone() canary=row.canary.clone() typed=typed_move may_act />
+                    {past}
                     <Rollbacks executions=rollbacks version=row.bundle_version.clone() />
                 </div>
                 <div class="stack">

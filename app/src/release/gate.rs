@@ -74,12 +74,14 @@ fn wording(current: State, check: &TargetCheck) -> (&'static str, &'static str, 
             "It answers a share of the users. Over 50% needs all that ACTIVE needs.",
             "Start the canary",
         ),
-        (_, State::Shadow) => {
-            ("Shadow", "It becomes this scope's candidate, and answers nobody.", "Move to SHADOW")
-        }
+        (_, State::Shadow) => (
+            "Shadow",
+            "It can then answer copies of real requests, which are sealed and reach nobody.",
+            "Move to SHADOW",
+        ),
         (_, State::Available) => (
             "Withdrawal",
-            "It goes back to AVAILABLE, and makes room for another candidate.",
+            "It gets no more copies, and goes back to AVAILABLE to make room for another candidate.",
             "Stop the shadow",
         ),
         (_, State::Deprecated) => {

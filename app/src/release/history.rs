@@ -1,35 +1,22 @@
 use axum::response::Response;
+use domain::PromptKey;
 use domain::release::{Entry, LiveAt, LiveRelease};
-use domain::{PromptKey, Timestamp};
 use leptos::prelude::*;
 use serde::Deserialize;
+use server::Result;
 use server::http::Query;
 use server::release::{HistoryQuery, LiveQuery};
-use server::{Error, Result};
 
 use crate::components::{Badge, Card, Empty, Fact, Field, Heading, Pager, Table, Time, Tone};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
+use crate::typed::until;
 
 /// As a `datetime-local` field sends it, read as UTC.
 #[derive(Deserialize)]
 pub struct Moment {
     #[serde(default)]
     at: String,
-}
-
-impl Moment {
-    fn timestamp(&self) -> Result<Option<Timestamp>> {
-        // The end of the second, so that a time copied from the list includes that very entry.
-        let forms =
-            ["", ".999999Z", ":00.999999Z"].map(|rest| format!("{}{rest}", self.at).parse().ok());
-        match forms.into_iter().flatten().next() {
-            None if !self.at.is_empty() => {
-                Err(Error::invalid("at: expected a time such as 2026-10-17T09:30"))
-            }
-            time => Ok(time),
-        }
-    }
 }
 
 pub async fn show(
@@ -43,7 +30,7 @@ pub async fn show(
         let mut live = None;
         if let Some(prompt_key) = asked.prompt_key.clone() {
             let registry_scope = asked.registry_scope.clone().unwrap_or_default();
-            live = Some(services.live_at(&LiveQuery { registry_scope, prompt_key, at: moment.timestamp()? }).await?);
+            live = Some(services.live_at(&LiveQuery { registry_scope, prompt_key, at: until("at", &moment.at)? }).await?);
         }
         let from = |before: Option<i64>| with_query("/history", HistoryQuery { before, ..asked.clone() });
         let links = [("Newest", asked.before.map(|_| from(None))), ("Older", history.next.map(|next| from(Some(next))))];

@@ -7,6 +7,7 @@ mod detail;
 mod gate;
 mod history;
 mod rollback;
+mod shadow;
 
 use domain::access::Permission::{Administer, Read};
 use server::http::Routes;
@@ -19,6 +20,7 @@ pub fn add(routes: Routes) -> Routes {
         .get("/releases/detail", Read, detail::show)
         .post("/releases/transition", Administer, actions::transition)
         .post("/releases/rollback", Administer, actions::rollback)
+        .post("/releases/shadow", Administer, actions::limit_shadow)
         .post("/releases/archive", Administer, actions::archive)
         .get("/approvals", Read, approvals::show)
         .post("/approvals/{execution_key}", Administer, approvals::review)

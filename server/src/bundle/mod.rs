@@ -4,4 +4,4 @@ pub(crate) mod routes;
 mod service;
 pub(crate) mod store;
 
-pub use service::{Comparing, PromptSummary};
+pub use service::PromptSummary;

@@ -2,13 +2,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use axum::http::StatusCode;
 use domain::access::{Permission, Principal};
-use domain::bundle::{
-    self, BundleDiff, Manifest, Push, PushOutcome, PushReport, PushedBundle, Registered, Upload,
-};
+use domain::bundle::{Manifest, Push, PushOutcome, PushReport, PushedBundle, Registered, Upload};
 use domain::evaluation::SuiteUpload;
 use domain::release::{Act, Action, Entry, Registry, Release, UnknownVersion};
 use domain::{PromptKey, Scope, Version};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::store;
 use crate::store::{Tx, meta};
@@ -18,14 +16,6 @@ use crate::{Error, Result, Services, release};
 /// Holds a space, which no user name can.
 const WORKSPACE_ACTOR: &str = "the workspace";
 const GOLDENS_CHECKED_BY: &str = "goldens-checked-by";
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Comparing {
-    pub prompt_key: PromptKey,
-    pub base: Version,
-    pub candidate: Version,
-}
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -93,11 +83,6 @@ impl Services {
     pub async fn bundle(&self, key: &PromptKey, version: &Version) -> Result<Registered> {
         let found = store::one(&mut self.database.read().await?, key, version).await?;
         Ok(found.ok_or_else(|| UnknownVersion { key: key.clone(), version: version.clone() })?)
-    }
-
-    pub async fn compare(&self, asked: &Comparing) -> Result<BundleDiff> {
-        let base = self.bundle(&asked.prompt_key, &asked.base).await?;
-        Ok(bundle::diff(&base, &self.bundle(&asked.prompt_key, &asked.candidate).await?))
     }
 
     pub async fn prompt(&self, key: &PromptKey) -> Result<PromptSummary> {

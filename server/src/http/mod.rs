@@ -38,6 +38,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
     let for_people = ADMIN_PREFIXES
         .iter()
         .fold(console, |routes, prefix| routes.nest(prefix, admin()))
+        .or_not_found()
         .map(|router| {
             router
                 .layer(access::session_layer(services))
@@ -88,10 +89,9 @@ pub async fn serve(
         base if base.is_empty() => router,
         base => Router::new()
             .nest(&base, router)
-            .route(&format!("{base}/"), axum::routing::get(Redirect::to(&base))),
+            .route(&format!("{base}/"), axum::routing::get(Redirect::to(&base)))
+            .fallback(async || routes::unknown_route()),
     };
-    let router =
-        router.fallback(async || Error::not_found("UNKNOWN_ROUTE", "there is no such route"));
     // Small answers and streamed pieces must not wait for Nagle's algorithm.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let service =

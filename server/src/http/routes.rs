@@ -4,9 +4,10 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::handler::Handler;
 use axum::http::Method;
+use axum::http::header::ACCEPT;
 use axum::http::request::Parts;
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::Response;
+use axum::response::{IntoResponse as _, Response};
 use axum::routing::{MethodRouter, get, post};
 use domain::access::Permission;
 
@@ -97,6 +98,23 @@ impl Routes {
         self.map(|router| router.nest(prefix, other.router))
     }
 
+    /// Answers an unknown address: a browser in this group's own form, and anyone else in JSON.
+    pub(super) fn or_not_found(self) -> Self {
+        let refuse = self.refuse;
+        let answer = async move |State(services): State<Services>, mut request: Parts| {
+            let accepted = request.headers.get(ACCEPT).and_then(|kinds| kinds.to_str().ok());
+            if !accepted.is_some_and(|kinds| kinds.contains("text/html")) {
+                return unknown_route().into_response();
+            }
+            if let Ok(caller) = Caller::identify(&services, &request).await {
+                request.extensions.insert(caller);
+            }
+            let error = Error::not_found("UNKNOWN_ROUTE", "there is no page at this address");
+            refuse(error, &services, &request)
+        };
+        self.map(|router| router.fallback(answer))
+    }
+
     /// Every route, for the test that walks them all.
     pub fn specs(&self) -> &[RouteSpec] {
         &self.specs
@@ -109,6 +127,10 @@ impl Routes {
     pub(super) fn into_router(self) -> Router<Services> {
         self.router
     }
+}
+
+pub(super) fn unknown_route() -> Error {
+    Error::not_found("UNKNOWN_ROUTE", "there is no such route")
 }
 
 impl Guard {

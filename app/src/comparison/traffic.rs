@@ -1,0 +1,136 @@
+use domain::Version;
+use leptos::prelude::*;
+use server::evidence::{Cases, Change, Cost, Pair, StageOutcome};
+
+use crate::components::numbers::{FigureList, UNKNOWN, counted, grouped, percent};
+use crate::components::{Badge, Card, Empty, Table, Time, Tone};
+use crate::evidence::{Decision, StageBadge};
+use crate::links::{self, href};
+
+#[component]
+pub fn Summary(cases: Cases, changed: usize, elements: usize) -> impl IntoView {
+    let Cases { shadows, paired, changed: differing, .. } = cases;
+    let share =
+        (paired > 0).then(|| format!("{} of the pairs", percent(differing as f64 / paired as f64)));
+    let entries = [
+        ("Elements changed", changed.to_string(), Some(format!("of {elements}"))),
+        ("Shadow runs", counted(shadows), Some("of the candidate".to_owned())),
+        ("Paired", counted(paired), Some("with the base's decision".to_owned())),
+        ("Disagreements", counted(differing), share),
+    ];
+    view! { <section class="card" aria-label="Summary"><FigureList entries /></section> }
+}
+
+#[component]
+pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<Cost>) -> impl IntoView {
+    let group = |cost: &Cost| {
+        let own = outcomes.iter().filter(|outcome| {
+            outcome.stage == cost.stage && outcome.bundle_version == cost.bundle_version
+        });
+        let rest = cost.packages - own.clone().map(|outcome| outcome.packages).sum::<i64>();
+        let bar = |name: AnyView, packages: i64| {
+            let share = percent(packages as f64 / cost.packages as f64);
+            view! {
+                <li>
+                    <span>{name}</span>
+                    <progress max=cost.packages value=packages aria-hidden="true" />
+                    <span>{counted(packages)} " " <small class="muted">{share}</small></span>
+                </li>
+            }
+        };
+        let bars = own.map(|outcome| {
+            bar(view! { <Decision text=outcome.action.clone() /> }.into_any(), outcome.packages)
+        });
+        let others = (rest > 0).then(|| bar("All others".into_any(), rest));
+        view! {
+            <h3 class="row label">
+                {cost.bundle_version.to_string()} <StageBadge stage=cost.stage />
+            </h3>
+            <ul class="bars">{bars.collect_view()} {others}</ul>
+        }
+    };
+    let groups = costs.iter().map(group).collect_view().into_any();
+    view! { <Card title="Outcomes by stage">{groups}</Card> }
+}
+
+#[component]
+pub fn Costs(costs: Vec<Cost>) -> impl IntoView {
+    let mean = |mean: Option<f64>, unit: &str| {
+        mean.map_or(UNKNOWN.to_owned(), |mean| format!("{}{unit}", grouped(mean.round() as u64)))
+    };
+    let row = |cost: Cost| {
+        view! {
+            <tr>
+                <th scope="row">
+                    {cost.bundle_version.to_string()} " " <StageBadge stage=cost.stage />
+                </th>
+                <td data-label="Packages">{counted(cost.packages)}</td>
+                <td data-label="Latency">{mean(cost.latency_ms, " ms")}</td>
+                <td data-label="Tokens in">{mean(cost.input_tokens, "")}</td>
+                <td data-label="Tokens out">{mean(cost.output_tokens, "")}</td>
+            </tr>
+        }
+    };
+    let rows = costs.into_iter().map(row).collect_view();
+    view! {
+        <Card title="Mean latency and tokens">
+            <Table columns=&["Version", "Packages", "Latency", "Tokens in", "Tokens out"] cards=true>
+                {rows}
+            </Table>
+        </Card>
+    }
+}
+
+#[component]
+pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
+    if cases.pairs.is_empty() {
+        let next = match cases.shadows {
+            0 => format!("Move {candidate} to SHADOW while {base} is live, and set its sample."),
+            _ => format!("{base} has no sealed decision on a request that {candidate} shadowed."),
+        };
+        return view! {
+            <Card title="Paired decisions"><Empty title="No pairs in this period">{next}</Empty></Card>
+        }
+        .into_any();
+    }
+    let shown = format!("{} of {}, disagreements first", cases.pairs.len(), counted(cases.paired));
+    let aside = view! { <small class="muted">{shown}</small> }.into_any();
+    let change = |change: Change| {
+        view! {
+            <li class="row">
+                <Decision text=change.decision_action /> "→" <Decision text=change.shadow_action />
+                <span class="muted">{format!("× {}", counted(change.requests))}</span>
+            </li>
+        }
+    };
+    let changes = cases.changes.into_iter().map(change).collect_view();
+    let rows = cases.pairs.into_iter().map(|pair| view! { <Row pair /> }).collect_view();
+    view! {
+        <Card title="Paired decisions" aside>
+            {(cases.changed > 0).then(|| view! { <ul class="shifts">{changes}</ul> })}
+            <Table columns=&["When", "Result", "Live decision", "Shadow"] cards=true>{rows}</Table>
+        </Card>
+    }
+    .into_any()
+}
+
+#[component]
+fn Row(pair: Pair) -> impl IntoView {
+    let (tone, text) = match pair.decision_action == pair.shadow_action {
+        true => (Tone::Good, "Agrees"),
+        false => (Tone::Warning, "Differs"),
+    };
+    let side = |id: String, version: Version, text: Option<String>| {
+        view! { <a href=href(&links::package(&id))>{format!("{version}: ")} <Decision text /></a> }
+    };
+    let live = side(pair.decision_package_id, pair.decision_bundle_version, pair.decision_action);
+    let shadow = side(pair.shadow_package_id, pair.shadow_bundle_version, pair.shadow_action);
+    view! {
+        <tr>
+            <th scope="row"><Time at=pair.captured_at /></th>
+            <td data-label="Result"><Badge tone text /></td>
+            <td data-label="Live">{live}</td>
+            <td data-label="Shadow">{shadow}</td>
+        </tr>
+    }
+}

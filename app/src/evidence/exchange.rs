@@ -1,0 +1,164 @@
+//! The request and the answer of a package: first for reading, and then as they were.
+
+use domain::evidence::{Content, Hashes};
+use domain::runtime::protocol::{Answer, Protocol};
+use domain::{Digest, Object};
+use leptos::prelude::*;
+use serde_json::Value;
+
+use crate::components::numbers::size;
+use crate::components::{Card, Fact, Hash};
+use crate::links::{self, href};
+
+/// A role, and what it said.
+type Turn = (String, String);
+
+#[component]
+pub fn Exchange(
+    id: String,
+    content: Content,
+    protocol: Option<Protocol>,
+    hashes: Option<Hashes>,
+) -> impl IntoView {
+    let (turns, parameters) = read_request(&content.request);
+    let answer = read_answer(&content, protocol);
+    let silent =
+        answer.is_empty().then(|| view! { <p class="muted">"The answer has no text."</p> });
+    let folded = |title: &'static str, value: Value| {
+        view! { <details><summary>{title}</summary><Text text=format!("{value:#}") /></details> }
+    };
+    let parameters = (!parameters.is_empty()).then(|| folded("Parameters", parameters.into()));
+    let input = folded("Variables and other input", content.input);
+    let (request_hash, answer_hash) = hashes.map(|of| (of.request, of.answer)).unzip();
+    let request_id = id.clone();
+    view! {
+        <Card title="Prompt as sent">
+            <Turns turns />
+            {parameters}
+            {input}
+            <Bytes id=request_id part="request" text=content.request hash=request_hash />
+        </Card>
+        <Card title="Answer">
+            <Turns turns=answer />
+            {silent}
+            <Bytes id part="answer" text=content.answer hash=answer_hash />
+        </Card>
+    }
+}
+
+#[component]
+pub fn OnlyHashes(hashes: Hashes) -> impl IntoView {
+    view! {
+        <Card title="Prompt and answer">
+            <p class="muted">
+                "This prompt keeps no text. Whoever has the bytes can match their SHA-256 to these."
+            </p>
+            <dl class="facts">
+                <Fact name="Input"><Hash hash=hashes.input copy=true /></Fact>
+                <Fact name="Request"><Hash hash=hashes.request copy=true /></Fact>
+                <Fact name="Answer"><Hash hash=hashes.answer copy=true /></Fact>
+            </dl>
+        </Card>
+    }
+}
+
+#[component]
+fn Turns(turns: Vec<Turn>) -> impl IntoView {
+    let turn = |(role, text): Turn| {
+        let data_role = role.clone();
+        view! { <article class="turn" data-role=data_role><h3>{role}</h3><p>{text}</p></article> }
+    };
+    turns.into_iter().map(turn).collect_view()
+}
+
+#[component]
+pub fn Text(text: String) -> impl IntoView {
+    view! { <pre class="bytes" tabindex="0"><code>{text}</code></pre> }
+}
+
+/// A page cannot show every byte, such as a carriage return, so there is a file too.
+#[component]
+fn Bytes(id: String, part: &'static str, text: String, hash: Option<Digest>) -> impl IntoView {
+    let (length, file) = (size(text.len() as u64), format!("{}/{part}", links::package(&id)));
+    view! {
+        <details>
+            <summary>"Exact bytes " <small class="muted">{length}</small></summary>
+            <Text text />
+            <p class="row">
+                <a href=href(&file)>{format!("Download the {part}")}</a>
+                {hash.map(|hash| view! { <span class="muted">"SHA-256"</span><Hash hash copy=true /> })}
+            </p>
+        </details>
+    }
+}
+
+/// The messages in either protocol, and all other fields. A report may hold anything.
+fn read_request(body: &str) -> (Vec<Turn>, Object) {
+    let mut fields: Object = serde_json::from_str(body).unwrap_or_default();
+    let system = fields.shift_remove("system").map(|text| ("system".to_owned(), words(&text)));
+    let messages = fields.shift_remove("messages").unwrap_or_default();
+    let turn = |message: &Value| {
+        let rest = message.as_object().into_iter().flatten();
+        let rest = rest.filter(|(name, value)| *name != "role" && !value.is_null());
+        let lines = rest.map(|(name, value)| match name.as_str() {
+            "content" => words(value),
+            _ => format!("{name}: {value:#}"),
+        });
+        let role = message["role"].as_str().unwrap_or("no role");
+        (role.to_owned(), lines.collect::<Vec<_>>().join("\n"))
+    };
+    let turns = system.into_iter().chain(messages.as_array().into_iter().flatten().map(turn));
+    (turns.collect(), fields)
+}
+
+/// Text as it is, and any other part as JSON, so that nothing that the model saw is left out.
+fn words(content: &Value) -> String {
+    match content {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().map(words).collect::<Vec<_>>().join("\n"),
+        part => match part["text"].as_str().filter(|_| part["type"] == "text") {
+            Some(text) => text.to_owned(),
+            None => format!("{part:#}"),
+        },
+    }
+}
+
+fn read_answer(content: &Content, protocol: Option<Protocol>) -> Vec<Turn> {
+    // A stream or an error does not read as a whole answer, and then its text is all there is.
+    let whole = protocol.and_then(|protocol| Answer::read(protocol, &content.answer).ok());
+    let reasoning = whole.map(|answer| answer.reasoning).unwrap_or_default();
+    [("reasoning", reasoning), ("assistant", content.answer_text.clone())]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(role, text)| (role.to_owned(), text))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::read_request;
+
+    #[test]
+    fn every_part_of_a_request_is_shown_somewhere() {
+        let body = json!({
+            "model": "m",
+            "system": [{ "type": "text", "text": "Sort." }],
+            "messages": [
+                { "role": "user", "content": [{ "type": "text", "text": "Hi" }, { "type": "image" }] },
+                { "role": "tool", "tool_call_id": "c1", "content": "42" },
+                {},
+            ],
+        });
+        let (turns, rest) = read_request(&body.to_string());
+        let expected = [
+            ("system", "Sort."),
+            ("user", "Hi\n{\n  \"type\": \"image\"\n}"),
+            ("tool", "tool_call_id: \"c1\"\n42"),
+            ("no role", ""),
+        ];
+        assert_eq!(turns, expected.map(|(role, text)| (role.to_owned(), text.to_owned())));
+        assert_eq!(json!(rest), json!({ "model": "m" }));
+    }
+}

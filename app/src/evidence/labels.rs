@@ -1,0 +1,35 @@
+use domain::evidence::{Provenance, Stage};
+use leptos::prelude::*;
+
+use crate::components::{Badge, Tone};
+
+#[component]
+pub fn StageBadge(stage: Stage) -> impl IntoView {
+    let tone = if stage == Stage::Shadow { Tone::Info } else { Tone::Neutral };
+    view! { <Badge tone text=stage.to_string() /> }
+}
+
+#[component]
+pub fn Decision(text: Option<String>) -> impl IntoView {
+    match text {
+        None => view! { <span class="muted">"No decision"</span> }.into_any(),
+        Some(text) if text.is_empty() => view! { <span class="muted">"No text"</span> }.into_any(),
+        Some(text) => view! { <code class="decision">{text}</code> }.into_any(),
+    }
+}
+
+/// What limits the worth of a package. One that cannot be read has no provenance.
+#[component]
+pub fn Caveats(
+    provenance: Option<Provenance>,
+    partial: bool,
+    error: Option<String>,
+) -> impl IntoView {
+    let caveats = [
+        provenance.is_none().then(|| (Tone::Bad, "Damaged".to_owned())),
+        (provenance == Some(Provenance::Reported)).then(|| (Tone::Warning, "Reported".to_owned())),
+        partial.then(|| (Tone::Warning, "Partial".to_owned())),
+        error.map(|code| (Tone::Bad, code)),
+    ];
+    caveats.into_iter().flatten().map(|(tone, text)| view! { <Badge tone text /> }).collect_view()
+}
