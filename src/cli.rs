@@ -8,7 +8,8 @@ use server::settings::Sources;
 use server::workspace::Workspace;
 
 use crate::commands::{
-    access, bundle, evaluation, init, prompt, push, release, rollback, serve, status,
+    access, bundle, evaluation, evidence, init, pins, prompt, push, release, rollback, serve,
+    shadow, status,
 };
 use crate::demo;
 use crate::failure::Result;
@@ -46,8 +47,14 @@ pub enum Command {
     Serve(serve::Serve),
     /// Start a workspace in this folder
     Init(init::Init),
+    /// Write the hash of every prompt, skill and axis to prompts/pins.json
+    Pin(pins::Pin),
+    /// List drift from the pins, compile every prompt, and verify the frozen bundles
+    Check(pins::Check),
     /// Show the messages that a prompt gives, with no server
     Render(prompt::Render),
+    /// Run the six phases of assembly on a JSON input from standard input
+    Assemble(prompt::Assemble),
     /// Freeze a prompt into a hashed bundle
     Freeze(bundle::Freeze),
     /// Verify manifests, and their content where it lies beside them
@@ -60,6 +67,8 @@ pub enum Command {
     Eval(evaluation::Eval),
     /// Move a version through the gate
     Release(release::Release),
+    /// Show how a SHADOW version is doing, or set how much traffic it sees
+    Shadow(shadow::Shadow),
     /// Show the release board
     Status(status::Status),
     /// Show who moved what and why, or what was live at some time
@@ -74,6 +83,9 @@ pub enum Command {
     Archive(release::Archive),
     /// Bring an archived prompt back
     Restore(release::Archive),
+    /// Export, verify or erase the sealed evidence
+    #[command(subcommand)]
+    Evidence(evidence::EvidenceCommand),
     /// Manage accounts, directly on the database
     #[command(subcommand)]
     User(access::UserCommand),
@@ -88,13 +100,18 @@ impl Command {
             Self::Demo(command) => command.run().await,
             Self::Serve(command) => command.run(options).await,
             Self::Init(command) => command.run(options),
+            Self::Pin(command) => command.run(options),
+            Self::Check(command) => command.run(options),
             Self::Render(command) => command.run(options),
+            Self::Assemble(command) => command.run(),
             Self::Freeze(command) => command.run(options),
             Self::VerifyManifest(command) => Ok(command.run(options)),
             Self::Diff(command) => command.run(options).await,
             Self::Push(command) => command.run(options).await,
             Self::Eval(command) => command.run(options).await,
             Self::Release(command) => command.run(options).await,
+            Self::Shadow(command) => command.run(options).await,
+            Self::Evidence(command) => command.run(options).await,
             Self::Status(command) => command.run(options).await,
             Self::History(command) => command.run(options).await,
             Self::Rollback(command) => command.run(options).await,
@@ -118,7 +135,6 @@ impl Options {
         &self,
         flags: [(&str, Option<String>); N],
     ) -> Result<Workspace> {
-        let here = std::env::current_dir()?;
         let variables = std::env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let sources = Sources {
@@ -129,6 +145,16 @@ impl Options {
                 .filter_map(|(key, value)| Some((key.to_owned(), value?)))
                 .collect(),
         };
+        self.open(sources)
+    }
+
+    /// The workspace by its own files, so that no variable can change a result.
+    pub fn workspace_as_committed(&self) -> Result<Workspace> {
+        self.open(Sources::default())
+    }
+
+    fn open(&self, sources: Sources) -> Result<Workspace> {
+        let here = std::env::current_dir()?;
         let file = self.config.clone().or_else(|| Workspace::find_settings(&here));
         Ok(Workspace::open(&here, file.as_deref(), sources)?)
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -48,7 +48,7 @@ impl Client {
         })?;
         let http = reqwest::Client::builder()
             .connect_timeout(Duration::from_secs(10))
-            .timeout(Duration::from_mins(2));
+            .read_timeout(Duration::from_mins(2));
         let http = http.build().map_err(Failure::bad_input)?;
         Ok(Self { http, url: url.trim_end_matches('/').to_owned(), token, json: options.json })
     }
@@ -73,18 +73,44 @@ impl Client {
         self.http.request(method, format!("{}/api/v1{path}", self.url)).bearer_auth(&self.token)
     }
 
+    /// Hands a long answer on piece by piece.
+    pub async fn download(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut response = self
+            .request(Method::GET, path)
+            .query(query)
+            .send()
+            .await
+            .map_err(|e| self.unreachable(e))?;
+        if !response.status().is_success() {
+            return self.read::<()>(response).await.map(drop);
+        }
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(error))? {
+            write(&chunk)?;
+        }
+        Ok(())
+    }
+
+    fn unreachable(&self, error: reqwest::Error) -> Failure {
+        let cause = anyhow::Error::from(error).root_cause().to_string();
+        Failure::new(
+            Exit::Unreachable,
+            format!("cannot reach {} (PROMPTGATE_URL): {cause}", self.url),
+        )
+    }
+
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Answer<T>> {
-        let unreachable = |error: reqwest::Error| {
-            let cause = anyhow::Error::from(error).root_cause().to_string();
-            Failure::new(
-                Exit::Unreachable,
-                format!("cannot reach {} (PROMPTGATE_URL): {cause}", self.url),
-            )
-        };
-        let response = request.send().await.map_err(unreachable)?;
+        self.read(request.send().await.map_err(|error| self.unreachable(error))?).await
+    }
+
+    async fn read<T: DeserializeOwned>(&self, response: Response) -> Result<Answer<T>> {
         let status = response.status();
-        let raw: Value = serde_json::from_slice(&response.bytes().await.map_err(unreachable)?)
-            .unwrap_or_default();
+        let body = response.bytes().await.map_err(|error| self.unreachable(error))?;
+        let raw: Value = serde_json::from_slice(&body).unwrap_or_default();
 
         if let Some(detail) = raw["detail"].as_str().filter(|_| !status.is_success()) {
             if self.json {

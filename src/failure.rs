@@ -56,7 +56,7 @@ impl Failure {
     }
 
     pub fn report(self) -> Exit {
-        output::note(format_args!("error: {}", self.message));
+        output::error(&self.message);
         self.exit
     }
 }

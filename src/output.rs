@@ -19,6 +19,14 @@ pub fn note(text: impl Display) {
     let _ = writeln!(stderr(), "{}", harmless(text));
 }
 
+pub fn warning(text: impl Display) {
+    note(format_args!("warning: {text}"));
+}
+
+pub fn error(text: impl Display) {
+    note(format_args!("error: {text}"));
+}
+
 pub fn json(value: &impl Serialize) {
     let _ = writeln!(stdout(), "{}", serde_json::to_string_pretty(value).unwrap_or_default());
 }

@@ -7,7 +7,7 @@ use server::access::Accounts;
 use server::store::Database;
 
 use crate::cli::Options;
-use crate::failure::{Exit, Result};
+use crate::failure::{Exit, Failure, Result};
 use crate::output;
 
 #[derive(Args)]
@@ -18,10 +18,35 @@ pub struct OnDatabase {
 }
 
 impl OnDatabase {
-    async fn accounts(self, options: &Options) -> Result<Accounts> {
-        let settings = options.workspace_with([("database", self.database)])?.settings;
-        Ok(Accounts::new(Database::open(&settings.database).await?, Clock::system()))
+    fn url(self, options: &Options) -> Result<String> {
+        Ok(options.workspace_with([("database", self.database)])?.settings.database)
     }
+
+    /// A new database has nobody to list or to give a token, so the folder must be wrong.
+    async fn accounts(self, options: &Options) -> Result<Accounts> {
+        let url = self.url(options)?;
+        if let Some(file) = Database::missing_file(&url) {
+            return Err(Failure::bad_input(format!(
+                "there is no database at {}; run this in the server's workspace, or name it with \
+                 --config or --database. `serve` and `user add` make a new one",
+                file.display()
+            )));
+        }
+        open(&url).await
+    }
+
+    /// The first account may be added before the first start.
+    async fn accounts_or_new(self, options: &Options) -> Result<Accounts> {
+        let url = self.url(options)?;
+        if let Some(file) = Database::missing_file(&url) {
+            output::note(format_args!("Making a new database at {}", file.display()));
+        }
+        open(&url).await
+    }
+}
+
+async fn open(url: &str) -> Result<Accounts> {
+    Ok(Accounts::new(Database::open(url).await?, Clock::system()))
 }
 
 #[derive(Subcommand)]
@@ -47,7 +72,7 @@ impl UserCommand {
             Self::Add { name, role, on, .. } => {
                 let line = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
                 let new = NewUser { name, role, password: line.try_into()? };
-                vec![on.accounts(options).await?.add_user(&new, None).await?]
+                vec![on.accounts_or_new(options).await?.add_user(&new, None).await?]
             }
             Self::List(on) => on.accounts(options).await?.users().await?,
         };

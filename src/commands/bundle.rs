@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use domain::bundle::{self, Bundle, BundleDiff, FreezeNote, Manifest, Registered};
+use domain::bundle::{self, BundleDiff, Draft, FreezeNote, Library, Manifest, Registered};
 use domain::release::Reason;
 use domain::{InputError, PromptKey, Version};
+use serde::Serialize;
 use serde_json::json;
 use server::Clock;
-use server::workspace::{Workspace, read_manifest_file};
+use server::workspace::{FoundSkill, Reach, Tier, Workspace, read_manifest_file};
 
 use super::InScope;
 use crate::cli::Options;
@@ -19,7 +20,7 @@ pub struct Freeze {
     key: PromptKey,
     version: Version,
     /// What this version changes
-    #[arg(short, long, value_name = "TEXT")]
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
     message: Reason,
     /// The version that this one follows [default: the latest]
     #[arg(long, value_name = "VERSION")]
@@ -32,21 +33,23 @@ pub struct Freeze {
 impl Freeze {
     pub fn run(self, options: &Options) -> Result {
         let (key, version) = (&self.key, &self.version);
-        if self.message.as_str().is_empty() {
-            return Err(Failure::bad_input("--message must say what this version changes"));
-        }
         let workspace = options.workspace()?;
         let frozen = workspace.frozen()?;
+        if let Some(parent) = self.parent.as_ref().filter(|it| frozen.get(key, it).is_none()) {
+            let message = format!("--parent: {key} {parent} is not frozen in this workspace");
+            return Err(Failure::bad_input(message));
+        }
         let note = FreezeNote {
             version: version.clone(),
-            parent: self.parent.or_else(|| {
+            parent: self.parent.clone().or_else(|| {
                 frozen.latest(key).map(|latest| latest.manifest().bundle_version.clone())
             }),
             message: self.message.as_str().to_owned(),
-            author: self.author.unwrap_or_else(|| local_author(&workspace)),
+            author: self.author.clone().unwrap_or_else(|| local_author(&workspace)),
             at: Clock::system().now(),
         };
-        let bundle = freeze_draft(&workspace, key, &note)?;
+        let Ingredients { draft, library, skills } = Ingredients::read(&workspace, key)?;
+        let bundle = draft.freeze(&library, &note)?;
 
         let earlier = frozen.get(key, version).map(Registered::manifest);
         match earlier {
@@ -57,8 +60,9 @@ impl Freeze {
             None => workspace.write_bundle(&bundle)?,
         }
         let manifest = earlier.unwrap_or(bundle.manifest());
+        self.warn_of_what_stays(manifest, bundle.manifest());
         if options.json {
-            output::json(manifest);
+            output::json(&FreezeReport { manifest, skills });
         } else {
             let outcome = if earlier.is_some() { "was frozen already" } else { "is frozen" };
             output::line(format_args!(
@@ -66,18 +70,80 @@ impl Freeze {
                 bundle.hash().short(),
                 manifest.path()
             ));
+            for SkillOrigin { name, version, source, pinned, .. } in skills {
+                let caveat = if pinned { "" } else { " (not pinned)" };
+                output::line(format_args!("  skill {name}:{version}  {source}{caveat}"));
+            }
         }
         Ok(Exit::Done)
     }
+
+    /// None of these is hashed, so a second freeze agrees with the first and changes nothing.
+    fn warn_of_what_stays(&self, kept: &Manifest, asked: &Manifest) {
+        let (key, version) = (&self.key, &self.version);
+        let warn = |differs: bool, what: &str, value: serde_json::Value| {
+            if differs {
+                output::warning(format_args!(
+                    "{key} {version} keeps the {what} of its first freeze: {value}"
+                ));
+            }
+        };
+        warn(kept.change_summary != asked.change_summary, "message", json!(kept.change_summary));
+        let other_parent = self.parent.is_some() && kept.parent_version != self.parent;
+        warn(other_parent, "parent", json!(kept.parent_version));
+        warn(self.author.is_some() && kept.author != asked.author, "author", json!(kept.author));
+        warn(kept.owner != asked.owner, "owner", json!(kept.owner));
+        let targets = &kept.rollback_targets;
+        warn(*targets != asked.rollback_targets, "rollback-targets", json!(targets));
+        let readable = &kept.compatible_vocabulary_versions;
+        let other_vocabularies = *readable != asked.compatible_vocabulary_versions;
+        warn(other_vocabularies, "compatible-vocabularies", json!(readable));
+        let profiles = &kept.declared_model_profiles;
+        warn(*profiles != asked.declared_model_profiles, "model-profiles", json!(profiles));
+    }
 }
 
-/// Freezes a prompt file in memory, and prints its warnings.
-pub fn freeze_draft(workspace: &Workspace, key: &PromptKey, note: &FreezeNote) -> Result<Bundle> {
-    let (draft, library) = (workspace.draft(key)?, workspace.library()?);
-    for warning in draft.warnings(&library) {
-        output::note(format_args!("warning: {warning}"));
+#[derive(Serialize)]
+struct FreezeReport<'a> {
+    #[serde(flatten)]
+    manifest: &'a Manifest,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skills: Vec<SkillOrigin>,
+}
+
+/// Told to the person who freezes, and kept out of the bundle: it differs between machines.
+#[derive(Serialize)]
+struct SkillOrigin {
+    name: String,
+    version: String,
+    tier: Tier,
+    source: String,
+    pinned: bool,
+}
+
+impl From<FoundSkill> for SkillOrigin {
+    fn from(FoundSkill { file, tier, source, in_workspace }: FoundSkill) -> Self {
+        let (name, version) = (file.skill.name, file.skill.version);
+        Self { name, version, tier, source, pinned: in_workspace }
     }
-    Ok(draft.freeze(&library, note)?)
+}
+
+/// All that a freeze takes from the disk.
+pub struct Ingredients {
+    pub draft: Draft,
+    pub library: Library,
+    skills: Vec<SkillOrigin>,
+}
+
+impl Ingredients {
+    /// Also prints their warnings.
+    pub fn read(workspace: &Workspace, key: &PromptKey) -> Result<Self> {
+        let (draft, skills) = (workspace.draft(key)?, workspace.skills(Reach::Machine)?);
+        let library = workspace.library_of(&skills, workspace.axes()?);
+        draft.warnings(&library).iter().chain(&skills.warnings).for_each(output::warning);
+        let chosen = skills.found.into_iter().filter(|found| found.file.skill.serves(draft.node()));
+        Ok(Self { skills: chosen.map(SkillOrigin::from).collect(), draft, library })
+    }
 }
 
 fn local_author(workspace: &Workspace) -> String {

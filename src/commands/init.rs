@@ -1,13 +1,16 @@
+use std::path::Path;
+
 use clap::Args;
 use reqwest::Url;
 use serde_json::json;
+use server::Clock;
 use server::settings::{FILE_NAME, Sources};
-use server::workspace::Workspace;
+use server::workspace::{PINS_FILE, Workspace};
 
 use crate::cli::Options;
 use crate::demo::sample;
 use crate::failure::{Exit, Result};
-use crate::output;
+use crate::{output, starters};
 
 #[derive(Args)]
 pub struct Init {
@@ -20,26 +23,36 @@ pub struct Init {
     /// The variable that holds the provider's API key
     #[arg(long, value_name = "NAME")]
     api_key_env: Option<String>,
+    /// Also write the starter library: analyst, evaluator, router and five more, with their axes
+    #[arg(long)]
+    starters: bool,
 }
 
 impl Init {
     pub fn run(self, options: &Options) -> Result {
         let workspace = Workspace::open(&std::env::current_dir()?, None, Sources::default())?;
-        let files = [
+        let model = format!("local/{}", self.model);
+        let mut files = vec![
             (
                 FILE_NAME,
                 sample::settings("local", &self.provider_url, self.api_key_env.as_deref(), None),
             ),
-            ("prompts/example.md", sample::prompt(sample::DRAFT, &format!("local/{}", self.model))),
+            ("prompts/example.md", sample::prompt(sample::DRAFT, &model)),
             ("prompts/suites/example.jsonl", sample::SUITE.to_owned()),
             // The database and the signing key must stay out of the repository.
             ("data/.gitignore", "*\n".to_owned()),
         ];
+        if self.starters {
+            files.extend(starters::files(&model));
+        }
         let (kept, new): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| workspace.has(path));
         new.iter().try_for_each(|(path, text)| workspace.write(path, text))?;
 
-        let [kept, new] =
+        let [mut kept, mut new] =
             [kept, new].map(|files| files.into_iter().map(|(path, _)| *path).collect::<Vec<_>>());
+        if workspace.has(PINS_FILE) { &mut kept } else { &mut new }.push(PINS_FILE);
+        pin_new_files(workspace.root(), &new)?;
+
         if options.json {
             output::json(&json!({ "created": new, "kept": kept }));
         } else {
@@ -51,4 +64,21 @@ impl Init {
         }
         Ok(Exit::Done)
     }
+}
+
+/// Existing pins stay as they are, or `init` would be a way to accept drift unseen.
+fn pin_new_files(root: &Path, created: &[&str]) -> Result<()> {
+    let workspace = Workspace::open(root, Some(Path::new(FILE_NAME)), Sources::default())?;
+    let survey = workspace.survey(Clock::system().now());
+    survey.faults.iter().for_each(output::warning);
+    let Some(mut pinned) = workspace.pinned()? else {
+        return Ok(workspace.write_pins(&survey.pins.to_pinned())?);
+    };
+    let before = pinned.clone();
+    let added = survey.pins.iter().filter(|pin| created.contains(&pin.file.as_str()));
+    pinned.0.extend(added.map(|pin| (pin.name.clone(), pin.hash)));
+    if pinned != before {
+        workspace.write_pins(&pinned)?;
+    }
+    Ok(())
 }

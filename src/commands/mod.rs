@@ -3,19 +3,32 @@
 pub mod access;
 pub mod bundle;
 pub mod evaluation;
+pub mod evidence;
 pub mod init;
+pub mod pins;
 pub mod prompt;
 pub mod push;
 pub mod release;
 pub mod rollback;
 pub mod serve;
+pub mod shadow;
 pub mod status;
 
-use domain::Scope;
+use domain::release::Reason;
+use domain::{InputError, Scope};
 
 #[derive(clap::Args)]
 pub struct InScope {
     /// The environment or tenant
     #[arg(long, value_name = "SCOPE", default_value_t)]
     registry_scope: Scope,
+}
+
+/// Reads `--message`. An empty one is most often a shell variable that was never set.
+fn message(text: &str) -> Result<Reason, InputError> {
+    let reason: Reason = text.parse()?;
+    if reason.as_str().is_empty() {
+        return Err(InputError::new("the message is empty; say what changes, or why"));
+    }
+    Ok(reason)
 }

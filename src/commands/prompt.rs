@@ -2,17 +2,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use domain::bundle::{Bundle, FreezeNote};
+use domain::bundle::Bundle;
 use domain::input::{from_json, from_yaml};
+use domain::prompt::StandaloneAssembly;
 use domain::runtime::{Preview, PromptInput, RenderAnswer, prepare};
 use domain::text::quoted_list;
-use domain::{InputError, Object, PromptKey, Version};
+use domain::{InputError, PromptKey, Version};
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use server::Clock;
 use server::workspace::{Workspace, read_text};
 
+use super::bundle::Ingredients;
 use crate::cli::Options;
 use crate::failure::{Exit, Failure, Result};
 use crate::output;
+
+const STDIN: &str = "-";
 
 #[derive(Args)]
 pub struct Render {
@@ -20,6 +26,9 @@ pub struct Render {
     /// The variables, as a JSON or YAML object; `-` reads standard input
     #[arg(long, value_name = "FILE")]
     vars: Option<PathBuf>,
+    /// A request's `assembly` (roleType, override, memoryContext, extraInstructions), likewise
+    #[arg(long, value_name = "FILE")]
+    assembly: Option<PathBuf>,
     /// A frozen version [default: the prompt file as it stands]
     #[arg(long)]
     version: Option<Version>,
@@ -32,17 +41,27 @@ impl Render {
     pub fn run(self, options: &Options) -> Result {
         let workspace = options.workspace()?;
         let bundle = self.bundle(&workspace)?;
-        let variables = self.vars.as_deref().map(read_variables).transpose()?.unwrap_or_default();
-        let input = PromptInput { variables, section: self.section, ..PromptInput::default() };
+        if [&self.vars, &self.assembly].iter().all(|file| file.as_deref() == Some(STDIN.as_ref())) {
+            return Err(Failure::bad_input("only one of --vars and --assembly can be `-`"));
+        }
+        let input = PromptInput {
+            variables: read_object(self.vars.as_deref())?,
+            assembly: read_object(self.assembly.as_deref())?,
+            section: self.section,
+            ..PromptInput::default()
+        };
         let prepared = prepare(&bundle, &input, &workspace.settings.limits)
             .map_err(|error| InputError::new(error).in_file(format!("prompts/{}.md", self.key)))?;
 
         let preview = Preview::new(&bundle, &prepared);
         if !preview.unused_variables.is_empty() {
-            output::note(format_args!(
-                "warning: not used: {}",
-                quoted_list(&preview.unused_variables)
-            ));
+            output::warning(format_args!("not used: {}", quoted_list(&preview.unused_variables)));
+        }
+        for loss in &preview.losses {
+            output::warning(format_args!("over a cap: {}", json!(loss)));
+        }
+        if prepared.assembled().budget_warning() {
+            output::warning("the system text is longer than assembly.warn-system-chars");
         }
         if options.json {
             output::json(&RenderAnswer::from(preview));
@@ -61,15 +80,8 @@ impl Render {
     /// The file is frozen in memory, so that it renders exactly as it would when served.
     fn bundle(&self, workspace: &Workspace) -> Result<Arc<Bundle>> {
         let Some(version) = &self.version else {
-            let version = "unfrozen".parse().map_err(Failure::bad_input)?;
-            let note = FreezeNote {
-                version,
-                parent: None,
-                message: String::new(),
-                author: String::new(),
-                at: Clock::system().now(),
-            };
-            return super::bundle::freeze_draft(workspace, &self.key, &note).map(Arc::new);
+            let Ingredients { draft, library, .. } = Ingredients::read(workspace, &self.key)?;
+            return Ok(Arc::new(draft.try_out(&library, Clock::system().now())?));
         };
         let frozen = workspace.frozen()?;
         let unknown = || {
@@ -84,13 +96,26 @@ impl Render {
     }
 }
 
-fn read_variables(file: &Path) -> Result<Object> {
-    let text = if file == Path::new("-") {
+#[derive(Args)]
+pub struct Assemble;
+
+impl Assemble {
+    pub fn run(self) -> Result {
+        let input: StandaloneAssembly = from_json(&std::io::read_to_string(std::io::stdin())?)
+            .map_err(|error| error.in_file("standard input"))?;
+        output::json(&input.run());
+        Ok(Exit::Done)
+    }
+}
+
+fn read_object<T: DeserializeOwned + Default>(file: Option<&Path>) -> Result<T> {
+    let Some(file) = file else { return Ok(T::default()) };
+    let text = if file == Path::new(STDIN) {
         Ok(std::io::read_to_string(std::io::stdin())?)
     } else {
         read_text(file)
     };
     let is_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let variables = text.and_then(|text| if is_json { from_json(&text) } else { from_yaml(&text) });
-    Ok(variables.map_err(|error| error.in_file(file.display()))?)
+    let object = text.and_then(|text| if is_json { from_json(&text) } else { from_yaml(&text) });
+    Ok(object.map_err(|error| error.in_file(file.display()))?)
 }

@@ -44,6 +44,20 @@ impl Push {
             ));
         }
 
+        for suite in &all.suites {
+            let key = &suite.prompt_key;
+            for family in suite.unknown_families() {
+                output::warning(format_args!(
+                    "the suite of {key} has the family {family}, which counts as quality; is it a typo?"
+                ));
+            }
+            if !workspace.has(&format!("prompts/{key}.md")) {
+                output::warning(format_args!(
+                    "there is a suite for {key}, but no prompts/{key}.md"
+                ));
+            }
+        }
+
         let client = Client::from_environment(options)?;
         let mut report = PushReport::default();
         for batch in batches(all, workspace.settings.limits.request_bytes / 2) {
@@ -95,8 +109,12 @@ fn describe(report: &PushReport) {
         ]
     });
     let suites = report.suites.iter().flat_map(|pushed| {
+        let removed = match pushed.removed_cases {
+            0 => String::new(),
+            count => format!(", {count} altered or removed"),
+        };
         [
-            (format!("suite of {} cases", pushed.case_count), pushed.cases),
+            (format!("suite of {} cases{removed}", pushed.case_count), pushed.cases),
             ("policy".to_owned(), pushed.policy),
         ]
         .map(|(what, outcome)| [pushed.prompt_key.to_string(), what, outcome.to_string()])

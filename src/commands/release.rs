@@ -26,7 +26,7 @@ pub struct Release {
     #[arg(long, value_name = "A,B")]
     resource_families: Option<String>,
     /// Why; kept in the history
-    #[arg(short, long, value_name = "TEXT", required_unless_present = "dry_run")]
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message, required_unless_present = "dry_run")]
     message: Option<Reason>,
     /// Ask the gate, and change nothing
     #[arg(long)]
@@ -82,6 +82,9 @@ fn describe(receipt: &Receipt) {
     }
     if let Some(old) = receipt.superseded.as_ref().filter(|_| receipt.applied) {
         output::line(format_args!("{old} is DEPRECATED, and kept to roll back to."));
+        for scope in &receipt.held_back {
+            output::line(format_args!("{scope} had stopped {version}, and so keeps {old}."));
+        }
     }
 }
 
@@ -89,7 +92,7 @@ fn describe(receipt: &Receipt) {
 pub struct Archive {
     key: PromptKey,
     /// Why; kept in the history
-    #[arg(short, long, value_name = "TEXT")]
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
     message: Reason,
 }
 

@@ -22,7 +22,7 @@ pub struct Rollback {
     #[arg(long)]
     emergency: bool,
     /// Why; kept in the history
-    #[arg(short, long, value_name = "TEXT")]
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
     message: Reason,
     #[command(flatten)]
     scope: InScope,
@@ -50,7 +50,7 @@ pub struct Review {
     /// The RBX-... key that the rollback printed
     execution_key: String,
     /// Why; a rejection needs it
-    #[arg(short, long, value_name = "TEXT")]
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
     message: Option<Reason>,
 }
 
@@ -74,7 +74,14 @@ impl Review {
 fn describe(result: &RollbackResult) {
     let route = result.from_version.as_ref().zip(result.to_version.as_ref());
     let route = route.map_or_else(String::new, |(from, to)| format!(" {from} → {to}"));
-    output::line(format_args!("{}{route} ({})", result.status, result.execution_key));
+    let scope = result.registry_scope.as_ref().filter(|scope| !scope.is_global());
+    let place = scope.map_or_else(String::new, |scope| format!(" in {scope}"));
+    output::line(format_args!("{}{route}{place} ({})", result.status, result.execution_key));
+    if let Some(scope) = scope.filter(|_| result.made_scope && result.conditions.is_some()) {
+        output::warning(format_args!(
+            "{scope} had no release before; if that is a typo, the scope that you meant is unchanged"
+        ));
+    }
     for refusal in &result.refusals {
         output::line(format_args!("  {refusal}\n    {}", refusal.explanation()));
     }

@@ -21,16 +21,49 @@ pub struct Status {
 impl Status {
     pub async fn run(self, options: &Options) -> Result {
         let query = BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key };
-        let answer =
-            Client::from_environment(options)?.get(&format!("{RELEASES}/bundles"), &query).await?;
+        let client = Client::from_environment(options)?;
+        let answer = client.get::<Board>(&format!("{RELEASES}/bundles"), &query).await?;
+        let inherited = match query.registry_scope.as_ref().filter(|scope| !scope.is_global()) {
+            Some(scope) if !options.json => {
+                inherited_rows(&client, scope, query.prompt_key.clone(), &answer.value).await?
+            }
+            _ => Vec::new(),
+        };
         answer.print(options, |board: &Board| {
             if board.gate_bypassed {
                 output::line("The gate is bypassed: with `selector: configuration`, the settings name the version that serves.");
             }
-            output::table(["PROMPT", "SCOPE", "VERSION", "STATE", "HASH", "EVALUATION", "NEXT"], board.bundles.iter().map(board_row));
+            output::table(["PROMPT", "SCOPE", "VERSION", "STATE", "HASH", "EVALUATION", "NEXT"], board.bundles.iter().map(board_row).chain(inherited));
         });
         Ok(Exit::Done)
     }
+}
+
+/// The global releases that answer a scope's requests, for which it has no rows of its own.
+async fn inherited_rows(
+    client: &Client,
+    scope: &Scope,
+    prompt_key: Option<PromptKey>,
+    own: &Board,
+) -> Result<Vec<[String; 7]>> {
+    let query = BoardQuery { registry_scope: Some(Scope::global()), prompt_key };
+    let global = client.get::<Board>(&format!("{RELEASES}/bundles"), &query).await?.value;
+    let mut rows = Vec::new();
+    for row in global.bundles.iter().filter(|row| row.state.serves()) {
+        let prompt_key = row.prompt_key.clone();
+        let query = LiveQuery { registry_scope: scope.clone(), prompt_key, at: None };
+        let live = client.get::<LiveAt>(&format!("{RELEASES}/live"), &query).await?.value;
+        let serving = if row.state == State::Active { live.active } else { live.canary };
+        let is_own = |own: &BoardRow| own.prompt_key == row.prompt_key && own.state == row.state;
+        if serving.is_some_and(|release| release.prompt_version == row.bundle_version)
+            && !own.bundles.iter().any(is_own)
+        {
+            let [key, _, version, state, hash, evaluation, _] = board_row(row);
+            let origin = format!("inherited from {}", row.registry_scope);
+            rows.push([key, scope.to_string(), version, state, hash, evaluation, origin]);
+        }
+    }
+    Ok(rows)
 }
 
 fn board_row(row: &BoardRow) -> [String; 7] {

@@ -17,7 +17,7 @@ use server::workspace::Workspace;
 use server::{Clock, Services};
 
 use self::people::People;
-use crate::commands::bundle::freeze_draft;
+use crate::commands::bundle::Ingredients;
 use crate::commands::serve::{Node, bind};
 use crate::failure::{Failure, Result};
 use crate::output;
@@ -49,22 +49,25 @@ pub struct Demo {
 impl Demo {
     pub async fn run(self) -> Result {
         let listener = bind(self.listen).await?;
-        let (model, settings) = match self.provider_url.as_ref().zip(self.model.as_ref()) {
-            Some((url, id)) => (
-                format!("local/{id}"),
-                sample::settings("local", url, self.api_key_env.as_deref(), None),
-            ),
-            None => (
-                format!("{}/{}", stand_in::PROVIDER, stand_in::MODEL),
-                sample::settings(
-                    stand_in::PROVIDER,
-                    &stand_in::start().await?,
-                    None,
-                    Some(stand_in::LABEL),
-                ),
-            ),
+        let (provider, url, id, label) = match self.provider_url.clone().zip(self.model.as_deref())
+        {
+            Some((url, id)) => ("local", url, id, None),
+            None => {
+                let url = stand_in::start().await?;
+                (stand_in::PROVIDER, url, stand_in::MODEL, Some(stand_in::LABEL))
+            }
         };
-        let workspace = claim(&std::path::absolute(&self.dir)?, &model, &settings)?;
+        let (model, key_env) = (format!("{provider}/{id}"), self.api_key_env.as_deref());
+        let folder = std::path::absolute(&self.dir)?;
+        claim(&folder, &model, &sample::settings(provider, &url, key_env, label))?;
+
+        // These beat the file, which is the user's to edit: the stand-in's port is new each time.
+        let flags =
+            [("base-url", Some(url.as_str())), ("api-key-env", key_env)].into_iter().filter_map(
+                |(key, value)| Some((format!("providers.{provider}.{key}"), value?.into())),
+            );
+        let sources = Sources { flags: flags.collect(), ..Sources::default() };
+        let workspace = Workspace::open(&folder, Some(Path::new(FILE_NAME)), sources)?;
         let key: PromptKey = KEY.parse().map_err(Failure::bad_input)?;
         if !workspace.has(PROMPT) {
             write_prompts(&workspace, &key, &model)?;
@@ -111,7 +114,7 @@ The README goes on from there. Ctrl-C stops the demo.",
 }
 
 /// Takes a new or empty folder, or one that a demo with the same model has used.
-fn claim(folder: &Path, model: &str, settings: &str) -> Result<Workspace> {
+fn claim(folder: &Path, model: &str, settings: &str) -> Result<()> {
     let occupied = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     if occupied && std::fs::read_to_string(folder.join(MARK)).ok().as_deref() != Some(model) {
         let folder = folder.display();
@@ -121,9 +124,10 @@ fn claim(folder: &Path, model: &str, settings: &str) -> Result<Workspace> {
     }
     let bare = Workspace::open(folder, None, Sources::default())?;
     bare.write(MARK, model)?;
-    // Written at every start, because the stand-in's port is new each time.
-    bare.write(FILE_NAME, settings)?;
-    Ok(Workspace::open(folder, Some(Path::new(FILE_NAME)), Sources::default())?)
+    if !bare.has(FILE_NAME) {
+        bare.write(FILE_NAME, settings)?;
+    }
+    Ok(())
 }
 
 /// Edits and freezes the prompt as a person would have.
@@ -140,7 +144,8 @@ fn write_prompts(workspace: &Workspace, key: &PromptKey, model: &str) -> Result<
             author: "the demo".to_owned(),
             at: Clock::system().now(),
         };
-        workspace.write_bundle(&freeze_draft(workspace, key, &note)?)?;
+        let Ingredients { draft, library, .. } = Ingredients::read(workspace, key)?;
+        workspace.write_bundle(&draft.freeze(&library, &note)?)?;
         parent = Some(note.version);
     }
     Ok(workspace.write(PROMPT, &sample::prompt(sample::DRAFT, model))?)

@@ -5,7 +5,7 @@ use server::testing::{PASSWORD, TestDatabase};
 use crate::support::{Server, Shell};
 
 /// A workspace with `example v1`, and a server that has registered it.
-fn served(database: &TestDatabase) -> (Shell, Server) {
+pub fn served(database: &TestDatabase) -> (Shell, Server) {
     let mut shell = Shell::new();
     shell.variables.push(("PROMPTGATE_DATABASE", database.url.clone()));
     shell.run("init").says(0, "created");
@@ -77,4 +77,14 @@ async fn other_peoples_text_cannot_steer_the_terminal() {
     let (shell, _server) = served(&database);
     shell.run("release example v1 --to ACTIVE -m \u{1b}[2Jgone").says(0, "Applied");
     assert!(!shell.run("history").says(0, "[2Jgone").out.contains('\u{1b}'));
+}
+
+#[tokio::test]
+async fn push_points_out_a_strange_family_a_suite_with_no_prompt_and_lost_cases() {
+    let database = TestDatabase::new().await;
+    let (shell, _server) = served(&database);
+    shell.write("prompts/suites/exmple.csv", "ticket,expected,family\na,b,injection\nc,d,\n");
+    shell.run("push").says(0, "has the family INJECTION").says(0, "but no prompts/exmple.md");
+    shell.write("prompts/suites/exmple.csv", "ticket,expected\nc,d\n");
+    shell.run("push").says(0, "1 altered or removed");
 }

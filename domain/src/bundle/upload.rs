@@ -120,6 +120,8 @@ pub struct PushedBundle {
 pub struct PushedSuite {
     pub prompt_key: PromptKey,
     pub case_count: usize,
+    /// Stored cases that this push altered or removed.
+    pub removed_cases: usize,
     pub cases: PushOutcome,
     pub policy: PushOutcome,
 }

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -104,6 +104,15 @@ impl Suite {
             kept.get_mut(&case.digest()).filter(|left| **left > 0).map(|left| *left -= 1)
         };
         earlier.iter().filter(|case| take(case).is_none()).count()
+    }
+}
+
+impl SuiteUpload {
+    /// A misspelt PROMPT_INJECTION would count as quality, where a few failures pass.
+    pub fn unknown_families(&self) -> BTreeSet<&str> {
+        let known = [QUALITY, PROMPT_INJECTION, "TOOL_MISUSE", "MEMORY_POISONING"];
+        let families = self.cases.iter().flatten().map(|case| case.family.as_str());
+        families.filter(|family| !known.contains(family)).collect()
     }
 }
 

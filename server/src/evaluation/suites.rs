@@ -40,6 +40,7 @@ impl Services {
         let mut pushed = PushedSuite {
             prompt_key: key.clone(),
             case_count: suite.as_ref().map_or(earlier.len(), |suite| suite.cases().len()),
+            removed_cases: suite.as_ref().map_or(0, |suite| suite.lost_from(&earlier)),
             cases: PushOutcome::Unchanged,
             policy: PushOutcome::Unchanged,
         };

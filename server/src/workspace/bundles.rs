@@ -5,7 +5,7 @@ use domain::bundle::{Bundle, Content, Manifest, Registered, Upload, sort_by_desc
 use domain::input::from_json;
 use domain::{InputError, PromptKey, Version};
 
-use super::{Workspace, read_text, stem};
+use super::{Workspace, read_inside, read_text, stem};
 
 const MANIFESTS: &str = "prompt-bundles/manifests";
 
@@ -91,10 +91,7 @@ fn read_content(root: &Path, manifest: &Manifest) -> Result<Option<Content>, Inp
     for name in Content::file_names() {
         let path = format!("{folder}/{name}");
         if root.join(&path).is_file() {
-            content.0.insert(
-                name.to_owned(),
-                read_text(&root.join(&path)).map_err(|error| error.in_file(path))?,
-            );
+            content.0.insert(name.to_owned(), read_inside(root, &path)?);
         }
     }
     Ok((!content.0.is_empty()).then_some(content))

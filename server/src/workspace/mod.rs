@@ -1,7 +1,9 @@
 //! The files that a team keeps in its own repository. Paths in errors are relative to its root.
 
 mod bundles;
+mod pins;
 mod prompts;
+mod skills;
 mod suites;
 
 use std::path::{Path, PathBuf};
@@ -11,12 +13,16 @@ use domain::InputError;
 use walkdir::WalkDir;
 
 pub use bundles::{Frozen, read_manifest_file};
+pub use pins::{PINS_FILE, Survey};
+pub use skills::{FoundSkill, Reach, Skills, Tier};
 
 use crate::settings::{FILE_NAME, Settings, Sources};
 
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: PathBuf,
+    /// The user's, if the sources' environment names it.
+    home: Option<PathBuf>,
     pub settings: Settings,
 }
 
@@ -39,7 +45,9 @@ impl Workspace {
                 Some((name.clone(), read_text(&file).map_err(|error| error.in_file(name))?));
             root = file.parent().unwrap_or(folder).to_owned();
         }
-        Ok(Self { settings: Settings::load(&sources, &root)?, root })
+        let variable = |wanted: &str| sources.environment.iter().find(|(name, _)| name == wanted);
+        let home = variable("HOME").or(variable("USERPROFILE")).map(|(_, path)| path.into());
+        Ok(Self { settings: Settings::load(&sources, &root)?, root, home })
     }
 
     pub fn root(&self) -> &Path {
@@ -60,23 +68,41 @@ impl Workspace {
     }
 
     fn read(&self, path: &str) -> Result<String, InputError> {
-        self.confine(path).and_then(|file| read_text(&file)).map_err(|error| error.in_file(path))
+        read_inside(&self.root, path)
     }
 
-    /// A link that leaves the workspace would freeze a file that no review has seen.
-    fn confine(&self, path: &str) -> Result<PathBuf, InputError> {
-        let file = self.root.join(path).canonicalize().map_err(describe)?;
-        let inside = file.starts_with(self.root.canonicalize().map_err(describe)?);
-        if inside {
-            Ok(file)
-        } else {
-            Err(InputError::new("this is a link to a file outside the workspace"))
-        }
+    fn read_optional<T>(
+        &self,
+        path: &str,
+        parse: fn(&str) -> Result<T, InputError>,
+    ) -> Result<Option<T>, InputError> {
+        let read = || parse(&self.read(path)?).map_err(|error| error.in_file(path));
+        self.has(path).then(read).transpose()
     }
 
     /// The files below a folder, as sorted paths relative to that folder. Hidden ones are left out.
     fn list(&self, folder: &str) -> Result<Vec<String>, InputError> {
-        list_files(&self.root.join(folder)).map_err(|error| error.in_file(folder))
+        self.list_to_depth(folder, usize::MAX)
+    }
+
+    fn list_to_depth(&self, folder: &str, depth: usize) -> Result<Vec<String>, InputError> {
+        let path = self.root.join(folder);
+        let path = if path.is_symlink() { confine(&self.root, folder) } else { Ok(path) };
+        path.and_then(|path| list_files(&path, depth)).map_err(|error| error.in_file(folder))
+    }
+}
+
+fn read_inside(root: &Path, path: &str) -> Result<String, InputError> {
+    confine(root, path).and_then(|file| read_text(&file)).map_err(|error| error.in_file(path))
+}
+
+/// A link that leaves the workspace would freeze a file that no review has seen.
+fn confine(root: &Path, path: &str) -> Result<PathBuf, InputError> {
+    let file = root.join(path).canonicalize().map_err(describe)?;
+    if file.starts_with(root.canonicalize().map_err(describe)?) {
+        Ok(file)
+    } else {
+        Err(InputError::new("this is a link to a file outside the workspace"))
     }
 }
 
@@ -92,11 +118,12 @@ fn describe(error: io::Error) -> InputError {
     }
 }
 
-fn list_files(folder: &Path) -> Result<Vec<String>, InputError> {
+fn list_files(folder: &Path, depth: usize) -> Result<Vec<String>, InputError> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true);
+    let walk = walk.sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
         let entry = entry.map_err(InputError::new)?;

@@ -1,8 +1,8 @@
 use domain::bundle::{Draft, Library};
-use domain::prompt::PromptFile;
+use domain::prompt::{AXES_FILE, Axes, PromptFile};
 use domain::{InputError, PromptKey};
 
-use super::Workspace;
+use super::{Skills, Workspace, stem};
 
 impl Workspace {
     /// The prompt as it stands, with the files that its front matter names.
@@ -18,11 +18,30 @@ impl Workspace {
         Ok(draft)
     }
 
-    pub fn library(&self) -> Result<Library, InputError> {
-        Ok(Library {
+    /// Every Markdown file below `prompts/`, relative to that folder.
+    pub(super) fn prompt_paths(&self) -> Result<Vec<String>, InputError> {
+        Ok(self.list("prompts")?.into_iter().filter(|path| stem(path, "md").is_some()).collect())
+    }
+
+    pub(super) fn draft_at(&self, path: &str) -> Result<Draft, InputError> {
+        let fault = |message| InputError::new(message).in_file(format!("prompts/{path}"));
+        let key = path.strip_suffix(".md");
+        let key = key.ok_or_else(|| fault("write the extension in lower case".to_owned()))?;
+        self.draft(&key.parse::<PromptKey>().map_err(|error| fault(error.to_string()))?)
+    }
+
+    pub fn axes(&self) -> Result<Option<Axes>, InputError> {
+        self.read_optional(AXES_FILE, Axes::parse)
+    }
+
+    pub fn library_of(&self, skills: &Skills, axes: Option<Axes>) -> Library {
+        Library {
             syntax: self.settings.syntax,
+            skills: skills.found.iter().map(|found| found.file.skill.clone()).collect(),
+            axes: axes.map(|axes| axes.0),
             limits: self.settings.limits,
-            ..Library::default()
-        })
+            minimum_action: self.settings.minimum_action.clone(),
+            budget_enforcement: self.settings.budget_enforcement,
+        }
     }
 }

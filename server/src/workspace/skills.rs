@@ -1,0 +1,141 @@
+//! Finding skills in five tiers. A later tier replaces an equal name.
+
+use std::collections::HashMap;
+use std::path::{Component, Path};
+
+use domain::InputError;
+use domain::prompt::{Pin, SkillFile};
+use serde::Serialize;
+
+use super::{Workspace, list_files, read_text, stem};
+
+/// Each has a `type`, so that it joins only the requests that ask for it.
+const BUILT_IN: [(&str, &str); 2] = [
+    ("quote-sources", include_str!("built_in/quote-sources.md")),
+    ("strict-scoring", include_str!("built_in/strict-scoring.md")),
+];
+const HIDDEN_FOLDER: &str = ".promptgate/skills";
+
+/// Weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tier {
+    BuiltIn,
+    Home,
+    Project,
+    Workspace,
+    Configured,
+}
+
+/// How far a search for skills goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Only what every checkout has, which gives the same result on every machine.
+    Workspace,
+    /// Also the user's home, and configured folders outside the workspace.
+    Machine,
+}
+
+#[derive(Debug, Clone)]
+pub struct FoundSkill {
+    pub file: SkillFile,
+    pub tier: Tier,
+    /// For people: relative to the workspace or to `~` where it can be.
+    pub source: String,
+    pub in_workspace: bool,
+}
+
+impl FoundSkill {
+    pub fn pin(&self) -> Option<Pin> {
+        self.in_workspace.then(|| self.file.pin(&self.source))
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Skills {
+    /// One of each name, in the order of discovery.
+    pub found: Vec<FoundSkill>,
+    pub warnings: Vec<InputError>,
+}
+
+impl Skills {
+    fn add(&mut self, skill: FoundSkill) {
+        self.found.retain(|earlier| earlier.file.skill.name != skill.file.skill.name);
+        let warnings = skill.file.warnings.iter().cloned();
+        self.warnings.extend(warnings.map(|warning| warning.in_file(&skill.source)));
+        self.found.push(skill);
+    }
+}
+
+impl Workspace {
+    /// Reads every skill within reach. The first fault ends the read, and names its file.
+    pub fn skills(&self, reach: Reach) -> Result<Skills, InputError> {
+        let mut skills = Skills::default();
+        for (name, text) in BUILT_IN {
+            let (file, source) = (SkillFile::parse(text, name)?, "built in".to_owned());
+            skills.add(FoundSkill { file, tier: Tier::BuiltIn, source, in_workspace: false });
+        }
+        if let (Reach::Machine, Some(home)) = (reach, &self.home) {
+            let (folder, shown) = (home.join(HIDDEN_FOLDER), format!("~/{HIDDEN_FOLDER}"));
+            self.scan(&mut skills, Tier::Home, &shown, Some(&folder))?;
+        }
+        self.scan(&mut skills, Tier::Project, HIDDEN_FOLDER, None)?;
+        self.scan(&mut skills, Tier::Workspace, "skills", None)?;
+
+        for folder in &self.settings.skill_folders {
+            let (path, shown) = (self.root.join(folder), folder.display().to_string());
+            let outside = leaves_workspace(folder).then_some(path.as_path());
+            let mut warn = |text| skills.warnings.push(InputError::new(text).in_file(&shown));
+            if outside.is_some() && reach == Reach::Workspace {
+                warn("this skill folder is outside the workspace, so it is not pinned");
+            } else if !path.is_dir() {
+                warn("there is no such folder (skill-folders)");
+            } else {
+                self.scan(&mut skills, Tier::Configured, shown.trim_end_matches('/'), outside)?;
+            }
+        }
+        Ok(skills)
+    }
+
+    /// `outside` is where `folder` really is, if that is not in the workspace.
+    fn scan(
+        &self,
+        skills: &mut Skills,
+        tier: Tier,
+        folder: &str,
+        outside: Option<&Path>,
+    ) -> Result<(), InputError> {
+        let paths = match outside {
+            Some(outside) => list_files(outside, 2).map_err(|error| error.in_file(folder))?,
+            None => self.list_to_depth(folder, 2)?,
+        };
+        let mut sources: HashMap<String, String> = HashMap::new();
+        for (path, name) in paths.iter().filter_map(|path| Some((path, skill_name(path)?))) {
+            let source = format!("{folder}/{path}");
+            let text = outside.map_or_else(|| self.read(&source), |at| read_text(&at.join(path)));
+            let file = text
+                .and_then(|text| SkillFile::parse(&text, name))
+                .map_err(|error| error.in_file(&source))?;
+            let name = &file.skill.name;
+            if let Some(other) = sources.insert(name.clone(), source.clone()) {
+                let message = format!("{other} is also named `{name}`; rename one of the two");
+                return Err(InputError::new(message).in_file(source));
+            }
+            skills.add(FoundSkill { file, tier, source, in_workspace: outside.is_none() });
+        }
+        Ok(())
+    }
+}
+
+/// `<name>.md` or `<name>/SKILL.md`. A skill's folder may hold other files for other tools.
+fn skill_name(path: &str) -> Option<&str> {
+    match path.split_once('/') {
+        Some((name, file)) => file.eq_ignore_ascii_case("SKILL.md").then_some(name),
+        None => stem(path, "md"),
+    }
+}
+
+/// Decided by the spelling alone, which is the same on every machine.
+fn leaves_workspace(folder: &Path) -> bool {
+    folder.components().any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
+}

@@ -1,0 +1,155 @@
+//! `pin` and `check`.
+
+use clap::Args;
+use domain::InputError;
+use domain::prompt::{Drift, DriftKind};
+use serde::Serialize;
+use serde_json::json;
+use server::Clock;
+use server::workspace::{PINS_FILE, Workspace};
+
+use crate::cli::Options;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Pin;
+
+impl Pin {
+    pub fn run(self, options: &Options) -> Result {
+        let workspace = options.workspace_as_committed()?;
+        let survey = workspace.survey(Clock::system().now());
+        survey.warnings.iter().for_each(output::warning);
+        if !survey.faults.is_empty() {
+            survey.faults.iter().for_each(output::error);
+            return Err(Failure::bad_input(format!("{PINS_FILE} was not written")));
+        }
+        if survey.prompts == 0 && !workspace.has(PINS_FILE) {
+            return Err(no_workspace(&workspace));
+        }
+        // Pinning again is the way out of a merge conflict in this file.
+        let before = workspace.pinned().unwrap_or_else(|fault| {
+            output::warning(format_args!("{fault}; the file is written anew"));
+            None
+        });
+        let drift = survey.pins.drift_from(&before.unwrap_or_default());
+        let pinned = survey.pins.to_pinned();
+        workspace.write_pins(&pinned)?;
+
+        if options.json {
+            output::json(&json!({ "file": PINS_FILE, "pins": pinned, "drift": drift }));
+        } else {
+            drift.iter().for_each(describe);
+            output::line(format_args!("{PINS_FILE} has {}", count(pinned.0.len(), "pin")));
+        }
+        Ok(Exit::Done)
+    }
+}
+
+#[derive(Args)]
+pub struct Check;
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    prompts: usize,
+    pins: usize,
+    bundles: usize,
+    drift: Vec<Drift>,
+    errors: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Check {
+    pub fn run(self, options: &Options) -> Result {
+        let workspace = options.workspace_as_committed()?;
+        let mut survey = workspace.survey(Clock::system().now());
+        let mut drift = match workspace.pinned() {
+            Ok(pinned) => survey.pins.drift_from(&pinned.unwrap_or_default()),
+            Err(fault) => {
+                let message = format!("{}; `promptgate pin` writes the file anew", fault.message);
+                survey.faults.push(InputError { message, ..fault });
+                Vec::new()
+            }
+        };
+        let unreadable = !survey.faults.is_empty();
+        // A file that could not be read has not vanished.
+        drift.retain(|entry| !unreadable || entry.kind != DriftKind::Vanished);
+        let (bundles, mismatches) = verify_bundles(&workspace);
+
+        let errors: Vec<_> =
+            survey.faults.iter().chain(&mismatches).map(|e| e.to_string()).collect();
+        let report = Report {
+            ok: drift.is_empty() && errors.is_empty(),
+            prompts: survey.prompts,
+            pins: survey.pins.iter().count(),
+            bundles,
+            drift,
+            errors,
+            warnings: survey.warnings.iter().map(ToString::to_string).collect(),
+        };
+        // A CI job in the wrong folder must not pass for ever.
+        if report.ok && report.prompts + report.bundles == 0 && !workspace.has(PINS_FILE) {
+            return Err(no_workspace(&workspace));
+        }
+        if options.json {
+            output::json(&report);
+        } else {
+            report.describe();
+        }
+        Ok(if unreadable { Exit::BadInput } else { Exit::done_if(report.ok) })
+    }
+}
+
+impl Report {
+    fn describe(&self) {
+        self.warnings.iter().for_each(output::warning);
+        self.errors.iter().for_each(output::error);
+        self.drift.iter().for_each(describe);
+        if !self.drift.is_empty() {
+            output::line(format_args!(
+                "If this is intended, run `promptgate pin` and commit {PINS_FILE} with the change."
+            ));
+        } else if self.ok {
+            output::line(format_args!(
+                "No drift: {}, {}, {}",
+                count(self.prompts, "prompt"),
+                count(self.pins, "pin"),
+                count(self.bundles, "frozen bundle")
+            ));
+        }
+    }
+}
+
+/// How many bundles there are, and how they differ from their hashes or their golden renders.
+fn verify_bundles(workspace: &Workspace) -> (usize, Vec<InputError>) {
+    match workspace.frozen() {
+        Ok(frozen) => {
+            let limits = &workspace.settings.limits;
+            let runnable = frozen.0.iter().filter_map(|registered| registered.bundle());
+            (frozen.0.len(), runnable.filter_map(|it| it.check_golden(limits).err()).collect())
+        }
+        Err(fault) => (0, vec![fault]),
+    }
+}
+
+fn describe(entry: &Drift) {
+    let details = [
+        entry.pinned.map(|hash| format!(" pin={hash}")),
+        entry.now.map(|hash| format!(" now={hash}")),
+        entry.file.as_ref().map(|file| format!(" ({file})")),
+    ];
+    let details: String = details.into_iter().flatten().collect();
+    output::line(format_args!("{:8} {}{details}", entry.kind, entry.name));
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn no_workspace(workspace: &Workspace) -> Failure {
+    Failure::bad_input(format!(
+        "there are no prompts in {}; run `promptgate init`, or name the workspace with --config",
+        workspace.root().join("prompts").display()
+    ))
+}

@@ -1,0 +1,57 @@
+use clap::Args;
+use domain::release::{Reason, ShadowRequest, Share};
+use domain::{PromptKey, Version};
+use server::release::VersionQuery;
+use server::runtime::ShadowStatus;
+
+use super::InScope;
+use crate::cli::Options;
+use crate::client::{Answer, Client, RELEASES};
+use crate::failure::{Exit, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Shadow {
+    key: PromptKey,
+    version: Version,
+    /// Set the share of the requests that are copied
+    #[arg(long, value_name = "N")]
+    percent: Option<Share>,
+    /// Set the most model calls in a UTC day
+    #[arg(long, value_name = "N")]
+    daily_cap: Option<u32>,
+    /// Why; kept in the history
+    #[arg(short, long, value_name = "TEXT")]
+    message: Option<Reason>,
+    #[command(flatten)]
+    scope: InScope,
+}
+
+impl Shadow {
+    pub async fn run(self, options: &Options) -> Result {
+        let (client, path) = (Client::from_environment(options)?, format!("{RELEASES}/shadow"));
+        let release = VersionQuery {
+            registry_scope: self.scope.registry_scope,
+            prompt_key: self.key,
+            prompt_version: self.version,
+        };
+        let mut answer: Answer<ShadowStatus> = client.get(&path, &release).await?;
+        if self.percent.is_some() || self.daily_cap.is_some() {
+            let request = ShadowRequest {
+                registry_scope: release.registry_scope,
+                prompt_key: release.prompt_key,
+                prompt_version: release.prompt_version,
+                sample_percent: self.percent.or(answer.value.own.sample_percent),
+                daily_call_cap: self.daily_cap.or(answer.value.own.daily_call_cap),
+                reason: self.message.unwrap_or_default(),
+            };
+            answer = client.post(&path, &request).await?;
+        }
+        answer.print(options, |status| {
+            let ShadowStatus { sample_percent, daily_call_cap, calls_today, sampled, run, skipped, capped, failed, .. } = status;
+            output::line(format_args!("{sample_percent} of the requests; {calls_today} of {daily_call_cap} calls made today"));
+            output::line(format_args!("{sampled} sampled: {run} run, {skipped} skipped, {capped} capped, {failed} failed"));
+        });
+        Ok(Exit::Done)
+    }
+}
