@@ -7,6 +7,7 @@ pub mod access;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;
+pub mod inspection;
 pub mod prompt;
 pub mod release;
 pub mod runtime;

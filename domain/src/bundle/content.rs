@@ -13,7 +13,9 @@ use strum::VariantArray;
 use super::element::content_hash;
 use super::{ElementId, ElementState, Manifest};
 use crate::input::from_json;
-use crate::prompt::{AssemblySettings, Budget, Callers, ModelName, Schema, Skill, Syntax, Tool};
+use crate::prompt::{
+    AssemblySettings, Budget, Callers, ModelName, ReasonCodes, Schema, Skill, Syntax, Tool,
+};
 use crate::text::unify_newlines;
 use crate::{Digest, InputError, Object};
 
@@ -150,6 +152,20 @@ pub struct ModelSpec {
     pub parameters: Object,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget>,
+}
+
+/// B6.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct ChecksPart {
+    pub reason_codes: ReasonCodes,
+}
+
+/// B9.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct VerifierPart {
+    pub name: String,
 }
 
 /// B10.

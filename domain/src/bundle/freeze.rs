@@ -15,8 +15,8 @@ use super::{
 use crate::evaluation::QUALITY;
 use crate::input::{from_json, from_json_lines, from_yaml};
 use crate::prompt::{
-    GoldenInput, InlineOrFile, PromptFile, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate,
-    Template,
+    Budget, Compaction, Enforcement, GoldenInput, InlineOrFile, PromptFile, RuleDefaults,
+    SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
 };
 use crate::text::quoted_list;
 use crate::{Digest, FileName, InputError, Limits, Object, PromptKey, Timestamp, Version};
@@ -40,6 +40,9 @@ pub struct Library {
     pub skills: Vec<Skill>,
     pub axes: Option<Object>,
     pub limits: Limits,
+    pub minimum_action: RuleDefaults,
+    /// `Enforce` gives `compaction: trim` to a budget that names none.
+    pub budget_enforcement: Enforcement,
 }
 
 /// What the person who freezes a bundle says of it. None of this is hashed.
@@ -111,7 +114,8 @@ impl Draft {
     }
 
     fn build(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {
-        let mut content = self.content(library)?;
+        let (mut content, second_pass) = self.content(library)?;
+        let manifest = |content: &Content| self.manifest(content, second_pass, note);
         let mut user = self.user_part();
         if !user.sections.is_empty() {
             content.put(ElementId::B3, &user)?;
@@ -120,7 +124,7 @@ impl Draft {
         let open = |manifest: Manifest, content: &Content| {
             Bundle::open(manifest, content).map_err(|error| InputError::new(error.message))
         };
-        let bundle = open(self.manifest(&content, note), &content)?;
+        let bundle = open(manifest(&content), &content)?;
         let inputs = self.golden_inputs()?;
         if inputs.is_empty() {
             return Ok(bundle);
@@ -130,7 +134,7 @@ impl Draft {
         user.golden = Some(Digest::of(&renders));
         content.put(ElementId::B3, &user)?;
         content.0.insert(GOLDEN_FILE.to_owned(), renders);
-        let mut manifest = self.manifest(&content, note);
+        let mut manifest = manifest(&content);
         manifest.golden_inputs = Some(GoldenInputs {
             resource: format!("{}/{GOLDEN_FILE}", manifest.content_path()),
             sha256: Digest::of(serde_json::to_vec(&inputs).map_err(InputError::new)?).to_string(),
@@ -140,13 +144,16 @@ impl Draft {
         open(manifest, &content)
     }
 
-    /// Every element's file but B3, which waits for the golden renders.
-    fn content(&self, library: &Library) -> Result<Content, InputError> {
+    /// Every element's file but B3, which waits for the golden renders, and whether there is a
+    /// second pass.
+    fn content(&self, library: &Library) -> Result<(Content, bool), InputError> {
         let front = &self.file.front_matter;
         let mut content = Content::default();
         content.put(ElementId::B1, &self.system_part(library)?)?;
 
         let schema = self.resolve(front.output_schema.as_ref())?;
+        let second_pass = self.put_checked(library, schema.as_ref(), &mut content)?
+            || self.file.sections.contains_key(SECOND_PASS);
         let tools = self.resolve(front.tools.as_ref())?.unwrap_or_default();
         let decision = front.decision.clone();
         if schema.is_some() || !tools.is_empty() || decision.is_some() {
@@ -155,10 +162,14 @@ impl Draft {
         if let Some(retrieval) = &front.retrieval {
             content.put(ElementId::B7, retrieval)?;
         }
+        let enforced =
+            (library.budget_enforcement == Enforcement::Enforce).then_some(Compaction::Trim);
         let model = ModelSpec {
             model: front.model.clone(),
             parameters: front.parameters.clone(),
-            budget: front.budget,
+            budget: front
+                .budget
+                .map(|own| Budget { compaction: own.compaction.or(enforced), ..own }),
         };
         if model != ModelSpec::default() {
             content.put(ElementId::B8, &model)?;
@@ -166,7 +177,7 @@ impl Draft {
         if let Some(version) = self.vocabulary() {
             content.put(ElementId::B10, &VocabularyPart { version })?;
         }
-        Ok(content)
+        Ok((content, second_pass))
     }
 
     fn system_part(&self, library: &Library) -> Result<SystemPart, InputError> {
@@ -194,7 +205,8 @@ impl Draft {
 
     /// Compiles each section where it stands in the file. Returns whether any reads the axes.
     fn check_templates(&self, syntax: Syntax) -> Result<bool, InputError> {
-        if self.file.sections.values().all(|section| section.text.is_empty()) {
+        let is_blank = self.file.sections.values().all(|section| section.text.is_empty());
+        if is_blank && self.file.front_matter.dictionary.is_none() {
             return Err(InputError::new("the prompt has no text"));
         }
         let reads_axes = |template: &Template| template.variables().contains(AXES);
@@ -225,7 +237,7 @@ impl Draft {
             .filter(|name| !name.eq_ignore_ascii_case(UNVERSIONED))
     }
 
-    fn element(&self, id: ElementId, content: &Content) -> Element {
+    fn element(&self, id: ElementId, content: &Content, second_pass: bool) -> Element {
         if let Some(text) = content.get(id.file()) {
             return Element::present(id, text);
         }
@@ -233,18 +245,16 @@ impl Draft {
             ElementId::B10 if self.file.front_matter.vocabulary.is_some() => {
                 ElementState::Unversioned
             }
-            ElementId::B11 if self.file.sections.contains_key(SECOND_PASS) => {
-                ElementState::Included
-            }
+            ElementId::B11 if second_pass => ElementState::Included,
             _ => ElementState::Absent,
         };
         Element::marker(id, state)
     }
 
-    fn manifest(&self, content: &Content, note: &FreezeNote) -> Manifest {
+    fn manifest(&self, content: &Content, second_pass: bool, note: &FreezeNote) -> Manifest {
         let front = &self.file.front_matter;
         let elements: Vec<Element> =
-            ElementId::VARIANTS.iter().map(|&id| self.element(id, content)).collect();
+            ElementId::VARIANTS.iter().map(|&id| self.element(id, content, second_pass)).collect();
         let mut vocabularies: Vec<String> = self.vocabulary().into_iter().collect();
         vocabularies.retain(|own| !front.compatible_vocabularies.contains(own));
         vocabularies.extend(front.compatible_vocabularies.iter().cloned());
@@ -283,7 +293,7 @@ impl Draft {
         }
     }
 
-    fn resolve<T: Clone + DeserializeOwned>(
+    pub(super) fn resolve<T: Clone + DeserializeOwned>(
         &self,
         value: Option<&InlineOrFile<T>>,
     ) -> Result<Option<T>, InputError> {

@@ -27,6 +27,7 @@ impl Bundle {
             let input = PromptInput {
                 variables: golden.variables.clone(),
                 section: golden.section.clone(),
+                pass: golden.pass.unwrap_or_default(),
                 ..PromptInput::default()
             };
             let prepared = prepare(self, &input, limits)

@@ -1,5 +1,6 @@
 //! Bundles: frozen, hashed versions of everything that decides what a model receives.
 
+mod checked;
 mod content;
 mod descriptor;
 mod diff;

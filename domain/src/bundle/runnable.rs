@@ -1,6 +1,7 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::checked::Checked;
 use super::content::{OutputPart, SystemPart, UserPart, VocabularyPart};
 use super::pins::section_pin;
 use super::{Content, ElementId, FORMAT, Manifest, ModelSpec, RENDERER};
@@ -9,10 +10,6 @@ use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
 
 /// The name under which templates find the workspace's axes.
 pub(super) const AXES: &str = "axes";
-
-/// Elements that this release can list in a record, but not run.
-const NOT_RUNNABLE: [ElementId; 5] =
-    [ElementId::B2, ElementId::B5, ElementId::B6, ElementId::B9, ElementId::B11];
 
 /// A bundle whose content matched its manifest and compiled. [`Bundle::open`] is the only way
 /// to get one, so holding a `Bundle` is the proof.
@@ -32,6 +29,7 @@ pub struct Bundle {
     pub(crate) sections: IndexMap<String, Template>,
     pub(crate) assembler: Assembler,
     pub(crate) callers: Callers,
+    pub(crate) checked: Checked,
 }
 
 impl Bundle {
@@ -43,11 +41,8 @@ impl Bundle {
     }
 
     fn compile(manifest: Manifest, content: Content) -> Result<Self, InputError> {
-        if let Some(id) = NOT_RUNNABLE.iter().find(|id| content.get(id.file()).is_some()) {
-            return Err(InputError::new(format!(
-                "element {id} ({}) needs a newer promptgate",
-                id.title()
-            )));
+        if content.get(ElementId::B11.file()).is_some() {
+            return Err(InputError::new("a B11 with content of its own needs a newer promptgate"));
         }
         let system: SystemPart = content
             .part(&manifest, ElementId::B1)?
@@ -67,6 +62,12 @@ impl Bundle {
                 .in_file(manifest.path()));
         }
 
+        let checked = Checked::compile(&manifest, &content, output.schema.as_ref())?;
+        if checked.dictionary.is_some() && !user.sections.is_empty() {
+            let message = "a dictionary draws the user message, so SYSTEM must be the only section";
+            return Err(InputError::new(message));
+        }
+
         let others = user.sections.iter().map(|(name, lines)| (name.as_str(), lines));
         let pins = (system.system.iter().map(|lines| (SYSTEM, lines)).chain(others))
             .map(|(name, lines)| section_pin(&manifest.prompt_key, name, &lines.text()))
@@ -80,14 +81,18 @@ impl Bundle {
             sections.insert(name, Template::compile_unmarked(syntax, &lines.text(), &constants)?);
         }
         let node = system.node.as_deref().unwrap_or(manifest.prompt_key.as_str());
+        let template = system
+            .system
+            .map(|text| SystemTemplate::compile(syntax, &text.text(), &constants))
+            .transpose()?;
+        let assembler = Assembler::new(node, system.assembly, &system.skills)
+            .expecting(template.as_ref().map_or("", SystemTemplate::fixed_start));
         Ok(Self {
-            system: system
-                .system
-                .map(|text| SystemTemplate::compile(syntax, &text.text(), &constants))
-                .transpose()?,
+            system: template,
             sections,
-            assembler: Assembler::new(node, system.assembly, &system.skills),
+            assembler,
             callers: system.callers,
+            checked,
             skills: system.skills,
             pins,
             retrieval: content.part(&manifest, ElementId::B7)?,

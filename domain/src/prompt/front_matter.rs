@@ -5,8 +5,12 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{AssemblySettings, Budget, ModelName, Schema, Syntax, Tool};
+use super::{
+    AssemblySettings, Budget, Dictionary, MinimumActions, ModelName, ReasonCodes, Schema, Syntax,
+    Tool,
+};
 use crate::input::null_as_default;
+use crate::runtime::Pass;
 use crate::{FileName, Object};
 
 /// The YAML at the top of a prompt file. A misspelt key is an error, not a silent default.
@@ -29,6 +33,12 @@ pub struct FrontMatter {
     pub tools: Option<InlineOrFile<Vec<Tool>>>,
     /// The field of a JSON answer by which two versions are compared.
     pub decision: Option<String>,
+    /// Draws the user message, in place of a USER section.
+    pub dictionary: Option<InlineOrFile<Dictionary>>,
+    pub reason_codes: Option<InlineOrFile<ReasonCodes>>,
+    pub minimum_actions: Option<InlineOrFile<MinimumActions>>,
+    /// The name in the settings of the service that knows the application's own records.
+    pub verifier: Option<String>,
     pub retrieval: Option<Object>,
     pub golden: Option<InlineOrFile<Vec<GoldenInput>>>,
     pub vocabulary: Option<String>,
@@ -45,6 +55,9 @@ impl FrontMatter {
         [
             self.output_schema.as_ref().and_then(InlineOrFile::file),
             self.tools.as_ref().and_then(InlineOrFile::file),
+            self.dictionary.as_ref().and_then(InlineOrFile::file),
+            self.reason_codes.as_ref().and_then(InlineOrFile::file),
+            self.minimum_actions.as_ref().and_then(InlineOrFile::file),
             self.golden.as_ref().and_then(InlineOrFile::file),
         ]
         .into_iter()
@@ -74,6 +87,8 @@ pub struct GoldenInput {
     pub variables: Object,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pass: Option<Pass>,
 }
 
 /// A value written in place, or the name of the file that holds it.
@@ -84,7 +99,7 @@ pub enum InlineOrFile<T> {
 }
 
 impl<T> InlineOrFile<T> {
-    fn file(&self) -> Option<&FileName> {
+    pub fn file(&self) -> Option<&FileName> {
         match self {
             Self::Inline(_) => None,
             Self::File(name) => Some(name),

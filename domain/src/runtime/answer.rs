@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Message, Prepared, Selected, Source};
 use crate::bundle::Bundle;
-use crate::prompt::Loss;
+use crate::prompt::{Floor, Loss};
 use crate::{Digest, Object, PromptKey, ShortHash, Version};
 
 /// A prepared request, in the form that an application hands to its own model client.
@@ -19,6 +19,8 @@ pub struct Preview {
     pub parameters: Object,
     pub messages: Vec<Message>,
     pub retrieval: Option<Object>,
+    /// For the application to hold its answer against, since it calls the model itself.
+    pub minimum_action: Option<Floor>,
     pub assembled_hash: ShortHash,
     pub fragments: Vec<String>,
     pub losses: Vec<Loss>,
@@ -41,6 +43,7 @@ impl Preview {
             model: model.map(|model| model.id.clone()),
             parameters: bundle.chat_parameters().clone(),
             messages: prepared.messages(),
+            minimum_action: prepared.floor.clone(),
             retrieval: bundle.retrieval().cloned(),
             assembled_hash: event.assembled_hash,
             fragments: event.fragments_used.clone(),

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Message, Pass, PromptInput};
 use crate::bundle::Bundle;
 use crate::prompt::{
-    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Loss, SECOND_PASS, SystemTemplate,
-    Template, TemplateError, TokenCounting, USER,
+    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Facts, Floor, Loss,
+    SECOND_PASS, Sheet, SystemTemplate, Template, TemplateError, TokenCounting, USER,
 };
 use crate::text::{excerpt, quoted_list};
 use crate::{Limits, Object};
@@ -26,6 +26,8 @@ pub enum PrepareError {
         "the prompt has about {tokens} tokens, over the bundle's `max-input-tokens` of {limit}"
     )]
     OverBudget { tokens: usize, limit: usize },
+    #[error("the variables do not have the shape that the dictionary asks for: {0}")]
+    WrongShape(String),
     #[error("section {section}: {cause}")]
     Template { section: String, cause: TemplateError },
     #[error("{}", TemplateError::TooLarge(*.0))]
@@ -47,6 +49,7 @@ impl PrepareError {
         match self {
             Self::MissingVariables { .. } => "MISSING_VARIABLE",
             Self::UnknownSection { .. } => "UNKNOWN_SECTION",
+            Self::WrongShape(_) => "INVALID_CONTEXT",
             Self::Forbidden(_) => "FORBIDDEN_BY_BUNDLE",
             Self::Untranslatable { .. } => "UNSUPPORTED_BY_PROVIDER",
             Self::OverBudget { .. } => "OVER_BUDGET",
@@ -71,7 +74,10 @@ pub struct Prepared<'a> {
     /// By the bundle's own way of counting.
     pub input_tokens: usize,
     pub over_budget: bool,
+    /// The weakest action that the answer may choose, if a rule sets one.
+    pub floor: Option<Floor>,
     dropped_turns: usize,
+    dropped_entries: Vec<String>,
 }
 
 pub fn prepare<'a>(
@@ -85,7 +91,10 @@ pub fn prepare<'a>(
         system.chain(section.map(|(_, template)| template))
     };
     let variables = &input.variables;
-    let is_used = |name: &String| templates().any(|template| template.variables().contains(name));
+    let is_used = |name: &String| {
+        bundle.checked.variables.contains(name)
+            || templates().any(|template| template.variables().contains(name))
+    };
     let unused_variables: Vec<String> =
         variables.keys().filter(|name| !is_used(name)).cloned().collect();
     let explain = |name: &str, cause: TemplateError| match cause {
@@ -103,7 +112,59 @@ pub fn prepare<'a>(
     let user = section.map(|(name, template)| {
         template.render(variables, limits).map_err(|cause| explain(name, cause))
     });
-    let assembled = assemble(bundle, input, system, user.transpose()?.unwrap_or_default())?;
+    let user = user.transpose()?.unwrap_or_default();
+
+    let join =
+        |system: String, user: String| join(bundle, input, (system, static_bytes), user, limits);
+    let (prepared, facts) = match bundle.dictionary() {
+        None => (join(system, user)?, None),
+        Some(dictionary) => {
+            let mut sheet = fill(dictionary, input)?;
+            (fit(bundle, &mut sheet, |user| join(system.clone(), user))?, Some(sheet.facts))
+        }
+    };
+    let floor = bundle.checked.minimum_actions.as_ref().and_then(|rules| {
+        rules.floor(&mut facts.unwrap_or_else(|| Facts::new(variables, &Default::default())))
+    });
+    Ok(Prepared { unused_variables, floor, ..prepared })
+}
+
+fn fill<'d>(dictionary: &'d Dictionary, input: &PromptInput) -> Result<Sheet<'d>, PrepareError> {
+    match dictionary.objection_to(&input.variables) {
+        Some(violation) => Err(PrepareError::WrongShape(violation)),
+        None => Ok(dictionary.fill(&input.variables, input.pass)),
+    }
+}
+
+/// Old turns are trimmed first. Only if that is not enough do a dictionary's entries go.
+fn fit<'a>(
+    bundle: &Bundle,
+    sheet: &mut Sheet<'_>,
+    join: impl Fn(String) -> Result<Prepared<'a>, PrepareError>,
+) -> Result<Prepared<'a>, PrepareError> {
+    let budget = bundle.model().budget.unwrap_or_default();
+    let counting = budget.token_counting.unwrap_or_default();
+    match join(sheet.text()) {
+        Err(PrepareError::OverBudget { tokens, limit })
+            if budget.compaction == Some(Compaction::Trim) =>
+        {
+            let room = counting.count(&sheet.text()).saturating_sub(tokens - limit);
+            let dropped_entries = sheet.trim(|text| counting.count(text) <= room);
+            Ok(Prepared { dropped_entries, ..join(sheet.text())? })
+        }
+        whole => whole,
+    }
+}
+
+/// Assembles the two texts, puts the caller's turns around them, and obeys the budget.
+fn join<'a>(
+    bundle: &Bundle,
+    input: &'a PromptInput,
+    (system, static_bytes): (String, usize),
+    user: String,
+    limits: &Limits,
+) -> Result<Prepared<'a>, PrepareError> {
+    let assembled = assemble(bundle, input, system, user)?;
     if assembled.system().len() + assembled.user().len() > limits.rendered_bytes {
         return Err(PrepareError::TooLarge(limits.rendered_bytes));
     }
@@ -121,7 +182,9 @@ pub fn prepare<'a>(
         callers_cache_mark: input.system_messages().filter_map(Message::cache_mark).last(),
         history: turns(&input.history),
         trailing: turns(&input.messages),
-        unused_variables,
+        unused_variables: Vec::new(),
+        floor: None,
+        dropped_entries: Vec::new(),
         input_tokens: 0,
         over_budget: false,
         dropped_turns: 0,
@@ -136,6 +199,9 @@ fn chosen_section<'b>(
 ) -> Result<Option<(&'b str, &'b Template)>, PrepareError> {
     let name = match (&input.section, input.pass) {
         (Some(name), _) => name.trim().to_lowercase(),
+        (None, Pass::Second) if bundle.dictionary().is_some_and(Dictionary::has_second_pass) => {
+            return Ok(None);
+        }
         (None, Pass::Second) => SECOND_PASS.to_owned(),
         (None, Pass::First) => {
             return Ok(bundle.sections.get(USER).map(|template| (USER, template)));
@@ -196,7 +262,9 @@ impl Prepared<'_> {
     pub fn losses(&self) -> Vec<Loss> {
         let turns =
             (self.dropped_turns > 0).then_some(Loss::TurnsDropped { count: self.dropped_turns });
-        self.assembled.losses().iter().cloned().chain(turns).collect()
+        let entries = (!self.dropped_entries.is_empty())
+            .then(|| Loss::BudgetTrimmed { entries: self.dropped_entries.clone() });
+        self.assembled.losses().iter().cloned().chain(turns).chain(entries).collect()
     }
 
     /// System text, history, user section, then the caller's messages. Empty text is left out.

@@ -19,7 +19,7 @@ pub struct RenderRequest {
 }
 
 /// The part of a request that decides the prompt's text, given a bundle.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PromptInput {
     pub variables: Object,
     /// Sent between the system text and the user section.

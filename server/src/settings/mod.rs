@@ -9,7 +9,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use domain::input::null_as_default;
-use domain::prompt::Syntax;
+use domain::prompt::{Enforcement, RuleDefaults, Syntax};
 use domain::runtime::Selector;
 use domain::usage::Prices;
 use domain::{Limits, PromptKey, Version};
@@ -53,7 +53,9 @@ pub struct Settings {
     #[serde(deserialize_with = "null_as_default")]
     pub inspection: InspectionSettings,
     #[serde(deserialize_with = "null_as_default")]
-    pub minimum_action: MinimumAction,
+    pub verifiers: BTreeMap<String, VerifierSettings>,
+    #[serde(deserialize_with = "null_as_default")]
+    pub minimum_action: RuleDefaults,
     pub budget_enforcement: Enforcement,
     /// Translated into the keys above when the file is loaded.
     contexa: Option<serde::de::IgnoredAny>,
@@ -80,7 +82,8 @@ impl Default for Settings {
             shadow: ShadowSettings::default(),
             evidence: EvidenceSettings::default(),
             inspection: InspectionSettings::default(),
-            minimum_action: MinimumAction::default(),
+            verifiers: BTreeMap::new(),
+            minimum_action: RuleDefaults::default(),
             budget_enforcement: Enforcement::default(),
             contexa: None,
         }

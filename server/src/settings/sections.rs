@@ -183,17 +183,13 @@ section!(InspectionSettings {
     sample_percent: Share = Share::ALL,
 });
 
-section!(MinimumAction {
-    mode: Enforcement = Enforcement::Observe,
-    rules: BTreeMap<String, domain::Object> = BTreeMap::new(),
-});
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Enforcement {
-    #[default]
-    #[serde(alias = "OBSERVE", alias = "OBSERVE_ONLY", alias = "observe_only")]
-    Observe,
-    #[serde(alias = "ENFORCE")]
-    Enforce,
+/// A service of the application that says what its own records hold.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct VerifierSettings {
+    pub url: Url,
+    /// The variable that holds its bearer token.
+    pub api_key_env: Option<String>,
+    #[serde(default = "Span::seconds::<5>")]
+    pub timeout: Span,
 }

@@ -1,10 +1,11 @@
 use std::path::Path;
 use std::time::Duration;
 
+use domain::prompt::Enforcement;
 use domain::release::Share;
 use serde_json::json;
 use server::Settings;
-use server::settings::{Enforcement, ProviderKind, SelectorKind, Sources, Span};
+use server::settings::{ProviderKind, SelectorKind, Sources, Span};
 
 use crate::support::*;
 

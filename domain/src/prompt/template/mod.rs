@@ -2,7 +2,7 @@
 
 mod format;
 mod jinja;
-mod names;
+pub(super) mod names;
 
 use std::collections::BTreeSet;
 use std::io;

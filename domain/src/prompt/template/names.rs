@@ -19,7 +19,7 @@ fn steps<'a, 's>(code: &'a Instructions<'s>) -> impl Iterator<Item = (u32, &'a I
 }
 
 /// The names that the template reads without having bound them.
-pub(super) fn read(template: &Template<'_, '_>) -> BTreeSet<String> {
+pub(in crate::prompt) fn read(template: &Template<'_, '_>) -> BTreeSet<String> {
     let mut names: BTreeSet<String> = template.undeclared_variables(false).into_iter().collect();
     let mut bound = BTreeSet::from(IMPLICIT);
     for (_, step) in steps(&get_compiled_template(template).instructions) {
@@ -33,7 +33,7 @@ pub(super) fn read(template: &Template<'_, '_>) -> BTreeSet<String> {
 }
 
 /// The names that the template calls as functions.
-pub(super) fn called(template: &Template<'_, '_>) -> BTreeSet<String> {
+pub(in crate::prompt) fn called(template: &Template<'_, '_>) -> BTreeSet<String> {
     let name = |(_, step): (u32, &Instruction<'_>)| match step {
         Instruction::CallFunction(name, _) => Some((*name).to_owned()),
         _ => None,
@@ -42,7 +42,7 @@ pub(super) fn called(template: &Template<'_, '_>) -> BTreeSet<String> {
 }
 
 /// The names that the template gives a default or tests for.
-pub(super) fn guarded(source: &str) -> BTreeSet<String> {
+pub(in crate::prompt) fn guarded(source: &str) -> BTreeSet<String> {
     use Token::{Dot, Ident, Pipe};
     let tokens = tokenize(source, false, Default::default()).map_while(Result::ok);
     let tokens: Vec<Token<'_>> = tokens.map(|(token, _)| token).collect();
@@ -60,7 +60,7 @@ pub(super) fn guarded(source: &str) -> BTreeSet<String> {
 }
 
 /// Jinja looks a filter or test up when it gets there, which may first be in production.
-pub(super) fn reject_unknown_filters(
+pub(in crate::prompt) fn reject_unknown_filters(
     environment: &Environment<'_>,
     template: &Template<'_, '_>,
 ) -> Result<(), InputError> {

@@ -1,0 +1,101 @@
+//! OUTPUT_CONTRACT and REASON_MATCH: what the model said, against the bundle and the prompt.
+
+use serde_json::Value;
+
+use super::parse::Prompt;
+use super::result::Report;
+use super::{Check, Sealed};
+use crate::prompt::{Facts, ReasonCodes};
+use crate::text::json_field;
+
+const NO_ANSWER: &str = "the call ended without a whole answer";
+
+/// None if the call failed or broke off.
+fn answer(sealed: &Sealed<'_>) -> Option<serde_json::Result<Value>> {
+    let whole = sealed.package.outcome.error.is_none();
+    whole.then(|| serde_json::from_str(&sealed.content.answer_text))
+}
+
+/// A turn in which the model only calls tools is not yet its answer.
+fn calls_tools(answer: &Value) -> bool {
+    answer[0]["type"] == "function" && answer[0]["function"].is_object()
+}
+
+pub(super) fn check_contract(sealed: &Sealed<'_>, report: &mut Report) {
+    let (check, Some(schema)) = (Check::OutputContract, sealed.bundle.schema()) else { return };
+    match answer(sealed) {
+        None => report.unverifiable(check, NO_ANSWER),
+        Some(Ok(answer)) if calls_tools(&answer) => return,
+        Some(Ok(answer)) => {
+            let violation = schema.violation(&answer);
+            let why = "the answer breaks the output schema";
+            report.require(check, violation.is_none(), why).actual(violation.as_deref())
+        }
+        Some(Err(_)) => {
+            report.mismatch(check, "the answer is not JSON").actual(&*sealed.content.answer_text)
+        }
+    };
+}
+
+pub(super) fn check_reasons(
+    prompt: &Prompt<'_>,
+    sealed: &Sealed<'_>,
+    facts: &Facts,
+    report: &mut Report,
+) {
+    let (check, Some(known)) = (Check::ReasonMatch, sealed.bundle.reason_codes()) else { return };
+    let answer = match answer(sealed) {
+        None => {
+            report.unverifiable(check, NO_ANSWER);
+            return;
+        }
+        Some(Err(_)) => {
+            report.unverifiable(check, "the answer is not JSON");
+            return;
+        }
+        Some(Ok(answer)) => answer,
+    };
+    match json_field(&answer, &known.field).unwrap_or(&Value::Null) {
+        Value::Null => {}
+        Value::Array(given) => {
+            given.iter().for_each(|reason| check_reason(prompt, known, reason, facts, report));
+        }
+        _ => _ = report.unverifiable(check, "the answer's reasons are not a list"),
+    }
+}
+
+fn check_reason(
+    prompt: &Prompt<'_>,
+    known: &ReasonCodes,
+    given: &Value,
+    facts: &Facts,
+    report: &mut Report,
+) {
+    let check = Check::ReasonMatch;
+    let id =
+        given["fact"].as_str().map(|id| id.trim_matches(['[', ']'])).filter(|id| !id.is_empty());
+    let is_unknown = prompt.unknowns.iter().any(|unknown| Some(unknown.id) == id);
+    let cited = prompt.slots.iter().find_map(|slot| {
+        let mut lines = slot.lines.iter();
+        let line = lines.find(|line| (is_unknown && slot.entry.unknowns) || line.id == id);
+        Some((slot, line.filter(|_| id.is_some())?))
+    });
+
+    let code = given["code"].as_str().and_then(|code| known.codes.get(code));
+    let finding = match (code, cited) {
+        (None, _) => report.mismatch(check, "the bundle has no such reason code"),
+        (Some(code), None) if id.is_some() || !code.cites.is_empty() => {
+            report.mismatch(check, "the reason cites no fact id of this prompt")
+        }
+        (Some(code), Some((slot, _))) if !code.cites.contains(&slot.entry.name) => {
+            let allowed = code.cites.join(", ");
+            report.mismatch(check, "this reason code may not cite this line").expected(&*allowed)
+        }
+        (Some(code), _) => match code.when.as_ref().map_or(Ok(true), |when| when.holds(facts)) {
+            Ok(holds) => report.require(check, holds, "the reason is not true of this request"),
+            Err(_) => report.unverifiable(check, "the reason rests on facts that are not known"),
+        },
+    };
+    let finding = cited.into_iter().fold(finding, |it, (slot, line)| slot.place(it, Some(line)));
+    finding.fact(id).actual(given["code"].as_str());
+}

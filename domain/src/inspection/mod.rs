@@ -1,0 +1,133 @@
+//! The inspector: reads what a model really received, and counts what is wrong with it.
+//!
+//! The line checks parse the sent text and read the sealed variables with code of their own.
+//! Were they to call the renderer, they would share its faults. Only `RENDER_MATCH` does that.
+
+mod answer;
+mod expected;
+mod lines;
+mod parse;
+mod render_match;
+mod result;
+mod seal;
+mod secrets;
+mod sent;
+mod source;
+mod statements;
+
+use serde::Deserialize as _;
+
+pub use result::{Check, Finding, Inspection, Outcome, Tally, Verdict};
+pub use sent::{Passage, passages};
+pub use source::{SourceFact, SourceRecords};
+
+use self::result::Report;
+use crate::Limits;
+use crate::bundle::{Bundle, ElementId, ElementState, Manifest};
+use crate::evidence::{Content, Package};
+use crate::prompt::Dictionary;
+use crate::runtime::PromptInput;
+
+/// Raise it whenever a check changes. Every stored package is then inspected again.
+pub const INSPECTOR: u32 = 1;
+
+/// One package, with all that the server could find out about it.
+pub struct Case<'a> {
+    /// None if the stored bytes cannot be read.
+    pub package: Option<&'a Package>,
+    /// Whether the signed log commits to these very bytes.
+    pub logged: bool,
+    /// What the registry holds under the package's key and version.
+    pub manifest: Option<&'a Manifest>,
+    /// None if that is a record, or its content or renderer is not at hand.
+    pub bundle: Option<&'a Bundle>,
+    /// The answer of the bundle's verifier. None if the settings name no such verifier.
+    pub source: Option<&'a SourceRecords>,
+    pub limits: &'a Limits,
+}
+
+/// What most checks need.
+struct Sealed<'a> {
+    package: &'a Package,
+    content: &'a Content,
+    bundle: &'a Bundle,
+    input: PromptInput,
+    sent: &'a [Passage],
+}
+
+pub fn inspect(case: &Case<'_>) -> Inspection {
+    let mut report = Report::default();
+    let Some(package) = case.package else {
+        report.mismatch(Check::SealIntegrity, "the stored package was altered, and cannot be read");
+        return report.conclude(None, Some("the package cannot be read"));
+    };
+    seal::check_seal(package, case.logged, &mut report);
+    seal::check_trace(package, case.manifest, &mut report);
+
+    let has = |id: ElementId| {
+        let element = case.manifest.and_then(|manifest| manifest.element(id));
+        element.filter(|element| element.state == ElementState::Present)
+    };
+    let dictionary_version = has(ElementId::B2).map(|b2| format!("v20@{}", b2.hash.short()));
+    let sent = package.content.as_ref().map(|content| passages(&content.request));
+    match &sent {
+        Some(sent) => secrets::check(sent, &mut report),
+        None => _ = report.unverifiable(Check::SecretExposure, HASHES_ONLY),
+    }
+
+    let error = match open(package, case.bundle, sent.as_deref()) {
+        Ok(sealed) => {
+            render_match::check(&sealed, case.limits, &mut report);
+            answer::check_contract(&sealed, &mut report);
+            let dictionary = sealed.bundle.dictionary();
+            dictionary.and_then(|it| check_lines(&sealed, it, case.source, &mut report).err())
+        }
+        Err(why) => {
+            let applies = |check: &Check| match check {
+                Check::RenderMatch => true,
+                Check::OutputContract => {
+                    case.bundle.map_or(has(ElementId::B4).is_some(), |it| it.schema().is_some())
+                }
+                Check::SourceTruth => has(ElementId::B9).is_some(),
+                check => check.needs_dictionary() && dictionary_version.is_some(),
+            };
+            Check::all().filter(applies).for_each(|check| _ = report.unverifiable(check, why));
+            None
+        }
+    };
+    report.conclude(dictionary_version, error)
+}
+
+const HASHES_ONLY: &str = "only hashes of this request were kept";
+
+fn open<'a>(
+    package: &'a Package,
+    bundle: Option<&'a Bundle>,
+    sent: Option<&'a [Passage]>,
+) -> Result<Sealed<'a>, &'static str> {
+    let (content, sent) = package.content.as_ref().zip(sent).ok_or(HASHES_ONLY)?;
+    let own = |bundle: &&Bundle| bundle.hash() == package.descriptor.prompt_artifact_hash_sha256;
+    let bundle = bundle.filter(own).ok_or("the bundle's content or its renderer is not at hand")?;
+    let input =
+        PromptInput::deserialize(&content.input).or(Err("the sealed input is unreadable"))?;
+    Ok(Sealed { package, content, bundle, input, sent })
+}
+
+fn check_lines(
+    sealed: &Sealed<'_>,
+    dictionary: &Dictionary,
+    source: Option<&SourceRecords>,
+    report: &mut Report,
+) -> Result<(), &'static str> {
+    let index = sent::user_prompt(sealed.sent, &sealed.input).ok_or("no user message was sent")?;
+    let facts = dictionary.facts_of(&sealed.input.variables);
+    report.message = index;
+    let prompt = parse::parse(dictionary, &sealed.sent[index].text, report);
+    lines::check(&prompt, sealed, &facts, report);
+    statements::check(&prompt, report);
+    if sealed.bundle.verifier().is_some() {
+        source::check(&prompt, source, report);
+    }
+    answer::check_reasons(&prompt, sealed, &facts, report);
+    Ok(())
+}

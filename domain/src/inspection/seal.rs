@@ -1,0 +1,48 @@
+//! SEAL_INTEGRITY and BUNDLE_TRACE: whether the package is what it says it is.
+
+use super::result::Report;
+use super::{Check, HASHES_ONLY};
+use crate::bundle::Manifest;
+use crate::evidence::Package;
+use crate::runtime::Source;
+
+pub(super) fn check_seal(package: &Package, logged: bool, report: &mut Report) {
+    let check = Check::SealIntegrity;
+    report.require(check, logged, "the stored package is not the one that the signed log holds");
+    let id = Package::id_for(&package.subject.request_key, package.stage);
+    report.require(check, id == package.package_id, "the package's id is another request's");
+    match &package.content {
+        Some(content) => {
+            let sound = package.hashes == Some(content.hashes());
+            report.require(check, sound, "the content does not give the sealed hashes")
+        }
+        None => report.unverifiable(check, HASHES_ONLY),
+    };
+}
+
+pub(super) fn check_trace(package: &Package, manifest: Option<&Manifest>, report: &mut Report) {
+    let (check, descriptor) = (Check::BundleTrace, &package.descriptor);
+    let sealed = descriptor.prompt_artifact_hash_sha256.to_string();
+    let registered = manifest.map(|manifest| manifest.bundle_hash.to_string());
+    let why = match registered {
+        Some(_) => "the registry holds this version under another hash",
+        None => "the registry does not hold this version",
+    };
+    let sound = registered.as_ref() == Some(&sealed);
+    report.require(check, sound, why).expected(registered.as_deref()).actual(sealed.as_str());
+
+    let approved = descriptor.release_approval_reference.is_some();
+    if !approved && package.subject.source == Source::Configuration {
+        report.unverifiable(check, "the settings chose this version, so no decision released it");
+    } else {
+        report.require(check, approved, "no decision had released this version");
+    }
+}
+
+impl crate::evidence::Content {
+    fn hashes(&self) -> crate::evidence::Hashes {
+        let [input, request, answer] =
+            [&self.input.to_string(), &self.request, &self.answer].map(crate::Digest::of);
+        crate::evidence::Hashes { input, request, answer }
+    }
+}

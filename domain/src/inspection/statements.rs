@@ -1,0 +1,21 @@
+//! SAME_FACT: the prompt against itself, with no look at the variables.
+
+use super::Check;
+use super::parse::Prompt;
+use super::result::Report;
+use crate::prompt::{Facts, SameFact};
+
+pub(super) fn check(prompt: &Prompt<'_>, report: &mut Report) {
+    for SameFact { says, at, holds } in &prompt.dictionary.same_facts {
+        let mut lines = Facts::default();
+        let all_stated = holds.names().iter().all(|name| {
+            let stated = prompt.slot(name).and_then(|slot| slot.stated());
+            stated.map(|text| lines.set(name, &text.into())).is_some()
+        });
+        let Some(slot) = prompt.slot(at).filter(|_| all_stated) else { continue };
+        // Text that the expression cannot read has broken its pattern, which is found elsewhere.
+        let Ok(agrees) = holds.holds(&lines) else { continue };
+        let finding = report.require(Check::SameFact, agrees, "it contradicts another line");
+        slot.place(finding, slot.lines.first()).expected(says.as_str()).actual(slot.stated());
+    }
+}

@@ -1,0 +1,157 @@
+//! Jinja expressions over a request's variables, as dictionaries and answer checks write them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use minijinja::value::Serde;
+use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use super::template::names;
+use crate::{InputError, Object};
+
+/// Fixed, so that no setting can change what a bundle draws.
+const STEPS: u64 = 100_000;
+
+static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.set_debug(false);
+    engine.set_fuel(Some(STEPS));
+    engine.add_filter("hour", |time: &str| local(time).map(OffsetDateTime::hour));
+    engine.add_filter("clock", |time: &str| {
+        local(time).map(|time| format!("{:02}:{:02}", time.hour(), time.minute()))
+    });
+    engine.add_filter("weekday", |time: &str| {
+        local(time).map(|time| format!("{:.3}", time.weekday().to_string()))
+    });
+    engine.add_filter("zone", |time: &str| {
+        local(time).map(|time| match time.offset() {
+            offset if offset.is_utc() => "UTC".to_owned(),
+            offset => format!("UTC{:.6}", offset.to_string()),
+        })
+    });
+    engine
+});
+
+/// A time in the offset that it was written with.
+fn local(time: &str) -> Result<OffsetDateTime, Error> {
+    OffsetDateTime::parse(time, &Rfc3339).map_err(|_| ErrorKind::InvalidOperation.into())
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Expression {
+    source: String,
+    names: BTreeSet<String>,
+    compiled: Arc<minijinja::Expression<'static, 'static>>,
+}
+
+/// Why there is no value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gap {
+    /// Something that it needs was not given.
+    Missing,
+    /// Something that it needs has the wrong shape.
+    Invalid,
+}
+
+/// The names that expressions can read.
+#[derive(Debug, Default)]
+pub struct Facts(HashMap<String, minijinja::Value>);
+
+impl Expression {
+    pub fn names(&self) -> &BTreeSet<String> {
+        &self.names
+    }
+
+    pub fn value(&self, facts: &Facts) -> Result<Value, Gap> {
+        serde_json::to_value(self.evaluate(facts)?).map_err(|_| Gap::Invalid)
+    }
+
+    pub fn holds(&self, facts: &Facts) -> Result<bool, Gap> {
+        self.evaluate(facts).map(|value| value.is_true())
+    }
+
+    fn evaluate(&self, facts: &Facts) -> Result<minijinja::Value, Gap> {
+        let given = self.names.iter().filter_map(|name| facts.0.get_key_value(name));
+        let scope = given.map(|(name, value)| (name.as_str(), value.clone()));
+        match self.compiled.eval(minijinja::Value::from_pairs(scope)) {
+            Ok(value) if value.is_undefined() || value.is_none() => Err(Gap::Missing),
+            Ok(value) => Ok(value),
+            Err(error) if error.kind() == ErrorKind::UndefinedError => Err(Gap::Missing),
+            Err(_) => Err(Gap::Invalid),
+        }
+    }
+}
+
+impl Facts {
+    /// The variables, and then each derived fact, which may read those before it.
+    pub fn new(variables: &Object, derived: &IndexMap<String, Expression>) -> Self {
+        let mut facts = Self::default();
+        for (name, value) in variables.iter().filter(|(_, value)| !value.is_null()) {
+            facts.0.insert(name.clone(), given(value));
+        }
+        // A request must not be able to supply a fact that could not be derived.
+        facts.0.retain(|name, _| !derived.contains_key(name));
+        for (name, expression) in derived {
+            let value = match expression.evaluate(&facts) {
+                Ok(value) => value,
+                Err(Gap::Missing) => continue,
+                // Fails whatever reads it.
+                Err(Gap::Invalid) => Error::from(ErrorKind::InvalidOperation).into(),
+            };
+            facts.0.insert(name.clone(), value);
+        }
+        facts
+    }
+
+    pub fn set(&mut self, name: &str, value: &Value) {
+        self.0.insert(name.to_owned(), given(value));
+    }
+}
+
+/// A null field counts as one that was left out.
+fn given(value: &Value) -> minijinja::Value {
+    match value {
+        Value::Object(fields) => {
+            let filled = fields.iter().filter(|(_, value)| !value.is_null());
+            minijinja::Value::from_pairs(filled.map(|(name, value)| (name.as_str(), given(value))))
+        }
+        Value::Array(items) => items.iter().map(given).collect::<Vec<_>>().into(),
+        scalar => Serde(scalar).into(),
+    }
+}
+
+impl TryFrom<String> for Expression {
+    type Error = InputError;
+
+    fn try_from(source: String) -> Result<Self, InputError> {
+        let fault = |cause: &str| InputError::new(format!("not a valid expression: {cause}"));
+        let invalid = |error: Error| fault(error.detail().unwrap_or("a syntax error"));
+        let compiled = ENGINE.compile_expression_owned(source.clone()).map_err(invalid)?;
+        // Only a template gives access to its instructions.
+        let printed = format!("{{{{ ({source}) }}}}");
+        let template = ENGINE.template_from_str(&printed).map_err(invalid)?;
+        names::reject_unknown_filters(&ENGINE, &template).map_err(|e| fault(&e.message))?;
+        let names = &names::read(&template) - &names::called(&template);
+        Ok(Self { source, names, compiled: Arc::new(compiled) })
+    }
+}
+
+impl From<Expression> for String {
+    fn from(expression: Expression) -> String {
+        expression.source
+    }
+}
+
+impl fmt::Debug for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.source.fmt(f)
+    }
+}
