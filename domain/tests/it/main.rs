@@ -3,6 +3,7 @@
 mod access;
 mod bundle;
 mod evaluation;
+mod evidence;
 mod names;
 mod prompt;
 mod release;

@@ -5,6 +5,7 @@
 mod access;
 mod bundle;
 mod evaluation;
+mod evidence;
 mod release;
 mod runtime;
 mod settings;

@@ -1,0 +1,5 @@
+mod checkpoint;
+mod package;
+mod tree;
+mod verifier;
+mod words;

@@ -1,0 +1,9 @@
+mod capture;
+mod comparison;
+mod export;
+mod failure;
+mod reports;
+mod retention;
+mod shadow;
+mod support;
+mod tampering;
