@@ -2,8 +2,8 @@
 //! characters, a memory summary and two instructions.
 
 use divan::{Bencher, black_box};
-use domain::Object;
 use domain::prompt::{Assembler, AssemblyInput, AssemblySettings, Skill};
+use domain::{Digest, Object};
 
 const NODE: &str = "analyst";
 const ENGLISH: &str = "Report what the survey shows, and say how sure you are. ";
@@ -13,8 +13,26 @@ fn main() {
     divan::main();
 }
 
+/// The system text starts with a variable, so all of it is hashed for each request.
 #[divan::bench(args = ["english", "korean"], sample_count = 2000, sample_size = 32)]
-fn assemble(bencher: Bencher<'_, '_>, language: &str) {
+fn changing_system_text(bencher: Bencher<'_, '_>, language: &str) {
+    assemble(bencher, language, false);
+}
+
+/// The system text has no variable, so it was hashed when its bundle was opened.
+#[divan::bench(args = ["english", "korean"], sample_count = 2000, sample_size = 32)]
+fn fixed_system_text(bencher: Bencher<'_, '_>, language: &str) {
+    assemble(bencher, language, true);
+}
+
+/// The floor on this processor: about as many bytes as the two English cases hash.
+#[divan::bench(args = [1750, 3800], sample_count = 2000, sample_size = 32)]
+fn sha256_alone(bencher: Bencher<'_, '_>, bytes: usize) {
+    let text = vec![b'a'; bytes];
+    bencher.bench(|| Digest::of(black_box(&text)));
+}
+
+fn assemble(bencher: Bencher<'_, '_>, language: &str, is_fixed: bool) {
     let sentence = if language == "korean" { KOREAN } else { ENGLISH };
     let text = |chars: usize| sentence.chars().cycle().take(chars).collect::<String>();
     let skills = ["first", "second", "third"].map(|name| Skill {
@@ -27,10 +45,11 @@ fn assemble(bencher: Bencher<'_, '_>, language: &str) {
         enabled: true,
         body: text(300),
     });
-    // A bundle builds its assembler once, when it is opened.
-    let assembler = Assembler::new(NODE, AssemblySettings::default(), &skills);
     let mut system = text(2048);
     system.truncate(system.floor_char_boundary(2048));
+    // A bundle builds its assembler once, when it is opened.
+    let assembler = Assembler::new(NODE, AssemblySettings::default(), &skills)
+        .expecting(if is_fixed { &system } else { "" });
     let user = text(200);
     let memory = Object::from_iter([("_llm_summary".to_owned(), text(200).into())]);
     let instructions = [text(60), text(60)];

@@ -62,6 +62,7 @@ pub enum Loss {
     InstructionCut { index: usize, chars: usize, kept: usize },
     InstructionsDropped { count: usize },
     TurnsDropped { count: usize },
+    BudgetTrimmed { entries: Vec<String> },
 }
 
 /// The payload of `PROMPT_ASSEMBLED`, field for field as GEODE sends it. It has no prompt text.
@@ -135,6 +136,8 @@ pub struct Assembler {
     settings: AssemblySettings,
     /// By ascending priority; ties keep the order of discovery.
     skills: Vec<SkillBlock>,
+    /// How every system text is expected to start, and the hash of that much.
+    fixed_start: (String, Sha256),
 }
 
 impl Assembler {
@@ -153,12 +156,22 @@ impl Assembler {
                 cut: chars.map(|chars| Loss::SkillCut { name: name.clone(), chars, kept }),
             }
         };
-        Self { node: node.to_owned(), settings, skills: skills.into_iter().map(block).collect() }
+        let skills = skills.into_iter().map(block).collect();
+        Self { node: node.to_owned(), settings, skills, fixed_start: Default::default() }
+    }
+
+    /// Hashes a template's fixed leading text now, instead of on every request.
+    pub fn expecting(self, start: &str) -> Self {
+        Self { fixed_start: (start.to_owned(), Sha256::new().chain_update(start)), ..self }
     }
 
     pub fn assemble(&self, input: AssemblyInput<'_>) -> AssembledPrompt {
         // Both hashes start with the base text, so it is hashed once.
-        let base = Sha256::new().chain_update(&input.system);
+        let (start, hashed) = &self.fixed_start;
+        let base = match input.system.strip_prefix(start.as_str()) {
+            Some(rest) => hashed.clone().chain_update(rest),
+            None => Sha256::new().chain_update(&input.system),
+        };
         let base_template_hash = Digest::from(base.clone().chain_update(&input.user)).short();
         let base_len = input.system.len();
 

@@ -36,6 +36,11 @@ impl SystemTemplate {
         std::iter::once(&self.first).chain(&self.after_boundary)
     }
 
+    /// The text ahead of the first variable or tag.
+    pub fn fixed_start(&self) -> &str {
+        self.first.fixed_start()
+    }
+
     pub fn has_boundary(&self) -> bool {
         self.after_boundary.is_some()
     }
