@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use serde_saphyr::{MessageFormatter as _, UserMessageFormatter};
+use serde_saphyr::{Error as YamlError, MessageFormatter as _, UserMessageFormatter};
 
-use crate::text::{as_authored, excerpt};
+use crate::text::{as_authored, excerpt, head, quoted_list};
 
 /// A fault in a file or a request. Displays as `file:line:column: message`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,13 +63,47 @@ impl std::error::Error for InputError {}
 pub fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
     // Strict, or a schema's `enum: [yes, no]` would turn into booleans.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(&as_authored(text), options).map_err(|error| {
-        let fault = InputError::new(UserMessageFormatter.format_message(&error));
-        match error.location() {
-            Some(at) => fault.at((at.line() as usize, at.column() as usize)),
-            None => fault,
-        }
+    let text = as_authored(text);
+    serde_saphyr::from_str_with_options(&text, options).map_err(|error| {
+        let message = UserMessageFormatter.format_message(&error);
+        let Some(at) = error.location() else { return InputError::new(message) };
+        let (line, column) = (at.line() as usize, at.column() as usize);
+        let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let onwards = &source[head(source, column.saturating_sub(1)).len()..];
+        let plainer = plainer_cause(error.original_error(), onwards);
+        let cause = plainer.unwrap_or_else(|| message.into_owned());
+        InputError::new(cause + no_break_hint(&text, line)).at((line, column))
     })
+}
+
+/// A pasted no-break space after a key is invisible, and may fail only on the next line.
+fn no_break_hint(text: &str, line: usize) -> &'static str {
+    let mut nearby = text.lines().take(line).skip(line.saturating_sub(2));
+    if nearby.any(|source| source.contains(":\u{a0}")) {
+        "; a no-break space follows a colon on this line or the one above, so type a plain one"
+    } else {
+        ""
+    }
+}
+
+/// For the faults that the parser words in Rust's terms. `source` starts where the fault does.
+fn plainer_cause(error: &YamlError, source: &str) -> Option<String> {
+    let wanted = match error {
+        YamlError::SerdeUnknownVariant { variant, expected, .. }
+            if matches!(variant.as_str(), "" | "~") =>
+        {
+            let choices = quoted_list(expected);
+            return Some(format!("the value is empty; write one of {choices}, or remove the key"));
+        }
+        YamlError::InvalidScalar { ty: "boolean", .. } => "true or false",
+        YamlError::InvalidScalar { ty: "floating point", .. } => "a number",
+        YamlError::InvalidScalar { ty, .. } if ty.starts_with(['u', 'i']) => {
+            "a whole number that is in range"
+        }
+        _ => return None,
+    };
+    let advice = if source.starts_with(['"', '\'']) { "; remove the quotes" } else { "" };
+    Some(format!("expected {wanted}{advice}"))
 }
 
 /// Reads JSON. An error names the field as well as the position.
@@ -105,12 +139,20 @@ fn describe(field: Option<&serde_path_to_error::Path>, cause: &str) -> InputErro
     }
 }
 
-/// Reads JSON Lines, passing over blank ones. Each value comes with its line number.
+/// Reads JSON Lines of objects, passing over blank ones. Each comes with its line number.
 pub fn from_json_lines<T: DeserializeOwned>(text: &str) -> Result<Vec<(usize, T)>, InputError> {
+    let read = |line: &str| match line.trim() {
+        "{" => Err(InputError::new("this object spans lines; JSON Lines has one on each line")),
+        array if array.starts_with('[') => Err(InputError::new(
+            "this is a JSON array; JSON Lines has one object on each line, \
+             with no brackets around them and no commas between them",
+        )),
+        _ => from_json(line),
+    };
     (1..)
         .zip(as_authored(text).lines())
         .filter(|(_, line)| !line.trim().is_empty())
-        .map(|(number, line)| Ok((number, from_json(line).map_err(|e| e.on_line(number))?)))
+        .map(|(number, line)| Ok((number, read(line).map_err(|e| e.on_line(number))?)))
         .collect()
 }
 

@@ -43,6 +43,7 @@ impl PromptFile {
                 "there is no SYSTEM or USER section, so every request must name a section",
             ));
         }
+        warnings.extend(sections::near_misses(parts.body, parts.body_line));
         Ok(Self {
             front_matter: front_matter.unwrap_or_default(),
             front_matter_text: parts.yaml.to_owned(),

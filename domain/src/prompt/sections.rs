@@ -1,9 +1,10 @@
 //! The `=== NAME ===` form that divides a prompt file.
 
 use indexmap::IndexMap;
+use similar::get_close_matches;
 
 use crate::InputError;
-use crate::text::{is_space, position, trim};
+use crate::text::{excerpt, is_space, position, trim};
 
 pub const SYSTEM: &str = "system";
 pub const USER: &str = "user";
@@ -36,6 +37,40 @@ pub(super) struct Divided {
 fn header_name(line: &str) -> Option<String> {
     let name = trim(trim(line).strip_prefix("=== ")?.strip_suffix(" ===")?);
     (!name.is_empty()).then(|| name.to_lowercase())
+}
+
+/// Warns of lines that were probably meant to start a section that is sent.
+pub(super) fn near_misses(body: &str, first_line: usize) -> Vec<InputError> {
+    let present: Vec<String> = body.lines().filter_map(header_name).collect();
+    let mut absent = vec![SYSTEM, USER, SECOND_PASS];
+    absent.retain(|known| !present.iter().any(|name| name == known));
+    let meant = |name: &str| get_close_matches(name, &absent, 1, 0.75).pop();
+
+    let warning = |line: &str| {
+        let line = trim(line);
+        if let Some(name) = header_name(line) {
+            let meant = meant(&name)?.to_uppercase();
+            return Some(format!(
+                "section `{name}` is sent only when a request names it; \
+                 did you mean `=== {meant} ===`?"
+            ));
+        }
+        let inner = line.strip_prefix("==")?.trim_matches(|c: char| c == '=' || is_space(c));
+        let name = inner.to_lowercase();
+        let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // `== Title ==` is a heading in wiki markup, so it takes a known name to be suspect.
+        let is_fenced = line.starts_with("===") && line.ends_with("===");
+        let meant = meant(&name).or((is_word && is_fenced).then_some(name.as_str()))?;
+        Some(format!(
+            "`{}` is sent as text; a header is written `=== {} ===`",
+            excerpt(line, 60),
+            excerpt(meant, 60).to_uppercase()
+        ))
+    };
+    (first_line..)
+        .zip(body.lines())
+        .filter_map(|(number, line)| Some(InputError::new(warning(line)?).on_line(number)))
+        .collect()
 }
 
 /// Divides a body whose first line is line `first_line` of its file.

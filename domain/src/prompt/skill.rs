@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use similar::get_close_matches;
 
 use super::file::split_front_matter;
 use super::{CACHE_BOUNDARY, Pin};
@@ -98,6 +99,9 @@ impl<'a> Fields<'a> {
                 (true, Some(_), _) => {}
                 (false, _, Some((key, value))) => {
                     let key = unquoted(key);
+                    // Or `Enabled: false` would pass for another tool's key, and leave it on.
+                    let own = FIELDS.into_iter().find(|own| own.eq_ignore_ascii_case(key));
+                    let key = own.unwrap_or(key);
                     fields.insert(key, (unquoted(value), number));
                     latest = Some(key);
                 }
@@ -144,7 +148,17 @@ impl<'a> Fields<'a> {
             let message = format!("`{key}: {}` {reading}", excerpt(value, 60));
             Some(InputError::new(message).on_line(line))
         };
-        FIELDS.into_iter().filter_map(warning).collect()
+        let mut warnings: Vec<InputError> = FIELDS.into_iter().filter_map(warning).collect();
+        warnings.extend(self.0.iter().filter_map(|(key, (_, line))| self.misspelt(key, *line)));
+        warnings.sort_by_key(|warning| warning.line);
+        warnings
+    }
+
+    /// Unknown keys are allowed, for other tools, so only one close to ours is suspect.
+    fn misspelt(&self, key: &str, line: usize) -> Option<InputError> {
+        let meant = get_close_matches(key, &FIELDS, 1, 0.8).pop()?;
+        let message = format!("`{key}` is ignored; did you mean `{meant}`?");
+        (!self.0.contains_key(meant)).then(|| InputError::new(message).on_line(line))
     }
 }
 
