@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -46,6 +46,12 @@ impl Database {
             Some("postgres" | "postgresql") => Self::open_postgres(url).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
         }
+    }
+
+    /// The SQLite file that opening this URL would have to create.
+    pub fn missing_file(url: &str) -> Option<PathBuf> {
+        let options = url.starts_with("sqlite:").then(|| SqliteConnectOptions::from_str(url))?;
+        Some(options.ok()?.get_filename().to_owned()).filter(|file| !file.exists())
     }
 
     async fn open_sqlite(url: &str) -> Result<Self> {
