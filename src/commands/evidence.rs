@@ -231,7 +231,8 @@ fn describe(result: &Verification, since: Option<Checkpoint>) {
     let Verification { intact, deleted_by_policy, missing, altered, selection, .. } = result;
     output::line(format_args!("Selected: {selection}"));
     output::line(format_args!(
-        "{intact} intact, {deleted_by_policy} deleted by policy, {missing} missing, {altered} altered"
+        "{intact} intact, {deleted_by_policy} deleted by policy, {missing} missing, \
+         {altered} altered"
     ));
     result.faults.iter().for_each(|fault| output::line(format_args!("Fault: {fault}")));
     match (result.checkpoint.filter(|_| result.verified), since) {

@@ -48,9 +48,14 @@ impl Shadow {
             answer = client.post(&path, &request).await?;
         }
         answer.print(options, |status| {
-            let ShadowStatus { sample_percent, daily_call_cap, calls_today, sampled, run, skipped, capped, failed, .. } = status;
-            output::line(format_args!("{sample_percent} of the requests; {calls_today} of {daily_call_cap} calls made today"));
-            output::line(format_args!("{sampled} sampled: {run} run, {skipped} skipped, {capped} capped, {failed} failed"));
+            let ShadowStatus { sample_percent, daily_call_cap: cap, calls_today, .. } = status;
+            let ShadowStatus { sampled, run, skipped, capped, failed, .. } = status;
+            output::line(format_args!(
+                "{sample_percent} of the requests; {calls_today} of {cap} calls made today"
+            ));
+            output::line(format_args!(
+                "{sampled} sampled: {run} run, {skipped} skipped, {capped} capped, {failed} failed"
+            ));
         });
         Ok(Exit::Done)
     }

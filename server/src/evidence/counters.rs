@@ -70,8 +70,10 @@ impl Services {
         }
         let mut tx = self.database.write("counters").await?;
         for (((key, scope, version), counter), more) in &counts {
-            sql("INSERT INTO counters (prompt_key, scope, version, name, total) VALUES ($1, $2, $3, $4, $5)
-                 ON CONFLICT (prompt_key, scope, version, name) DO UPDATE SET total = counters.total + $5")
+            sql("INSERT INTO counters (prompt_key, scope, version, name, total)
+                 VALUES ($1, $2, $3, $4, $5)
+                 ON CONFLICT (prompt_key, scope, version, name)
+                 DO UPDATE SET total = counters.total + $5")
             .bind(key)
             .bind(scope)
             .bind(version)

@@ -66,15 +66,16 @@ impl Services {
         let hold =
             Hold { hold_id: format!("HLD-{}", act.id), terms, actor: act.actor, placed_at: act.at };
         let terms = &hold.terms;
-        sql("INSERT INTO holds (hold_id, package_id, prompt_key, user_key, tenant_key, body) VALUES ($1, $2, $3, $4, $5, $6)")
-            .bind(hold.hold_id.as_str())
-            .bind(terms.package_id.as_deref())
-            .bind(terms.prompt_key.as_ref())
-            .bind(terms.user_id.as_deref().map(search_key))
-            .bind(terms.tenant_id.as_deref().map(search_key))
-            .bind(to_body(&hold)?)
-            .execute(&mut tx)
-            .await?;
+        sql("INSERT INTO holds (hold_id, package_id, prompt_key, user_key, tenant_key, body)
+             VALUES ($1, $2, $3, $4, $5, $6)")
+        .bind(hold.hold_id.as_str())
+        .bind(terms.package_id.as_deref())
+        .bind(terms.prompt_key.as_ref())
+        .bind(terms.user_id.as_deref().map(search_key))
+        .bind(terms.tenant_id.as_deref().map(search_key))
+        .bind(to_body(&hold)?)
+        .execute(&mut tx)
+        .await?;
         self.commit_hold(tx, by, &hold, true, &terms.reason).await?;
         Ok(hold)
     }

@@ -36,14 +36,15 @@ pub async fn append(tx: &mut Tx, key: &LogKey, leaves: &[Leaf]) -> Result<i64> {
     let first = head.tree.size().cast_signed();
     for (index, leaf) in (first..).zip(leaves) {
         let text = to_body(leaf)?;
-        sql("INSERT INTO log (leaf_index, kind, package_id, leaf, nodes) VALUES ($1, $2, $3, $4, $5)")
-            .bind(index)
-            .bind(leaf.kind())
-            .bind(leaf.package_id())
-            .bind(text.as_str())
-            .bind(to_body(&head.tree.push(&text))?)
-            .execute(tx)
-            .await?;
+        sql("INSERT INTO log (leaf_index, kind, package_id, leaf, nodes)
+             VALUES ($1, $2, $3, $4, $5)")
+        .bind(index)
+        .bind(leaf.kind())
+        .bind(leaf.package_id())
+        .bind(text.as_str())
+        .bind(to_body(&head.tree.push(&text))?)
+        .execute(tx)
+        .await?;
     }
     if vouched_for {
         head.note = key.sign((&head.tree).into());
@@ -99,7 +100,8 @@ pub async fn has_package(tx: &mut Tx, package_id: &str) -> Result<bool> {
 
 /// Reads, exports, holds and deletions, newest first.
 pub async fn acts(tx: &mut Tx, before: i64, count: usize) -> Result<Vec<(i64, String)>> {
-    sql("SELECT leaf_index, leaf FROM log WHERE kind NOT IN ('package', 'history') AND leaf_index < $1
+    sql("SELECT leaf_index, leaf FROM log
+         WHERE kind NOT IN ('package', 'history') AND leaf_index < $1
          ORDER BY leaf_index DESC LIMIT $2")
     .bind(before)
     .bind(count)

@@ -72,9 +72,9 @@ pub(super) struct Sealed {
 
 pub(super) async fn insert(tx: &mut Tx, leaf_index: i64, sealed: Sealed) -> Result<()> {
     let Sealed { columns, salt, dictionary, payload } = sealed;
-    sql("INSERT INTO packages (leaf_index, package_id, request_key, prompt_key, scope, version, stage,
-             captured_at, correlation_key, user_key, tenant_key, decision, latency_ms, input_tokens,
-             output_tokens, salt, dictionary, payload)
+    sql("INSERT INTO packages (leaf_index, package_id, request_key, prompt_key, scope, version,
+             stage, captured_at, correlation_key, user_key, tenant_key, decision, latency_ms,
+             input_tokens, output_tokens, salt, dictionary, payload)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)")
     .bind(leaf_index)
     .bind(columns.package_id)

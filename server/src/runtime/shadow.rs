@@ -181,7 +181,8 @@ impl Services {
             .bind((self.now() - Duration::from_hours(24)).date())
             .execute(&mut tx)
             .await?;
-        let claim = sql("INSERT INTO shadow_calls (prompt_key, scope, version, utc_day, calls) VALUES ($1, $2, $3, $4, 1)
+        let claim = sql("INSERT INTO shadow_calls (prompt_key, scope, version, utc_day, calls)
+             VALUES ($1, $2, $3, $4, 1)
              ON CONFLICT (prompt_key, scope, version, utc_day)
              DO UPDATE SET calls = shadow_calls.calls + 1 WHERE shadow_calls.calls < $5");
         let claim = claim
@@ -196,9 +197,8 @@ impl Services {
     }
 
     async fn calls_on(&self, (key, scope, version): &Place, day: &str) -> Result<i64> {
-        let query = sql(
-            "SELECT calls FROM shadow_calls WHERE prompt_key = $1 AND scope = $2 AND version = $3 AND utc_day = $4",
-        );
+        let query = sql("SELECT calls FROM shadow_calls
+             WHERE prompt_key = $1 AND scope = $2 AND version = $3 AND utc_day = $4");
         let row = query
             .bind(key)
             .bind(scope)

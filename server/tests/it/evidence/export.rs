@@ -11,7 +11,7 @@ use crate::support::*;
 async fn exports_and_searches_select_the_same_packages() {
     let (app, triage) = live("").await;
     let other = Prompt::live(&app, "other").await;
-    let a = &*seal(&triage, json!({ "correlationId": "c1", "userId": "u7" })).await;
+    let a = &*seal(&triage, json!({ "correlationId": "c1", "userId": "user-7" })).await;
     app.advance(DAY);
     let second_day = app.services.now();
     let b = &*seal(&other, json!({ "correlationId": "c1", "tenantId": "acme" })).await;
@@ -32,10 +32,10 @@ async fn exports_and_searches_select_the_same_packages() {
     ] {
         let audit = Audit::of(&app, &query).await.verified();
         assert_eq!(audit.ids(Intact), expected, "{query}");
-        assert_eq!(audit.export.contains("u7"), expected.contains(&a), "{query}");
+        assert_eq!(audit.export.contains("user-7"), expected.contains(&a), "{query}");
         assert!(found(&app, &query).await.iter().rev().eq(&expected), "{query}");
     }
-    assert_eq!(found(&app, "userId=u7&stage=DECISION").await, [a]);
+    assert_eq!(found(&app, "userId=user-7&stage=DECISION").await, [a]);
     assert_eq!(found(&app, "tenantId=acme").await, [b]);
     let next = &get(&app, "packages?size=2").await["next"];
     assert_eq!(found(&app, &format!("before={next}")).await, [a]);
@@ -47,7 +47,7 @@ async fn a_bad_export_request_names_its_fault() {
     for (query, status, part) in [
         ("from=2026-02-01T00:00:00Z&to=2026-01-01T00:00:00Z", 400, "ends before it starts"),
         ("from=tuesday", 400, "from"),
-        ("user=u7", 400, "user"),
+        ("user=user-7", 400, "user"),
         ("request=absent", 404, "no stored package"),
         ("request=a%00b", 400, "NUL"),
     ] {
