@@ -78,8 +78,13 @@ impl Shell {
     }
 
     pub fn serve(&self) -> Server {
-        let mut child =
-            self.command("serve --listen 127.0.0.1:0").stderr(Stdio::null()).spawn().unwrap();
+        self.start("serve")
+    }
+
+    /// Runs `serve` or `demo` on a free port.
+    pub fn start(&self, command: &str) -> Server {
+        let line = format!("{command} --listen 127.0.0.1:0");
+        let mut child = self.command(&line).stderr(Stdio::null()).spawn().unwrap();
         let first = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         Server { url: first.rsplit(' ').next().unwrap().to_owned(), child }
     }

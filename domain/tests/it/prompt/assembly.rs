@@ -1,6 +1,6 @@
-use domain::Object;
 use domain::bundle::Library;
 use domain::prompt::{Assembler, AssemblyInput, AssemblySettings, Loss, Skill};
+use domain::{Digest, Object};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -114,4 +114,19 @@ fn a_bundle_can_forbid_every_way_to_instruct_it() {
         assert_eq!(preview(&bundle, fields).unwrap_err().code(), "FORBIDDEN_BY_BUNDLE");
     }
     assert_eq!(transcript(&preview(&bundle, json!({})).unwrap().messages), ["system: Base"]);
+}
+
+#[test]
+fn hashing_the_fixed_start_ahead_changes_no_hash() {
+    let system = "가 rule. ".repeat(20);
+    let starts = system.char_indices().map(|(end, _)| &system[..end]);
+    for start in starts.chain([system.as_str(), "Another text"]) {
+        let assembler = Assembler::new(KEY, AssemblySettings::default(), &[skill("a", KEY, "A")]);
+        let input =
+            AssemblyInput { system: system.clone(), user: "Hi".into(), ..AssemblyInput::default() };
+        let prompt = assembler.expecting(start).assemble(input);
+        let expected =
+            ["Hi", "\n\n## Skill: a\nAHi"].map(|end| Digest::of_joined(&[&system, end]).short());
+        assert_eq!([prompt.event().base_template_hash, prompt.event().assembled_hash], expected);
+    }
 }

@@ -104,6 +104,42 @@ fn text_that_is_never_sent_draws_a_warning() {
 }
 
 #[test]
+fn a_line_that_is_nearly_a_header_draws_a_warning() {
+    let warnings =
+        |line| read(&format!("---\n---\n=== SYSTEM ===\nHi\n{line}\nBye")).unwrap().warnings;
+    for line in
+        ["===USER===", "== user ==", "==== USER ====", "=== USER", "=== USR ===", "===UESR==="]
+    {
+        let found = warnings(line);
+        assert_starts(&found[0], "line 5: ");
+        assert_says(&found[0], "`=== USER ===`");
+    }
+    assert_says(&warnings("===RESCORE===")[0], "`=== RESCORE ===`");
+    for line in ["=======", "== History ==", "=== RESCORE ===", "=== USER ===\n=== USER_2 ==="] {
+        assert_eq!(warnings(line), [], "{line}");
+    }
+}
+
+#[test]
+fn a_value_of_the_wrong_kind_is_explained_in_plain_words() {
+    for (yaml, cause) in [
+        (
+            "budget: { max-input-tokens: \"40\" }",
+            "a whole number that is in range; remove the quotes",
+        ),
+        ("assembly:\n  max-skills: '2'", "a whole number that is in range; remove the quotes"),
+        ("assembly: { max-skills: -1 }", "a whole number that is in range"),
+        ("callers: { tools: 'false' }", "true or false; remove the quotes"),
+    ] {
+        let error = read(&format!("---\n{yaml}\n---\nHi")).unwrap_err();
+        assert_eq!(error.message, format!("expected {cause}"));
+    }
+    let error = domain::evaluation::Policy::from_yaml("max-drop: \"0.1\"").unwrap_err();
+    assert_eq!(error.to_string(), "line 1, column 11: expected a number; remove the quotes");
+    assert_says(read("---\nsyntax: ''\n---\nHi").unwrap_err(), "the value is empty; write one of");
+}
+
+#[test]
 fn a_prompt_with_no_text_cannot_be_frozen() {
     let error = try_freeze("---\nmodel: local/smol\n---\n=== SYSTEM ===\n").unwrap_err();
     assert_eq!(error.to_string(), "prompts/triage.md: the prompt has no text");
@@ -115,6 +151,8 @@ fn a_fault_in_a_named_file_points_into_that_file() {
         ("output-schema", "s.json", Some("{\n  \"type\": ,\n}"), "prompts/desk/s.json:2:11: "),
         ("tools", "t.yaml", Some("- name: a\n- name: [b\n"), "prompts/desk/t.yaml:2:"),
         ("golden", "g.jsonl", Some("{}\n\n{\"vars\": {}}"), "prompts/desk/g.jsonl:3:7: "),
+        ("golden", "g.jsonl", Some("[{}, {}]"), "prompts/desk/g.jsonl:1: this is a JSON array"),
+        ("golden", "g.jsonl", Some("{\n}"), "prompts/desk/g.jsonl:1: this object spans lines"),
         ("tools", "gone.json", None, "prompts/desk/gone.json: the file is missing"),
     ] {
         let mut draft = draft(&format!("---\n{setting}: ./{name}\n---\nHi"));

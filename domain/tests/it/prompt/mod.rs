@@ -3,5 +3,6 @@ mod budget;
 mod cache;
 mod file;
 mod messages;
+mod skills;
 mod templates;
 mod variables;
