@@ -62,12 +62,18 @@ fn sections(title: String, asked: Asked, found: Comparison) -> impl IntoView {
     let sides = [(&asked.base, found.base_evidence), (&asked.candidate, found.candidate_evidence)];
     let sides = sides.map(|(version, evidence)| {
         let link = href(&links::release(scope, &asked.prompt_key, version));
-        view! { <a href=link>{version.to_string()}</a> <EvidenceBadge evidence /> }
+        view! {
+            <span class="row side">
+                <a href=link>{version.to_string()}</a> <EvidenceBadge evidence />
+            </span>
+        }
     });
     let (base, candidate) = (asked.base.clone(), asked.candidate.clone());
     let changed = diff.elements.iter().filter(|element| element.changed).count();
-    let figures = (!costs.is_empty())
-        .then(|| view! { <div class="halves"><Outcomes outcomes costs=costs.clone() /><Costs costs /></div> });
+    let figures = (!costs.is_empty()).then(|| {
+        let all = costs.clone();
+        view! { <div class="halves"><Outcomes outcomes costs /><Costs costs=all /></div> }
+    });
     view! {
         <Heading title lead>{sides}</Heading>
         <Picker asked versions />

@@ -34,7 +34,8 @@ pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<Cost>) -> impl IntoView 
                 <li>
                     <span>{name}</span>
                     <progress max=cost.packages value=packages aria-hidden="true" />
-                    <span>{counted(packages)} " " <small class="muted">{share}</small></span>
+                    <span>{counted(packages)}</span>
+                    <small class="muted">{share}</small>
                 </li>
             }
         };
@@ -71,12 +72,11 @@ pub fn Costs(costs: Vec<Cost>) -> impl IntoView {
             </tr>
         }
     };
+    let columns = &["Version", "Packages", "Latency", "Tokens in", "Tokens out"];
     let rows = costs.into_iter().map(row).collect_view();
     view! {
         <Card title="Mean latency and tokens">
-            <Table columns=&["Version", "Packages", "Latency", "Tokens in", "Tokens out"] cards=true>
-                {rows}
-            </Table>
+            <Table columns cards=true>{rows}</Table>
         </Card>
     }
 }
@@ -89,7 +89,9 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
             _ => format!("{base} has no sealed decision on a request that {candidate} shadowed."),
         };
         return view! {
-            <Card title="Paired decisions"><Empty title="No pairs in this period">{next}</Empty></Card>
+            <Card title="Paired decisions">
+                <Empty title="No pairs in this period">{next}</Empty>
+            </Card>
         }
         .into_any();
     }
@@ -98,7 +100,8 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
     let change = |change: Change| {
         view! {
             <li class="row">
-                <Decision text=change.decision_action /> "→" <Decision text=change.shadow_action />
+                <Decision text=change.decision_action /> "→"
+                <Decision text=change.shadow_action />
                 <span class="muted">{format!("× {}", counted(change.requests))}</span>
             </li>
         }
@@ -121,7 +124,11 @@ fn Row(pair: Pair) -> impl IntoView {
         false => (Tone::Warning, "Differs"),
     };
     let side = |id: String, version: Version, text: Option<String>| {
-        view! { <a href=href(&links::package(&id))>{format!("{version}: ")} <Decision text /></a> }
+        view! {
+            <a class="answer" href=href(&links::package(&id))>
+                <span>{format!("{version}:")}</span> " " <Decision text />
+            </a>
+        }
     };
     let live = side(pair.decision_package_id, pair.decision_bundle_version, pair.decision_action);
     let shadow = side(pair.shadow_package_id, pair.shadow_bundle_version, pair.shadow_action);

@@ -134,7 +134,9 @@ async fn show_with(page: &Page, shown: Shown) -> Result<Response> {
     let may_act = page.may_act();
     Ok(page.render(TITLE, move || {
         let forms = may_act.then(|| {
-            view! { <div class="halves"><HoldForm typed=hold keys /><ErasureForm typed=erasure /></div> }
+            view! {
+                <div class="halves"><HoldForm typed=hold keys /><ErasureForm typed=erasure /></div>
+            }
         });
         view! {
             <Heading title=TITLE lead=LEAD>

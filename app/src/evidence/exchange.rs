@@ -86,7 +86,9 @@ fn Bytes(id: String, part: &'static str, text: String, hash: Option<Digest>) -> 
             <Text text />
             <p class="row">
                 <a href=href(&file)>{format!("Download the {part}")}</a>
-                {hash.map(|hash| view! { <span class="muted">"SHA-256"</span><Hash hash copy=true /> })}
+                {hash.map(|hash| view! {
+                    <span class="row muted">"SHA-256" <Hash hash copy=true /></span>
+                })}
             </p>
         </details>
     }
@@ -142,11 +144,12 @@ mod tests {
 
     #[test]
     fn every_part_of_a_request_is_shown_somewhere() {
+        let parts = json!([{ "type": "text", "text": "Hi" }, { "type": "image" }]);
         let body = json!({
             "model": "m",
             "system": [{ "type": "text", "text": "Sort." }],
             "messages": [
-                { "role": "user", "content": [{ "type": "text", "text": "Hi" }, { "type": "image" }] },
+                { "role": "user", "content": parts },
                 { "role": "tool", "tool_call_id": "c1", "content": "42" },
                 {},
             ],

@@ -93,17 +93,17 @@ pub fn HoldForm(typed: Typed, keys: Vec<PromptKey>) -> impl IntoView {
 pub fn ErasureForm(typed: Typed) -> impl IntoView {
     view! {
         <Card title="Erase a user's packages">
-            <p class="muted">"Held ones stay. The reason is logged for good, so name nobody in it."</p>
+            <p class="muted">
+                "Held ones stay. The reason is logged for good, so name nobody in it."
+            </p>
             <PostForm path="/evidence/erasures">
                 <Field label="User"><input name="userId" value=typed.user_id required /></Field>
                 <ReasonField typed=typed.reason />
-                <div class="row">
-                    <button class="danger">"Erase"</button>
-                    <label class="inline">
-                        <input type="checkbox" name="confirmed" value="true" required />
-                        "I know that this cannot be undone"
-                    </label>
-                </div>
+                <label class="inline">
+                    <input type="checkbox" name="confirmed" value="true" required />
+                    "I know that this cannot be undone"
+                </label>
+                <div class="row"><button class="danger">"Erase"</button></div>
             </PostForm>
         </Card>
     }

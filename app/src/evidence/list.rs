@@ -75,12 +75,12 @@ fn Results(found: PackagePage, asked: PackageQuery, filter: Filter) -> impl Into
     if found.rows.is_empty() {
         let (title, next) = match filter.is_empty() {
             true => ("No evidence yet", FIRST_STEPS),
-            false => ("No package matches", "Ids must match whole. Try fewer fields or more time."),
+            false => ("No package matches", "Give ids in full, or try fewer filters."),
         };
         // The log still proves what was deleted, but a request that names nothing has no export.
         let aside = asked.request.is_none().then_some(export).into_any();
-        return view! { <Card title="Packages" aside><Empty title><Prose text=next /></Empty></Card> }
-            .into_any();
+        let empty = view! { <Empty title><Prose text=next /></Empty> };
+        return view! { <Card title="Packages" aside>{empty}</Card> }.into_any();
     }
     let page = |before| with_query("/evidence", filter.at(before));
     let links = [
@@ -106,7 +106,7 @@ fn Export(asked: PackageQuery) -> impl IntoView {
         || asked.tenant_id.is_some()
         || asked.prompt_version.is_some()
         || asked.stage.is_some();
-    let caveat = "An export takes in all users, tenants, versions and stages.";
+    let caveat = "An export goes by request, prompt and time only.";
     view! {
         {narrower.then(|| view! { <small class="muted">{caveat}</small> })}
         <a class="button" href=href(&links::export(&ExportQuery { from, to, prompt_key, request }))>
