@@ -2,9 +2,15 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails, fails its test")]
 
+mod assemble;
 mod cli_local;
 mod cli_server;
 mod console;
+mod drift;
+mod evidence;
 mod permissions;
 mod sessions;
+mod skills;
+mod slips;
+mod starters;
 mod support;
