@@ -6,8 +6,11 @@ use serde_json::json;
 const MODEL: &str = "local/llama3.2";
 
 macro_rules! embed {
-    ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../", $path)))),*] };
+    ($($path:literal),* $(,)?) => {
+        [$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)))),*]
+    };
 }
+pub(crate) use embed;
 
 /// Each file's path in a workspace, and its text for this model.
 pub fn files(model: &str) -> impl Iterator<Item = (&'static str, String)> {
@@ -22,6 +25,9 @@ pub fn files(model: &str) -> impl Iterator<Item = (&'static str, String)> {
         "prompts/tool_augmented.md",
         "prompts/axes.yaml",
     ];
-    let model = json!(model).to_string();
-    files.into_iter().map(move |(path, text)| (path, text.replacen(MODEL, &model, 1)))
+    files.into_iter().map(move |(path, text)| (path, for_model(text, model)))
+}
+
+pub fn for_model(file: &str, model: &str) -> String {
+    file.replacen(MODEL, &json!(model).to_string(), 1)
 }

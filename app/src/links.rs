@@ -50,6 +50,10 @@ pub fn package(id: &str) -> String {
     format!("/evidence/packages/{id}")
 }
 
+pub fn inspection(package_id: &str) -> String {
+    format!("/inspector/packages/{package_id}")
+}
+
 /// The API's own route, which takes a session as well as a token.
 pub fn export(selection: &ExportQuery) -> String {
     with_query("/api/v1/evidence/export", selection)

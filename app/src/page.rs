@@ -21,10 +21,11 @@ use crate::components::{Heading, Notice, Tone};
 use crate::islands::WaitingCount;
 use crate::links::{href, with_query};
 
-const SECTIONS: [(&str, &str); 5] = [
+const SECTIONS: &[(&str, &str)] = &[
     ("/releases", "Releases"),
     ("/prompts", "Prompts"),
     ("/evidence", "Evidence"),
+    ("/inspector", "Inspector"),
     ("/approvals", "Approvals"),
     ("/history", "History"),
 ];
@@ -167,7 +168,7 @@ impl Page {
             view! { <a href=href(path) aria-current=current>{name} {count}</a> }
         };
         view! {
-            <nav aria-label="Sections">{SECTIONS.map(link)}</nav>
+            <nav aria-label="Sections">{SECTIONS.iter().copied().map(link).collect_view()}</nav>
             <form class="viewer" method="post" action=href("/logout")>
                 <span>{viewer.user.to_string()} <small>{viewer.role.to_string().to_lowercase()}</small></span>
                 <button class="quiet">"Sign out"</button>

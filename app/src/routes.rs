@@ -9,7 +9,7 @@ use server::http::{Access, Routes};
 use crate::assets::{self, Islands};
 use crate::islands::CountWaiting;
 use crate::page::{Page, refuse};
-use crate::{access, comparison, evaluation, evidence, prompt, release};
+use crate::{access, comparison, evaluation, evidence, inspection, prompt, release};
 
 /// Every page, form, asset and server function, each with who may call it.
 pub fn routes(services: &Services, islands: Islands) -> Routes {
@@ -17,10 +17,16 @@ pub fn routes(services: &Services, islands: Islands) -> Routes {
     let pages = Routes::new(services, refuse)
         .get("/", Read, async |page: Page| page.redirect("/releases"))
         .get("/assets/{build}/{name}", Access::Public, assets::serve);
-    let pages =
-        [access::add, comparison::add, evaluation::add, evidence::add, prompt::add, release::add]
-            .iter()
-            .fold(pages, |routes, add| add(routes));
+    let features = [
+        access::add,
+        comparison::add,
+        evaluation::add,
+        evidence::add,
+        inspection::add,
+        prompt::add,
+        release::add,
+    ];
+    let pages = features.iter().fold(pages, |routes, add| add(routes));
     // Mounted one by one, so that a new server function is unreachable until it is listed here.
     let functions = Routes::new(services, |error, _, _| error.into_response()).post(
         CountWaiting::PATH,

@@ -8,6 +8,7 @@ pub mod bundle;
 pub mod evaluation;
 pub mod evidence;
 pub mod http;
+pub mod inspection;
 pub mod release;
 pub mod runtime;
 pub mod settings;

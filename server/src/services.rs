@@ -78,6 +78,7 @@ impl Services {
         services.tasks.spawn(services.clone().keep_saving_totals());
         services.tasks.spawn(services.clone().keep_sealing(packages));
         services.spawn(services.clone().keep_evidence_tidy());
+        services.spawn(services.clone().keep_inspecting());
         Ok(services)
     }
 

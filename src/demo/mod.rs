@@ -2,6 +2,8 @@
 
 mod people;
 pub mod sample;
+mod script;
+mod security;
 mod stand_in;
 
 use std::net::SocketAddr;
@@ -70,22 +72,46 @@ impl Demo {
         let workspace = Workspace::open(&folder, Some(Path::new(FILE_NAME)), sources)?;
         let key: PromptKey = KEY.parse().map_err(Failure::bad_input)?;
         if !workspace.has(PROMPT) {
-            write_prompts(&workspace, &key, &model)?;
+            write_prompts(&workspace, &model)?;
+            security::write_prompts(&workspace, &model)?;
         }
 
         let node = Node::start(&workspace, listener).await?;
-        let people = match People::read(&workspace)? {
+        let (services, url) = (node.services.clone(), node.url.clone());
+        let known = People::read(&workspace)?;
+        // A real model may cost money, so it is sent nothing unasked.
+        let wants_traffic = known.is_none() && self.model.is_none();
+        let people = match known {
             Some(people) => people,
-            None => populate(&node.services, &workspace, &key).await?,
+            None => populate(&services, &workspace, &key).await?,
         };
-        people.write_environment(&workspace, &node.url)?;
-        self.welcome(&node.url, &people, &model);
-        node.serve().await
+        people.write_environment(&workspace, &url)?;
+
+        let set_up = async {
+            if wants_traffic {
+                let http =
+                    reqwest::Client::builder().no_proxy().build().map_err(Failure::bad_input)?;
+                security::Caller { http, url: &url, token: &people.admins[0].token }
+                    .send_traffic()
+                    .await?;
+                services.inspect_backlog().await?;
+            }
+            self.welcome(&url, &people, &model);
+            std::future::pending().await
+        };
+        tokio::select! {
+            exit = node.serve() => exit,
+            failure = set_up => failure,
+        }
     }
 
     fn welcome(&self, url: &str, people: &People, model: &str) {
         let caveat =
             if self.model.is_none() { format!(" ({})", stand_in::LABEL) } else { String::new() };
+        let security = match self.model {
+            None => "The console's inspector has findings on a second prompt.",
+            Some(_) => "A second prompt is frozen, but not released.",
+        };
         let [admin, reviewer] = &people.admins;
         output::line(format_args!(
             "promptgate is listening on {url}
@@ -103,7 +129,8 @@ Sign in to the console and release the better one, or open another terminal:
   promptgate eval {KEY} v2-better
   promptgate release {KEY} v2-better --to SHADOW -m \"It passed\"
 
-The README goes on from there. Ctrl-C stops the demo.",
+The README goes on from there. {security}
+Ctrl-C stops the demo.",
             admin.name,
             admin.password,
             reviewer.name,
@@ -130,25 +157,35 @@ fn claim(folder: &Path, model: &str, settings: &str) -> Result<()> {
     Ok(())
 }
 
-/// Edits and freezes the prompt as a person would have.
-fn write_prompts(workspace: &Workspace, key: &PromptKey, model: &str) -> Result<()> {
+fn write_prompts(workspace: &Workspace, model: &str) -> Result<()> {
     workspace.write("prompts/suites/triage.jsonl", sample::SUITE)?;
-    let mut parent = None;
-    for (version, message, file) in sample::VERSIONS {
-        workspace.write(PROMPT, &sample::prompt(file, model))?;
-        let version = version.parse().map_err(Failure::bad_input)?;
+    let versions =
+        sample::VERSIONS.map(|(name, why, file)| (name, why, sample::prompt(file, model)));
+    freeze_in_turn(workspace, KEY, versions)?;
+    Ok(workspace.write(PROMPT, &sample::prompt(sample::DRAFT, model))?)
+}
+
+/// Edits and freezes a prompt as a person would have, given each version's name, message and file.
+fn freeze_in_turn<'a>(
+    workspace: &Workspace,
+    key: &str,
+    versions: impl IntoIterator<Item = (&'a str, &'a str, String)>,
+) -> Result<()> {
+    let (key, mut parent) = (key.parse::<PromptKey>().map_err(Failure::bad_input)?, None);
+    for (version, message, file) in versions {
+        workspace.write(&format!("prompts/{key}.md"), &file)?;
         let note = FreezeNote {
-            version,
+            version: version.parse().map_err(Failure::bad_input)?,
             parent,
             message: message.to_owned(),
             author: "the demo".to_owned(),
             at: Clock::system().now(),
         };
-        let Ingredients { draft, library, .. } = Ingredients::read(workspace, key)?;
+        let Ingredients { draft, library, .. } = Ingredients::read(workspace, &key)?;
         workspace.write_bundle(&draft.freeze(&library, &note)?)?;
         parent = Some(note.version);
     }
-    Ok(workspace.write(PROMPT, &sample::prompt(sample::DRAFT, model))?)
+    Ok(())
 }
 
 /// Makes the accounts, pushes the suite, and releases the first version through the gate.

@@ -24,7 +24,7 @@ pub struct People {
 pub struct Admin {
     pub name: UserName,
     pub password: String,
-    token: String,
+    pub token: String,
 }
 
 impl People {

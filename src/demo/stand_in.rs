@@ -2,7 +2,7 @@
 //!
 //! It reads the examples (`"text" -> label`) in the system message that it receives, and answers
 //! with the label of the one whose words best match the last message. The prompt alone decides
-//! how well it does.
+//! how well it does. A security event gets a reply from [`super::script`] instead.
 
 use std::collections::BTreeSet;
 
@@ -21,7 +21,8 @@ use crate::failure::{Failure, Result};
 
 pub const PROVIDER: &str = "stand-in";
 pub const MODEL: &str = "not-a-language-model";
-pub const LABEL: &str = "no language model; it matches words against the prompt's examples";
+pub const LABEL: &str =
+    "no language model; it matches words against the prompt's examples, or a script";
 
 /// Enough of a word to tell `charged` and `charges` for the same.
 const STEM_CHARS: usize = 5;
@@ -49,7 +50,9 @@ pub async fn start() -> Result<Url> {
 async fn complete(Json(Request { messages, stream }): Json<Request>) -> Response {
     let system =
         messages.iter().find(|message| message.is_system()).map(Message::text).unwrap_or_default();
-    let label = nearest_label(&system, &messages.last().map(Message::text).unwrap_or_default());
+    let asked = messages.last().map(Message::text).unwrap_or_default();
+    let scripted = super::script::reply(&asked);
+    let label = scripted.as_deref().unwrap_or_else(|| nearest_label(&system, &asked));
     let input: usize =
         messages.iter().map(|message| TokenCounting::Estimate.count(&message.text())).sum();
     let output = TokenCounting::Estimate.count(label);

@@ -40,7 +40,10 @@ pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<Cost>) -> impl IntoView 
             }
         };
         let bars = own.map(|outcome| {
-            bar(view! { <Decision text=outcome.action.clone() /> }.into_any(), outcome.packages)
+            let text = format!("{} failed inspection", counted(outcome.failed));
+            let failed = (outcome.failed > 0).then(|| view! { " " <Badge tone=Tone::Bad text /> });
+            let name = view! { <Decision text=outcome.action.clone() /> {failed} };
+            bar(name.into_any(), outcome.packages)
         });
         let others = (rest > 0).then(|| bar("All others".into_any(), rest));
         view! {

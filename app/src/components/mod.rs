@@ -1,11 +1,13 @@
 //! What every page is built from. Their looks are in `style/components.css`.
 
+mod chart;
 mod forms;
 mod layout;
 mod notice;
 pub mod numbers;
 mod values;
 
+pub use chart::{LineChart, Series};
 pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField};
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};
 pub use notice::Notice;

@@ -1,6 +1,6 @@
 //! The request and the answer of a package: first for reading, and then as they were.
 
-use domain::evidence::{Content, Hashes};
+use domain::evidence::{Content, Hashes, Retry};
 use domain::runtime::protocol::{Answer, Protocol};
 use domain::{Digest, Object};
 use leptos::prelude::*;
@@ -31,6 +31,16 @@ pub fn Exchange(
     let input = folded("Variables and other input", content.input);
     let (request_hash, answer_hash) = hashes.map(|of| (of.request, of.answer)).unzip();
     let request_id = id.clone();
+    let retry = content.retry.map(|Retry { request, answer }| {
+        view! {
+            <p class="muted">
+                "The model's first answer was below the minimum action, so it was asked again. "
+                "Above is what the application got in the end; the exact bytes are the first answer."
+            </p>
+            <details><summary>"The retry's request"</summary><Text text=request /></details>
+            <details><summary>"The retry's answer"</summary><Text text=answer /></details>
+        }
+    });
     view! {
         <Card title="Prompt as sent">
             <Turns turns />
@@ -41,6 +51,7 @@ pub fn Exchange(
         <Card title="Answer">
             <Turns turns=answer />
             {silent}
+            {retry}
             <Bytes id part="answer" text=content.answer hash=answer_hash />
         </Card>
     }

@@ -1,6 +1,7 @@
 //! What is known about a package besides its text.
 
 use domain::evidence::{Fact as Logged, Package, Provenance, Stage};
+use domain::prompt::{Ruling, RulingResult};
 use leptos::prelude::*;
 use server::evidence::{LoggedAct, PackageRow};
 
@@ -60,11 +61,28 @@ pub fn RequestCard(package: Package) -> impl IntoView {
             <dl class="facts">
                 <Fact name="When"><Time at=subject.captured_at /></Fact>
                 <Fact name="Decision"><Decision text=outcome.decision /></Fact>
+                {outcome.minimum_action.map(|ruling| view! { <MinimumAction ruling /> })}
                 <Fact name="Witness">{witness}</Fact>
                 <Fact name="Scope">{subject.registry_scope.to_string()}</Fact>
                 {ids.map(id)}
             </dl>
         </Card>
+    }
+}
+
+#[component]
+fn MinimumAction(ruling: Ruling) -> impl IntoView {
+    let (tone, text) = match ruling.result {
+        RulingResult::Met => (Tone::Good, "Met"),
+        RulingResult::MetOnRetry => (Tone::Warning, "Met on the retry"),
+        RulingResult::Fallback => (Tone::Warning, "The fallback was given"),
+        RulingResult::MinimumActionViolation => (Tone::Bad, "Not met"),
+    };
+    view! {
+        <Fact name="Minimum action">
+            {ruling.floor} " " <Badge tone text /> <br />
+            <small class="muted">{format!("{}: {}", ruling.mode, ruling.rules.join(", "))}</small>
+        </Fact>
     }
 }
 

@@ -95,10 +95,12 @@ async fn show_with(
             }
             None => package.hashes.map(|hashes| view! { <OnlyHashes hashes /> }).into_any(),
         };
+        let inspection = href(&links::inspection(&id));
         let export = ExportQuery { request: Some(id.clone()), ..ExportQuery::default() };
         view! {
             <Heading title lead=id.clone()>
                 {labels}
+                <a class="button" href=inspection>"Inspect"</a>
                 <a class="button" href=href(&links::export(&export))>"Export this request"</a>
             </Heading>
             {[altered, notice].map(|notice| notice.map(Notice::view))}

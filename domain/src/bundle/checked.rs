@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::content::{ChecksPart, VerifierPart};
 use super::{Bundle, Content, Draft, ElementId, Library, Manifest};
-use crate::InputError;
-use crate::prompt::{Dictionary, InlineOrFile, MinimumActions, ReasonCodes, Schema};
+use crate::prompt::{Dictionary, Facts, Floor, InlineOrFile, MinimumActions, ReasonCodes, Schema};
+use crate::{InputError, Object};
 
 #[derive(Debug)]
 pub(crate) struct Checked {
@@ -54,6 +54,13 @@ impl Checked {
 impl Bundle {
     pub fn dictionary(&self) -> Option<&Dictionary> {
         self.checked.dictionary.as_ref()
+    }
+
+    /// The weakest action that these variables allow, if a rule sets one.
+    pub fn floor(&self, variables: &Object) -> Option<Floor> {
+        let rules = self.checked.minimum_actions.as_ref()?;
+        let derived = self.dictionary().map(|dictionary| dictionary.facts_of(variables));
+        rules.floor(&mut derived.unwrap_or_else(|| Facts::new(variables, &Default::default())))
     }
 
     pub fn reason_codes(&self) -> Option<&ReasonCodes> {

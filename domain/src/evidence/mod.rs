@@ -11,7 +11,7 @@ pub use checkpoint::{Checkpoint, LogKey, PublicKey};
 pub use export::{ExportLine, Selection};
 pub use leaf::{Access, Deletion, Fact, Leaf, commitment};
 pub use package::{
-    Columns, Content, Hashes, Outcome, Package, Provenance, Stage, Subject, search_key,
+    Columns, Content, Hashes, Outcome, Package, Provenance, Retry, Stage, Subject, search_key,
 };
 pub use tree::{Frontier, Node, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
 pub use verify::{Finding, Standing, Verification, Verifier};

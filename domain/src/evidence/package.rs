@@ -4,7 +4,8 @@ use serde_json::value::RawValue;
 use strum::{Display, EnumString};
 
 use super::FORMAT;
-use crate::bundle::Descriptor;
+use crate::bundle::{Bundle, Descriptor};
+use crate::prompt::Ruling;
 use crate::runtime::protocol::Protocol;
 use crate::runtime::{Event, PromptInput, RequestId, Source, Usage};
 use crate::text::excerpt;
@@ -82,6 +83,9 @@ pub struct Outcome {
     pub usage: Option<Usage>,
     pub latency_ms: Option<u64>,
     pub first_chunk_ms: Option<u64>,
+    /// Only where one of the bundle's rules set a minimum action.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minimum_action: Option<Ruling>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -94,7 +98,27 @@ pub struct Content {
     pub request: String,
     /// The provider's body, or its stream's events. For a report, the answer.
     pub answer: String,
+    /// What the application got. After a retry, that is the retry's text or the fallback.
     pub answer_text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry: Option<Retry>,
+}
+
+/// The second call that an enforced minimum action caused.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Retry {
+    pub request: String,
+    /// Empty if the call failed.
+    pub answer: String,
+}
+
+impl Content {
+    pub fn hashes(&self) -> Hashes {
+        let [input, request, answer] =
+            [&self.input.to_string(), &self.request, &self.answer].map(Digest::of);
+        let retry = self.retry.as_ref().map(|it| [&it.request, &it.answer].map(Digest::of));
+        Hashes { input, request, answer, retry }
+    }
 }
 
 /// The input lies deeper in a package than in its request, so it could pass the parser's limit.
@@ -108,6 +132,9 @@ pub struct Hashes {
     pub input: Digest,
     pub request: Digest,
     pub answer: Digest,
+    /// Of the retry's request, and of its answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry: Option<[Digest; 2]>,
 }
 
 impl Subject {
@@ -156,12 +183,18 @@ impl Package {
         self.content.get_or_insert_default()
     }
 
+    /// Notes how an answer that nothing held back stood to its minimum action, if it had one.
+    pub fn observe_minimum_action(&mut self, bundle: &Bundle) {
+        let open = self.outcome.minimum_action.is_none() && self.outcome.error.is_none();
+        let Some(content) = self.content.as_ref().filter(|_| open) else { return };
+        let floor = content.input["variables"].as_object().and_then(|given| bundle.floor(given));
+        self.outcome.minimum_action = floor.map(|floor| floor.observe(&content.answer_text));
+    }
+
     /// Fills in what follows from the content, and drops the content if only hashes are kept.
     pub fn finish(&mut self, decision_field: Option<&str>, hashes_only: bool) {
         let Some(content) = &self.content else { return };
-        let [input, request, answer] =
-            [&content.input.to_string(), &content.request, &content.answer].map(Digest::of);
-        self.hashes = Some(Hashes { input, request, answer });
+        self.hashes = Some(content.hashes());
         let decided = self
             .outcome
             .error

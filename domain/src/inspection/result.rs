@@ -103,6 +103,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
     /// Whether the shorter retention period applies.
     pub fn is_clean(self) -> bool {
         matches!(self, Self::Pass | Self::NotApplicable)

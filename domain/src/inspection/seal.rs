@@ -38,11 +38,3 @@ pub(super) fn check_trace(package: &Package, manifest: Option<&Manifest>, report
         report.require(check, approved, "no decision had released this version");
     }
 }
-
-impl crate::evidence::Content {
-    fn hashes(&self) -> crate::evidence::Hashes {
-        let [input, request, answer] =
-            [&self.input.to_string(), &self.request, &self.answer].map(crate::Digest::of);
-        crate::evidence::Hashes { input, request, answer }
-    }
-}

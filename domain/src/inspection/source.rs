@@ -28,7 +28,8 @@ pub(super) fn check(prompt: &Prompt<'_>, records: Option<&SourceRecords>, report
     let check = Check::SourceTruth;
     let facts = match records.map(|records| records.facts.as_slice()) {
         None => {
-            report.unverifiable(check, "the settings lack the bundle's verifier");
+            report
+                .unverifiable(check, "the bundle's verifier is not configured, or did not answer");
             return;
         }
         Some([]) => {

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Message, Pass, PromptInput};
 use crate::bundle::Bundle;
 use crate::prompt::{
-    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Facts, Floor, Loss,
-    SECOND_PASS, Sheet, SystemTemplate, Template, TemplateError, TokenCounting, USER,
+    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Floor, Loss, SECOND_PASS,
+    Sheet, SystemTemplate, Template, TemplateError, TokenCounting, USER,
 };
 use crate::text::{excerpt, quoted_list};
 use crate::{Limits, Object};
@@ -123,9 +123,12 @@ pub fn prepare<'a>(
             (fit(bundle, &mut sheet, |user| join(system.clone(), user))?, Some(sheet.facts))
         }
     };
-    let floor = bundle.checked.minimum_actions.as_ref().and_then(|rules| {
-        rules.floor(&mut facts.unwrap_or_else(|| Facts::new(variables, &Default::default())))
-    });
+    let floor = match facts {
+        Some(mut facts) => {
+            bundle.checked.minimum_actions.as_ref().and_then(|r| r.floor(&mut facts))
+        }
+        None => bundle.floor(variables),
+    };
     Ok(Prepared { unused_variables, floor, ..prepared })
 }
 

@@ -4,6 +4,7 @@ mod access;
 mod bundle;
 mod evaluation;
 mod evidence;
+mod inspection;
 mod names;
 mod prompt;
 mod release;

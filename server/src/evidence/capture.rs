@@ -20,8 +20,8 @@ const SAMPLE_SALT: &str = "capture";
 pub(crate) enum Need {
     /// The window or the sample took it, so `evidence.on-failure` applies.
     Evidence,
-    /// It is only a shadow's pair, and a shadow never fails a live answer.
-    Pair,
+    /// Only a shadow or a minimum action asks for it, and neither may fail a live answer.
+    Incidental,
 }
 
 /// For each version, when it last changed and how many requests this node has had for it since.

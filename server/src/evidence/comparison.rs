@@ -19,7 +19,7 @@ const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
 /// `period` is the key's packages in the scope and period, and `pairs` the candidate's shadows
 /// beside the base's decisions. The global scope takes in all the others.
 const TABLES: &str = "WITH period AS (
-        SELECT package_id, request_key, version, stage, captured_at, decision, latency_ms, input_tokens, output_tokens
+        SELECT package_id, request_key, version, stage, captured_at, decision, verdict, latency_ms, input_tokens, output_tokens
         FROM packages
         WHERE prompt_key = $1 AND version IN ($2, $3) AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
     ), pairs AS (
@@ -70,6 +70,10 @@ pub struct StageOutcome {
     pub stage: Stage,
     pub action: Option<String>,
     pub packages: i64,
+    /// By the inspector's verdict.
+    pub failed: i64,
+    pub passed: i64,
+    pub not_inspected: i64,
 }
 
 /// Means over the packages that have the figure.
@@ -177,16 +181,24 @@ impl Period<'_> {
     }
 
     async fn outcomes(&self, tx: &mut Tx) -> Result<Vec<StageOutcome>> {
-        let query = self.select("SELECT version, stage, decision, COUNT(*) FROM period GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 100");
-        let outcome =
-            |(version, stage, action, packages): (String, String, Option<String>, i64)| {
-                Ok(StageOutcome {
-                    bundle_version: parsed(&version)?,
-                    stage: parsed(&stage)?,
-                    action,
-                    packages,
-                })
-            };
+        type Row = (String, String, Option<String>, i64, i64, i64, i64);
+        let query = self.select(
+            "SELECT version, stage, decision, COUNT(*), COUNT(*) FILTER (WHERE verdict = 'FAIL'),
+                COUNT(*) FILTER (WHERE verdict = 'PASS'), COUNT(*) FILTER (WHERE verdict = 'NOT_INSPECTED')
+             FROM period GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 100",
+        );
+        let outcome = |(version, stage, action, packages, failed, passed, not_inspected): Row| {
+            let (bundle_version, stage) = (parsed(&version)?, parsed(&stage)?);
+            Ok(StageOutcome {
+                bundle_version,
+                stage,
+                action,
+                packages,
+                failed,
+                passed,
+                not_inspected,
+            })
+        };
         query.all(tx).await?.into_iter().map(outcome).collect()
     }
 

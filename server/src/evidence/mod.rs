@@ -7,6 +7,7 @@ mod counters;
 mod export;
 mod holds;
 pub(crate) mod log;
+mod opened;
 mod reading;
 mod report;
 mod retention;
@@ -19,6 +20,8 @@ pub use comparison::{Cases, Change, Comparison, ComparisonQuery, Cost, Pair, Sta
 pub(crate) use counters::{Counter, Counters, Place};
 pub use export::ExportQuery;
 pub use holds::{Hold, HoldRequest};
+pub(crate) use opened::Opened;
+pub(crate) use reading::check_period;
 pub use reading::{
     EvidenceStatus, LoggedAct, PackagePage, PackageQuery, PackageRow, PackageView, Proof,
 };

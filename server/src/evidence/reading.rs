@@ -164,7 +164,7 @@ impl Services {
         Ok(PackageView { package, pair, proof, held, reads })
     }
 
-    async fn proof(&self, tx: &mut Tx, row: &Row, payload: &str) -> Result<Proof> {
+    pub(super) async fn proof(&self, tx: &mut Tx, row: &Row, payload: &str) -> Result<Proof> {
         let head = log::head(tx, &self.log_key).await?;
         let (index, size) = (row.leaf_index.cast_unsigned(), head.tree.size());
         let (leaf, path) = (
@@ -215,7 +215,7 @@ impl Services {
         })
     }
 
-    pub(super) async fn log_access(
+    pub(crate) async fn log_access(
         &self,
         by: &Principal,
         action: Access,
@@ -234,7 +234,7 @@ impl Services {
     }
 }
 
-pub(super) fn check_period(from: Option<Timestamp>, to: Option<Timestamp>) -> Result<()> {
+pub(crate) fn check_period(from: Option<Timestamp>, to: Option<Timestamp>) -> Result<()> {
     if from.zip(to).is_some_and(|(from, to)| from > to) {
         Err(Error::invalid("from: the period ends before it starts"))
     } else {

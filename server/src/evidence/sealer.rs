@@ -86,11 +86,10 @@ impl Capture {
     }
 
     fn weight(&self) -> u32 {
-        let texts = self
-            .package
-            .content
-            .as_ref()
-            .map_or(0, |content| content.request.len() + content.answer.len());
+        let texts = self.package.content.as_ref().map_or(0, |content| {
+            let retry = content.retry.as_ref().map_or(0, |it| it.request.len() + it.answer.len());
+            content.request.len() + content.answer.len() + retry
+        });
         u32::try_from(2 * texts + self.input_bytes + OVERHEAD_BYTES)
             .map_or(QUEUE_BYTES, |bytes| bytes.min(QUEUE_BYTES))
     }
@@ -200,6 +199,7 @@ impl Services {
 
 fn encode(capture: Capture, dictionary: &Dictionary, hashes_only: bool) -> Result<(Leaf, Sealed)> {
     let Capture { mut package, bundle, .. } = capture;
+    package.observe_minimum_action(&bundle);
     package.finish(bundle.decision_field(), hashes_only);
     let (payload, salt, columns) = (to_body(&package)?, random_secret::<16>(), package.columns());
     let fact = Fact::Package {

@@ -18,7 +18,9 @@ use tower_http::set_header::SetResponseHeaderLayer;
 pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
-use crate::{Error, Services, access, bundle, evaluation, evidence, release, runtime, telemetry};
+use crate::{
+    Error, Services, access, bundle, evaluation, evidence, inspection, release, runtime, telemetry,
+};
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
 const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
@@ -31,6 +33,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
         bundle::routes::add,
         evaluation::routes::add,
         evidence::routes::add,
+        inspection::routes::add,
         release::routes::add,
         telemetry::routes::add,
     ];

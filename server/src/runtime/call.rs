@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::Object;
-use domain::evidence::Package;
+use domain::evidence::{Package, Retry};
+use domain::prompt::Ruling;
 use domain::runtime::protocol::{Answer, StreamEvent, Upstream, without_credentials};
 use serde_json::Value;
 
@@ -19,6 +20,7 @@ use crate::{Error, Result, Services};
 const CANCELLED: &str = "CANCELLED";
 
 /// A call that is ready to be made.
+#[derive(Clone)]
 pub(super) struct Request {
     pub provider: Arc<Provider>,
     pub upstream: Upstream,
@@ -46,6 +48,12 @@ pub(super) struct Whole {
 }
 
 impl Request {
+    /// The body as a package would hold it.
+    pub fn sealed_body(&self) -> Result<String> {
+        let body = serde_json::to_string(&self.upstream).map_err(Error::internal)?;
+        Ok(without_credentials(&body, &self.upstream.options))
+    }
+
     pub fn start(self, services: &Services, mut capture: Option<Capture>) -> Result<Call> {
         let Self { provider, upstream, origin } = self;
         let body = serde_json::to_string(&upstream).map_err(Error::internal)?;
@@ -147,6 +155,20 @@ impl Call {
         self.report.duration = self.started.elapsed();
         if let Some(package) = self.package() {
             package.content_mut().answer_text = answer.completion().text;
+        }
+    }
+
+    pub fn ruled(&mut self, ruling: Ruling) {
+        if let Some(package) = self.package() {
+            package.outcome.minimum_action = Some(ruling);
+        }
+    }
+
+    /// `delivered` is the text that the caller gets in the end, once that is known.
+    pub fn retried(&mut self, retry: Retry, delivered: Option<String>) {
+        if let Some(content) = self.package().map(Package::content_mut) {
+            content.retry = Some(retry);
+            content.answer_text = delivered.unwrap_or_default();
         }
     }
 

@@ -8,9 +8,10 @@ use domain::Object;
 use domain::access::Principal;
 use domain::evidence::{Stage, Subject};
 use domain::runtime::Selected;
-use domain::runtime::protocol::{ChatRequest, Protocol, Relay, Upstream};
+use domain::runtime::protocol::{Answer, ChatRequest, Protocol, Relay, Upstream};
 
 use super::call::{Call, Request, Whole};
+use super::enforce::{Delivery, Enforcer};
 use super::stream;
 use crate::access::Caller;
 use crate::evidence::Capture;
@@ -27,6 +28,7 @@ const PASSED_BACK: [HeaderName; 5] = [
     HeaderName::from_static("request-id"),
 ];
 pub(super) const PACKAGE_ID: HeaderName = HeaderName::from_static("x-promptgate-package-id");
+const RULING: HeaderName = HeaderName::from_static("x-promptgate-minimum-action-result");
 const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
 pub(super) async fn chat_completions(
@@ -72,18 +74,20 @@ impl Gateway {
         let request = ChatRequest::parse(self.protocol, body)
             .map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
         let (streams, wants_usage) = (request.streams(), request.wants_usage());
-        let mut call = self.prepare(by, request)?;
+        let (mut call, enforcer) = self.prepare(by, request)?;
 
         let betas = self.asked.get_all(BETA).iter().map(|value| (BETA, value.clone()));
-        let answer = match call.send(betas.collect()).await {
+        let (betas, mut content_type) = (betas.collect::<HeaderMap>(), None);
+        let delivery = match call.send(betas.clone()).await {
             Ok(response) => {
                 let theirs = response.headers();
+                content_type = theirs.get(CONTENT_TYPE).cloned();
                 self.headers.extend(
                     PASSED_BACK
                         .into_iter()
                         .filter_map(|name| Some((name.clone(), theirs.get(name)?.clone()))),
                 );
-                if streams && response.status().is_success() {
+                if streams && response.status().is_success() && enforcer.is_none() {
                     let relay = Relay::new(
                         call.provider.protocol(),
                         self.protocol,
@@ -92,27 +96,61 @@ impl Gateway {
                     );
                     return Ok(stream::respond(call, response, relay, self.protocol));
                 }
-                self.whole_answer(&mut call, response).await
+                self.hear_out(&mut call, response, enforcer, betas).await
             }
             Err(error) => Err(error),
         };
         // A failed call is sealed too: the provider may well have received it.
-        let package_id = call.seal().await?.and_then(|id| HeaderValue::try_from(id).ok());
-        self.headers.extend(package_id.map(|id| (PACKAGE_ID, id)));
-        answer
+        let package_id = call.seal().await?;
+        let header = package_id.as_deref().and_then(|id| HeaderValue::try_from(id).ok());
+        self.headers.extend(header.map(|id| (PACKAGE_ID, id)));
+
+        let delivery = delivery?;
+        match delivery.answer().filter(|_| streams) {
+            Some(held) => {
+                let events = held.as_events(self.protocol, wants_usage, self.services.now());
+                Ok(stream::replay(events, self.protocol, package_id.as_deref()))
+            }
+            None => self.whole_answer(&call, delivery, content_type),
+        }
     }
 
-    async fn whole_answer(&self, call: &mut Call, response: reqwest::Response) -> Result<Response> {
-        let content_type =
-            response.headers().get(CONTENT_TYPE).cloned().map(|value| [(CONTENT_TYPE, value)]);
-        let Whole { status, body, answer } = call.read_whole(response).await?;
+    async fn hear_out(
+        &mut self,
+        call: &mut Call,
+        response: reqwest::Response,
+        enforcer: Option<Enforcer>,
+        betas: HeaderMap,
+    ) -> Result<Delivery> {
+        let first = call.read_whole(response).await?;
+        let Some(enforcer) = enforcer else { return Ok(Delivery::Whole(first)) };
+        let (delivery, result) = enforcer.hold(&self.services, call, first, betas).await?;
+        let result = result.and_then(|result| HeaderValue::try_from(result.to_string()).ok());
+        self.headers.extend(result.map(|result| (RULING, result)));
+        Ok(delivery)
+    }
+
+    fn whole_answer(
+        &self,
+        call: &Call,
+        delivery: Delivery,
+        content_type: Option<HeaderValue>,
+    ) -> Result<Response> {
+        let write = |answer: Answer| {
+            answer
+                .write(self.protocol, self.services.now())
+                .map_err(|why| call.provider.garbled(why))
+        };
+        let Whole { status, body, answer } = match delivery {
+            Delivery::Whole(whole) => whole,
+            Delivery::Fallback(answer) => return Ok(Json(write(answer)?).into_response()),
+        };
         let translated = match answer {
             _ if call.provider.protocol() == self.protocol => {
+                let content_type = content_type.map(|value| [(CONTENT_TYPE, value)]);
                 return Ok((status, content_type, body).into_response());
             }
-            Some(answer) => answer
-                .write(self.protocol, self.services.now())
-                .map_err(|why| call.provider.garbled(why))?,
+            Some(answer) => write(answer)?,
             None if status.is_success() => return Err(call.provider.unreadable()),
             None => self.protocol.error(
                 status.as_u16(),
@@ -123,7 +161,11 @@ impl Gateway {
         Ok((status, Json(translated)).into_response())
     }
 
-    fn prepare(&mut self, by: &Principal, request: ChatRequest) -> Result<Call> {
+    fn prepare(
+        &mut self,
+        by: &Principal,
+        request: ChatRequest,
+    ) -> Result<(Call, Option<Enforcer>)> {
         let (services, ChatRequest { render, options, protocol }) = (&self.services, request);
         let deployment = services.deployment(by, &render.prompt_key)?;
         let selected = services.select(by, &deployment, &render, Purpose::Gateway)?;
@@ -147,9 +189,11 @@ impl Gateway {
                     need,
                 )
             });
-        let mut call = Request { provider, upstream, origin }.start(services, capture)?;
+        let mut request = Request { provider, upstream, origin };
+        let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
+        let mut call = request.start(services, capture)?;
         call.shadow = shadow;
-        Ok(call)
+        Ok((call, enforcer))
     }
 }
 
@@ -173,6 +217,7 @@ fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMa
         .map(loss_kind)
         .chain(over_budget.map(Into::into))
         .collect();
+    let floor = selected.prepared.floor.as_ref();
     let values = [
         ("x-promptgate-request-id", selected.request_id.clone()),
         ("x-promptgate-version", encoded(selected.bundle.version().as_str())),
@@ -183,6 +228,7 @@ fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMa
             "x-promptgate-assembled-hash",
             selected.prepared.assembled().event().assembled_hash.to_string(),
         ),
+        ("x-promptgate-minimum-action", floor.map(|it| encoded(&it.action)).unwrap_or_default()),
         ("x-promptgate-losses", list(&losses)),
         ("x-promptgate-overridden", list(&upstream.overridden)),
         ("x-promptgate-unused-variables", list(&selected.prepared.unused_variables)),

@@ -1,6 +1,7 @@
 //! The request path. It reads an immutable snapshot, and never the database.
 
 mod call;
+mod enforce;
 mod gateway;
 mod models;
 mod own_calls;

@@ -58,7 +58,8 @@ impl Services {
             &request.event,
             &selected.id.nonce,
         );
-        wanted.then_some(Need::Evidence).or(shadowed.then_some(Need::Pair))
+        let ruled = selected.prepared.floor.is_some() && self.settings.evidence.capture_enabled;
+        wanted.then_some(Need::Evidence).or((shadowed || ruled).then_some(Need::Incidental))
     }
 
     pub(crate) fn deployment(&self, by: &Principal, key: &PromptKey) -> Result<Arc<Deployment>> {

@@ -157,7 +157,7 @@ impl Services {
             run.subject.clone(),
             Stage::Shadow,
             &run.input,
-            Need::Pair,
+            Need::Incidental,
         );
         let mut call = request.start(self, Some(capture))?;
         let answered = async {

@@ -39,7 +39,7 @@ pub(super) fn respond(
         // The event that ends the stream waits for the commit. The id goes just ahead of it,
         // since a client may stop reading there.
         match call.seal().await {
-            Ok(Some(id)) => yield Event::default().comment(format!("{PACKAGE_ID}: {id}")),
+            Ok(Some(id)) => yield sealed_as(&id),
             Ok(None) => {}
             Err(error) => closing = vec![error_event(caller, &error)],
         }
@@ -48,6 +48,17 @@ pub(super) fn respond(
     let sse = Sse::new(events.map(Ok::<_, Infallible>));
     // Without this header, nginx holds the pieces back.
     ([("x-accel-buffering", "no")], sse).into_response()
+}
+
+/// An answer that was held back until it was checked, all at once.
+pub(super) fn replay(events: Vec<StreamEvent>, caller: Protocol, id: Option<&str>) -> Response {
+    let closing = id.map(sealed_as).into_iter().chain([encode(StreamEvent::last(caller))]);
+    let all: Vec<Event> = events.into_iter().map(encode).chain(closing).collect();
+    Sse::new(futures::stream::iter(all).map(Ok::<_, Infallible>)).into_response()
+}
+
+fn sealed_as(package_id: &str) -> Event {
+    Event::default().comment(format!("{PACKAGE_ID}: {package_id}"))
 }
 
 fn accept(

@@ -6,6 +6,7 @@ mod access;
 mod bundle;
 mod evaluation;
 mod evidence;
+mod inspection;
 mod release;
 mod runtime;
 mod settings;

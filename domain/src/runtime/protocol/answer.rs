@@ -199,6 +199,12 @@ impl Answer {
         self.tool_calls.iter().map(call).collect()
     }
 
+    /// The same call's answer, with `text` in place of all that the model said.
+    pub fn saying(self, text: String) -> Self {
+        let Self { id, model, usage, .. } = self;
+        Self { id, model, usage, text, finish: Some(Finish::Stop), ..Self::default() }
+    }
+
     /// Roughly the memory that it takes.
     pub fn size(&self) -> usize {
         let call = |call: &ToolCall| {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::pieces::PieceReader;
+use super::pieces::{Piece, PieceReader};
 use super::stream_writer::{BlockWriter, ChunkWriter};
 use super::{Answer, Protocol};
 use crate::Timestamp;
@@ -14,6 +14,16 @@ const DONE: &str = "[DONE]";
 pub struct StreamEvent {
     pub name: Option<String>,
     pub data: String,
+}
+
+impl StreamEvent {
+    /// The event that tells a caller that the stream is complete.
+    pub fn last(caller: Protocol) -> Self {
+        match caller {
+            Protocol::OpenAi => Self { name: None, data: DONE.to_owned() },
+            Protocol::Anthropic => json!({ "type": "message_stop" }).into(),
+        }
+    }
 }
 
 impl From<Value> for StreamEvent {
@@ -135,10 +145,7 @@ impl Relay {
             Writer::Chunks(writer) => (writer.end(answer), None),
             Writer::Blocks(writer) => (writer.end(answer), None),
         };
-        events.push(last.unwrap_or_else(|| match self.caller {
-            Protocol::OpenAi => StreamEvent { name: None, data: DONE.to_owned() },
-            Protocol::Anthropic => json!({ "type": "message_stop" }).into(),
-        }));
+        events.push(last.unwrap_or_else(|| StreamEvent::last(self.caller)));
         Ok(events)
     }
 
@@ -152,5 +159,37 @@ impl Relay {
             _ => 502,
         };
         self.caller.error(status, "PROVIDER_ERROR", &Protocol::error_message(&event.data)).into()
+    }
+}
+
+impl Answer {
+    /// A whole answer as a stream would have brought it, up to [`StreamEvent::last`].
+    pub fn as_events(
+        &self,
+        caller: Protocol,
+        wants_usage: bool,
+        now: Timestamp,
+    ) -> Vec<StreamEvent> {
+        let said = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let words =
+            [said(&self.reasoning).map(Piece::Reasoning), said(&self.text).map(Piece::Text)];
+        let calls = self.tool_calls.iter().enumerate().flat_map(|(index, call)| {
+            [Piece::ToolCall(index), Piece::Arguments(index, call.arguments.clone())]
+        });
+        let pieces = words.into_iter().flatten().chain(calls);
+        match caller {
+            Protocol::OpenAi => {
+                let writer = ChunkWriter { created: now.micros() / 1_000_000, wants_usage };
+                let middle = pieces.map(|piece| writer.piece(self, piece));
+                std::iter::once(writer.start(self)).chain(middle).chain(writer.end(self)).collect()
+            }
+            Protocol::Anthropic => {
+                let (mut writer, mut events) =
+                    (BlockWriter::default(), vec![BlockWriter::start(self)]);
+                pieces.for_each(|piece| writer.piece(self, piece, &mut events));
+                events.extend(writer.end(self));
+                events
+            }
+        }
     }
 }

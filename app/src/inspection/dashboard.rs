@@ -1,0 +1,152 @@
+use std::collections::BTreeSet;
+
+use axum::response::Response;
+use domain::inspection::{Check, Outcome, Verdict};
+use leptos::prelude::*;
+use server::Result;
+use server::http::{Form, Query};
+use server::inspection::{CheckCounts, Overview, Period, Trend};
+
+use super::filter::{Filter, PromptField};
+use super::labels::{check_name, wording};
+use super::tables::{Count, TopEntries, TopResources, Versions};
+use crate::components::numbers::{counted, grouped};
+use crate::components::{
+    Card, Empty, Heading, LineChart, Notice, PeriodFields, PostForm, Prose, Series, Time, Tone,
+};
+use crate::links::{href, with_query};
+use crate::page::Page;
+
+const PATH: &str = "/inspector";
+const LEAD: &str = "Reads each sealed prompt, and holds it against its bundle and its variables.";
+const FIRST_STEPS: &str = "The inspector reads sealed packages. Call a released prompt at \
+    `/v1/chat/completions`, or choose a longer period.";
+
+pub async fn show(page: Page, filter: Result<Query<Filter>>) -> Response {
+    page.attempt(async {
+        let (filter, services) = (filter?.0.period(), &page.services);
+        let found = async { services.inspection_overview(&filter.query()?.period()).await }.await;
+        let (keys, may_act) = (services.prompt_keys().await?, page.may_act());
+        let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
+        Ok(page.render("Inspector", move || {
+            let body = match found {
+                Ok(overview) => {
+                    view! { <Body overview filter=filter.clone() may_act /> }.into_any()
+                }
+                Err(error) => Notice::from(&error).view().into_any(),
+            };
+            let all = href(&filter.list(|_| {}));
+            view! {
+                <Heading title="Inspector" lead=LEAD>
+                    <a class="button" href=all>"All packages"</a>
+                </Heading>
+                <form class="card search" role="search" method="get" action=href(PATH)>
+                    <PromptField keys chosen=filter.prompt_key />
+                    <PeriodFields from=filter.from to=filter.to />
+                    <div class="row"><button class="primary">"Show"</button></div>
+                </form>
+                {body}
+            }
+        }))
+    })
+    .await
+}
+
+/// The address holds the dashboard's filter, and the form the period that it came to.
+pub async fn reinspect(
+    page: Page,
+    filter: Result<Query<Filter>>,
+    period: Result<Form<Period>>,
+) -> Response {
+    page.attempt(async {
+        page.services.reinspect_period(&period?.0).await?;
+        Ok(page.redirect(&with_query(PATH, filter?.0)))
+    })
+    .await
+}
+
+#[component]
+fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
+    let Overview { from, to, verdicts, checks, trend, entries, resources, versions, .. } = overview;
+    let off = "The inspector is off: see the setting `inspection.enabled`.";
+    let off = (!overview.enabled).then(|| Notice::new(Tone::Warning, off).view());
+    if versions.is_empty() {
+        let empty =
+            view! { <Empty title="No packages in this period"><Prose text=FIRST_STEPS /></Empty> };
+        return view! { {off} {empty} }.into_any();
+    }
+    let figure = |(verdict, packages): (Verdict, i64)| {
+        let (name, _, meaning) = wording(verdict);
+        let list = filter.list(|it| it.verdict = verdict.to_string());
+        view! { <div><dt>{name}</dt><dd><Count packages list /> <small class="muted">{meaning}</small></dd></div> }
+    };
+    let figures = verdicts.into_iter().map(figure).collect_view();
+    let has_run =
+        |counts: &CheckCounts| counts.matched + counts.mismatched + counts.unverifiable > 0;
+    let mut checks: Vec<CheckCounts> = checks.into_iter().filter(has_run).collect();
+    checks.sort_by_key(|counts| (-counts.mismatched, -counts.unverifiable));
+    let panel = |counts| view! { <CheckPanel counts trend=trend.clone() filter=filter.clone() /> };
+    let panels = checks.into_iter().map(panel).collect_view();
+
+    let (key, again) = (filter.prompt_key.clone(), with_query(PATH, &filter));
+    let again = may_act.then(|| {
+        view! {
+            <PostForm path=again>
+                <input type="hidden" name="from" value=from.to_string() />
+                <input type="hidden" name="to" value=to.to_string() />
+                <input type="hidden" name="promptKey" value=key />
+                <button>"Inspect this period again"</button>
+            </PostForm>
+        }
+    });
+    let waiting = format!("Backlog: {}", counted(overview.backlog));
+    let aside = view! {
+        <small class="muted"><Time at=from /> " to " <Time at=to /> " · " {waiting}</small>
+        {again}
+    };
+    let (of_entries, of_resources) = (filter.clone(), filter.clone());
+    view! {
+        {off}
+        <Card title="Verdicts" aside=aside.into_any()><dl class="figures">{figures}</dl></Card>
+        <div class="halves">
+            <TopEntries entries filter=of_entries />
+            <TopResources resources filter=of_resources />
+        </div>
+        <Versions versions filter />
+        <Card title="Packages by check"><div class="panels checks">{panels}</div></Card>
+    }
+    .into_any()
+}
+
+#[component]
+fn CheckPanel(counts: CheckCounts, trend: Vec<Trend>, filter: Filter) -> impl IntoView {
+    let check: Check = counts.check_code;
+    let days: BTreeSet<String> = trend.iter().map(|point| point.day.clone()).collect();
+    let kinds: [(_, _, _, fn(&CheckCounts) -> i64); 3] = [
+        ("Mismatched", Outcome::Mismatch, Tone::Bad, |it| it.mismatched),
+        ("Unverifiable", Outcome::Unverifiable, Tone::Warning, |it| it.unverifiable),
+        ("Matched", Outcome::Matched, Tone::Good, |it| it.matched),
+    ];
+    let series = kinds.map(|(name, _, tone, count)| {
+        let on = |day: &String| {
+            let point = trend.iter().find(|it| it.day == *day && it.counts.check_code == check);
+            point.map(|point| count(&point.counts) as f64)
+        };
+        Series { name: name.to_owned(), tone, values: days.iter().map(on).collect() }
+    });
+    let totals = kinds.map(|(name, outcome, _, count)| {
+        let list = filter
+            .list(|it| (it.check_code, it.outcome) = (check.to_string(), outcome.to_string()));
+        view! { <span><Count packages=count(&counts) list /> " " {name.to_lowercase()}</span> }
+    });
+    let (name, labels) = (check_name(check), Vec::from_iter(days));
+    let (label, title) = (name.clone(), format!("{name}: packages by day"));
+    view! {
+        <section aria-label=label>
+            <h3>{name}</h3>
+            <p class="muted">{check.claim()}</p>
+            <p class="row totals">{totals}</p>
+            <LineChart title across="Day (UTC)" labels series=series.into() spell=|value| grouped(value as u64) />
+        </section>
+    }
+}

@@ -1,0 +1,77 @@
+//! The dashboard's tables. Each figure in them leads to its packages.
+
+use domain::inspection::{Outcome, Verdict};
+use leptos::prelude::*;
+use server::inspection::{TopEntry, TopResource, VersionVerdicts};
+
+use super::filter::Filter;
+use super::labels::wording;
+use crate::components::numbers::counted;
+use crate::components::{Card, Table};
+use crate::links::href;
+
+#[component]
+pub fn Count(packages: i64, list: String) -> impl IntoView {
+    match packages {
+        0 => view! { <span class="muted">"0"</span> }.into_any(),
+        _ => view! { <a href=href(&list)>{counted(packages)}</a> }.into_any(),
+    }
+}
+
+#[component]
+pub fn TopEntries(entries: Vec<TopEntry>, filter: Filter) -> impl IntoView {
+    let row = |TopEntry { block, entry, packages }: TopEntry| {
+        let list = mismatches(&filter, |it| it.entry.clone_from(&entry));
+        view! {
+            <tr>
+                <th scope="row" class="wrap">{entry}</th>
+                <td>{block}</td>
+                <td><Count packages list /></td>
+            </tr>
+        }
+        .into_any()
+    };
+    let rows = entries.into_iter().map(row).collect();
+    ranking("Entries with most mismatches", &["Entry", "Block", "Packages"], rows)
+}
+
+#[component]
+pub fn TopResources(resources: Vec<TopResource>, filter: Filter) -> impl IntoView {
+    let row = |TopResource { resource, packages }: TopResource| {
+        let list = mismatches(&filter, |it| it.resource.clone_from(&resource));
+        view! { <tr><th scope="row" class="wrap">{resource}</th><td><Count packages list /></td></tr> }
+            .into_any()
+    };
+    let rows = resources.into_iter().map(row).collect();
+    ranking("Resources with most mismatches", &["Resource", "Packages"], rows)
+}
+
+fn mismatches(filter: &Filter, narrow: impl FnOnce(&mut Filter)) -> String {
+    Filter { outcome: Outcome::Mismatch.to_string(), ..filter.clone() }.list(narrow)
+}
+
+fn ranking(title: &'static str, columns: &'static [&'static str], rows: Vec<AnyView>) -> AnyView {
+    let body = match rows.is_empty() {
+        true => view! { <p class="muted">"None in this period."</p> }.into_any(),
+        false => view! { <Table columns>{rows}</Table> }.into_any(),
+    };
+    view! { <Card title>{body}</Card> }.into_any()
+}
+
+#[component]
+pub fn Versions(versions: Vec<VersionVerdicts>, filter: Filter) -> impl IntoView {
+    let row = |VersionVerdicts { prompt_key, prompt_version, verdicts }: VersionVerdicts| {
+        let name = format!("{prompt_key} {prompt_version}");
+        let own = Filter { prompt_key, prompt_version, ..filter.clone() };
+        let cell = |(verdict, packages): (Verdict, i64)| {
+            let list = own.list(|it| it.verdict = verdict.to_string());
+            view! { <td data-label=wording(verdict).0><Count packages list /></td> }
+        };
+        let cells = verdicts.into_iter().map(cell).collect_view();
+        view! { <tr><th scope="row" class="wrap">{name}</th>{cells}</tr> }
+    };
+    let rows = versions.into_iter().map(row).collect_view();
+    let columns =
+        &["Version", "Passed", "Failed", "Incomplete", "Nothing found", "Error", "Not inspected"];
+    view! { <Card title="Versions"><Table columns cards=true>{rows}</Table></Card> }
+}

@@ -1,0 +1,98 @@
+//! Holds an answer to its minimum action: one retry, and then the bundle's fallback.
+
+use axum::http::HeaderMap;
+use domain::evidence::Retry;
+use domain::prompt::{Enforcement, Floor, RulingResult};
+use domain::runtime::PrepareError;
+use domain::runtime::protocol::Answer;
+use serde_json::json;
+
+use super::call::{Call, Request, Whole};
+use crate::{Result, Services};
+
+pub(super) struct Enforcer {
+    floor: Floor,
+    again: Request,
+}
+
+/// What the caller is to get.
+pub(super) enum Delivery {
+    /// As the provider sent it.
+    Whole(Whole),
+    Fallback(Answer),
+}
+
+impl Delivery {
+    /// None for a provider's refusal.
+    pub fn answer(&self) -> Option<&Answer> {
+        match self {
+            Self::Whole(whole) => whole.answer.as_ref(),
+            Self::Fallback(answer) => Some(answer),
+        }
+    }
+}
+
+impl Enforcer {
+    /// Asks the provider for a whole answer, since none of it may leave before it is checked.
+    pub fn of(floor: Option<&Floor>, request: &mut Request) -> Result<Option<Self>> {
+        let Some(floor) = floor.filter(|floor| floor.mode == Enforcement::Enforce) else {
+            return Ok(None);
+        };
+        let options = &mut request.upstream.options;
+        if options.get("n").is_some_and(|choices| !choices.is_null() && choices != 1) {
+            return Err(PrepareError::Forbidden("request for several choices").into());
+        }
+        options.retain(|name, _| name != "stream" && name != "stream_options");
+        Ok(Some(Self { floor: floor.clone(), again: request.clone() }))
+    }
+
+    /// A provider's refusal passes through, with no ruling.
+    pub async fn hold(
+        self,
+        services: &Services,
+        call: &mut Call,
+        first: Whole,
+        headers: HeaderMap,
+    ) -> Result<(Delivery, Option<RulingResult>)> {
+        let Self { floor, mut again } = self;
+        let answer = match &first.answer {
+            Some(answer) => answer.clone(),
+            None if first.status.is_success() => return Err(call.provider.unreadable()),
+            None => return Ok((Delivery::Whole(first), None)),
+        };
+        let said = answer.completion().text;
+        let ruling = floor.observe(&said);
+        call.ruled(ruling.clone());
+        if ruling.result == RulingResult::Met {
+            return Ok((Delivery::Whole(first), Some(ruling.result)));
+        }
+
+        let turns = [("assistant", said), ("user", floor.objection())];
+        let turns = turns.into_iter().filter(|(_, text)| !text.trim().is_empty());
+        let turns = turns.map(|(role, text)| json!({ "role": role, "content": text }));
+        again.upstream.messages.extend(turns);
+        // Noted before the call, so that it is sealed even if the caller hangs up.
+        let mut retry = Retry { request: again.sealed_body()?, answer: String::new() };
+        call.retried(retry.clone(), None);
+        let second = async {
+            let mut call = again.start(services, None)?;
+            let response = call.send(headers).await?;
+            call.read_whole(response).await
+        };
+        let second = second.await.inspect_err(crate::Error::log).ok();
+        let second =
+            second.and_then(|whole| Some((whole.answer.as_ref()?.completion().text, whole)));
+        retry.answer.extend(second.iter().map(|(_, whole)| whole.body.as_str()));
+
+        let (text, delivery, result) = match second.filter(|(text, _)| floor.is_met_by(text)) {
+            Some((text, whole)) => (text, Delivery::Whole(whole), RulingResult::MetOnRetry),
+            None => {
+                let text = floor.fallback.to_string();
+                (text.clone(), Delivery::Fallback(answer.saying(text)), RulingResult::Fallback)
+            }
+        };
+        call.retried(retry, Some(text));
+        call.ruled(floor.ruling(result));
+        Ok((delivery, Some(result)))
+    }
+}

@@ -1,0 +1,4 @@
+mod enforcement;
+mod job;
+mod reading;
+mod support;

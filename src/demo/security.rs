@@ -1,0 +1,133 @@
+//! The demo's second prompt: security events through v19 and v20, so that the inspector has work.
+//!
+//! All of it goes through the server's own routes, as an application's traffic would.
+
+use std::time::Duration;
+
+use domain::input::from_json_lines;
+use regex::Regex;
+use reqwest::RequestBuilder;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use server::workspace::Workspace;
+
+use super::script;
+use crate::failure::{Failure, Result};
+use crate::starters::{embed, for_model};
+
+const KEY: &str = "cortex.security-decision";
+const SUITE: &str = include_str!("../../prompts/suites/cortex.security-decision.jsonl");
+const DAMAGE: &str = include_str!("security/damage.jsonl");
+
+/// A way in which an application spoils a prompt between the render and the model.
+#[derive(Deserialize)]
+struct Damage {
+    fault: String,
+    find: String,
+    put: String,
+}
+
+/// The demo's own server, as its first admin.
+pub struct Caller<'a> {
+    pub http: reqwest::Client,
+    pub url: &'a str,
+    pub token: &'a str,
+}
+
+pub fn write_prompts(workspace: &Workspace, model: &str) -> Result<()> {
+    let files = embed![
+        "prompts/cortex/dictionary.yaml",
+        "prompts/cortex/golden.jsonl",
+        "prompts/cortex/minimum-actions.yaml",
+        "prompts/cortex/reason-codes.yaml",
+        "prompts/suites/cortex.security-decision.jsonl",
+        "prompts/suites/cortex.security-decision.yaml",
+    ];
+    files.into_iter().try_for_each(|(path, text)| workspace.write(path, text))?;
+    let v20 = include_str!("../../prompts/cortex.security-decision.md");
+    let versions = [
+        ("v19", "Give each source a section", include_str!("security/v19.md")),
+        ("v20", "Draw the facts from a dictionary", v20),
+    ];
+    let versions = versions.map(|(name, message, file)| (name, message, for_model(file, model)));
+    super::freeze_in_turn(workspace, KEY, versions)
+}
+
+impl Caller<'_> {
+    /// Takes v20 to a canary beside v19, and sends each of the suite's events in both ways.
+    pub async fn send_traffic(&self) -> Result<()> {
+        self.release("v19", "ACTIVE", None).await?;
+        self.evaluate("v20").await?;
+        self.release("v20", "SHADOW", None).await?;
+        self.release("v20", "CANARY", Some(50)).await?;
+
+        let damage = from_json_lines::<Damage>(DAMAGE)?;
+        for (number, case) in from_json_lines::<Value>(SUITE)? {
+            let request = |way: &str| {
+                let (id, target) =
+                    (format!("{way}-{number}"), &case["variables"]["request"]["target"]);
+                let event =
+                    json!({ "id": id, "userId": format!("user-{id}"), "resourceUri": target });
+                json!({ "promptKey": KEY, "variables": case["variables"], "event": event })
+            };
+            let call =
+                json!({ "model": format!("prompt/{KEY}"), "promptgate": request("gateway") });
+            self.post("/v1/chat/completions", &call).await?;
+            let spoilt = damage.get(number % (damage.len() + 2)).map(|(_, damage)| damage);
+            self.render_and_report(request("direct"), spoilt).await?;
+        }
+        Ok(())
+    }
+
+    async fn release(&self, version: &str, state: &str, percent: Option<u8>) -> Result<Value> {
+        let step = json!({
+            "promptKey": KEY,
+            "promptVersion": version,
+            "targetReleaseStatus": state,
+            "canaryPercent": percent,
+            "rationale": "Set up by the demo",
+        });
+        self.post("/api/v1/prompt-quality/releases/transition", &step).await
+    }
+
+    async fn evaluate(&self, version: &str) -> Result<()> {
+        let asked = json!({ "promptKey": KEY, "promptVersion": version });
+        let mut run = self.post("/api/v1/evaluations", &asked).await?;
+        let id = run["evaluationId"].as_str().unwrap_or_default();
+        let report = format!("{}/api/v1/evaluations/{id}", self.url);
+        while run["finishedAt"].is_null() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            run = self.send(self.http.get(&report)).await?;
+        }
+        Ok(())
+    }
+
+    async fn render_and_report(&self, mut request: Value, damage: Option<&Damage>) -> Result<()> {
+        request["event"]["sessionId"] = json!(damage.map(|damage| &damage.fault));
+        let mut rendered = self.post("/api/v1/render", &request).await?;
+        let user = &mut rendered["messages"][1]["content"];
+        if let Some(Damage { find, put, .. }) = damage {
+            let find = Regex::new(find).map_err(Failure::bad_input)?;
+            *user = find.replace(user.as_str().unwrap_or_default(), put).into();
+        }
+        let answer = script::reply(user.as_str().unwrap_or_default());
+        let report = json!({
+            "requestId": rendered["requestId"],
+            "request": request,
+            "messages": rendered["messages"],
+            "answer": answer,
+        });
+        self.post("/api/v1/evidence", &report).await.map(drop)
+    }
+
+    async fn post(&self, path: &str, body: &Value) -> Result<Value> {
+        self.send(self.http.post(format!("{}{path}", self.url)).json(body)).await
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Value> {
+        let response = request.bearer_auth(self.token).send().await.map_err(Failure::bad_input)?;
+        let accepted = response.status().is_success();
+        let body: Value = response.json().await.map_err(Failure::bad_input)?;
+        if accepted { Ok(body) } else { Err(Failure::bad_input(format!("{KEY}: {body}"))) }
+    }
+}
