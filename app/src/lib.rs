@@ -35,6 +35,8 @@ mod release;
 mod routes;
 #[cfg(feature = "ssr")]
 mod typed;
+#[cfg(feature = "ssr")]
+mod webhook;
 
 #[cfg(feature = "ssr")]
 pub use {

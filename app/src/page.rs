@@ -28,6 +28,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("/inspector", "Inspector"),
     ("/approvals", "Approvals"),
     ("/history", "History"),
+    ("/webhooks", "Webhooks"),
 ];
 
 /// What a handler needs in order to answer with a page.

@@ -9,7 +9,7 @@ use server::http::{Access, Routes};
 use crate::assets::{self, Islands};
 use crate::islands::CountWaiting;
 use crate::page::{Page, refuse};
-use crate::{access, comparison, evaluation, evidence, inspection, prompt, release};
+use crate::{access, comparison, evaluation, evidence, inspection, prompt, release, webhook};
 
 /// Every page, form, asset and server function, each with who may call it.
 pub fn routes(services: &Services, islands: Islands) -> Routes {
@@ -25,6 +25,7 @@ pub fn routes(services: &Services, islands: Islands) -> Routes {
         inspection::add,
         prompt::add,
         release::add,
+        webhook::add,
     ];
     let pages = features.iter().fold(pages, |routes, add| add(routes));
     // Mounted one by one, so that a new server function is unreachable until it is listed here.

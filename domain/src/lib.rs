@@ -12,6 +12,7 @@ pub mod prompt;
 pub mod release;
 pub mod runtime;
 pub mod usage;
+pub mod webhook;
 
 mod digest;
 pub mod input;

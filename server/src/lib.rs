@@ -16,6 +16,7 @@ pub mod store;
 pub mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
+pub mod webhook;
 pub mod workspace;
 
 mod clock;

@@ -15,6 +15,7 @@ use crate::provider::Providers;
 use crate::runtime::{ShadowQueue, Snapshots};
 use crate::store::Database;
 use crate::telemetry::Telemetry;
+use crate::webhook::Endpoints;
 use crate::{Clock, Result, Settings};
 
 /// One running node. Cheap to clone; its methods are spread over the feature modules.
@@ -36,6 +37,7 @@ pub struct Node {
     pub(crate) providers: Providers,
     pub(crate) snapshots: Snapshots,
     pub(crate) telemetry: Telemetry,
+    pub(crate) webhooks: Endpoints,
     pub(crate) tasks: TaskTracker,
     pub(crate) stopping: CancellationToken,
 }
@@ -64,6 +66,7 @@ impl Services {
             counters: Counters::default(),
             shadows: ShadowQueue::default(),
             snapshots: Snapshots::default(),
+            webhooks: Endpoints::new(&settings)?,
             telemetry: Telemetry::start(&settings)?,
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
@@ -79,6 +82,7 @@ impl Services {
         services.tasks.spawn(services.clone().keep_sealing(packages));
         services.spawn(services.clone().keep_evidence_tidy());
         services.spawn(services.clone().keep_inspecting());
+        services.spawn(services.clone().keep_sending_webhooks());
         Ok(services)
     }
 

@@ -79,6 +79,11 @@ impl Entry {
         }
     }
 
+    /// What an entry of the approval queue is about.
+    pub fn under_review(&self) -> String {
+        format!("the stop of {}", self.prompt_version.as_ref().map_or("", Version::as_str))
+    }
+
     /// What happened, in a few words: `v2 SHADOW → CANARY 10%`.
     pub fn headline(&self) -> String {
         let version = self.prompt_version.as_ref().map_or("", Version::as_str);
@@ -94,8 +99,8 @@ impl Entry {
             Action::HoldBack => format!("{version} kept in a scope that had stopped its successor"),
             Action::Rollback => format!("Rollback: {movement}"),
             Action::EmergencyStop => format!("Emergency stop: {movement}"),
-            Action::Approve => format!("Approval of the stop of {version}"),
-            Action::Reject => format!("Rejection of the stop of {version}"),
+            Action::Approve => format!("Approval of {}", self.under_review()),
+            Action::Reject => format!("Rejection of {}", self.under_review()),
             Action::Archive => "Prompt archived".to_owned(),
             Action::Restore => "Prompt restored".to_owned(),
             Action::LimitShadow => format!("{version} shadows {}", self.shadow.unwrap_or_default()),

@@ -10,3 +10,4 @@ mod prompt;
 mod release;
 mod runtime;
 mod support;
+mod webhook;

@@ -19,7 +19,7 @@ pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
 use crate::{
-    Error, Services, access, bundle, evaluation, evidence, inspection, release, runtime, telemetry,
+    Error, Services, access, bundle, evaluation, evidence, inspection, release, runtime, telemetry, webhook,
 };
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
@@ -36,6 +36,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
         inspection::routes::add,
         release::routes::add,
         telemetry::routes::add,
+        webhook::routes::add,
     ];
     let admin = || features.iter().fold(api(), |routes, add| add(routes));
     let for_people = ADMIN_PREFIXES

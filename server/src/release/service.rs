@@ -5,9 +5,10 @@ use domain::PromptKey;
 use domain::access::Principal;
 use domain::input::null_as_default;
 use domain::release::{
-    self, Dossier, ExecutionStatus, Outcome, Reason, Receipt, Refusal, RollbackRequest,
+    self, Act, Dossier, Execution, ExecutionStatus, Outcome, Reason, Receipt, Refusal, RollbackRequest,
     RollbackResult, ShadowRequest, TransitionRequest, Verdict,
 };
+use domain::webhook::Notice;
 use serde::{Deserialize, Serialize};
 
 use super::{history, rollbacks, store};
@@ -44,9 +45,22 @@ impl Services {
     ) -> Result<RollbackResult> {
         let mut tx = self.database.write_key(&request.prompt_key).await?;
         let dossier = self.dossier(&mut tx, &request.prompt_key).await?;
-        let outcome = dossier.rollback(request, &self.act(by.user.as_str()));
-        rollbacks::put(&mut tx, &outcome.answer).await?;
+        let outcome = self.roll_back(&mut tx, &dossier, request, &self.act(by.user.as_str())).await?;
         Ok(RollbackResult::from(&self.settle(tx, &dossier, outcome).await?))
+    }
+
+    /// Records the attempt and queues its notices. The caller settles the outcome.
+    pub(crate) async fn roll_back(
+        &self,
+        tx: &mut Tx,
+        dossier: &Dossier,
+        request: &RollbackRequest,
+        act: &Act,
+    ) -> Result<Outcome<Execution>> {
+        let outcome = dossier.rollback(request, act);
+        rollbacks::put(tx, &outcome.answer).await?;
+        self.notify_each(tx, Notice::of_rollback(&outcome.answer)).await?;
+        Ok(outcome)
     }
 
     pub async fn limit_shadow(&self, by: &Principal, request: &ShadowRequest) -> Result<()> {
@@ -107,6 +121,7 @@ impl Services {
         if let Ok(reviewed) = &reviewed {
             rollbacks::put(&mut tx, reviewed).await?;
         }
+        self.notify_each(&mut tx, Notice::of_entry(&entry)).await?;
         history::append(&mut tx, &self.log_key, &[entry]).await?;
         tx.commit().await?;
         Ok(reviewed.map_or_else(refused, |reviewed| RollbackResult {
@@ -124,11 +139,13 @@ impl Services {
         })
     }
 
-    async fn settle<T>(&self, mut tx: Tx, dossier: &Dossier, outcome: Outcome<T>) -> Result<T> {
+    pub(crate) async fn settle<T>(&self, mut tx: Tx, dossier: &Dossier, outcome: Outcome<T>) -> Result<T> {
         if outcome.registry != dossier.registry {
             store::save(&mut tx, &dossier.registry, &outcome.registry).await?;
         }
         history::append(&mut tx, &self.log_key, &outcome.entries).await?;
+        let notices: Vec<_> = outcome.entries.iter().filter_map(Notice::of_entry).collect();
+        self.notify_each(&mut tx, notices).await?;
         self.commit_and_publish(tx).await?;
         Ok(outcome.answer)
     }

@@ -71,7 +71,7 @@ impl Settings {
                 .map_err(|error| InputError::new(format!("{origin}: {error}")))?;
         }
         let merged = layers.build().map_err(InputError::new)?;
-        let settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
+        let mut settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
             let path = error.path().to_string();
             let is_at_fault =
                 |set: &&Override<'_>| format!("{}.", set.key).starts_with(&format!("{path}."));
@@ -80,6 +80,7 @@ impl Settings {
             InputError::new(format!("{origin}: {}", error.inner()))
         })?;
         settings.validate()?;
+        settings.webhooks.values_mut().for_each(|each| each.read_variables(&sources.environment));
         Ok(settings.resolved_against(folder))
     }
 

@@ -3,6 +3,7 @@
 mod contexa;
 mod load;
 mod sections;
+mod webhook;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -18,6 +19,7 @@ use url::Url;
 
 pub use load::{FILE_NAME, Sources};
 pub use sections::*;
+pub use webhook::WebhookSettings;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -55,6 +57,8 @@ pub struct Settings {
     #[serde(deserialize_with = "null_as_default")]
     pub verifiers: BTreeMap<String, VerifierSettings>,
     #[serde(deserialize_with = "null_as_default")]
+    pub webhooks: BTreeMap<String, WebhookSettings>,
+    #[serde(deserialize_with = "null_as_default")]
     pub minimum_action: RuleDefaults,
     pub budget_enforcement: Enforcement,
     /// Translated into the keys above when the file is loaded.
@@ -83,6 +87,7 @@ impl Default for Settings {
             evidence: EvidenceSettings::default(),
             inspection: InspectionSettings::default(),
             verifiers: BTreeMap::new(),
+            webhooks: BTreeMap::new(),
             minimum_action: RuleDefaults::default(),
             budget_enforcement: Enforcement::default(),
             contexa: None,

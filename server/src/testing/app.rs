@@ -17,6 +17,9 @@ use crate::{Clock, Services, Settings};
 /// Every test user's password.
 pub const PASSWORD: &str = "correct horse battery staple";
 
+/// What the variable `WEBHOOK_SECRET` holds on a test node.
+pub const WEBHOOK_SECRET: &str = "whsec_cHJvbXB0Z2F0ZSB0ZXN0cyBzaWduIHdpdGggdGhpcw==";
+
 /// 2026-01-01T00:00:00Z.
 const START: i64 = 1_767_225_600_000_000;
 
@@ -82,7 +85,7 @@ impl TestApp {
         let sources = Sources {
             file: Some(("promptgate.yaml".to_owned(), file)),
             flags: vec![("database".to_owned(), database.url.clone())],
-            ..Sources::default()
+            environment: vec![("WEBHOOK_SECRET".to_owned(), WEBHOOK_SECRET.to_owned())],
         };
         let settings = Settings::load(&sources, database.folder.path()).unwrap();
         let time = now.clone();

@@ -10,7 +10,7 @@ mod client;
 mod database;
 mod provider;
 
-pub use app::{PASSWORD, TestApp, freeze};
+pub use app::{PASSWORD, TestApp, WEBHOOK_SECRET, freeze};
 pub use client::{Client, Reply};
 pub use database::TestDatabase;
 pub use provider::{MockProvider, Received, completion};

@@ -1,0 +1,10 @@
+//! The webhooks' endpoints and their delivery log.
+
+mod log;
+
+use domain::access::Permission::{Administer, Read};
+use server::http::Routes;
+
+pub fn add(routes: Routes) -> Routes {
+    routes.get("/webhooks", Read, log::show).post("/webhooks/{id}/resend", Administer, log::resend)
+}
