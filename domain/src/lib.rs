@@ -10,6 +10,7 @@ pub mod evidence;
 pub mod inspection;
 pub mod prompt;
 pub mod release;
+pub mod rollout;
 pub mod runtime;
 pub mod usage;
 pub mod webhook;

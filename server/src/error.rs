@@ -120,7 +120,7 @@ impl From<TransitionError> for Error {
     fn from(error: TransitionError) -> Self {
         match error {
             TransitionError::UnknownVersion(unknown) => unknown.into(),
-            TransitionError::NotACanary(_) => Self::invalid(error),
+            TransitionError::NoReason | TransitionError::NotACanary(_) | TransitionError::Guard(_) => Self::invalid(error),
         }
     }
 }

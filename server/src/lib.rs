@@ -10,6 +10,7 @@ pub mod evidence;
 pub mod http;
 pub mod inspection;
 pub mod release;
+pub mod rollout;
 pub mod runtime;
 pub mod settings;
 pub mod store;

@@ -9,9 +9,11 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::access::Accounts;
+use crate::evaluation::Pacer;
 use crate::evidence::{Counters, Sealer, Windows};
 use crate::key_file::Secret;
 use crate::provider::Providers;
+use crate::rollout::Observations;
 use crate::runtime::{ShadowQueue, Snapshots};
 use crate::store::Database;
 use crate::telemetry::Telemetry;
@@ -33,8 +35,10 @@ pub struct Node {
     pub(crate) sealer: Sealer,
     pub(crate) windows: Windows,
     pub(crate) counters: Counters,
+    pub(crate) observations: Observations,
     pub(crate) shadows: ShadowQueue,
     pub(crate) providers: Providers,
+    pub(crate) pacer: Pacer,
     pub(crate) snapshots: Snapshots,
     pub(crate) telemetry: Telemetry,
     pub(crate) webhooks: Endpoints,
@@ -59,11 +63,13 @@ impl Services {
         let services = Self(Arc::new(Node {
             accounts: Accounts::new(database.clone(), clock.clone()),
             providers: Providers::new(&settings),
+            pacer: Pacer::new(&settings),
             signer: Signer::new(&secret.0),
             log_key: LogKey::new(&secret.0),
             sealer,
             windows: Windows::default(),
             counters: Counters::default(),
+            observations: Observations::default(),
             shadows: ShadowQueue::default(),
             snapshots: Snapshots::default(),
             webhooks: Endpoints::new(&settings)?,
@@ -79,8 +85,10 @@ impl Services {
         services.spawn(services.clone().follow_changes());
         services.spawn(services.clone().check_goldens_after_upgrade());
         services.tasks.spawn(services.clone().keep_saving_totals());
+        services.tasks.spawn(services.clone().keep_guarding());
         services.tasks.spawn(services.clone().keep_sealing(packages));
         services.spawn(services.clone().keep_evidence_tidy());
+        services.spawn(services.clone().keep_resuming_jobs());
         services.spawn(services.clone().keep_inspecting());
         services.spawn(services.clone().keep_sending_webhooks());
         Ok(services)
@@ -92,6 +100,7 @@ impl Services {
         self.tasks.close();
         self.tasks.wait().await;
         drop(self.save_counters().await.inspect_err(crate::Error::log));
+        drop(self.save_observations().await.inspect_err(crate::Error::log));
         self.flush_telemetry().await;
         self.database.close().await;
     }

@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::rollout::Plan;
 use crate::{Digest, InputError};
 
 const STEPS: u16 = 10_000;
@@ -23,6 +24,15 @@ impl Share {
 
     pub fn percent(self) -> f64 {
         f64::from(self.0) / 100.0
+    }
+
+    pub fn fraction(self) -> f64 {
+        f64::from(self.0) / f64::from(STEPS)
+    }
+
+    /// Whether it leaves traffic for both versions.
+    pub fn splits(self) -> bool {
+        Self::NONE < self && self < Self::ALL
     }
 
     /// Where an id falls, from 0 to 9,999. The same salt and id give the same place everywhere.
@@ -141,6 +151,9 @@ pub struct Canary {
     pub resource_families: Targeting,
     /// Kept while a canary grows and new for the next, so the same users do not carry every risk.
     pub salt: String,
+    /// Set while a guard runs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Plan>,
 }
 
 impl fmt::Display for Canary {
@@ -151,6 +164,9 @@ impl fmt::Display for Canary {
         }
         if !self.resource_families.is_everyone() {
             write!(f, " on {}", self.resource_families)?;
+        }
+        if self.guard.is_some() {
+            f.write_str(", guarded")?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::bundle::Bundle;
 use crate::release::{Canary, Registry, Release, Share, State};
+use crate::rollout::{Assign, Seen};
 use crate::{Digest, Limits, PromptKey, Scope, ShortHash, Timestamp, Version};
 
 /// One key's releases and compiled bundles: all that its requests need.
@@ -42,7 +43,7 @@ pub enum Source {
 /// The arm of a request that a canary could have answered.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assignment {
-    /// Names the canary, by its salt.
+    /// Names the canary: by its guard's plan, or else by its salt.
     #[serde(rename = "r")]
     pub rollout: ShortHash,
     #[serde(rename = "p")]
@@ -50,6 +51,9 @@ pub struct Assignment {
     /// True even if the canary then failed to render, which counts against it.
     #[serde(rename = "c")]
     pub canary: bool,
+    /// Under a guard, a digest of what was drawn: the requester, or the request.
+    #[serde(rename = "u", default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<ShortHash>,
 }
 
 pub struct Context<'a> {
@@ -95,13 +99,15 @@ pub struct Selected<'a> {
     pub id: RequestId,
     /// The version that was chosen first but could not answer, and why.
     pub passed_over: Option<(Version, String)>,
+    /// How a guard counts the request.
+    pub seen: Seen,
 }
 
 struct Choice {
     version: Option<Version>,
     source: Source,
     assignment: Option<Assignment>,
-    pinned: bool,
+    seen: Seen,
 }
 
 impl Deployment {
@@ -160,10 +166,10 @@ impl Deployment {
             }
         };
 
-        let version = bundle.version().clone();
+        let (version, pinned) = (bundle.version().clone(), choice.seen == Seen::FollowUp);
         // Handing the same pin back keeps a busy event from extending its hold for ever.
         let pin =
-            request.pin.clone().filter(|_| choice.pinned && passed_over.is_none()).unwrap_or_else(
+            request.pin.clone().filter(|_| pinned && passed_over.is_none()).unwrap_or_else(
                 || {
                     let pin = Pin {
                         stops: self.registry.stops(context.scope, &version),
@@ -198,6 +204,7 @@ impl Deployment {
             request_id: context.signer.sign_request(&id),
             id,
             passed_over,
+            seen: choice.seen,
         })
     }
 
@@ -209,7 +216,7 @@ impl Deployment {
             version: Some(pin.version),
             source: pin.source,
             assignment: pin.assignment,
-            pinned: true,
+            seen: Seen::FollowUp,
         })
     }
 
@@ -219,7 +226,7 @@ impl Deployment {
                 version: version.cloned(),
                 source: Source::Configuration,
                 assignment: None,
-                pinned: false,
+                seen: Seen::Draw,
             };
         }
         let serving = self.registry.serving(context.scope);
@@ -227,13 +234,16 @@ impl Deployment {
             .canary
             .and_then(|release| release.canary.as_ref())
             .filter(|canary| admits(canary, event));
+        let plan = eligible.and_then(|canary| canary.guard.as_ref());
+        let sticks = plan.is_none_or(|plan| plan.assign == Assign::PerRequester);
+        let requester = event.requester().filter(|_| sticks);
+        // A request that names nobody is drawn by itself, so that the share still holds.
+        let drawn = requester.unwrap_or(context.nonce);
         let assignment = eligible.map(|canary| Assignment {
-            rollout: Digest::of(&canary.salt).short(),
+            rollout: plan.map_or_else(|| Digest::of(&canary.salt).short(), |plan| plan.rollout_id),
             share: canary.percent,
-            // A request that names nobody is drawn by itself, so that the share still holds.
-            canary: canary
-                .percent
-                .includes(&canary.salt, event.requester().unwrap_or(context.nonce)),
+            canary: canary.percent.includes(&canary.salt, drawn),
+            unit: plan.map(|_| context.signer.conceal(drawn)),
         });
         let (release, source) = match &assignment {
             Some(Assignment { canary: true, .. }) => (serving.canary, Source::Canary),
@@ -243,7 +253,7 @@ impl Deployment {
             version: release.map(|release| release.version.clone()),
             source,
             assignment,
-            pinned: false,
+            seen: if requester.is_some() { Seen::Visit } else { Seen::Draw },
         }
     }
 

@@ -25,5 +25,6 @@ pub(crate) use reading::check_period;
 pub use reading::{
     EvidenceStatus, LoggedAct, PackagePage, PackageQuery, PackageRow, PackageView, Proof,
 };
+pub(crate) use report::REPORTING_PERIOD;
 pub use retention::{Erased, ErasureRequest};
 pub(crate) use sealer::Sealer;

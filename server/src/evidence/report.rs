@@ -5,7 +5,7 @@ use std::time::Duration;
 use domain::access::Principal;
 use domain::evidence::{Provenance, Stage, Subject};
 use domain::input::from_json;
-use domain::runtime::{RenderRequest, Usage};
+use domain::runtime::{RenderRequest, RequestId, Usage};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -14,7 +14,7 @@ use super::capture::not_sealed;
 use super::{Capture, Need};
 use crate::{Error, Result, Services};
 
-const REPORTING_PERIOD: Duration = Duration::from_hours(7 * 24);
+pub(crate) const REPORTING_PERIOD: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -29,24 +29,30 @@ pub(crate) struct Report {
 }
 
 impl Services {
-    /// Returns the package's id, which is the same however often the request is reported.
-    pub(crate) async fn report_evidence(&self, by: &Principal, report: Report) -> Result<String> {
+    /// What a request id says, if this caller may still report on it.
+    pub(crate) fn reportable(&self, by: &Principal, request_id: &str) -> Result<RequestId> {
         let forged = || {
             Error::unprocessable("INVALID_REQUEST_ID", "requestId: this server did not issue it")
         };
-        let id = self.signer.open_request(&report.request_id).ok_or_else(forged)?;
+        let id = self.signer.open_request(request_id).ok_or_else(forged)?;
         by.runtime_scope(&id.prompt_key, Some(&id.scope))?;
+        if id.issued_at() + REPORTING_PERIOD < self.now() {
+            return Err(Error::unprocessable(
+                "REQUEST_ID_EXPIRED",
+                "requestId: reports are taken for 7 days",
+            ));
+        }
+        Ok(id)
+    }
+
+    /// Returns the package's id, which is the same however often the request is reported.
+    pub(crate) async fn report_evidence(&self, by: &Principal, report: Report) -> Result<String> {
+        let id = self.reportable(by, &report.request_id)?;
         // Otherwise a report could get in first, and take the place of what was observed.
         if id.observed {
             return Err(Error::unprocessable(
                 "INVALID_REQUEST_ID",
                 "requestId: this call went through the gateway, which seals its own evidence",
-            ));
-        }
-        if id.issued_at() + REPORTING_PERIOD < self.now() {
-            return Err(Error::unprocessable(
-                "REQUEST_ID_EXPIRED",
-                "requestId: reports are taken for 7 days",
             ));
         }
         if !self.signer.issued_for(&id, &report.request) {

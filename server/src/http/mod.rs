@@ -19,7 +19,7 @@ pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
 use crate::{
-    Error, Services, access, bundle, evaluation, evidence, inspection, release, runtime, telemetry, webhook,
+    Error, Services, access, bundle, evaluation, evidence, inspection, release, rollout, runtime, telemetry, webhook,
 };
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
@@ -35,6 +35,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
         evidence::routes::add,
         inspection::routes::add,
         release::routes::add,
+        rollout::routes::add,
         telemetry::routes::add,
         webhook::routes::add,
     ];

@@ -112,5 +112,5 @@ pub async fn save(tx: &mut Tx, before: &Registry, after: &Registry) -> Result<()
         .execute(tx)
         .await?;
     }
-    Ok(())
+    crate::rollout::store::follow(tx, after).await
 }

@@ -7,13 +7,15 @@ use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::Object;
 use domain::evidence::{Package, Retry};
-use domain::prompt::Ruling;
+use domain::prompt::{Ruling, RulingResult};
+use domain::rollout::Cause;
 use domain::runtime::protocol::{Answer, StreamEvent, Upstream, without_credentials};
 use serde_json::Value;
 
 use super::shadow::ShadowRun;
 use crate::evidence::Capture;
 use crate::provider::Provider;
+use crate::rollout::Watch;
 use crate::telemetry::{ModelCall, Origin};
 use crate::{Error, Result, Services};
 
@@ -37,6 +39,7 @@ pub(super) struct Call {
     capture: Option<Capture>,
     /// Started once this call is over.
     pub shadow: Option<ShadowRun>,
+    pub watch: Option<Watch>,
 }
 
 /// A provider's whole answer, whatever its status.
@@ -87,6 +90,7 @@ impl Request {
             started: Instant::now(),
             capture,
             shadow: None,
+            watch: None,
         })
     }
 }
@@ -153,12 +157,18 @@ impl Call {
         self.report.finish_reason = answer.finish.map(Into::into);
         self.report.error = None;
         self.report.duration = self.started.elapsed();
+        if let Some(watch) = &mut self.watch {
+            watch.answered(answer);
+        }
         if let Some(package) = self.package() {
             package.content_mut().answer_text = answer.completion().text;
         }
     }
 
     pub fn ruled(&mut self, ruling: Ruling) {
+        if let Some(watch) = self.watch.as_mut().filter(|_| ruling.result != RulingResult::Met) {
+            watch.fell_short();
+        }
         if let Some(package) = self.package() {
             package.outcome.minimum_action = Some(ruling);
         }
@@ -209,6 +219,10 @@ impl Drop for Call {
         }
         if let Some(capture) = self.take_capture() {
             self.services.seal_later(capture);
+        }
+        if let Some(watch) = self.watch.take() {
+            let failed = self.report.error.is_some_and(|code| code != CANCELLED);
+            watch.called(failed.then_some(Cause::ProviderError), self.report.duration);
         }
         if let Some(run) = self.shadow.take() {
             self.services.start_shadow(run);

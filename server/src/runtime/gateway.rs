@@ -169,6 +169,7 @@ impl Gateway {
         let (services, ChatRequest { render, options, protocol }) = (&self.services, request);
         let deployment = services.deployment(by, &render.prompt_key)?;
         let selected = services.select(by, &deployment, &render, Purpose::Gateway)?;
+        let watch = services.watch(&deployment, &selected);
         let origin = services.announce(&selected, Purpose::Gateway, &self.asked);
         let shadow = services.plan_shadow(&deployment, &render, &selected, (protocol, &options));
 
@@ -193,6 +194,7 @@ impl Gateway {
         let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
         let mut call = request.start(services, capture)?;
         call.shadow = shadow;
+        call.watch = watch;
         Ok((call, enforcer))
     }
 }

@@ -15,6 +15,7 @@ use crate::{Error, Result, Services};
 pub fn routes(services: &Services) -> Routes {
     let ours = Routes::new(services, |error, _, _| error.into_response())
         .post("/api/v1/render", Serve, render)
+        .post("/api/v1/outcomes", Serve, crate::rollout::routes::outcome)
         .post("/api/v1/evidence", Serve, crate::evidence::routes::report);
     let openai = Routes::new(services, |error, _, _| gateway::refusal(OpenAi, &error))
         .post("/v1/chat/completions", Serve, gateway::chat_completions)

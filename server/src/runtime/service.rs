@@ -22,6 +22,9 @@ impl Services {
         let deployment = self.deployment(by, &request.prompt_key)?;
         let selected = self.select(by, &deployment, request, Purpose::Render)?;
         self.announce(&selected, Purpose::Render, headers);
+        if let Some(watch) = self.watch(&deployment, &selected) {
+            watch.rendered();
+        }
         let shadow =
             self.plan_shadow(&deployment, request, &selected, (Protocol::OpenAi, &Object::new()));
         let capture = self.need(&deployment, request, &selected, shadow.is_some()).is_some();

@@ -1,0 +1,182 @@
+//! A rollout in plain words, for the console, the command line, history and notices.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ACTOR, Alarm, Assign, Cause, Ending, Guard, Hold, Need, Rollout, Standing};
+use crate::Timestamp;
+use crate::release::State;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Status {
+    Holding,
+    Advancing,
+    NeedsPerson,
+    Stopped,
+    Promoted,
+    /// By a person, other than by promotion.
+    Ended,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RolloutReport {
+    pub status: Status,
+    pub explanation: String,
+    #[serde(flatten)]
+    pub rollout: Rollout,
+    /// The policy of the day.
+    pub rules: Guard,
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Holding => "Holding",
+            Self::Advancing => "Advancing",
+            Self::NeedsPerson => "Needs a person",
+            Self::Stopped => "Stopped",
+            Self::Promoted => "Promoted",
+            Self::Ended => "Ended",
+        }
+    }
+}
+
+impl Rollout {
+    pub fn report(self, rules: Guard, now: Timestamp) -> RolloutReport {
+        let standing = self.standing(&rules, now);
+        let (status, explanation) = match &self.ending {
+            Some(ending) => ended(ending),
+            None => {
+                let status = match standing {
+                    _ if self.need(standing).is_some() => Status::NeedsPerson,
+                    Standing::Stop(_) => Status::Stopped,
+                    Standing::Advance(_) | Standing::Promote => Status::Advancing,
+                    _ => Status::Holding,
+                };
+                (status, self.explain(standing, &rules))
+            }
+        };
+        RolloutReport { status, explanation, rollout: self, rules }
+    }
+
+    /// Why the guard does what it does, and what a person is asked for.
+    pub fn explain(&self, standing: Standing, rules: &Guard) -> String {
+        let request = match self.need(standing) {
+            None => "",
+            Some(Need::Overdue) => " Promote it, resize it or roll it back.",
+            Some(Need::Ready) => " The policy leaves its promotion to a person.",
+            Some(Need::Blocked) => " But the gate has not let it move on.",
+            Some(Need::CannotStop) => " The rollback was refused, so the canary still serves.",
+        };
+        self.grounds(standing, rules) + request
+    }
+
+    /// The figures behind a standing.
+    pub fn grounds(&self, standing: Standing, rules: &Guard) -> String {
+        let (step, samples) = (self.step(), self.plan.assign.samples());
+        let passed = || {
+            format!(
+                "At {}, {} of the canary's {} {samples} had a failure, and {} of the live \
+                 version's {}.",
+                step.share,
+                step.canary.failed_samples,
+                step.canary.samples,
+                step.live.failed_samples,
+                step.live.samples
+            )
+        };
+        let bounded = || format!("{} {}", passed(), bound(step.excess_bound()));
+        match standing {
+            Standing::Stop(alarm) => {
+                format!("The canary failed more often than chance explains. {}", self.test(alarm))
+            }
+            Standing::Hold(hold) => self.holding(hold, rules),
+            Standing::Overdue(hold) => {
+                let (why, deadline) = (self.holding(hold, rules), rules.deadline);
+                format!("The step has held past its deadline of {deadline}. {why}")
+            }
+            Standing::Advance(next) => {
+                format!("{} That raised no alarm, so the next step is {next}.", passed())
+            }
+            Standing::Ready => format!("Every step has passed. {}", bounded()),
+            Standing::Promote => {
+                format!("{} That is within the margin of {}.", bounded(), points(rules.margin))
+            }
+        }
+    }
+
+    fn holding(&self, hold: Hold, rules: &Guard) -> String {
+        let (step, samples) = (self.step(), self.plan.assign.samples());
+        match hold {
+            Hold::Archived => "The prompt is archived, so nothing moves.".to_owned(),
+            Hold::NoData => format!("Not enough data: no request has come at {}.", step.share),
+            Hold::Split(part) => format!(
+                "The canary has {:.1}% of the {samples}, far from its share of {}, so the arms \
+                 cannot be compared. One version may be refusing requests that the other takes.",
+                part * 100.0,
+                step.share
+            ),
+            Hold::Suspicious(test) => {
+                format!("The canary looks worse, but it may still be chance. {}", self.test(test))
+            }
+            Hold::Samples => {
+                let requests = step.canary.traffic.requests.min(step.live.traffic.requests);
+                let few = self.plan.assign == Assign::PerRequester && requests >= rules.min_samples;
+                format!(
+                    "Not enough data: each arm needs {} {samples} at {}. The canary has had {}, \
+                     and the live version {}.{}",
+                    rules.min_samples,
+                    step.share,
+                    step.canary.samples,
+                    step.live.samples,
+                    if few { " With few requesters, assign per request." } else { "" }
+                )
+            }
+            Hold::Time(until) => format!(
+                "There is enough data and no alarm. The step lasts until {}.",
+                until.readable()
+            ),
+            Hold::Bound(excess) => format!(
+                "{} Promotion waits for that to come within the margin of {}.",
+                bound(excess),
+                points(rules.margin)
+            ),
+        }
+    }
+
+    fn test(&self, test: Alarm) -> String {
+        format!(
+            "At {}, {} of its {} {} had {}, against {} of the live version's {}. The evidence \
+             against it is {:.0}, and {:.0} raises the alarm.",
+            test.share,
+            test.canary_failures,
+            test.canary_samples,
+            self.plan.assign.samples(),
+            test.cause.map_or("failures", Cause::plural),
+            test.live_failures,
+            test.live_samples,
+            test.evidence,
+            self.threshold()
+        )
+    }
+}
+
+fn ended(Ending { state, actor, reason, .. }: &Ending) -> (Status, String) {
+    let (status, what) = match state {
+        State::Active => (Status::Promoted, "Made ACTIVE".to_owned()),
+        State::Deprecated if actor == ACTOR => (Status::Stopped, "Rolled back".to_owned()),
+        State::Canary => (Status::Ended, "Given other canary settings".to_owned()),
+        state => (Status::Ended, format!("Moved to {state}")),
+    };
+    (status, format!("{what} by {actor}. {reason}").trim_end().to_owned())
+}
+
+fn bound(excess: f64) -> String {
+    let excess = points(excess.max(0.0));
+    format!("With 95% confidence the canary's failure rate is at most {excess} above the live one.")
+}
+
+fn points(fraction: f64) -> String {
+    format!("{:.2} points", fraction * 100.0)
+}

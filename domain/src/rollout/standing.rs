@@ -1,0 +1,161 @@
+//! What a rollout's counts call for.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Guard, Need, Promote, Rollout, Step, evidence_of_harm, rate_bounds};
+use crate::Timestamp;
+use crate::release::{Share, State};
+
+/// The chance of stopping a sound canary, over a whole rollout. Also that of a wrong bound.
+const ALPHA: f64 = 0.05;
+/// Each step starts its tests afresh, so evidence this strong must not be left behind.
+const SUSPICIOUS: f64 = 10.0;
+/// A split is far off when the canary's odds are wrong by this factor, and not by chance.
+const SPLIT_FACTOR: f64 = 1.25;
+const SPLIT_DEVIATIONS: f64 = 4.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Standing {
+    Stop(Alarm),
+    Hold(Hold),
+    /// It still holds, and the step's deadline has passed.
+    Overdue(Hold),
+    Advance(Share),
+    /// Every step has passed, and the policy leaves the rest to a person.
+    Ready,
+    Promote,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Hold {
+    Archived,
+    NoData,
+    /// With the canary's part of the samples.
+    Split(f64),
+    Suspicious(Alarm),
+    Samples,
+    Time(Timestamp),
+    /// With how far the canary's failure rate may lie above the live one's.
+    Bound(f64),
+}
+
+/// The figures of one test.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Alarm {
+    pub share: Share,
+    /// None for the test of all causes together.
+    pub cause: Option<Cause>,
+    pub canary_failures: u64,
+    pub canary_samples: u64,
+    pub live_failures: u64,
+    pub live_samples: u64,
+    /// The e-value, cut off at a billion.
+    pub evidence: f64,
+}
+
+impl Step {
+    /// The canary's part of the samples, if that is far from its share.
+    fn skew(&self) -> Option<f64> {
+        let (canary, live) = (self.canary.samples as f64, self.live.samples as f64);
+        let (share, all) = (self.share.fraction(), canary + live);
+        let odds = canary * (1.0 - share) / (live * share);
+        let far = !(1.0 / SPLIT_FACTOR..=SPLIT_FACTOR).contains(&odds);
+        // The added sample keeps one early draw into a small canary from looking like a fault.
+        let deviation = (all * share * (1.0 - share)).sqrt() + 1.0;
+        (far && (canary - all * share).abs() > SPLIT_DEVIATIONS * deviation).then(|| canary / all)
+    }
+
+    /// The test that speaks most against the canary. None while the canary has not failed.
+    pub fn strongest_test(&self) -> Option<Alarm> {
+        // A canary with more than its share of the samples has more of the failures too.
+        let share = self.skew().unwrap_or(0.0).max(self.share.fraction());
+        let test = |cause: Option<Cause>| {
+            let (canary, live) = (self.canary.failures(cause), self.live.failures(cause));
+            (canary > 0).then(|| Alarm {
+                share: self.share,
+                cause,
+                canary_failures: canary,
+                // A report can be counted before the node that served its request has saved that.
+                canary_samples: self.canary.samples.max(canary),
+                live_failures: live,
+                live_samples: self.live.samples.max(live),
+                evidence: evidence_of_harm(canary, live, share).exp().min(1e9),
+            })
+        };
+        // Of equals the last wins, so a single cause is named.
+        let causes = std::iter::once(None).chain(Cause::all().map(Some));
+        causes.filter_map(test).max_by(|a, b| a.evidence.total_cmp(&b.evidence))
+    }
+
+    /// How far the canary's failure rate may lie above the live one's, at 95% confidence.
+    pub fn excess_bound(&self) -> f64 {
+        let [canary, live] = [&self.canary, &self.live];
+        let (_, highest) = rate_bounds(canary.failed_samples, canary.samples, ALPHA / 2.0);
+        let (lowest, _) = rate_bounds(live.failed_samples, live.samples, ALPHA / 2.0);
+        // Busy requesters all fail sooner or later, and then only the requests show a difference.
+        let [of_canary, of_live] = [canary, live].map(|arm| arm.traffic.rate().unwrap_or(0.0));
+        (highest - lowest).max(of_canary - of_live)
+    }
+}
+
+impl Rollout {
+    /// The evidence that stops the canary: α is split over the steps, and in each over the causes
+    /// and their sum.
+    pub fn threshold(&self) -> f64 {
+        (self.steps.len() * (Cause::all().len() + 1)) as f64 / ALPHA
+    }
+
+    pub fn standing(&self, rules: &Guard, now: Timestamp) -> Standing {
+        // Earlier steps too, since reports come late.
+        let tests = self.steps.iter().filter(|step| step.canary.failed_samples > 0);
+        let mut tests = tests.filter_map(Step::strongest_test);
+        let alarm = self.alarm.or_else(|| tests.find(|test| test.evidence >= self.threshold()));
+        let began_at = self.step().began_at.unwrap_or(self.plan.started_at);
+        let hold = match (alarm, self.hold(rules, began_at, now)) {
+            _ if self.archived => return Standing::Hold(Hold::Archived),
+            (Some(alarm), _) => return Standing::Stop(alarm),
+            (None, Some(hold)) => hold,
+            (None, None) => match (self.steps.get(self.current_step + 1), rules.promote) {
+                (Some(next), _) => return Standing::Advance(next.share),
+                (None, Promote::Manual) => return Standing::Ready,
+                (None, Promote::Auto) => match self.step().excess_bound() {
+                    excess if excess <= rules.margin => return Standing::Promote,
+                    excess => Hold::Bound(excess),
+                },
+            },
+        };
+        if now < began_at + rules.deadline.0 {
+            Standing::Hold(hold)
+        } else {
+            Standing::Overdue(hold)
+        }
+    }
+
+    fn hold(&self, rules: &Guard, began_at: Timestamp, now: Timestamp) -> Option<Hold> {
+        let (step, until) = (self.step(), began_at + rules.min_time.0);
+        if step.canary.samples + step.live.samples == 0 {
+            Some(Hold::NoData)
+        } else if let Some(part) = step.skew() {
+            Some(Hold::Split(part))
+        } else if let Some(test) = step.strongest_test().filter(|t| t.evidence >= SUSPICIOUS) {
+            Some(Hold::Suspicious(test))
+        } else if step.canary.samples.min(step.live.samples) < rules.min_samples {
+            Some(Hold::Samples)
+        } else {
+            (now < until).then_some(Hold::Time(until))
+        }
+    }
+
+    pub fn need(&self, standing: Standing) -> Option<Need> {
+        let blocked = self.blocked.as_ref().map(|blocked| blocked.target);
+        match standing {
+            _ if self.ending.is_some() => None,
+            Standing::Overdue(_) => Some(Need::Overdue),
+            Standing::Ready => Some(Need::Ready),
+            Standing::Stop(_) => (blocked == Some(State::Deprecated)).then_some(Need::CannotStop),
+            Standing::Advance(_) | Standing::Promote => blocked.and(Some(Need::Blocked)),
+            Standing::Hold(_) => None,
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Seeded traffic for the real guard: its counting, its tests and its moves. The `guard` bench
+//! runs this at full size.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use domain::release::{Share, State};
+use domain::rollout::{
+    Assign, Cause, Guard, Move, Observation, Period, Plan, Promote, Rollout, Seen,
+};
+use domain::{Digest, Scope, ShortHash, Timestamp};
+
+/// The guard looks after every failure, and otherwise once in this many requests.
+const LOOK_EVERY: u64 = 50;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Case {
+    /// The mean failure rates.
+    pub live: f64,
+    pub canary: f64,
+    /// How many stick to their arms. None draws each request.
+    pub requesters: Option<usize>,
+    pub steps: &'static [u8],
+    pub promote: Promote,
+    /// The part of the live arm's failures that the guard never hears of.
+    pub unreported: f64,
+    /// Multiplies both rates in the last third of the run.
+    pub outage: f64,
+    /// They come one a second.
+    pub requests: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Results {
+    pub runs: u64,
+    /// For each run that ended so, the canary's requests by then.
+    pub stopped: Vec<u64>,
+    pub promoted: Vec<u64>,
+}
+
+/// SplitMix64.
+struct Random(u64);
+
+struct Requester {
+    /// The volume of this one and of all before it.
+    reach: f64,
+    /// Multiplies the arm's failure rate. Its mean is 1.
+    proneness: f64,
+    /// The first step whose share includes it.
+    joins_at: usize,
+}
+
+impl Case {
+    pub const fn new(live: f64, canary: f64) -> Self {
+        Self {
+            live,
+            canary,
+            requesters: None,
+            steps: &[10, 25, 50],
+            promote: Promote::Manual,
+            unreported: 0.0,
+            outage: 1.0,
+            requests: 20_000,
+        }
+    }
+
+    pub const fn among(self, requesters: usize) -> Self {
+        Self { requesters: Some(requesters), ..self }
+    }
+
+    pub fn simulate(&self, runs: u64) -> Results {
+        let mut results = Results { runs, ..Results::default() };
+        for run in 0..runs {
+            let seed = format!("{} {} {:?} {run}", self.live, self.canary, self.requesters);
+            match self.run(&seed) {
+                (State::Deprecated, requests) => results.stopped.push(requests),
+                (State::Active, requests) => results.promoted.push(requests),
+                _ => {}
+            }
+        }
+        results
+    }
+
+    fn rules(&self) -> Guard {
+        let steps = self.steps.iter().copied().map(Share::whole_percent).collect();
+        let rules = Guard { steps, promote: self.promote, ..Guard::default() };
+        match self.requesters {
+            None => Guard { assign: Assign::PerRequest, ..rules },
+            // The default would hold so few at the first step, and leave the later ones untested.
+            Some(..=500) => {
+                Guard { min_samples: 1, min_time: Period(Duration::from_hours(1)), ..rules }
+            }
+            Some(_) => rules,
+        }
+    }
+
+    /// The state in which the run leaves the version, and how many requests that answered.
+    fn run(&self, seed: &str) -> (State, u64) {
+        let (rules, mut random) = (self.rules(), Random(Digest::of(seed).prefix()));
+        let people = random.people(self.requesters.unwrap_or(0), &rules.steps, seed);
+        let (mut rollout, mut marks, mut answered) = (start(&rules), HashSet::new(), 0);
+        for number in 0..self.requests {
+            let (share, request) = (rollout.step().share, name(number));
+            let (canary, unit, seen, proneness) = match random.one_of(&people) {
+                None => (random.chance(share.fraction()), request, Seen::Draw, 1.0),
+                Some((index, who)) => {
+                    let canary = who.joins_at <= rollout.current_step;
+                    (canary, name(index as u64), Seen::Visit, who.proneness)
+                }
+            };
+            let (id, at) = (rollout.plan.rollout_id, Timestamp::from_micros(0));
+            let at = at + Duration::from_secs(number);
+            let observed = Observation { rollout: id, share, canary, unit, request, at, seen };
+            rollout.count(&observed, |mark| marks.insert(mark));
+            answered += u64::from(canary);
+
+            let rate = if canary { self.canary } else { self.live * (1.0 - self.unreported) };
+            let outage = if number >= self.requests / 3 * 2 { self.outage } else { 1.0 };
+            if random.chance(rate * proneness * outage) {
+                let seen = Seen::Failure(random.cause());
+                rollout.count(&Observation { seen, ..observed }, |mark| marks.insert(mark));
+            } else if number % LOOK_EVERY != 0 {
+                continue;
+            }
+            match rollout.next_move(&rules, at) {
+                Some(Move::Stop(..)) => return (State::Deprecated, answered),
+                Some(Move::Forward(request)) => match request.canary_percent {
+                    Some(share) => rollout.enter(share, at),
+                    None => return (request.target_release_status, answered),
+                },
+                Some(Move::Ask(need, _)) => rollout.asked.push(need),
+                None => {}
+            }
+        }
+        (State::Canary, answered)
+    }
+}
+
+impl Results {
+    pub fn part(&self, ended: &[u64]) -> f64 {
+        ended.len() as f64 / self.runs as f64
+    }
+
+    /// Over all runs, so None unless more than half of them ended this way.
+    pub fn median(&self, ended: &[u64]) -> Option<u64> {
+        let mut sorted = ended.to_vec();
+        sorted.sort_unstable();
+        sorted.get(self.runs as usize / 2).copied()
+    }
+}
+
+/// A rollout that began at the start of 1970.
+pub fn start(rules: &Guard) -> Rollout {
+    let plan = Plan {
+        rollout_id: name(0),
+        steps: rules.steps.clone(),
+        assign: rules.assign,
+        max_latency_ms: None,
+        started_by: "ada".to_owned(),
+        started_at: Timestamp::from_micros(0),
+    };
+    Rollout::new("triage".parse().unwrap(), Scope::global(), "v2".parse().unwrap(), plan)
+}
+
+pub fn name(number: u64) -> ShortHash {
+    let mut bytes = [0; 32];
+    bytes[..8].copy_from_slice(&number.to_le_bytes());
+    Digest::from(bytes).short()
+}
+
+impl Random {
+    /// Above 0 and below 1.
+    fn uniform(&mut self) -> f64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (((mixed ^ (mixed >> 31)) >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+    }
+
+    fn chance(&mut self, of: f64) -> bool {
+        self.uniform() < of
+    }
+
+    fn normal(&mut self) -> f64 {
+        (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
+    }
+
+    /// Failures of every cause give each of the guard's tests a chance to go wrong.
+    fn cause(&mut self) -> Cause {
+        Cause::all().nth((self.uniform() * Cause::all().len() as f64) as usize).unwrap()
+    }
+
+    /// Volumes are log-normal with σ = 1.5, so the busiest tenth sends over half of the requests.
+    fn people(&mut self, count: usize, steps: &[Share], salt: &str) -> Vec<Requester> {
+        let mut reach = 0.0;
+        let person = |index: usize| {
+            reach += (1.5 * self.normal()).exp();
+            let joins_at = steps.partition_point(|step| !step.includes(salt, &index.to_string()));
+            Requester { reach, proneness: self.normal().powi(2), joins_at }
+        };
+        (0..count).map(person).collect()
+    }
+
+    fn one_of<'a>(&mut self, people: &'a [Requester]) -> Option<(usize, &'a Requester)> {
+        let drawn = people.last()?.reach * self.uniform();
+        let index = people.partition_point(|who| who.reach < drawn);
+        Some((index, &people[index]))
+    }
+}

@@ -1,0 +1,185 @@
+use std::collections::HashSet;
+use std::time::Duration;
+
+use domain::Timestamp;
+use domain::evaluation::Policy;
+use domain::release::{Share, State};
+use domain::rollout::{
+    Cause, Guard, Hold, Mark, Move, Need, Observation, Promote, Rollout, Seen, Standing, Status,
+};
+
+use super::simulator::{name, start};
+use crate::support::*;
+
+const CANARY: bool = true;
+const LIVE: bool = false;
+
+struct Run {
+    rollout: Rollout,
+    rules: Guard,
+    marks: HashSet<Mark>,
+    now: Timestamp,
+    /// The step that requests were drawn in.
+    share: Share,
+    requests: u64,
+}
+
+impl Run {
+    fn new(policy: &str) -> Self {
+        let rules = Policy::from_yaml(policy).unwrap().guard;
+        let (rollout, share, now) = (start(&rules), rules.steps[0], Timestamp::from_micros(0));
+        Self { rollout, rules, marks: HashSet::new(), now, share, requests: 0 }
+    }
+
+    fn request(&mut self, canary: bool, who: u64, failures: &[Cause]) {
+        self.requests += 1;
+        let visit = Observation {
+            rollout: self.rollout.plan.rollout_id,
+            share: self.share,
+            canary,
+            unit: name(who),
+            request: name(self.requests),
+            at: self.now,
+            seen: Seen::Visit,
+        };
+        for seen in failures.iter().map(|&cause| Seen::Failure(cause)).chain([Seen::Visit]) {
+            self.rollout.count(&Observation { seen, ..visit }, |mark| self.marks.insert(mark));
+        }
+    }
+
+    /// One request from each of so many new requesters.
+    fn crowd(&mut self, canary: bool, size: u64, failures: &[Cause]) {
+        (0..size).for_each(|_| self.request(canary, 1000 + self.requests, failures));
+    }
+
+    fn wait(&mut self, minutes: u64) {
+        self.now = self.now + Duration::from_mins(minutes);
+    }
+
+    fn standing(&self) -> Standing {
+        self.rollout.standing(&self.rules, self.now)
+    }
+
+    fn next_move(&self) -> Option<Move> {
+        self.rollout.next_move(&self.rules, self.now)
+    }
+
+    fn words(&self) -> (Status, String) {
+        let report = self.rollout.clone().report(self.rules.clone(), self.now);
+        (report.status, report.explanation)
+    }
+}
+
+#[test]
+fn a_step_needs_samples_in_both_arms_and_time_and_the_next_needs_its_own() {
+    let mut run = Run::new("guard: { steps: [25, 50], min-samples: 10 }");
+    run.crowd(LIVE, 30, &[]);
+    run.crowd(CANARY, 9, &[]);
+    assert_eq!(run.standing(), Standing::Hold(Hold::Samples));
+    run.crowd(CANARY, 1, &[]);
+    assert!(matches!(run.standing(), Standing::Hold(Hold::Time(_))));
+    run.wait(10);
+    assert_eq!(run.standing(), Standing::Advance(Share::HALF));
+
+    run.rollout.enter(Share::HALF, run.now);
+    run.crowd(CANARY, 10, &[]);
+    run.wait(10);
+    assert_eq!(run.standing(), Standing::Hold(Hold::NoData), "those were drawn at 25%");
+}
+
+#[test]
+fn silence_never_passes_and_a_person_is_asked_once_after_the_deadline() {
+    let mut run = Run::new("guard: { promote: auto, deadline: 1h }");
+    run.wait(59);
+    assert!(run.next_move().is_none());
+    run.wait(1);
+    assert!(matches!(run.next_move(), Some(Move::Ask(Need::Overdue, _))));
+    assert_eq!(run.words().0, Status::NeedsPerson);
+    assert_says(run.words().1, "deadline of 1h");
+    run.rollout.asked.push(Need::Overdue);
+    assert!(run.next_move().is_none());
+}
+
+#[test]
+fn one_unlucky_requester_is_one_failure() {
+    let mut run = Run::new("");
+    run.crowd(LIVE, 100, &[]);
+    (0..500).for_each(|_| run.request(CANARY, 7, &[Cause::ProviderError, Cause::Reported]));
+    let arm = &run.rollout.step().canary;
+    assert_eq!((arm.samples, arm.failed_samples, arm.traffic.failed), (1, 1, 500));
+    assert_eq!(run.standing(), Standing::Hold(Hold::Samples));
+}
+
+#[test]
+fn a_new_cause_is_caught_among_many_failures_that_both_arms_share() {
+    let mut run = Run::new("guard: { steps: [10] }");
+    run.crowd(LIVE, 900, &[Cause::Reported]);
+    run.crowd(CANARY, 96, &[Cause::Reported]);
+    run.crowd(CANARY, 3, &[Cause::OutputContract]);
+    assert!(matches!(run.standing(), Standing::Hold(Hold::Suspicious(_))));
+    run.crowd(CANARY, 1, &[Cause::OutputContract]);
+    let Some(Move::Stop(alarm, stop)) = run.next_move() else { panic!("{:?}", run.standing()) };
+    assert_eq!((alarm.cause, stop.emergency), (Some(Cause::OutputContract), true));
+    assert_says(stop.reason.as_str(), "4 of its 100 requesters");
+}
+
+#[test]
+fn late_reports_from_an_earlier_step_still_stop_it() {
+    let mut run = Run::new("");
+    run.crowd(LIVE, 190, &[]);
+    run.rollout.enter(Share::HALF, run.now);
+    run.crowd(CANARY, 10, &[Cause::Reported]);
+    assert!(matches!(run.standing(), Standing::Stop(alarm) if alarm.share == run.share));
+}
+
+#[test]
+fn a_split_far_from_the_share_holds_and_raises_no_false_alarm() {
+    let mut run = Run::new("guard: { steps: [10], min-time: 0s }");
+    for arm in [LIVE, CANARY] {
+        run.crowd(arm, 450, &[]);
+        run.crowd(arm, 50, &[Cause::Reported]);
+    }
+    assert_eq!(run.standing(), Standing::Hold(Hold::Split(0.5)));
+    assert_says(run.words().1, "50.0% of the requesters, far from its share of 10%");
+}
+
+#[test]
+fn promotion_waits_for_the_bound_even_with_no_failures() {
+    let guard = "guard: { steps: [50], min-time: 0s, promote: auto }";
+    let mut run = Run::new(guard);
+    [LIVE, CANARY].into_iter().for_each(|arm| run.crowd(arm, 480, &[]));
+    assert!(matches!(run.standing(), Standing::Hold(Hold::Bound(excess)) if excess > 0.02));
+    [LIVE, CANARY].into_iter().for_each(|arm| run.crowd(arm, 20, &[]));
+    assert_eq!(run.standing(), Standing::Promote);
+
+    run.rules.promote = Promote::Manual;
+    assert_eq!(run.standing(), Standing::Ready);
+}
+
+#[test]
+fn a_refused_move_waits_but_an_alarm_does_not() {
+    let mut run = Run::new("guard: { steps: [25, 50], min-time: 0s, min-samples: 5 }");
+    run.crowd(LIVE, 45, &[]);
+    run.crowd(CANARY, 5, &[]);
+    assert!(run.rollout.block(State::Canary, vec!["SHUT for now".into()], run.now));
+    assert!(!run.rollout.block(State::Canary, vec!["SHUT still".into()], run.now));
+    assert!(matches!(run.next_move(), Some(Move::Ask(Need::Blocked, _))));
+    run.rollout.asked.push(Need::Blocked);
+    assert!(run.next_move().is_none());
+    run.crowd(CANARY, 10, &[Cause::Latency]);
+    assert!(matches!(run.next_move(), Some(Move::Stop(..))));
+}
+
+#[test]
+fn the_series_stays_small_and_loses_nothing() {
+    let mut run = Run::new("");
+    for _ in 0..1000 {
+        run.crowd(CANARY, 1, &[Cause::Latency]);
+        run.crowd(LIVE, 2, &[]);
+        run.wait(7);
+    }
+    let points = run.rollout.series.filled();
+    assert!((24..=48).contains(&points.len()), "{}", points.len());
+    assert_eq!(points.iter().map(|point| point.canary.failed).sum::<u64>(), 1000);
+    assert_eq!(points.iter().map(|point| point.live.requests).sum::<u64>(), 2000);
+}

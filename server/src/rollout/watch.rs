@@ -1,0 +1,114 @@
+//! The guard's part of the request path, which touches only memory.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use domain::PromptKey;
+use domain::bundle::Bundle;
+use domain::rollout::{Cause, Observation, Seen};
+use domain::runtime::protocol::Answer;
+use domain::runtime::{Deployment, Selected};
+
+use crate::Services;
+
+/// For each key, while the database is away. Later requests go uncounted, in both arms alike.
+const MOST_UNSAVED: usize = 500_000;
+
+type Unsaved = HashMap<PromptKey, Vec<Observation>>;
+
+#[derive(Default)]
+pub(crate) struct Observations {
+    unsaved: Mutex<Unsaved>,
+    /// Held for a round of the guard, so that none decides while counts are on their way.
+    pub(super) round: tokio::sync::Mutex<()>,
+}
+
+impl Observations {
+    pub(super) fn add(&self, key: &PromptKey, more: impl IntoIterator<Item = Observation>) {
+        let mut unsaved = self.unsaved();
+        let queue = unsaved.entry(key.clone()).or_default();
+        if queue.len() < MOST_UNSAVED {
+            queue.extend(more);
+        }
+    }
+
+    /// What could not be saved goes back ahead of what has come since.
+    pub(super) fn put_back(&self, key: &PromptKey, mut older: Vec<Observation>) {
+        let mut unsaved = self.unsaved();
+        let queue = unsaved.entry(key.clone()).or_default();
+        older.append(queue);
+        older.truncate(MOST_UNSAVED);
+        *queue = older;
+    }
+
+    pub(super) fn take(&self) -> Unsaved {
+        std::mem::take(&mut self.unsaved())
+    }
+
+    fn unsaved(&self) -> MutexGuard<'_, Unsaved> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One request of a guarded rollout. It is counted when this is dropped, so that a call which
+/// still hangs is never taken for a good sample.
+pub(crate) struct Watch {
+    services: Services,
+    bundle: Arc<Bundle>,
+    request: Observation,
+    latency_limit: Option<Duration>,
+    /// False if the request is refused on its way to the model.
+    went_out: bool,
+    failure: Option<Cause>,
+}
+
+impl Services {
+    /// None unless a guard watches the request.
+    pub(crate) fn watch(&self, deployment: &Deployment, selected: &Selected<'_>) -> Option<Watch> {
+        let request = Observation::of(&selected.id, selected.seen)?;
+        let canaries = deployment.registry.releases.iter().filter_map(|r| r.canary.as_ref());
+        let mut plans = canaries.filter_map(|canary| canary.guard.as_ref());
+        let plan = plans.find(|plan| plan.rollout_id == request.rollout)?;
+        Some(Watch {
+            services: self.clone(),
+            bundle: selected.bundle.clone(),
+            request,
+            latency_limit: plan.max_latency_ms.map(Duration::from_millis),
+            went_out: false,
+            failure: selected.passed_over.is_some().then_some(Cause::RenderFailure),
+        })
+    }
+}
+
+impl Watch {
+    /// The application calls the model itself, and may report how that went.
+    pub fn rendered(mut self) {
+        self.went_out = true;
+    }
+
+    pub fn answered(&mut self, answer: &Answer) {
+        self.failure = self.failure.or_else(|| Cause::of_answer(answer, self.bundle.schema()));
+    }
+
+    /// The answer was below its minimum action.
+    pub fn fell_short(&mut self) {
+        self.failure.get_or_insert(Cause::OutputContract);
+    }
+
+    /// A request has one cause of failure: the first that is known.
+    pub fn called(mut self, failure: Option<Cause>, took: Duration) {
+        let slow = self.latency_limit.is_some_and(|limit| took > limit);
+        self.failure = self.failure.or(failure).or(slow.then_some(Cause::Latency));
+        self.went_out = true;
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let cause = if self.went_out { self.failure } else { Some(Cause::RenderFailure) };
+        let failure = cause.map(|cause| Observation { seen: Seen::Failure(cause), ..self.request });
+        let seen = std::iter::once(self.request).chain(failure);
+        self.services.observations.add(self.bundle.key(), seen);
+    }
+}

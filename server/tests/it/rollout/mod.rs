@@ -1,0 +1,4 @@
+mod alarms;
+mod outcomes;
+mod steps;
+mod support;
