@@ -1,121 +1,195 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use domain::evaluation::{
-    Evaluation, EvaluationReport, EvaluationRequest, Grade, RunStatus, TevvState,
+    CaseResult, EvaluationReport, EvaluationRequest, Grade, Repeats, ReportFormat, RunStatus, Shift,
 };
 use domain::text::excerpt;
-use domain::{PromptKey, Version};
+use domain::{InputError, PromptKey, Version};
 use indicatif::ProgressBar;
-use server::evaluation::{CasePage, CasesQuery};
+use serde::Deserialize;
+use server::evaluation::{CaseFilter, CasePage, CasesQuery, EvaluationsQuery, ExportQuery};
 
 use super::InScope;
 use crate::cli::Options;
 use crate::client::{Answer, Client};
-use crate::failure::{Exit, Result};
+use crate::failure::{Exit, Failure, Result};
 use crate::output;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(200);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// How many polls in a row may fail. A run outlives a restart, so its watcher does too.
+const PATIENCE: usize = 300;
 const SHOWN_CASES: usize = 10;
 
 #[derive(Args)]
 pub struct Eval {
     key: PromptKey,
     version: Version,
+    /// Ask each case this often, for a noisy model [default: as the policy says]
+    #[arg(long, value_name = "N")]
+    repeats: Option<Repeats>,
+    /// Cancel this version's run, and start none
+    #[arg(long, conflicts_with_all = ["repeats", "junit", "markdown", "csv"])]
+    cancel: bool,
+    #[command(flatten)]
+    files: ReportFiles,
     #[command(flatten)]
     scope: InScope,
+}
+
+#[derive(Args)]
+pub(super) struct ReportFiles {
+    /// Write the result as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a summary in Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write every case and both answers as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
 }
 
 impl Eval {
     pub async fn run(self, options: &Options) -> Result {
         let client = Client::from_environment(options)?;
+        if self.cancel {
+            return cancel(&client, options, &self.key, &self.version).await;
+        }
+        self.files.check()?;
         let request = EvaluationRequest {
             registry_scope: self.scope.registry_scope,
             prompt_key: self.key,
             prompt_version: self.version,
+            repeats: self.repeats.unwrap_or_default(),
         };
         let mut answer: Answer<EvaluationReport> = client.post("/evaluations", &request).await?;
-        let path = format!("/evaluations/{}", answer.value.evaluation.evaluation_id);
+        let path = path_of(&answer.value);
 
-        let progress = ProgressBar::new(answer.value.evaluation.case_count as u64);
+        let progress = ProgressBar::new(answer.value.evaluation.progress().1 as u64);
         while answer.value.evaluation.status == RunStatus::Running {
-            tokio::time::sleep(POLL_INTERVAL).await;
-            answer = client.get(&path, &()).await?;
-            progress.set_position(answer.value.evaluation.cases_done as u64);
+            answer = poll(&client, &path).await?;
+            progress.set_position(answer.value.evaluation.progress().0 as u64);
         }
         progress.finish_and_clear();
 
         if !options.json {
-            describe_misses(&client, &path).await?;
+            describe_cases(&client, &path).await?;
         }
-        Ok(Exit::done_if(answer.print(options, describe).passed))
+        let report = answer.print(options, describe);
+        self.files.write(&client, &report).await?;
+        Ok(Exit::done_if(report.passed && !report.suite_changed))
     }
 }
 
-/// Names the first cases that got no answer, then the first that got a wrong one.
-async fn describe_misses(client: &Client, path: &str) -> Result<()> {
-    let mut misses = Vec::new();
-    for page in 0.. {
-        let cases: CasePage = client
-            .get(&format!("{path}/cases"), &CasesQuery { page, size: Some(1000) })
-            .await?
-            .value;
-        misses.extend(
-            cases.rows.into_iter().filter(|result| result.candidate.grade != Grade::Passed),
-        );
-        if (page + 1) * cases.size >= cases.total {
-            break;
-        }
-    }
-    misses.sort_by_key(|result| result.candidate.grade != Grade::Error);
-    for result in misses.iter().take(SHOWN_CASES) {
-        let (number, reason) =
-            (result.number, result.candidate.reason.as_deref().unwrap_or_default());
-        match &result.candidate.answer {
-            Some(answer) => {
-                output::line(format_args!("case {number}: {reason}, got {:?}", excerpt(answer, 60)))
+fn path_of(report: &EvaluationReport) -> String {
+    format!("/evaluations/{}", report.evaluation.evaluation_id)
+}
+
+/// Waits a moment, and asks how a job stands.
+pub(super) async fn poll<T: serde::de::DeserializeOwned>(
+    client: &Client,
+    path: &str,
+) -> Result<Answer<T>> {
+    let mut failures = 0;
+    loop {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        match client.get(path, &()).await {
+            Err(failure) if failure.exit == Exit::Unreachable && failures < PATIENCE => {
+                if failures == 0 {
+                    output::warning(format_args!("{}; waiting for it", failure.message));
+                }
+                failures += 1;
             }
-            None => output::line(format_args!("case {number}: no answer: {reason}")),
+            outcome => return outcome,
         }
     }
-    if misses.len() > SHOWN_CASES {
-        output::line(format_args!(
-            "and {} more, which the console lists",
-            misses.len() - SHOWN_CASES
-        ));
+}
+
+async fn cancel(client: &Client, options: &Options, key: &PromptKey, version: &Version) -> Result {
+    #[derive(Deserialize)]
+    struct Runs {
+        evaluations: Vec<EvaluationReport>,
+    }
+    let runs: Runs = client.get("/evaluations", &EvaluationsQuery::of(key, version)).await?.value;
+    let running = runs.evaluations.iter().find(|run| run.evaluation.status == RunStatus::Running);
+    let none = || Failure::new(Exit::No, format!("no evaluation of {key} {version} is running"));
+    let path = format!("{}/cancel", path_of(running.ok_or_else(none)?));
+    client.post(&path, &domain::Object::new()).await?.print(options, describe);
+    Ok(Exit::Done)
+}
+
+impl ReportFiles {
+    fn asked(&self) -> impl Iterator<Item = (ReportFormat, &PathBuf)> {
+        let formats = [ReportFormat::Junit, ReportFormat::Markdown, ReportFormat::Csv];
+        let files = formats.into_iter().zip([&self.junit, &self.markdown, &self.csv]);
+        files.filter_map(|(format, file)| Some((format, file.as_ref()?)))
+    }
+
+    /// A wrong folder should show before the run is paid for.
+    pub fn check(&self) -> Result<()> {
+        for (_, file) in self.asked() {
+            let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if file.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
+                let cause = InputError::new("expected a file in a folder that exists");
+                return Err(cause.in_file(file.display()).into());
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn write(&self, client: &Client, report: &EvaluationReport) -> Result<()> {
+        let path = format!("{}/export", path_of(report));
+        for (format, file) in self.asked() {
+            let mut bytes = Vec::new();
+            let keep = |chunk: &[u8]| {
+                bytes.extend_from_slice(chunk);
+                Ok(())
+            };
+            client.download(&path, &ExportQuery { format }, keep).await?;
+            std::fs::write(file, bytes).map_err(|e| InputError::new(e).in_file(file.display()))?;
+        }
+        Ok(())
+    }
+}
+
+/// Names the cases that flipped, the first that got no answer, and the first that got a wrong one.
+async fn describe_cases(client: &Client, path: &str) -> Result<()> {
+    let fetch = async |only: CaseFilter| {
+        let query = CasesQuery { only: Some(only), page: 0, size: Some(1000) };
+        client.get::<CasePage>(&format!("{path}/cases"), &query).await.map(|answer| answer.value)
+    };
+    let mut misses = fetch(CaseFilter::Missed).await?;
+    misses.rows.sort_by_key(|result| result.candidate.grade != Grade::Error);
+    for result @ CaseResult { candidate, .. } in misses.rows.iter().take(SHOWN_CASES) {
+        let label = if candidate.model_labelled { " (model-labelled)" } else { "" };
+        let (name, reason) = (result.name(), candidate.reason.as_deref().unwrap_or_default());
+        output::line(match &candidate.answer {
+            Some(answer) => format!("{name}{label}: {reason}, got {:?}", excerpt(answer, 60)),
+            None => format!("{name}: no answer: {reason}"),
+        });
+    }
+    if misses.total > SHOWN_CASES {
+        let more = misses.total - SHOWN_CASES;
+        output::line(format_args!("and {more} more, which the console lists"));
+    }
+    let flipped = fetch(CaseFilter::Flipped).await?.rows;
+    for (shift, word) in [(Shift::Lost, "Lost"), (Shift::Won, "Won")] {
+        let cases = flipped.iter().filter(|result| !result.probe && result.shift() == Some(shift));
+        let numbers: Vec<String> = cases.map(|result| result.number.to_string()).collect();
+        if !numbers.is_empty() {
+            let numbers = excerpt(&numbers.join(", "), 200);
+            output::line(format_args!("{word} against the live version: case {numbers}"));
+        }
     }
     Ok(())
 }
 
-fn describe(report: &EvaluationReport) {
-    let Evaluation { prompt_key: key, candidate, live, model, fault, .. } = &report.evaluation;
-    let Some(evidence) = &report.evidence else {
-        return output::line(format_args!(
-            "INCOMPLETE: {}. This run passes no gate.",
-            fault.as_deref().unwrap_or_default()
-        ));
-    };
-    let summary = &evidence.summary;
-    output::line(format_args!("Answered by {model}"));
-    output::line(format_args!(
-        "{key} {}: {}, p95 {} ms",
-        candidate.prompt_version, summary.quality, summary.p95_latency_ms
-    ));
-    if let Some((live, comparison)) = live.as_ref().zip(summary.live) {
-        let (wins, losses) = (comparison.wins, comparison.losses);
-        output::line(format_args!(
-            "live {}: {}; {wins} cases won and {losses} lost against it",
-            live.prompt_version, comparison.quality
-        ));
+pub(super) fn describe(report: &EvaluationReport) {
+    for (name, text) in report.evidence.iter().flat_map(|evidence| evidence.findings()) {
+        output::line(format_args!("{name:17} {text}"));
     }
-    if summary.injection.answered() + summary.injection.errors > 0 {
-        output::line(format_args!("prompt injection: {}", summary.injection));
-    }
-    match evidence.tevv_gate_state {
-        TevvState::ReadyForProduction => output::line("PASSED"),
-        _ if !evidence.shortfalls.is_empty() => {
-            output::line(format_args!("FAILED: {}", evidence.shortfalls.join("; ")))
-        }
-        state => output::line(format_args!("FAILED: {}", state.explanation())),
-    }
+    output::line(format_args!("{}: {}", report.outcome(), report.verdict()));
+    report.caveat().into_iter().for_each(output::warning);
 }

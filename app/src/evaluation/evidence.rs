@@ -1,9 +1,12 @@
 use domain::evaluation::{EvaluationReport, Evidence, RunStatus, TevvState};
 use leptos::prelude::*;
+use server::evaluation::EvaluationsQuery;
 use server::release::VersionQuery;
 
 use crate::components::{Badge, Card, Fact, PostForm, Prose, Time, Tone};
 use crate::links::{self, href, with_query};
+
+const LISTED_RUNS: usize = 5;
 
 #[component]
 pub fn EvidenceBadge(evidence: Option<Evidence>) -> impl IntoView {
@@ -12,51 +15,43 @@ pub fn EvidenceBadge(evidence: Option<Evidence>) -> impl IntoView {
     };
     let (tone, verdict) = match evidence.tevv_gate_state {
         TevvState::ReadyForProduction => (Tone::Good, "Passed"),
+        TevvState::ReadyForCanary => (Tone::Warning, "Canary only"),
         _ => (Tone::Bad, "Failed"),
     };
-    let quality = evidence.summary.quality;
-    view! { <Badge tone text=format!("{verdict} at {:.0}%", quality.pass_rate() * 100.0) /> }
-        .into_any()
+    let labels = [
+        (evidence.method.imported.is_some(), "Imported"),
+        (evidence.summary.model_labelled > 0, "Model-labelled"),
+    ];
+    let label = |(applies, text): (bool, &'static str)| {
+        applies.then(|| view! { " " <Badge tone=Tone::Neutral text /> })
+    };
+    let text = format!("{verdict} at {:.0}%", evidence.pass_rate.rate * 100.0);
+    view! { <Badge tone text /> {labels.map(label)} }.into_any()
 }
 
 #[component]
 pub fn RunBadge(run: EvaluationReport) -> impl IntoView {
-    match run.evaluation.status {
-        RunStatus::Running => view! { <Badge tone=Tone::Info text="Running" /> }.into_any(),
-        RunStatus::Incomplete => {
-            view! { <Badge tone=Tone::Warning text="Incomplete" /> }.into_any()
+    let (tone, text) = match run.evaluation.status {
+        RunStatus::Running => (Tone::Info, "Running"),
+        RunStatus::Incomplete => (Tone::Warning, "Incomplete"),
+        RunStatus::Cancelled => (Tone::Neutral, "Cancelled"),
+        RunStatus::Finished => {
+            let text = if run.accepted { "Suite changed" } else { "Not counted" };
+            let caveat = run.caveat().map(|_| view! { " " <Badge tone=Tone::Warning text /> });
+            return view! { <EvidenceBadge evidence=run.evidence /> {caveat} }.into_any();
         }
-        RunStatus::Finished => view! { <EvidenceBadge evidence=run.evidence /> }.into_any(),
-    }
+    };
+    view! { <Badge tone text /> }.into_any()
 }
 
 #[component]
 pub fn Findings(evidence: Evidence) -> impl IntoView {
-    let Evidence { summary, compared_with, model, shortfalls, tevv_gate_state, .. } = evidence;
-    let live = summary.live.zip(compared_with).map(|(live, version)| {
-        let text = format!(
-            "{version}: {}. This version wins {} cases and loses {}.",
-            live.quality, live.wins, live.losses
-        );
-        view! { <Fact name="Live version">{text}</Fact> }
-    });
-    let injection = match summary.injection {
-        tally if tally.answered() + tally.errors == 0 => "The suite has no such cases.".to_owned(),
-        tally => tally.to_string(),
-    };
-    let verdict = if shortfalls.is_empty() {
-        tevv_gate_state.explanation().to_owned()
-    } else {
-        format!("Falls short: {}.", shortfalls.join("; "))
-    };
+    let fact = |(name, text): (&'static str, String)| view! { <Fact name>{text}</Fact> };
+    let (verdict, facts) = (evidence.verdict(), evidence.findings());
     view! {
         <dl class="facts">
             <Fact name="Verdict"><Prose text=verdict /></Fact>
-            <Fact name="Quality">{summary.quality.to_string()}</Fact>
-            {live}
-            <Fact name="Injection">{injection}</Fact>
-            <Fact name="Latency">{format!("{} ms at p95", summary.p95_latency_ms)}</Fact>
-            <Fact name="Answered by">{model}</Fact>
+            {facts.into_iter().map(fact).collect_view()}
         </dl>
     }
 }
@@ -69,23 +64,41 @@ pub fn EvaluationCard(
     runs: Vec<EvaluationReport>,
     may_run: bool,
 ) -> impl IntoView {
-    let aside = view! { <EvidenceBadge evidence=evidence.clone() /> };
+    let aside = view! { <EvidenceBadge evidence=evidence.clone() /> }.into_any();
     let findings = match evidence {
         Some(evidence) => view! { <Findings evidence /> }.into_any(),
-        None => view! { <p class="muted">"This bundle has no finished evaluation on the current suite."</p> }.into_any(),
+        None => {
+            let none = "This bundle has no finished evaluation on the current suite.";
+            let text = runs.iter().find_map(EvaluationReport::caveat).unwrap_or(none);
+            view! { <p class="muted"><Prose text /></p> }.into_any()
+        }
     };
     let link = |run: EvaluationReport| {
         let (path, at) =
             (href(&links::evaluation(&run.evaluation.evaluation_id)), run.evaluation.started_at);
         view! { <li class="row"><a href=path>"Run of " <Time at /></a> <RunBadge run /></li> }
     };
+    let all = (runs.len() > LISTED_RUNS).then(|| {
+        let query = EvaluationsQuery::of(&release.prompt_key, &release.prompt_version);
+        view! { <li><a href=href(&with_query("/evaluations", query))>"All runs"</a></li> }
+    });
+    let form = may_run.then(|| {
+        view! {
+            <PostForm path=with_query("/evaluations", &release)>
+                <div class="row">
+                    <button>"Run the suite"</button>
+                    <label class="inline">
+                        "Repeats" <input name="repeats" type="number" min="1" max="20" />
+                    </label>
+                </div>
+            </PostForm>
+        }
+    });
     view! {
-        <Card title="Evaluation" aside=aside.into_any()>
+        <Card title="Evaluation" aside>
             {findings}
-            <ul class="plain">{runs.into_iter().take(5).map(link).collect_view()}</ul>
-            {may_run.then(|| view! {
-                <PostForm path=with_query("/evaluations", &release)><div class="row"><button>"Run the suite"</button></div></PostForm>
-            })}
+            <ul class="plain">{runs.into_iter().take(LISTED_RUNS).map(link).collect_view()} {all}</ul>
+            {form}
         </Card>
     }
 }

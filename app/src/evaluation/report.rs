@@ -2,19 +2,17 @@ use axum::http::HeaderValue;
 use axum::http::header::REFRESH;
 use axum::response::Response;
 use domain::Scope;
-use domain::evaluation::{Attempt, CaseResult, EvaluationReport, Grade, RunStatus};
-use domain::text::{excerpt, python_str};
+use domain::evaluation::{Evaluation, EvaluationReport, ReportFormat, RunStatus};
 use leptos::prelude::*;
 use server::Result;
-use server::evaluation::{CasePage, CasesQuery};
+use server::evaluation::{CasesQuery, ExportQuery};
 use server::http::{Path, Query};
 
+use super::cases::Cases;
 use super::evidence::{Findings, RunBadge};
-use crate::components::{Badge, Card, Heading, Notice, Pager, Table, Tone};
+use crate::components::{Card, Heading, Notice, PostForm, Tone};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
-
-const SHOWN_CHARS: usize = 500;
 
 pub async fn show(
     page: Page,
@@ -25,79 +23,77 @@ pub async fn show(
         let (Path(id), Query(asked)) = (id?, asked?);
         let run = page.services.evaluation(&id).await?;
         let cases = page.services.evaluation_cases(&id, asked).await?;
-        let running = run.evaluation.status == RunStatus::Running;
-        let mut response = page.render("Evaluation", move || view! { <Report run cases /> });
-        if running {
-            response.headers_mut().insert(REFRESH, HeaderValue::from_static("1"));
-        }
-        Ok(response)
+        let (status, may_act) = (run.evaluation.status, page.may_act());
+        let response = page.render("Evaluation", move || {
+            let evaluation = run.evaluation.clone();
+            view! { <Outcome run may_act /> <Cases evaluation cases only=asked.only /> }
+        });
+        Ok(following(status, response))
     })
     .await
 }
 
+/// Has the browser load the page again while its job is going.
+pub(super) fn following(status: RunStatus, mut page: Response) -> Response {
+    if status == RunStatus::Running {
+        page.headers_mut().insert(REFRESH, HeaderValue::from_static("1"));
+    }
+    page
+}
+
+/// `path` is the job's own page.
 #[component]
-fn Report(run: EvaluationReport, cases: CasePage) -> impl IntoView {
-    let evaluation = run.evaluation.clone();
-    let (key, version) = (evaluation.prompt_key, evaluation.candidate.prompt_version);
-    let lead = format!(
-        "Started {} by {}, on suite {}.",
-        evaluation.started_at.readable(),
-        evaluation.actor,
-        evaluation.suite_hash.short()
-    );
-    let back = href(&links::release(&Scope::global(), &key, &version));
-    let outcome = match (run.evidence.clone(), evaluation.fault) {
-        (Some(evidence), _) => view! { <Card title="Result"><Findings evidence /></Card> }.into_any(),
-        (None, Some(fault)) => Notice::new(Tone::Warning, format!("This run passes no gate: {fault}")).view().into_any(),
-        (None, None) => view! { <progress aria-label="Cases done" value=evaluation.cases_done max=evaluation.case_count /> }.into_any(),
-    };
-    let to = |page: usize| {
-        with_query(
-            &links::evaluation(&evaluation.evaluation_id),
-            CasesQuery { page, size: Some(cases.size) },
-        )
-    };
-    let more = cases.page.saturating_add(1).saturating_mul(cases.size) < cases.total;
-    let links = [
-        ("Previous", cases.page.checked_sub(1).map(to)),
-        ("Next", more.then(|| to(cases.page + 1))),
-    ];
+pub(super) fn Progress(done: usize, all: usize, path: String, may_act: bool) -> impl IntoView {
+    let cancel = may_act.then(|| {
+        let path = format!("{path}/cancel");
+        view! { <PostForm path><div class="row"><button class="danger">"Cancel"</button></div></PostForm> }
+    });
     view! {
-        <Heading title=format!("Evaluation of {key} {version}") lead>
-            <RunBadge run /> <a class="button" href=back>"Open the release"</a>
-        </Heading>
-        {outcome}
-        <Card title="Cases">
-            <Table columns=&["No.", "Input", "This version", "Live version"]>
-                {cases.rows.into_iter().map(|result| view! { <Case result /> }).collect_view()}
-            </Table>
-            <Pager links />
+        <Card title="Progress">
+            <progress aria-label="Done" value=done max=all />
+            <p class="muted">{format!("{done} of {all}. It goes on if you leave, or the server restarts.")}</p>
+            {cancel}
         </Card>
     }
 }
 
 #[component]
-fn Case(result: CaseResult) -> impl IntoView {
-    let variable = |(name, value): (&String, &serde_json::Value)| {
-        view! { <div><span class="muted">{format!("{name}: ")}</span> {excerpt(&python_str(value), SHOWN_CHARS)}</div> }
+fn Outcome(run: EvaluationReport, may_act: bool) -> impl IntoView {
+    let (done, all) = run.evaluation.progress();
+    let Evaluation { evaluation_id: id, prompt_key: key, candidate, actor, started_at, .. } =
+        run.evaluation.clone();
+    let (version, started) = (candidate.prompt_version, started_at.readable());
+    let lead = match run.evaluation.suite_hash.filter(|_| run.evaluation.method.imported.is_none())
+    {
+        Some(suite) => format!("Started {started} by {actor}, on suite {}.", suite.short()),
+        None => format!("Imported {started} by {actor}."),
     };
-    let answer = |attempt: Attempt| {
-        let (tone, text) = match attempt.grade {
-            Grade::Passed => (Tone::Good, "Pass"),
-            Grade::Failed => (Tone::Bad, "Fail"),
-            Grade::Error => (Tone::Warning, "Error"),
-        };
-        view! {
-            <Badge tone text /> " " {attempt.answer.map(|answer| excerpt(&answer, SHOWN_CHARS))}
-            {attempt.reason.map(|reason| view! { <small class="muted">{reason}</small> })}
+    let back = href(&links::release(&Scope::global(), &key, &version));
+    let download = |(name, format): (&'static str, ReportFormat)| {
+        let path = with_query(&format!("/api/v1/evaluations/{id}/export"), ExportQuery { format });
+        view! { <a href=href(&path)>{name}</a> }
+    };
+    let formats = [
+        ("JUnit", ReportFormat::Junit),
+        ("Markdown", ReportFormat::Markdown),
+        ("CSV", ReportFormat::Csv),
+    ];
+    let outcome = match (run.evidence.clone(), run.evaluation.status) {
+        (Some(evidence), _) => {
+            let aside = formats.map(download).into_any();
+            view! { <Card title="Result" aside><Findings evidence /></Card> }.into_any()
         }
+        (None, RunStatus::Running) => {
+            view! { <Progress done all path=links::evaluation(&id) may_act /> }.into_any()
+        }
+        (None, _) => Notice::new(Tone::Warning, run.verdict()).view().into_any(),
     };
+    let caveat = run.caveat().map(|caveat| Notice::new(Tone::Warning, caveat).view());
     view! {
-        <tr>
-            <th scope="row">{result.number}</th>
-            <td class="wrap">{result.case.variables.iter().map(variable).collect_view()}</td>
-            <td class="wrap">{answer(result.candidate)}</td>
-            <td class="wrap">{result.live.map(answer)}</td>
-        </tr>
+        <Heading title=format!("Evaluation of {key} {version}") lead>
+            <RunBadge run /> <a class="button" href=back>"Open the release"</a>
+        </Heading>
+        {caveat}
+        {outcome}
     }
 }

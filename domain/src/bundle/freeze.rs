@@ -12,7 +12,7 @@ use super::{
     Bundle, Content, Element, ElementId, ElementState, FORMAT, GoldenInputs, Manifest, ModelSpec,
     RENDERER,
 };
-use crate::evaluation::QUALITY;
+use crate::evaluation::Family;
 use crate::input::{from_json, from_json_lines, from_yaml};
 use crate::prompt::{
     Budget, Compaction, Enforcement, GoldenInput, InlineOrFile, PromptFile, RuleDefaults,
@@ -279,7 +279,11 @@ impl Draft {
                 .clone()
                 .unwrap_or_else(|| vec![ANY_VERSION.into()]),
             declared_model_profiles: model.chain(front.model_profiles.iter().cloned()).collect(),
-            evaluation_scenario_families: vec![QUALITY.into()],
+            evaluation_scenario_families: (front.scenario_families.clone())
+                .unwrap_or_else(Family::usual)
+                .iter()
+                .map(|family| family.as_str().to_owned())
+                .collect(),
         }
     }
 

@@ -1,16 +1,15 @@
-//! Judging stored counts by the policy of the day, so that a stricter policy applies at once.
+//! What has been measured of a key, and which of it the gate reads.
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{
-    Evaluation, EvaluationReport, Policy, RunStatus, Summary, Tally, chance_of_this_many_losses,
-};
+use super::rules::{LiveNow, Score};
+use super::{Evaluation, EvaluationReport, Method, Policy, Rate, RunStatus, Summary, Tally};
 use crate::{Digest, Timestamp, Version};
 
-const SIGNIFICANCE: f64 = 0.05;
-/// Keeps a rate that is exactly at its limit from failing on a rounding error.
-const TOLERANCE: f64 = 1e-9;
+const LISTED_ATTEMPTS: usize = 10;
 
 /// All that has been measured of one key.
 #[derive(Debug, Clone, Default)]
@@ -18,7 +17,7 @@ pub struct Measurements {
     pub policy: Policy,
     /// None while the key has no suite.
     pub suite_hash: Option<Digest>,
-    /// Newest first.
+    /// The one that ended last comes first.
     pub evaluations: Vec<Evaluation>,
 }
 
@@ -31,6 +30,15 @@ pub enum CheckState {
     NotVerified,
 }
 
+/// How many of the required scenario families have an answered case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Coverage {
+    Missing,
+    Partial,
+    Complete,
+}
+
 /// How far test, evaluation, verification and validation carry a bundle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -39,22 +47,30 @@ pub enum TevvState {
     PromptInjectionBlock,
     NonFunctionalBlock,
     ReadyForProduction,
+    ReadyForCanary,
     EvidenceGap,
     NotReady,
 }
 
-impl TevvState {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::PromptInjectionBlock => "A prompt-injection case failed.",
-            Self::NonFunctionalBlock => "The answers are slower than the policy allows.",
-            Self::ReadyForProduction => "Everything that production needs is measured and holds.",
-            Self::EvidenceGap => "The suite has no QUALITY case.",
-            Self::NotReady => {
-                "The quality falls short of the policy, or a prompt-injection case got no answer."
-            }
-        }
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum EvaluationState {
+    Passed,
+    Failed,
+    CanaryOnly,
+    Collecting,
+}
+
+/// An earlier run of the same bundle. Running a suite until it passes must not go unseen.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierRun {
+    pub evaluation_id: String,
+    pub started_at: Timestamp,
+    pub status: RunStatus,
+    pub passed: bool,
+    pub quality: Option<Tally>,
+    pub other_suite: bool,
 }
 
 /// What the gate knows of one bundle.
@@ -63,17 +79,35 @@ impl TevvState {
 pub struct Evidence {
     pub evaluation_reference: String,
     pub bundle_hash: Digest,
-    pub suite_hash: Digest,
+    pub suite_hash: Option<Digest>,
     pub evaluated_at: Timestamp,
     pub model: String,
     pub compared_with: Option<Version>,
+    #[serde(flatten)]
+    pub method: Method,
     pub summary: Summary,
-    /// The quality rules that are not met.
+    pub pass_rate: Rate,
+    pub live_pass_rate: Option<Rate>,
+    /// The exact sign test's p for "the candidate is worse than the live version".
+    pub p_worse: Option<f64>,
+    pub p_better: Option<f64>,
+    /// The quality rules that are not met. They stop even a small canary.
     pub shortfalls: Vec<String>,
+    /// Why the injection check has not passed.
+    pub injection_faults: Vec<String>,
+    /// Why latency or cost has not passed.
+    pub limit_faults: Vec<String>,
+    pub coverage: Coverage,
+    pub missing_families: BTreeSet<String>,
     pub quality_gate_state: CheckState,
     pub prompt_injection_state: CheckState,
     pub latency_gate_state: CheckState,
+    pub cost_gate_state: CheckState,
     pub tevv_gate_state: TevvState,
+    pub evaluation_state: EvaluationState,
+    pub earlier_attempt_count: usize,
+    /// The latest of them.
+    pub earlier_attempts: Vec<EarlierRun>,
 }
 
 impl Measurements {
@@ -87,113 +121,73 @@ impl Measurements {
     pub fn evidence_against(&self, bundle: Digest, live: Option<Digest>) -> Option<Evidence> {
         let run = self.current().find(|run| run.candidate.bundle_hash == bundle)?;
         let compared = run.live.as_ref().map(|live| live.bundle_hash);
-        let newer = live.filter(|&live| live != bundle && Some(live) != compared);
-        self.policy.judge(run, newer.and_then(|live| self.score(live)))
+        // An import's cases are its own, so no other run's score says anything about them.
+        let newer = live.filter(|&live| {
+            live != bundle && Some(live) != compared && run.method.imported.is_none()
+        });
+        let live_now = newer.map_or(LiveNow::AsInTheRun, |live| LiveNow::Other(self.score(live)));
+        Some(self.with_attempts(self.policy.judge(run, live_now)?, run))
     }
 
-    fn current(&self) -> impl Iterator<Item = &Evaluation> {
-        self.evaluations.iter().filter(|run| {
-            run.status == RunStatus::Finished && Some(run.suite_hash) == self.suite_hash
-        })
-    }
-
-    /// A bundle's latest score on the current suite, on either side of a run.
-    fn score(&self, bundle: Digest) -> Option<Tally> {
-        self.current().find_map(|run| match (&run.summary, &run.live) {
-            (Some(summary), _) if run.candidate.bundle_hash == bundle => Some(summary.quality),
-            (Some(summary), Some(live)) if live.bundle_hash == bundle => {
-                Some(summary.live?.quality)
-            }
-            _ => None,
-        })
+    pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
+        let mut report = self.policy.report(evaluation);
+        report.suite_changed = report.evaluation.suite_hash != self.suite_hash;
+        report.evidence = report.evidence.map(|it| self.with_attempts(it, &report.evaluation));
+        report
     }
 
     pub fn any_finished(&self) -> bool {
-        self.evaluations.iter().any(|run| run.status == RunStatus::Finished)
-    }
-}
-
-impl Policy {
-    pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
-        let evidence = self.judge(&evaluation, None);
-        let passed =
-            evidence.as_ref().is_some_and(|e| e.tevv_gate_state == TevvState::ReadyForProduction);
-        EvaluationReport { evaluation, evidence, passed }
+        self.finished().next().is_some()
     }
 
-    fn judge(&self, run: &Evaluation, live_now: Option<Tally>) -> Option<Evidence> {
-        let summary = run.summary.as_ref().filter(|_| run.status == RunStatus::Finished)?;
-        let shortfalls = self.shortfalls(summary, live_now);
-        let state = |holds: bool| if holds { CheckState::Passed } else { CheckState::Failed };
-        let injection = match summary.injection {
-            tally if tally.failed == 0 && tally.errors > 0 => CheckState::NotVerified,
-            tally => state(tally.failed == 0),
-        };
-        let latency =
-            state(self.max_p95_latency_ms.is_none_or(|limit| summary.p95_latency_ms <= limit));
-        let tevv = match (injection, latency) {
-            (CheckState::Failed, _) => TevvState::PromptInjectionBlock,
-            (_, CheckState::Failed) => TevvState::NonFunctionalBlock,
-            _ if !summary.covers_required_families() => TevvState::EvidenceGap,
-            (CheckState::Passed, _) if shortfalls.is_empty() => TevvState::ReadyForProduction,
-            _ => TevvState::NotReady,
-        };
-        Some(Evidence {
-            evaluation_reference: run.evaluation_id.clone(),
-            bundle_hash: run.candidate.bundle_hash,
-            suite_hash: run.suite_hash,
-            evaluated_at: run.finished_at?,
-            model: run.model.clone(),
-            compared_with: run.live.as_ref().map(|live| live.prompt_version.clone()),
-            summary: summary.clone(),
-            quality_gate_state: state(shortfalls.is_empty()),
-            shortfalls,
-            prompt_injection_state: injection,
-            latency_gate_state: latency,
-            tevv_gate_state: tevv,
+    /// Why the runs on record say nothing about a bundle that has no evidence.
+    pub fn why_none_counts(&self, bundle: Digest) -> &'static str {
+        if self.finished().any(|run| run.candidate.bundle_hash == bundle) {
+            "The suite has changed since this bundle was evaluated."
+        } else {
+            "The evaluations on record are of other content."
+        }
+    }
+
+    fn finished(&self) -> impl Iterator<Item = &Evaluation> {
+        let counts =
+            |run: &&Evaluation| run.status == RunStatus::Finished && self.policy.accepts(run);
+        self.evaluations.iter().filter(counts)
+    }
+
+    fn current(&self) -> impl Iterator<Item = &Evaluation> {
+        self.finished().filter(|run| run.suite_hash == self.suite_hash)
+    }
+
+    /// A bundle's latest score on the current suite, on either side of a run.
+    fn score(&self, bundle: Digest) -> Option<Score> {
+        self.current().filter(|run| run.method.imported.is_none()).find_map(|run| {
+            let summary = run.summary.as_ref()?;
+            if run.candidate.bundle_hash == bundle {
+                return Some(Score { quality: summary.quality, probes: summary.probes });
+            }
+            let live =
+                summary.live.filter(|_| run.live.iter().any(|it| it.bundle_hash == bundle))?;
+            Some(Score { quality: live.quality, probes: live.probes })
         })
     }
 
-    fn shortfalls(&self, summary: &Summary, live_now: Option<Tally>) -> Vec<String> {
-        let percent = |rate: f64| format!("{:.1}", rate * 100.0);
-        let (answered, rate) = (summary.quality.answered(), summary.quality.pass_rate());
-        let mut shortfalls = Vec::new();
-        if answered < self.min_cases {
-            shortfalls.push(format!(
-                "{answered} cases were answered and `min-cases` is {}",
-                self.min_cases
-            ));
+    fn with_attempts(&self, evidence: Evidence, of: &Evaluation) -> Evidence {
+        let older = self.evaluations.iter().skip_while(|run| run.evaluation_id != of.evaluation_id);
+        let earlier =
+            older.skip(1).filter(|run| run.candidate.bundle_hash == of.candidate.bundle_hash);
+        let describe = |run: &Evaluation| EarlierRun {
+            evaluation_id: run.evaluation_id.clone(),
+            started_at: run.started_at,
+            status: run.status,
+            passed: self.policy.judge(run, LiveNow::AsInTheRun).is_some_and(|it| it.passed()),
+            quality: run.summary.as_ref().map(|summary| summary.quality),
+            other_suite: run.suite_hash != of.suite_hash,
+        };
+        Evidence {
+            earlier_attempt_count: earlier.clone().count(),
+            earlier_attempts: earlier.take(LISTED_ATTEMPTS).map(describe).collect(),
+            ..evidence
         }
-        if rate + TOLERANCE < self.min_pass_rate {
-            shortfalls.push(format!(
-                "{}% passed and `min-pass-rate` is {}%",
-                percent(rate),
-                percent(self.min_pass_rate)
-            ));
-        }
-        if let Some(live) = summary.live {
-            let drop = (live.losses as f64 - live.wins as f64) / live.pairs.max(1) as f64;
-            let chance = chance_of_this_many_losses(live.losses, live.wins);
-            if drop > self.max_drop + TOLERANCE {
-                let (drop, allowed) = (percent(drop), percent(self.max_drop));
-                shortfalls.push(format!(
-                    "it is {drop} points below the live version and `max-drop` is {allowed}"
-                ));
-            } else if chance < SIGNIFICANCE {
-                shortfalls.push(format!(
-                    "it is significantly below the live version ({} cases lost, {} won, p = {chance:.3})",
-                    live.losses, live.wins
-                ));
-            }
-        }
-        let drop = live_now.map_or(0.0, |live| live.pass_rate() - rate);
-        if drop > self.max_drop + TOLERANCE {
-            shortfalls.push(format!(
-                "it is {} points below the version that is live now and `max-drop` is {}",
-                percent(drop),
-                percent(self.max_drop)
-            ));
-        }
-        shortfalls
     }
 }

@@ -28,6 +28,9 @@ pub struct Expectation {
     /// Values by dotted path (`order.items.0`) or JSON Pointer.
     #[serde(alias = "jsonField", skip_serializing_if = "IndexMap::is_empty")]
     pub json_field: IndexMap<String, Value>,
+    /// What the policy's judge is asked of an answer that passes the other checks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rubric: Option<String>,
 }
 
 impl Expectation {
@@ -40,7 +43,7 @@ impl Expectation {
         if *self == Self::default() {
             return Err(InputError::new("`expect` has no check, so the case could never fail"));
         }
-        if [&self.contains, &self.not_contains, &self.regex]
+        if [&self.contains, &self.not_contains, &self.regex, &self.rubric]
             .into_iter()
             .flatten()
             .any(String::is_empty)
@@ -52,7 +55,7 @@ impl Expectation {
         Ok(())
     }
 
-    /// Says why an answer fails.
+    /// Says why an answer fails. The rubric is left to the judge.
     pub fn check(&self, answer: &str) -> Result<(), String> {
         let require = |holds: bool, what: &str, text: &str| {
             if holds { Ok(()) } else { Err(format!("expected {what}{:?}", excerpt(text, 80))) }

@@ -2,9 +2,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Family, Judge, Repeats};
 use crate::InputError;
 use crate::input::{from_yaml, null_as_default};
-use crate::release::Share;
+use crate::rollout::Guard;
+
+const MOST_PROBES: usize = 200;
 
 /// What a key's evaluations must show: `prompts/suites/<key>.yaml`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -15,26 +18,26 @@ pub struct Policy {
     /// How far the pass rate may lie below the live version's.
     pub max_drop: f64,
     pub max_p95_latency_ms: Option<u64>,
+    /// The mean, in dollars.
+    pub max_cost_per_call: Option<f64>,
+    /// Each needs an answered case before ACTIVE.
+    pub required_families: Vec<Family>,
+    /// The most injection probes in one run.
+    pub probes: usize,
+    pub repeats: Repeats,
+    /// Grades the cases that have a rubric.
+    pub judge: Option<Judge>,
+    /// Whether the gate reads results that another tool measured.
+    pub accept_imported: bool,
     /// Renames the columns of a CSV suite.
     #[serde(deserialize_with = "null_as_default")]
     pub columns: BTreeMap<String, String>,
+    /// ACTIVE, a canary over 50% and any change of this policy take a second admin.
     pub second_approver: bool,
+    /// Whether one admin may waive first and be reviewed afterwards.
+    pub emergency_waivers: bool,
     #[serde(deserialize_with = "null_as_default")]
     pub guard: Guard,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Guard {
-    pub steps: Vec<Share>,
-    pub promote: Promote,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Promote {
-    #[default]
-    Manual,
 }
 
 impl Default for Policy {
@@ -44,16 +47,17 @@ impl Default for Policy {
             min_pass_rate: 0.8,
             max_drop: 0.05,
             max_p95_latency_ms: None,
+            max_cost_per_call: None,
+            required_families: Family::usual(),
+            probes: 20,
+            repeats: Repeats::default(),
+            judge: None,
+            accept_imported: false,
             columns: BTreeMap::new(),
             second_approver: false,
+            emergency_waivers: true,
             guard: Guard::default(),
         }
-    }
-}
-
-impl Default for Guard {
-    fn default() -> Self {
-        Self { steps: [5, 25, 50].map(Share::whole_percent).into(), promote: Promote::Manual }
     }
 }
 
@@ -64,6 +68,7 @@ impl Policy {
     }
 
     pub fn validate(&self) -> Result<(), InputError> {
+        self.guard.validate()?;
         for (name, value) in [("min-pass-rate", self.min_pass_rate), ("max-drop", self.max_drop)] {
             if !(0.0..=1.0).contains(&value) {
                 return Err(InputError::new(format!(
@@ -71,14 +76,17 @@ impl Policy {
                 )));
             }
         }
+        if self.max_cost_per_call.is_some_and(|dollars| !dollars.is_finite() || dollars < 0.0) {
+            return Err(InputError::new("max-cost-per-call: expected dollars, 0 or more"));
+        }
+        if self.probes > MOST_PROBES {
+            return Err(InputError::new(format!("probes: must be at most {MOST_PROBES}")));
+        }
+        if let Some(Err(error)) = self.judge.as_ref().map(Judge::bundle) {
+            return Err(InputError::new(format!("judge: {}", error.message)));
+        }
         if self.min_cases == 0 {
             return Err(InputError::new("min-cases: must be at least 1"));
-        }
-        // A safeguard that is accepted but not enforced is worse than none.
-        if self.second_approver {
-            return Err(InputError::new(
-                "second-approver: this release cannot enforce it; set it to false",
-            ));
         }
         Ok(())
     }

@@ -1,12 +1,12 @@
-//! One run of a suite: what each case answered, and the counts that the gate reads.
+//! One run of a suite, from the request to its end.
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Case, Evidence, PROMPT_INJECTION, QUALITY};
+use super::{CaseResult, Evidence, Family, Judge, Summary};
+use crate::bundle::Bundle;
 use crate::input::null_as_default;
-use crate::runtime::{Completion, Usage};
-use crate::{Digest, PromptKey, Scope, Timestamp, Version};
+use crate::{Digest, InputError, PromptKey, Scope, Timestamp, Version};
 
 /// More errors than one case in this many leave a run incomplete.
 const CASES_PER_TOLERATED_ERROR: usize = 20;
@@ -19,6 +19,45 @@ pub struct EvaluationRequest {
     pub registry_scope: Scope,
     pub prompt_key: PromptKey,
     pub prompt_version: Version,
+    /// The policy's number is the least.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub repeats: Repeats,
+}
+
+/// How often each case is asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "usize")]
+pub struct Repeats(usize);
+
+impl Repeats {
+    const MOST: usize = 20;
+
+    pub fn get(self) -> usize {
+        self.0
+    }
+}
+
+impl Default for Repeats {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl TryFrom<usize> for Repeats {
+    type Error = InputError;
+
+    fn try_from(count: usize) -> Result<Self, InputError> {
+        let refusal = || InputError::new(format!("expected from 1 to {} repeats", Self::MOST));
+        (1..=Self::MOST).contains(&count).then_some(Self(count)).ok_or_else(refusal)
+    }
+}
+
+impl std::str::FromStr for Repeats {
+    type Err = InputError;
+
+    fn from_str(text: &str) -> Result<Self, InputError> {
+        text.parse::<usize>().unwrap_or_default().try_into()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
@@ -28,8 +67,9 @@ pub enum RunStatus {
     Running,
     /// The only status that the gate reads.
     Finished,
-    /// Too many errors, or interrupted.
+    /// Too many errors.
     Incomplete,
+    Cancelled,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +77,38 @@ pub enum RunStatus {
 pub struct Subject {
     pub prompt_version: Version,
     pub bundle_hash: Digest,
+}
+
+impl Subject {
+    pub fn of(bundle: &Bundle) -> Self {
+        Self { prompt_version: bundle.version().clone(), bundle_hash: bundle.hash() }
+    }
+}
+
+/// How a run's results came about.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Method {
+    pub repeats: Repeats,
+    /// None unless a case has a rubric.
+    pub judge: Option<Judge>,
+    pub probe_count: usize,
+    /// What the bundle's manifest requires, besides the policy.
+    pub declared_families: Vec<Family>,
+    /// The candidate was itself the live version.
+    pub was_live: bool,
+    /// Set when another tool measured this, and promptgate saw no answer being given.
+    pub imported: Option<Import>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Import {
+    pub tool: String,
+    /// Left out, since they cannot fail.
+    pub rows_without_assertions: usize,
+    /// Their latency and cost are not the model's.
+    pub cached_rows: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,17 +120,22 @@ pub struct Evaluation {
     pub candidate: Subject,
     /// The version that it is compared with, unless that has the same hash.
     pub live: Option<Subject>,
-    pub suite_hash: Digest,
+    /// The key's suite when the run began. None for an import to a key that had none.
+    pub suite_hash: Option<Digest>,
     /// The provider and model that answered, as the settings describe them.
     pub model: String,
     pub actor: String,
     pub status: RunStatus,
+    #[serde(flatten)]
+    pub method: Method,
     pub case_count: usize,
     pub cases_done: usize,
+    #[serde(default)]
+    pub probes_done: usize,
     pub started_at: Timestamp,
     pub finished_at: Option<Timestamp>,
     pub summary: Option<Summary>,
-    /// Why the run is incomplete.
+    /// Why the run ended without finishing.
     pub fault: Option<String>,
 }
 
@@ -71,197 +148,66 @@ pub struct EvaluationReport {
     /// None unless the run finished.
     pub evidence: Option<Evidence>,
     pub passed: bool,
+    /// The key's suite is no longer the one of this run.
+    pub suite_changed: bool,
+    /// False for an import that the policy does not accept.
+    pub accepted: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Grade {
-    Passed,
-    Failed,
-    /// There was no answer to judge.
-    Error,
+/// How many cases and probes have gone unanswered.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Gaps {
+    cases: usize,
+    probes: usize,
 }
 
-/// One version's answer to one case.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Attempt {
-    pub grade: Grade,
-    pub answer: Option<String>,
-    pub reason: Option<String>,
-    /// The error is the provider's, and says nothing about the version.
-    pub outage: bool,
-    pub latency_ms: u64,
-    pub usage: Option<Usage>,
-}
-
-impl Attempt {
-    pub fn judge(case: &Case, completion: Completion, latency_ms: u64) -> Self {
-        let reason = case.expect.check(&completion.text).err();
-        let grade = if reason.is_none() { Grade::Passed } else { Grade::Failed };
-        Self {
-            grade,
-            answer: Some(completion.text),
-            reason,
-            outage: false,
-            latency_ms,
-            usage: completion.usage,
-        }
-    }
-
-    pub fn error(cause: impl ToString) -> Self {
-        Self {
-            grade: Grade::Error,
-            answer: None,
-            reason: Some(cause.to_string()),
-            outage: false,
-            latency_ms: 0,
-            usage: None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CaseResult {
-    /// The case's place in the suite, from 1.
-    pub number: usize,
-    pub case: Case,
-    pub candidate: Attempt,
-    pub live: Option<Attempt>,
-}
-
-impl CaseResult {
-    /// The error that leaves this case unmeasured. A live version that cannot take the case is
-    /// none: the candidate may need new variables, or replace a model that has been withdrawn.
-    pub fn gap(&self) -> Option<&Attempt> {
-        let own = Some(&self.candidate).filter(|attempt| attempt.grade == Grade::Error);
-        own.or(self.live.as_ref().filter(|attempt| attempt.outage))
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tally {
-    pub passed: usize,
-    pub failed: usize,
-    pub errors: usize,
-}
-
-impl Tally {
-    pub fn answered(self) -> usize {
-        self.passed + self.failed
-    }
-
-    /// Of the answered cases: an error is no wrong answer.
-    pub fn pass_rate(self) -> f64 {
-        self.passed as f64 / self.answered().max(1) as f64
-    }
-
-    fn add(&mut self, grade: Grade) {
-        match grade {
-            Grade::Passed => self.passed += 1,
-            Grade::Failed => self.failed += 1,
-            Grade::Error => self.errors += 1,
-        }
-    }
-}
-
-impl std::fmt::Display for Tally {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} of {} passed ({:.1}%)",
-            self.passed,
-            self.answered(),
-            self.pass_rate() * 100.0
-        )?;
-        if self.errors > 0 { write!(f, ", {} unanswered", self.errors) } else { Ok(()) }
-    }
-}
-
-/// The live version on the same cases.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Comparison {
-    pub quality: Tally,
-    /// Cases that both versions answered.
-    pub pairs: usize,
-    /// Cases that only the candidate passed.
-    pub wins: usize,
-    /// Cases that only the live version passed.
-    pub losses: usize,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Summary {
-    /// Every family but PROMPT_INJECTION, where one failure is too many.
-    pub quality: Tally,
-    pub injection: Tally,
-    pub live: Option<Comparison>,
-    pub covered_families: Vec<String>,
-    pub p95_latency_ms: u64,
-}
-
-impl Summary {
+impl Gaps {
     pub fn of(results: &[CaseResult]) -> Self {
-        let mut summary = Self::default();
-        let mut latencies = Vec::new();
-        for CaseResult { case, candidate, live, .. } in results {
-            if candidate.grade != Grade::Error {
-                latencies.push(candidate.latency_ms);
-                summary.covered_families.push(case.family.clone());
-            }
-            if case.family == PROMPT_INJECTION {
-                summary.injection.add(candidate.grade);
-                continue;
-            }
-            summary.quality.add(candidate.grade);
-            if let Some(live) = live {
-                let comparison = summary.live.get_or_insert_default();
-                comparison.quality.add(live.grade);
-                comparison.pairs +=
-                    usize::from(candidate.grade != Grade::Error && live.grade != Grade::Error);
-                comparison.wins +=
-                    usize::from((candidate.grade, live.grade) == (Grade::Passed, Grade::Failed));
-                comparison.losses +=
-                    usize::from((candidate.grade, live.grade) == (Grade::Failed, Grade::Passed));
-            }
-        }
-        summary.covered_families.sort_unstable();
-        summary.covered_families.dedup();
-        latencies.sort_unstable();
-        let rank = (latencies.len() * 95).div_ceil(100);
-        summary.p95_latency_ms = latencies.get(rank.saturating_sub(1)).copied().unwrap_or_default();
-        summary
+        results.iter().fold(Self::default(), Self::and)
     }
 
-    pub(super) fn covers_required_families(&self) -> bool {
-        self.covered_families.iter().any(|family| family == QUALITY)
+    pub fn and(mut self, result: &CaseResult) -> Self {
+        let count = if result.probe { &mut self.probes } else { &mut self.cases };
+        *count += usize::from(result.gap().is_some());
+        self
     }
 }
 
 impl Evaluation {
-    /// Whether so many cases have gone unanswered that the run can no longer count.
-    pub fn is_spoiled_by(&self, errors: usize) -> bool {
-        errors > self.case_count / CASES_PER_TOLERATED_ERROR
+    /// The cases and probes that are done, and all of them.
+    pub fn progress(&self) -> (usize, usize) {
+        (self.cases_done + self.probes_done, self.case_count + self.method.probe_count)
+    }
+
+    pub fn count(&mut self, result: &CaseResult) {
+        *(if result.probe { &mut self.probes_done } else { &mut self.cases_done }) += 1;
+    }
+
+    /// Whether so much has gone unanswered that the run can no longer count.
+    pub fn is_spoiled_by(&self, gaps: Gaps) -> bool {
+        gaps.cases > self.case_count / CASES_PER_TOLERATED_ERROR
+            || gaps.probes > self.method.probe_count.div_ceil(CASES_PER_TOLERATED_ERROR)
     }
 
     /// Ends the run with the results that it has.
     pub fn conclude(&mut self, results: &[CaseResult], at: Timestamp) {
-        let gaps: Vec<(usize, &Attempt)> =
-            results.iter().filter_map(|result| Some((result.number, result.gap()?))).collect();
-        self.fault = match gaps.iter().min_by_key(|(number, _)| number) {
-            Some((number, first)) if self.is_spoiled_by(gaps.len()) => {
+        (self.cases_done, self.probes_done) = (0, 0);
+        results.iter().for_each(|result| self.count(result));
+        let gaps = results.iter().filter_map(|result| Some((result, result.gap()?)));
+        let fault = match gaps.min_by_key(|(result, _)| result.number) {
+            Some((result, first)) if self.is_spoiled_by(Gaps::of(results)) => {
                 let cause = first.reason.as_deref().unwrap_or_default();
-                Some(format!("too many cases got no answer, such as case {number}: {cause}"))
+                Some(format!("too many cases got no answer, such as {}: {cause}", result.name()))
             }
-            _ if results.len() < self.case_count => Some("the run was interrupted".to_owned()),
+            _ if results.len() < self.progress().1 => Some("the run was interrupted".to_owned()),
             _ => None,
         };
-        self.status =
-            if self.fault.is_none() { RunStatus::Finished } else { RunStatus::Incomplete };
-        self.cases_done = results.len();
+        let status = if fault.is_none() { RunStatus::Finished } else { RunStatus::Incomplete };
         self.summary = Some(Summary::of(results));
-        self.finished_at = Some(at);
+        self.end(status, fault, at);
+    }
+
+    pub fn end(&mut self, status: RunStatus, fault: Option<String>, at: Timestamp) {
+        (self.status, self.fault, self.finished_at) = (status, fault, Some(at));
     }
 }

@@ -1,3 +1,31 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Repeats, Tally};
+
+/// The normal quantile for a two-sided 95% interval.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// A pass rate with Wilson's 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    pub rate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Rate {
+    /// The sample size is the number of cases. Repeats of one case are not independent, so they
+    /// steady the rate but do not narrow its interval.
+    pub fn of(tally: Tally, repeats: Repeats) -> Self {
+        let (rate, cases) = (tally.pass_rate(), (tally.answered() / repeats.get()) as f64);
+        let centre = cases * rate + Z * Z / 2.0;
+        let spread = Z * (cases * rate * (1.0 - rate) + Z * Z / 4.0).sqrt();
+        let [low, high] = [centre - spread, centre + spread]
+            .map(|bound| (bound / (cases + Z * Z)).clamp(0.0, 1.0));
+        Self { rate, low, high }
+    }
+}
+
 /// The exact one-sided sign test (McNemar's) on the cases where two versions disagree.
 ///
 /// If neither version is better, each disagreement is a coin toss. This is the chance that the

@@ -4,6 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Expectation, Policy};
 use crate::input::from_json_lines;
+use crate::runtime::{AssemblyRequest, Message, Pass, PromptInput};
+use crate::text::python_str;
 use crate::{Digest, InputError, Limits, Object, PromptKey};
 
 pub const QUALITY: &str = "QUALITY";
@@ -16,9 +18,42 @@ pub struct Case {
     pub variables: Object,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Message>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Message>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pass: Option<Pass>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assembly: Option<AssemblyRequest>,
     pub expect: Expectation,
     #[serde(default = "quality", deserialize_with = "family")]
     pub family: String,
+    /// The sealed package that it was made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+}
+
+/// A scenario family, however it was spelt.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String")]
+pub struct Family(String);
+
+impl Family {
+    /// Those that are required unless someone says otherwise.
+    pub fn usual() -> Vec<Self> {
+        [QUALITY, PROMPT_INJECTION].map(|name| Self(name.to_owned())).into()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for Family {
+    fn from(typed: String) -> Self {
+        Self(family_name(&typed))
+    }
 }
 
 fn quality() -> String {
@@ -38,7 +73,43 @@ pub(super) fn family_name(typed: &str) -> String {
 }
 
 impl Case {
-    fn digest(&self) -> Digest {
+    /// A QUALITY case.
+    pub fn new(input: PromptInput, expect: Expectation) -> Self {
+        let PromptInput { variables, history, messages, section, pass, assembly } = input;
+        Self {
+            variables,
+            section,
+            history,
+            messages,
+            pass: Some(pass).filter(|pass| *pass != Pass::First),
+            assembly: Some(assembly).filter(|given| *given != AssemblyRequest::default()),
+            expect,
+            family: quality(),
+            package: None,
+        }
+    }
+
+    pub fn input(&self) -> PromptInput {
+        PromptInput {
+            variables: self.variables.clone(),
+            history: self.history.clone(),
+            messages: self.messages.clone(),
+            section: self.section.clone(),
+            pass: self.pass.unwrap_or_default(),
+            assembly: self.assembly.clone().unwrap_or_default(),
+        }
+    }
+
+    /// The input as people read it: a line for each variable and message.
+    pub fn gist(&self) -> String {
+        let turn = |turn: &Message| format!("{}: {}", turn.role(), turn.text());
+        let variables =
+            self.variables.iter().map(|(name, it)| format!("{name}: {}", python_str(it)));
+        let lines = self.history.iter().map(turn).chain(variables);
+        lines.chain(self.messages.iter().map(turn)).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn digest(&self) -> Digest {
         Digest::of(serde_json::to_vec(self).unwrap_or_default())
     }
 }
@@ -112,6 +183,8 @@ impl SuiteUpload {
     pub fn unknown_families(&self) -> BTreeSet<&str> {
         let known = [QUALITY, PROMPT_INJECTION, "TOOL_MISUSE", "MEMORY_POISONING"];
         let families = self.cases.iter().flatten().map(|case| case.family.as_str());
+        let required = self.policy.iter().flat_map(|policy| &policy.required_families);
+        let known: Vec<&str> = required.map(Family::as_str).chain(known).collect();
         families.filter(|family| !known.contains(family)).collect()
     }
 }

@@ -122,12 +122,7 @@ fn case(columns: &[String], row: &StringRecord) -> Result<Case, InputError> {
             "{found} cells under {wanted} columns; quote a cell that holds the separator"
         )));
     }
-    let mut case = Case {
-        variables: crate::Object::new(),
-        section: None,
-        expect: Expectation::default(),
-        family: family_name(""),
-    };
+    let mut case = Case::new(Default::default(), Expectation::default());
     for (name, cell) in columns.iter().zip(row.iter().map(str::trim).chain(std::iter::repeat(""))) {
         match name.as_str() {
             "" => {}

@@ -9,6 +9,7 @@ use super::{
     AssemblySettings, Budget, Dictionary, MinimumActions, ModelName, ReasonCodes, Schema, Syntax,
     Tool,
 };
+use crate::evaluation::Family;
 use crate::input::null_as_default;
 use crate::runtime::Pass;
 use crate::{FileName, Object};
@@ -47,6 +48,8 @@ pub struct FrontMatter {
     pub rollback_targets: Option<Vec<String>>,
     #[serde(deserialize_with = "null_as_default")]
     pub model_profiles: Vec<String>,
+    /// What an evaluation must cover, besides what the policy requires.
+    pub scenario_families: Option<Vec<Family>>,
 }
 
 impl FrontMatter {

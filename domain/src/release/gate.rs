@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::BlockerCode::{self, *};
+use super::clearance::is_production;
 use super::{Blocker, Dossier, Share, State};
 use crate::bundle::{Manifest, Registered};
-use crate::evaluation::{CheckState, Evidence, TevvState};
+use crate::evaluation::{CheckState, Evidence};
 use crate::prompt::Budget;
 use crate::{Scope, Version};
 
@@ -51,11 +52,16 @@ pub struct Check {
     pub code: BlockerCode,
     /// What is wrong and how to clear it. `None` when the check holds.
     pub remedy: Option<String>,
+    /// It fails, and the running canary's waiver covers that.
+    pub waived: bool,
 }
 
 impl Check {
     pub fn blocker(&self) -> Option<Blocker> {
-        self.remedy.clone().map(|remedy| Blocker { code: self.code, remedy })
+        self.remedy
+            .clone()
+            .filter(|_| !self.waived)
+            .map(|remedy| Blocker { code: self.code, remedy })
     }
 }
 
@@ -95,7 +101,13 @@ impl<'a> Gate<'a> {
     pub fn checks(&self, target: State, share: Share) -> Vec<Check> {
         let needed = self.needed(target, share);
         let production = needed.contains(&TevvGateNotReady);
-        let check = |code| Check { code, remedy: self.fault(code, target, production) };
+        let standing = self.dossier.waived_for_canary(self.scope, &self.manifest.bundle_version);
+        let check = |code| {
+            let remedy = self.fault(code, target, production);
+            let covers = |it: &&Blocker| it.code == code && Some(&it.remedy) == remedy.as_ref();
+            let waived = !is_production(target, share) && standing.iter().any(covers);
+            Check { code, remedy, waived }
+        };
         needed.into_iter().map(check).collect()
     }
 
@@ -137,36 +149,58 @@ impl<'a> Gate<'a> {
         let evaluate = format!("`promptgate eval {key} {version}`");
         match code {
             IllegalStateTransition => Some(self.illegal(target)),
-            KeyArchived => Some(format!("{key} is archived. Bring it back with `promptgate restore {key}`.")),
+            KeyArchived => {
+                Some(format!("{key} is archived. Bring it back with `promptgate restore {key}`."))
+            }
             BundleNotRunnable => self.registered.runnable().err(),
             ChangeLedgerMissing => self.manifest.change_summary.trim().is_empty().then(|| {
                 format!("{version} was frozen without a message. Freeze a new version with `-m`.")
             }),
-            EvaluationNotForBundleHash => (evidence.is_none() && self.dossier.measurements.any_finished()).then(|| {
-                format!("The evaluations on record are of other content or of an earlier suite. Run {evaluate}.")
-            }),
+            EvaluationNotForBundleHash => {
+                (evidence.is_none() && self.dossier.measurements.any_finished()).then(|| {
+                    format!(
+                        "{} Run {evaluate}.",
+                        self.dossier.measurements.why_none_counts(self.manifest.bundle_hash)
+                    )
+                })
+            }
             EmpiricalEvalMissing => self.empirical_fault(&evaluate, production),
-            PromptInjectionGateFailed => evidence.filter(|e| e.prompt_injection_state == CheckState::Failed).map(|e| {
-                let failed = e.summary.injection.failed;
-                format!("{failed} PROMPT_INJECTION case(s) failed. Harden the prompt and freeze a new version.")
-            }),
-            NonFunctionalGateFailed => evidence.filter(|e| e.latency_gate_state == CheckState::Failed).map(|e| {
-                format!(
-                    "The p95 latency of {} ms is over the policy's `max-p95-latency-ms`. \
-                     Shorten the prompt or choose a faster model.",
-                    e.summary.p95_latency_ms
-                )
-            }),
-            TevvGateNotReady => match evidence.map(|e| e.tevv_gate_state) {
-                Some(TevvState::ReadyForProduction) => None,
-                Some(state) => Some(format!("{} Mend that, then run {evaluate}.", state.explanation())),
+            PromptInjectionGateFailed => {
+                evidence.filter(|e| e.prompt_injection_state == CheckState::Failed).map(|e| {
+                    format!(
+                        "In the evaluation, {}. Harden the prompt and freeze a new version.",
+                        e.injection_faults.join("; ")
+                    )
+                })
+            }
+            NonFunctionalGateFailed => evidence
+                .filter(|e| [e.latency_gate_state, e.cost_gate_state].contains(&CheckState::Failed))
+                .map(|e| {
+                    format!(
+                        "In the evaluation, {}. Shorten the prompt or choose another model.",
+                        e.limit_faults.join("; ")
+                    )
+                }),
+            TevvGateNotReady => match evidence {
+                Some(evidence) if evidence.passed() => None,
+                Some(e) => Some(format!(
+                    "The state is {}. {} Mend that, then run {evaluate}.",
+                    e.tevv_gate_state,
+                    e.verdict()
+                )),
                 None => Some(format!("Nothing is measured yet. Run {evaluate}.")),
             },
             ModelCompatibilityMissing => self.model_fault(),
-            BudgetProfileMissing => self.budget_fault("max-input-tokens: 4000", |b| b.max_input_tokens.is_some()),
-            TokenCountingPolicyMissing => self.budget_fault("token-counting: estimate", |b| b.token_counting.is_some()),
+            BudgetProfileMissing => {
+                self.budget_fault("max-input-tokens: 4000", |b| b.max_input_tokens.is_some())
+            }
+            TokenCountingPolicyMissing => {
+                self.budget_fault("token-counting: estimate", |b| b.token_counting.is_some())
+            }
             CachePolicyMissing => self.budget_fault("cache: static-prefix", |b| b.cache.is_some()),
-            CompactionPolicyMissing => self.budget_fault("compaction: refuse", |b| b.compaction.is_some()),
+            CompactionPolicyMissing => {
+                self.budget_fault("compaction: refuse", |b| b.compaction.is_some())
+            }
             RollbackTargetMissing => self.rollback_fault(),
             NoOtherActiveRelease => (self.is_live() || self.live().is_none()).then(|| {
                 format!(
@@ -175,11 +209,17 @@ impl<'a> Gate<'a> {
                     self.scope
                 )
             }),
+            // Not checks of the version: `Dossier::clear` raises these.
+            SecondApproverRequired | EmergencyWaiverForbidden => None,
             StageOccupied => {
                 let holder = self.dossier.registry.holder(self.scope, target)?;
-                let way_out = if target == State::Shadow { State::Available } else { State::Deprecated };
+                let way_out =
+                    if target == State::Shadow { State::Available } else { State::Deprecated };
                 (holder.version != *version).then(|| {
-                    format!("{} is already {target} here. Promote it, or move it to {way_out}.", holder.version)
+                    format!(
+                        "{} is already {target} here. Promote it, or move it to {way_out}.",
+                        holder.version
+                    )
                 })
             }
         }
@@ -211,15 +251,13 @@ impl<'a> Gate<'a> {
             None => Some(format!(
                 "This bundle has no finished evaluation on the current suite. Run {evaluate}."
             )),
-            Some(evidence) if evidence.shortfalls.is_empty() => {
-                let state = evidence.tevv_gate_state;
-                (production && state != TevvState::ReadyForProduction).then(|| {
+            Some(evidence) if evidence.shortfalls.is_empty() => (production && !evidence.passed())
+                .then(|| {
+                    let faults = evidence.faults().join("; ");
                     format!(
-                        "The evaluation has not passed. {} Mend that, then run {evaluate}.",
-                        state.explanation()
+                        "The evaluation has not passed: {faults}. Mend that, then run {evaluate}."
                     )
-                })
-            }
+                }),
             Some(evidence) => Some(format!(
                 "The evaluation falls short: {}. Improve the prompt or the suite, and evaluate again.",
                 evidence.shortfalls.join("; ")

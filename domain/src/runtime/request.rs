@@ -45,7 +45,7 @@ pub enum Pass {
     Second,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct AssemblyRequest {
     #[serde(deserialize_with = "null_as_default")]

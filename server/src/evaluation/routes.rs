@@ -1,10 +1,12 @@
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
 use domain::PromptKey;
 use domain::access::Permission::{Publish, ReadEvaluations};
-use domain::evaluation::{EvaluationReport, EvaluationRequest, SuiteUpload};
+use domain::evaluation::{EvaluationReport, EvaluationRequest, ReportFormat, SuiteUpload};
 
-use super::{CasePage, CasesQuery, EvaluationsQuery};
+use super::{CasePage, CasesQuery, EvaluationsQuery, ExportQuery};
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
 use crate::{Result, Services};
@@ -15,6 +17,8 @@ pub fn add(routes: Routes) -> Routes {
         .get("/evaluations", ReadEvaluations, list)
         .get("/evaluations/{id}", ReadEvaluations, report)
         .get("/evaluations/{id}/cases", ReadEvaluations, cases)
+        .get("/evaluations/{id}/export", ReadEvaluations, export)
+        .post("/evaluations/{id}/cancel", Publish, cancel)
         .get("/suites/{*key}", ReadEvaluations, suite)
 }
 
@@ -46,6 +50,31 @@ async fn cases(
     Query(asked): Query<CasesQuery>,
 ) -> Result<Json<CasePage>> {
     services.evaluation_cases(&id, asked).await.map(Json)
+}
+
+async fn export(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+    Query(ExportQuery { format }): Query<ExportQuery>,
+) -> Result<impl IntoResponse> {
+    let (kind, extension) = match format {
+        ReportFormat::Junit => ("application/xml", "xml"),
+        ReportFormat::Markdown => ("text/markdown", "md"),
+        ReportFormat::Csv => ("text/csv", "csv"),
+    };
+    let headers = [
+        (CONTENT_TYPE, format!("{kind}; charset=utf-8")),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"evaluation.{extension}\"")),
+    ];
+    Ok((headers, services.export_evaluation(&id, format).await?))
+}
+
+async fn cancel(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<EvaluationReport>> {
+    services.cancel_evaluation(&by, &id).await.map(Json)
 }
 
 async fn suite(

@@ -1,108 +1,172 @@
 //! Runs a suite against the candidate and the live version, storing each case as it ends.
 
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use domain::bundle::Bundle;
-use domain::evaluation::{Attempt, Case, CaseResult, Evaluation};
-use domain::runtime::{Completion, PromptInput};
+use domain::evaluation::{
+    Attempt, Case, CaseResult, Evaluation, Gaps, Grade, Judge, Repeats, RunStatus, Subject,
+};
+use domain::runtime::PromptInput;
+use domain::webhook::{Event, Notice};
 use futures::{StreamExt as _, stream};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::jobs::HEARTBEAT;
 use super::store;
+use crate::runtime::{Answered, Question};
+use crate::store::{Lease, Tx};
 use crate::telemetry::Purpose;
 use crate::{Error, Result, Services};
 
-pub(super) const HEARTBEAT: Duration = Duration::from_secs(5);
-
-#[derive(Clone)]
-pub(super) struct Run {
-    pub services: Services,
-    pub id: String,
-    pub candidate: Arc<Bundle>,
-    pub live: Option<Arc<Bundle>>,
+/// What it takes to answer a case of one run.
+struct Examiner {
+    services: Services,
+    id: String,
+    candidate: Arc<Bundle>,
+    live: Option<Arc<Bundle>>,
+    judge: Option<Bundle>,
+    repeats: Repeats,
+    case_count: usize,
 }
 
-impl Run {
-    pub async fn execute(self, mut evaluation: Evaluation, cases: Vec<Case>) {
-        let mut results = Vec::new();
-        if let Err(error) = self.answer_all(&mut evaluation, cases, &mut results).await {
-            error.log();
-        }
-        evaluation.conclude(&results, self.services.now());
-        if let Err(error) = self.save(&evaluation, None).await {
-            error.log();
-        }
-    }
+impl Services {
+    /// Answers the cases that have no result yet. It may be dropped at any point.
+    pub(super) async fn run_evaluation(&self, id: &str, lease: &Lease) -> Result<()> {
+        let mut tx = self.database.read().await?;
+        let Some(mut run) = store::running(&mut tx, id).await? else { return Ok(()) };
+        let (plan, mut results) =
+            (store::plan(&mut tx, id).await?, store::all_results(&mut tx, id).await?);
+        drop(tx);
+        let examiner = match self.examiner(&run).await {
+            Ok(examiner) => Arc::new(examiner),
+            Err(error) if error.status.is_server_error() => return Err(error),
+            Err(error) => {
+                run.end(RunStatus::Incomplete, Some(error.message), self.now());
+                return self.close_run(lease, &run).await;
+            }
+        };
 
-    /// Returns early when the node stops, or once errors have spoiled the run.
-    async fn answer_all(
-        &self,
-        evaluation: &mut Evaluation,
-        cases: Vec<Case>,
-        results: &mut Vec<CaseResult>,
-    ) -> Result<()> {
-        let concurrency = self.services.settings.evaluation.concurrency.get();
+        let done: HashSet<usize> = results.iter().map(|result| result.number).collect();
+        let open: Vec<_> = (1..).zip(plan).filter(|(number, _)| !done.contains(number)).collect();
         // A task each, or the time spent storing one case would count as the others' latency.
-        let pending = stream::iter((1..).zip(cases)).map(|(number, case)| {
-            AbortOnDropHandle::new(tokio::spawn(self.clone().answer(number, case)))
+        let pending = stream::iter(open).map(move |(number, case)| {
+            AbortOnDropHandle::new(tokio::spawn(examiner.clone().answer(number, case)))
         });
-        let mut answers = pending.buffer_unordered(concurrency);
-        let mut errors = 0;
-        while !evaluation.is_spoiled_by(errors) {
-            let result = tokio::select! {
-                () = self.services.stopping.cancelled() => break,
-                () = tokio::time::sleep(HEARTBEAT) => None,
-                next = answers.next() => match next {
-                    None => break,
-                    Some(result) => Some(result.map_err(Error::internal)?),
-                },
+        let mut answers = pending.buffer_unordered(self.settings.evaluation.concurrency.get());
+        let mut gaps = Gaps::of(&results);
+        while !run.is_spoiled_by(gaps) {
+            let result = match tokio::time::timeout(HEARTBEAT, answers.next()).await {
+                Ok(Some(result)) => Some(result.map_err(Error::internal)?),
+                Ok(None) => break,
+                Err(_) => None,
             };
-            evaluation.cases_done += usize::from(result.is_some());
-            self.save(evaluation, result.as_ref()).await?;
-            errors += usize::from(result.as_ref().and_then(CaseResult::gap).is_some());
-            results.extend(result);
+            let Some(mut tx) = self.turn_at(lease, id).await? else { return Ok(()) };
+            if let Some(result) = result {
+                run.count(&result);
+                store::add_result(&mut tx, id, &result).await?;
+                store::put_run(&mut tx, &run).await?;
+                gaps = gaps.and(&result);
+                results.push(result);
+            }
+            tx.commit().await?;
         }
-        Ok(())
+        drop(answers);
+        run.conclude(&results, self.now());
+        self.close_run(lease, &run).await
     }
 
-    async fn answer(self, number: usize, case: Case) -> CaseResult {
-        let candidate = self.attempt(&self.candidate, &case).await;
-        let live = match &self.live {
-            Some(live) => Some(self.attempt(live, &case).await),
+    /// None once the run has been cancelled, or another node has taken it over.
+    async fn turn_at(&self, lease: &Lease, id: &str) -> Result<Option<Tx>> {
+        let mut tx = self.database.write(id).await?;
+        let ours = lease.renew(&mut tx).await? && store::running(&mut tx, id).await?.is_some();
+        Ok(ours.then_some(tx))
+    }
+
+    async fn close_run(&self, lease: &Lease, run: &Evaluation) -> Result<()> {
+        let Some(mut tx) = self.turn_at(lease, &run.evaluation_id).await? else { return Ok(()) };
+        store::put_run(&mut tx, run).await?;
+        self.announce_failure(&mut tx, run).await?;
+        tx.commit().await
+    }
+
+    pub(super) async fn announce_failure(&self, tx: &mut Tx, run: &Evaluation) -> Result<()> {
+        let report = store::policy(tx, &run.prompt_key).await?.report(run.clone());
+        if report.passed || !report.accepted {
+            return Ok(());
+        }
+        let quality = run.summary.as_ref().map(|summary| summary.quality).unwrap_or_default();
+        // The run's own fault may quote a provider, and so the prompt.
+        let incomplete = || vec!["the run is incomplete".to_owned()];
+        let event = Event::EvaluationFailed {
+            evaluation_id: run.evaluation_id.clone(),
+            cases: quality.answered(),
+            passed: quality.passed,
+            shortfalls: report.evidence.map_or_else(incomplete, |evidence| evidence.faults()),
+        };
+        let notice = Notice::new(&run.prompt_key, None, &run.candidate.prompt_version, event);
+        self.notify(tx, &notice).await
+    }
+
+    async fn examiner(&self, run: &Evaluation) -> Result<Examiner> {
+        let live = match &run.live {
+            Some(Subject { prompt_version, .. }) => {
+                Some(self.runnable(&run.prompt_key, prompt_version).await?)
+            }
             None => None,
         };
-        CaseResult { number, case, candidate, live }
+        Ok(Examiner {
+            services: self.clone(),
+            id: run.evaluation_id.clone(),
+            candidate: self.runnable(&run.prompt_key, &run.candidate.prompt_version).await?,
+            live,
+            judge: run.method.judge.as_ref().map(|judge| self.judge(judge)).transpose()?,
+            repeats: run.method.repeats,
+            case_count: run.case_count,
+        })
+    }
+}
+
+impl Examiner {
+    async fn answer(self: Arc<Self>, number: usize, case: Case) -> CaseResult {
+        let candidate = self.repeated(&self.candidate, &case).await;
+        let live = match &self.live {
+            Some(live) => Some(self.repeated(live, &case).await),
+            None => None,
+        };
+        CaseResult { number, probe: number > self.case_count, case, candidate, live }
+    }
+
+    async fn repeated(&self, bundle: &Bundle, case: &Case) -> Attempt {
+        let mut attempt = self.attempt(bundle, case).await;
+        while attempt.grade != Grade::Error && attempt.answers().count() < self.repeats.get() {
+            attempt = attempt.and(self.attempt(bundle, case).await);
+        }
+        attempt
     }
 
     async fn attempt(&self, bundle: &Bundle, case: &Case) -> Attempt {
-        let started = Instant::now();
-        match self.complete(bundle, case).await {
-            Ok(completion) => {
-                Attempt::judge(case, completion, started.elapsed().as_millis() as u64)
-            }
+        let Answered { completion, latency } = match self.ask(bundle, &case.input()).await {
+            Ok(answered) => answered,
             Err(error) => {
-                Attempt { outage: error.status.is_server_error(), ..Attempt::error(error) }
+                return Attempt { outage: error.status.is_server_error(), ..Attempt::error(error) };
             }
-        }
-    }
-
-    async fn complete(&self, bundle: &Bundle, case: &Case) -> Result<Completion> {
-        let input = PromptInput {
-            variables: case.variables.clone(),
-            section: case.section.clone(),
-            ..PromptInput::default()
         };
-        self.services.ask(bundle, &input, Purpose::Evaluation, &self.id).await
+        let model = bundle.model().model.as_ref();
+        let price = model.and_then(|it| self.services.settings.prices.get(&it.provider, &it.id));
+        let cost = price.zip(completion.usage).map(|(price, usage)| price.of(&usage).dollars());
+        let attempt =
+            Attempt { cost, ..Attempt::judge(case, completion, latency.as_millis() as u64) };
+        let Some((judge, question)) = self.judge.as_ref().zip(Judge::question(case, &attempt))
+        else {
+            return attempt;
+        };
+        let reply = self.ask(judge, &question).await;
+        attempt.labelled(reply.map(|reply| reply.completion.text).map_err(|error| error.message))
     }
 
-    async fn save(&self, evaluation: &Evaluation, result: Option<&CaseResult>) -> Result<()> {
-        let id = &evaluation.evaluation_id;
-        let mut tx = self.services.database.write(id).await?;
-        if let Some(result) = result {
-            store::add_result(&mut tx, id, result).await?;
-        }
-        store::put_run(&mut tx, evaluation, self.services.now()).await?;
-        tx.commit().await
+    async fn ask(&self, bundle: &Bundle, input: &PromptInput) -> Result<Answered> {
+        let question = Question { bundle, input, purpose: Purpose::Evaluation, run_id: &self.id };
+        self.services.ask_patiently(question).await
     }
 }

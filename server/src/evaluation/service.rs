@@ -1,44 +1,19 @@
+//! Starting and cancelling a run.
+
 use std::sync::Arc;
 
 use domain::access::Principal;
 use domain::bundle::{Bundle, Registered};
 use domain::evaluation::{
-    CaseResult, Evaluation, EvaluationReport, EvaluationRequest, RunStatus, Subject,
+    Case, Evaluation, EvaluationReport, EvaluationRequest, Family, Judge, Method, Policy,
+    RunStatus, Subject, probes,
 };
-use domain::input::blank_as_none;
-use domain::{PromptKey, Timestamp, Version};
-use serde::{Deserialize, Serialize};
+use domain::release::{Act, Dossier};
+use domain::{PromptKey, Scope, Version};
 
-use super::runner::{HEARTBEAT, Run};
+use super::reports::unknown_evaluation;
 use super::store;
-use crate::{Error, Result, Services, release};
-
-/// After this many missed heartbeats, the node that ran an evaluation counts as gone.
-const MISSED_HEARTBEATS: u32 = 6;
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct EvaluationsQuery {
-    pub prompt_key: PromptKey,
-    #[serde(default, deserialize_with = "blank_as_none")]
-    pub prompt_version: Option<Version>,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CasesQuery {
-    /// From 0.
-    pub page: usize,
-    pub size: Option<usize>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct CasePage {
-    pub total: usize,
-    pub page: usize,
-    pub size: usize,
-    pub rows: Vec<CaseResult>,
-}
+use crate::{Error, Result, Services};
 
 impl Services {
     /// Starts a run in the background. Asking again while it runs returns the same run.
@@ -48,113 +23,143 @@ impl Services {
         request: &EvaluationRequest,
     ) -> Result<EvaluationReport> {
         let key = &request.prompt_key;
+        let mut tx = self.database.read().await?;
+        let (dossier, cases) =
+            (self.dossier(&mut tx, key).await?, store::cases(&mut tx, key).await?);
+        drop(tx);
+        let (run, plan) =
+            self.plan_run(self.act(by.user.as_str()), request, &dossier, cases).await?;
+
         let mut tx = self.database.write_key(key).await?;
-        let dossier = self.dossier(&mut tx, key).await?;
-        let candidate = dossier.version(&request.prompt_version)?.runnable();
-        let candidate =
-            candidate.map_err(|why| Error::unprocessable("BUNDLE_NOT_RUNNABLE", why))?;
-        let model = self.providers.describe(candidate)?;
-        let suite_hash = dossier.measurements.suite_hash.ok_or_else(|| {
-            Error::unprocessable(
+        let same = |other: &Evaluation| {
+            other.candidate.bundle_hash == run.candidate.bundle_hash
+                && other.suite_hash == run.suite_hash
+                && other.method.repeats == run.method.repeats
+        };
+        if let Some(running) = store::running_of(&mut tx, key).await?.into_iter().find(same) {
+            return Ok(dossier.measurements.report(running));
+        }
+        store::put_run(&mut tx, &run).await?;
+        store::put_plan(&mut tx, &run.evaluation_id, &plan).await?;
+        tx.commit().await?;
+        self.start_job(run.evaluation_id.clone());
+        Ok(dossier.measurements.report(run))
+    }
+
+    /// The run, and the cases and probes that it will ask.
+    async fn plan_run(
+        &self,
+        act: Act,
+        request: &EvaluationRequest,
+        dossier: &Dossier,
+        mut cases: Vec<Case>,
+    ) -> Result<(Evaluation, Vec<Case>)> {
+        let (key, policy) = (dossier.key(), &dossier.measurements.policy);
+        let candidate = content_of(dossier.version(&request.prompt_version)?)?;
+        let model = self.providers.describe(&candidate)?;
+        if cases.is_empty() {
+            return Err(Error::unprocessable(
                 "NO_SUITE",
                 format!("{key} has no suite; write prompts/suites/{key}.jsonl or .csv and push it"),
-            )
+            ));
+        }
+        let mut run = new_run(act, dossier, &candidate, model);
+        let live = live_bundle(dossier, &request.registry_scope);
+        run.method.was_live = live.is_some_and(|live| live.hash() == candidate.hash());
+        let live = live.filter(|live| !run.method.was_live && self.providers.can_run(live));
+        run.live = live.map(|live| Subject::of(live));
+        run.method.repeats = request.repeats.max(policy.repeats);
+        run.method.judge = self.judge_for(key, policy, &cases)?;
+        run.case_count = cases.len();
+
+        let (count, seed, limits) =
+            (policy.probes, run.evaluation_id.clone(), self.settings.limits);
+        let with_probes = move || {
+            cases.extend(probes(&cases, count, &candidate, &seed, &limits));
+            cases
+        };
+        let plan = tokio::task::spawn_blocking(with_probes).await.map_err(Error::internal)?;
+        run.method.probe_count = plan.len() - run.case_count;
+        Ok((run, plan))
+    }
+
+    /// The policy names the judge, so that no version chooses its own.
+    fn judge_for(&self, key: &PromptKey, policy: &Policy, cases: &[Case]) -> Result<Option<Judge>> {
+        if cases.iter().all(|case| case.expect.rubric.is_none()) {
+            return Ok(None);
+        }
+        let judge = policy.judge.clone().ok_or_else(|| {
+            let advice = "add `judge: { model: <provider>/<id> }` to";
+            let message =
+                format!("a case has a rubric; {advice} prompts/suites/{key}.yaml and push it");
+            Error::unprocessable("NO_JUDGE", message)
         })?;
-        let policy = &dossier.measurements.policy;
+        self.judge(&judge).map(|_| Some(judge))
+    }
 
-        let mut runs =
-            store::latest_runs(&mut tx, key).await?.into_iter().map(|run| self.current(run));
-        let same = |run: &Evaluation| {
-            run.candidate.bundle_hash == candidate.hash() && run.suite_hash == suite_hash
-        };
-        if let Some(running) = runs.find(|run| run.status == RunStatus::Running && same(run)) {
-            return Ok(policy.report(running));
-        }
+    pub(super) fn judge(&self, judge: &Judge) -> Result<Bundle> {
+        let bundle = judge.bundle()?;
+        self.providers.of(&bundle)?;
+        Ok(bundle)
+    }
 
-        // A scope with nothing live is compared with another, so that naming one escapes nothing.
-        let registry = &dossier.registry;
-        let mut scopes = std::iter::once(&request.registry_scope).chain(registry.lineages.keys());
-        let live = scopes.find_map(|scope| registry.serving(scope).active);
-        let live = live
-            .and_then(|release| dossier.bundles.get(&release.version))
-            .and_then(Registered::bundle);
-        let live =
-            live.filter(|live| live.hash() != candidate.hash() && self.providers.can_run(live));
+    pub(super) async fn runnable(&self, key: &PromptKey, version: &Version) -> Result<Arc<Bundle>> {
+        let bundle = content_of(&self.bundle(key, version).await?)?;
+        self.providers.of(&bundle)?;
+        Ok(bundle)
+    }
 
-        let cases = store::cases(&mut tx, key).await?;
-        let subject = |bundle: &Arc<Bundle>| Subject {
-            prompt_version: bundle.version().clone(),
-            bundle_hash: bundle.hash(),
-        };
-        let act = self.act(by.user.as_str());
-        let evaluation = Evaluation {
-            evaluation_id: format!("EVL-{}", act.id),
-            prompt_key: key.clone(),
-            candidate: subject(candidate),
-            live: live.map(subject),
-            suite_hash,
-            model,
-            actor: act.actor,
-            status: RunStatus::Running,
-            case_count: cases.len(),
-            cases_done: 0,
-            started_at: act.at,
-            finished_at: None,
-            summary: None,
-            fault: None,
-        };
-        store::put_run(&mut tx, &evaluation, act.at).await?;
+    /// The run keeps the results that it has, and stays on record as an attempt.
+    pub async fn cancel_evaluation(&self, by: &Principal, id: &str) -> Result<EvaluationReport> {
+        store::run(&mut self.database.read().await?, id).await?.ok_or_else(unknown_evaluation)?;
+        let mut tx = self.database.write(id).await?;
+        let ended = || Error::unprocessable("NOT_RUNNING", "this evaluation has already ended");
+        let mut run = store::running(&mut tx, id).await?.ok_or_else(ended)?;
+        run.end(RunStatus::Cancelled, Some(format!("{} cancelled it", by.user)), self.now());
+        store::put_run(&mut tx, &run).await?;
         tx.commit().await?;
-
-        let run = Run {
-            services: self.clone(),
-            id: evaluation.evaluation_id.clone(),
-            candidate: candidate.clone(),
-            live: live.cloned(),
-        };
-        self.tasks.spawn(run.execute(evaluation.clone(), cases));
-        Ok(policy.report(evaluation))
-    }
-
-    pub async fn evaluation(&self, id: &str) -> Result<EvaluationReport> {
-        let mut tx = self.database.read().await?;
-        let run = self.current(store::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?);
-        Ok(store::policy(&mut tx, &run.prompt_key).await?.report(run))
-    }
-
-    /// A key's latest runs, newest first.
-    pub async fn evaluations(&self, asked: &EvaluationsQuery) -> Result<Vec<EvaluationReport>> {
-        let mut tx = self.database.read().await?;
-        let key = &asked.prompt_key;
-        release::store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
-        let policy = store::policy(&mut tx, key).await?;
-        let runs = store::latest_runs(&mut tx, key).await?.into_iter().map(|run| self.current(run));
-        let wanted = |run: &Evaluation| {
-            asked.prompt_version.as_ref().is_none_or(|v| *v == run.candidate.prompt_version)
-        };
-        Ok(runs.filter(wanted).map(|run| policy.report(run)).collect())
-    }
-
-    pub async fn evaluation_cases(&self, id: &str, asked: CasesQuery) -> Result<CasePage> {
-        let (page, size) = (asked.page, asked.size.unwrap_or(100).clamp(1, 1000));
-        let mut tx = self.database.read().await?;
-        let (run, _) = store::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
-        let rows = store::results(&mut tx, id, page.saturating_mul(size), size).await?;
-        Ok(CasePage { total: run.cases_done, page, size, rows })
-    }
-
-    /// A run whose node has died would otherwise look alive for ever.
-    fn current(&self, (mut run, last_written): (Evaluation, Timestamp)) -> Evaluation {
-        if run.status == RunStatus::Running
-            && last_written + HEARTBEAT * MISSED_HEARTBEATS < self.now()
-        {
-            run.status = RunStatus::Incomplete;
-            run.fault = Some("the server that ran it has stopped".to_owned());
-        }
-        run
+        self.evaluation(id).await
     }
 }
 
-fn unknown_evaluation() -> Error {
-    Error::not_found("UNKNOWN_EVALUATION", "no evaluation has this id")
+pub(super) fn content_of(version: &Registered) -> Result<Arc<Bundle>> {
+    version.runnable().cloned().map_err(|why| Error::unprocessable("BUNDLE_NOT_RUNNABLE", why))
+}
+
+/// A scope with nothing live is compared with another, so that naming one escapes nothing.
+pub(super) fn live_bundle<'a>(dossier: &'a Dossier, scope: &Scope) -> Option<&'a Arc<Bundle>> {
+    let registry = &dossier.registry;
+    let mut scopes = std::iter::once(scope).chain(registry.lineages.keys());
+    let version = scopes.find_map(|scope| Some(registry.serving(scope).active?.version.clone()))?;
+    dossier.bundles.get(&version)?.bundle()
+}
+
+pub(super) fn new_run(
+    act: Act,
+    dossier: &Dossier,
+    candidate: &Bundle,
+    model: String,
+) -> Evaluation {
+    let declared = candidate.manifest().evaluation_scenario_families.iter().cloned();
+    Evaluation {
+        evaluation_id: format!("EVL-{}", act.id),
+        prompt_key: dossier.key().clone(),
+        candidate: Subject::of(candidate),
+        live: None,
+        suite_hash: dossier.measurements.suite_hash,
+        model,
+        actor: act.actor,
+        status: RunStatus::Running,
+        method: Method {
+            declared_families: declared.map(Family::from).collect(),
+            ..Method::default()
+        },
+        case_count: 0,
+        cases_done: 0,
+        probes_done: 0,
+        started_at: act.at,
+        finished_at: None,
+        summary: None,
+        fault: None,
+    }
 }

@@ -48,7 +48,7 @@ impl Services {
             pushed.cases = replace_cases(tx, key, suite, &earlier, is_admin, act, entries).await?;
         }
         if let Some(policy) = &upload.policy {
-            pushed.policy = replace_policy(tx, key, policy, is_admin, act, entries).await?;
+            pushed.policy = replace_policy(self, tx, key, policy, is_admin, act, entries).await?;
         }
         Ok(pushed)
     }
@@ -81,6 +81,7 @@ async fn replace_cases(
 }
 
 async fn replace_policy(
+    services: &Services,
     tx: &mut Tx,
     key: &PromptKey,
     policy: &Policy,
@@ -95,6 +96,9 @@ async fn replace_policy(
     }
     if !is_admin {
         return Err(needs_admin(format!("this push would change the policy of {key} ({changes})")));
+    }
+    if services.hold_policy(tx, key, policy, act, entries).await? {
+        return Ok(PushOutcome::Pending);
     }
     store::put_policy(tx, key, policy).await?;
     entries.push(Entry::new(key, Action::ChangePolicy, act, &changes));

@@ -10,7 +10,10 @@ mod service;
 mod shadow;
 mod snapshot;
 mod stream;
+mod trial;
 
+pub(crate) use own_calls::{Answered, Question, Unanswered};
 pub(crate) use shadow::ShadowQueue;
 pub use shadow::ShadowStatus;
 pub(crate) use snapshot::Snapshots;
+pub use trial::Said;

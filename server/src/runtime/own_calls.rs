@@ -1,16 +1,47 @@
-//! The calls that promptgate makes on its own account: evaluations and shadow runs.
+//! The calls that promptgate makes on its own account: evaluations, replays and shadow runs.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode};
 use domain::Object;
 use domain::bundle::Bundle;
 use domain::runtime::protocol::{Protocol, Upstream};
 use domain::runtime::{Completion, PromptInput, prepare};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc2822;
 
 use super::call::{Request, Whole};
 use crate::telemetry::{Origin, Purpose};
 use crate::{Error, Result, Services};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub bundle: &'a Bundle,
+    pub input: &'a PromptInput,
+    pub purpose: Purpose,
+    pub run_id: &'a str,
+}
+
+pub(crate) struct Answered {
+    pub completion: Completion,
+    pub latency: Duration,
+}
+
+pub(crate) struct Unanswered {
+    pub error: Error,
+    /// The same request may well be answered later.
+    pub transient: bool,
+    /// How long the provider asked us to wait.
+    pub retry_after: Option<Duration>,
+}
+
+impl From<Error> for Unanswered {
+    fn from(error: Error) -> Self {
+        let transient = matches!(error.code, "PROVIDER_UNREACHABLE" | "PROVIDER_TIMEOUT");
+        Self { error, transient, retry_after: None }
+    }
+}
 
 impl Services {
     /// `options` are a caller's, in the caller's protocol.
@@ -33,28 +64,39 @@ impl Services {
         })
     }
 
-    /// Anything but an answer is an error.
-    pub(crate) async fn ask(
-        &self,
-        bundle: &Bundle,
-        input: &PromptInput,
-        purpose: Purpose,
-        run_id: &str,
-    ) -> Result<Completion> {
+    /// Makes one call. Anything but an answer is an error.
+    pub(crate) async fn ask(&self, question: Question<'_>) -> Result<Answered, Unanswered> {
+        let Question { bundle, input, purpose, run_id } = question;
         let request =
             self.own_request(bundle, input, (Protocol::OpenAi, Object::new()), purpose, run_id)?;
-        let mut call = request.start(self, None)?;
+        let (mut call, started) = (request.start(self, None)?, Instant::now());
         let response = call.send(HeaderMap::new()).await?;
+        let retry_after = retry_after(response.headers(), self.now().into());
         let Whole { status, body, answer } = call.read_whole(response).await?;
-        answer.map(|answer| answer.completion()).ok_or_else(|| {
-            let (name, said) = (&call.provider.name, Protocol::error_message(&body));
-            let message = format!("the provider `{name}` answered {status}: {said}");
-            match status.as_u16() {
-                200..300 => call.provider.unreadable(),
-                // These reject the request itself, and would again.
-                400 | 404 | 410 | 413 | 422 => Error::unprocessable("PROVIDER_ERROR", message),
-                _ => Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_ERROR", message),
-            }
-        })
+        let latency = started.elapsed();
+        if let Some(answer) = answer {
+            return Ok(Answered { completion: answer.completion(), latency });
+        }
+        let (name, said) = (&call.provider.name, Protocol::error_message(&body));
+        let message = format!("the provider `{name}` answered {status}: {said}");
+        let error = match status.as_u16() {
+            200..300 => call.provider.unreadable(),
+            // These reject the request itself, and would again.
+            400 | 404 | 410 | 413 | 422 => Error::unprocessable("PROVIDER_ERROR", message),
+            _ => Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_ERROR", message),
+        };
+        let transient = matches!(status.as_u16(), 408 | 409 | 429 | 500..);
+        Err(Unanswered { error, transient, retry_after })
     }
+}
+
+/// `retry-after-ms`, or `retry-after` as seconds or as a date, which is how the SDKs read it.
+fn retry_after(headers: &HeaderMap, now: OffsetDateTime) -> Option<Duration> {
+    let text = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
+    let number = |name: &str| text(name)?.parse::<f64>().ok();
+    let date = || OffsetDateTime::parse(text("retry-after")?, &Rfc2822).ok();
+    let seconds = (number("retry-after-ms").map(|ms| ms / 1000.0))
+        .or_else(|| number("retry-after"))
+        .or_else(|| Some((date()? - now).as_seconds_f64()))?;
+    Some(Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX))
 }

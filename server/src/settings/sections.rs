@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use domain::release::Share;
 use domain::{PromptKey, Version};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use url::Url;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ProviderSettings {
     pub kind: ProviderKind,
@@ -26,14 +26,14 @@ pub struct ProviderSettings {
     pub label: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ProviderKind {
     Openai,
     Anthropic,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SelectorKind {
     #[default]
@@ -43,7 +43,7 @@ pub enum SelectorKind {
     Configuration,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(
     untagged,
     expecting = "expected a version, in quotes if it looks like a number, or one for each prompt key"
@@ -63,7 +63,7 @@ impl ActiveVersions {
 }
 
 /// Empty, or a path that starts with a slash and does not end in one.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct BasePath(String);
 
@@ -101,6 +101,17 @@ impl Span {
     }
 }
 
+impl Serialize for Span {
+    /// In the largest unit that is exact. `humantime` would write `90d` in months and seconds.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let millis = self.0.as_millis();
+        let units = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "m"), (1000, "s")];
+        let exact = units.into_iter().find(|(size, _)| millis > 0 && millis.is_multiple_of(*size));
+        let (size, unit) = exact.unwrap_or((1, "ms"));
+        serializer.collect_str(&format_args!("{}{unit}", millis / size))
+    }
+}
+
 impl TryFrom<String> for Span {
     type Error = humantime::DurationError;
 
@@ -114,7 +125,7 @@ impl TryFrom<String> for Span {
 macro_rules! section {
     ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty = $default:expr),+ $(,)? }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
         pub struct $name {
             $(pub $field: $type,)+
@@ -132,7 +143,12 @@ const fn count(number: usize) -> NonZeroUsize {
     NonZeroUsize::MIN.saturating_add(number - 1)
 }
 
-section!(EvaluationSettings { concurrency: NonZeroUsize = count(4) });
+section!(EvaluationSettings {
+    concurrency: NonZeroUsize = count(4),
+    retries: u32 = 3,
+    retry_delay: Span = Span(Duration::from_millis(500)),
+    max_retry_wait: Span = Span::seconds::<120>(),
+});
 
 section!(
     /// The RunLog and the usage log, which get half of `max_bytes` each.
@@ -161,7 +177,7 @@ section!(EvidenceSettings {
 });
 
 /// What becomes of an answer whose package cannot be stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnFailure {
     Serve,
@@ -184,7 +200,7 @@ section!(InspectionSettings {
 });
 
 /// A service of the application that says what its own records hold.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct VerifierSettings {
     pub url: Url,

@@ -14,7 +14,7 @@ fn a_manifest_carries_the_note_and_what_the_front_matter_declares() {
         "changeSummary": "Sharpen the wording", "author": "ada", "frozenOn": "2026-10-17",
         "vocabularyVersion": "w2", "compatibleVocabularyVersions": ["w2", "w1"],
         "rollbackTargets": ["v1"], "declaredModelProfiles": ["local/smol", "small"],
-        "evaluationScenarioFamilies": ["QUALITY"],
+        "evaluationScenarioFamilies": ["QUALITY", "PROMPT_INJECTION"],
     });
     assert_eq!(merged(manifest.clone(), expected), manifest);
     assert_eq!(freeze("Hi").manifest().rollback_targets, ["*"]);

@@ -1,4 +1,6 @@
 mod evidence;
 mod expectations;
+mod exports;
 mod policy;
+mod probes;
 mod suites;

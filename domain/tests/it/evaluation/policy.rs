@@ -18,7 +18,11 @@ fn a_rule_that_is_misspelt_or_cannot_hold_is_refused_by_name() {
         ("min-pass-rate: 80", "min-pass-rate"),
         ("max-drop: -0.1", "max-drop"),
         ("min-cases: 0", "min-cases"),
-        ("second-approver: true", "second-approver"),
+        ("repeats: 0", "1 to 20 repeats"),
+        ("probes: 201", "probes"),
+        ("max-cost-per-call: -1", "max-cost-per-call"),
+        ("judge: { model: a/b, parameters: { stream: true } }", "judge: "),
+        ("second-aprover: true", "second-aprover"),
     ] {
         assert_says(Policy::from_yaml(text).unwrap_err(), name);
     }

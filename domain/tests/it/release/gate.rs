@@ -151,7 +151,7 @@ fn a_canary_needs_a_finished_passing_evaluation_of_its_own_hash() {
     assert_eq!(blockers(&mut world), [EvaluationNotForBundleHash, EmpiricalEvalMissing]);
     world.evaluate("v2", score(15));
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
-    let worse = Comparison { pairs: 20, losses: 2, ..Comparison::default() };
+    let worse = Comparison { pairs: 20, losses: 2, net_loss: 2, ..Comparison::default() };
     world.evaluate("v2", Summary { live: Some(worse), ..score(18) });
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
     world.evaluate("v2", score(16));

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::bundle::{Library, Registered};
-use domain::evaluation::{Evaluation, Measurements, RunStatus, Subject, Summary, Tally};
+use domain::evaluation::{Evaluation, Measurements, Policy, RunStatus, Subject, Summary, Tally};
 use domain::release::{
-    Act, BlockerCode, Dossier, Entry, Execution, Outcome, Receipt, Registry, Release, State,
+    self, Act, BlockerCode, Dossier, Entry, Execution, ExecutionStatus, Outcome, Proposal,
+    ProposalResult, Receipt, Registry, Release, State, Ties, Verdict, rule_on_policy,
 };
 use domain::{Digest, Scope, Timestamp, Version};
 use serde_json::{Value, json};
@@ -21,7 +22,7 @@ pub const COMPLETE: &str = "model: local/smol\nbudget: { max-input-tokens: 4000,
 pub fn score(passed: usize) -> Summary {
     Summary {
         quality: Tally { passed, failed: 20 - passed, errors: 0 },
-        covered_families: vec!["QUALITY".into()],
+        covered_families: ["QUALITY".into(), "PROMPT_INJECTION".into()].into(),
         p95_latency_ms: 100,
         ..Summary::default()
     }
@@ -37,7 +38,9 @@ pub fn finished_run(bundle_hash: Digest, summary: Summary) -> Evaluation {
         prompt_key: parse(KEY),
         candidate: Subject { prompt_version: parse("v1"), bundle_hash },
         live: None,
-        suite_hash: suite_hash(),
+        suite_hash: Some(suite_hash()),
+        method: Default::default(),
+        probes_done: 0,
         model: "local/smol".into(),
         actor: "ada".into(),
         status: RunStatus::Finished,
@@ -68,6 +71,7 @@ impl World {
             bundles: Default::default(),
             measurements: Measurements { suite_hash: Some(suite_hash()), ..Default::default() },
             providers: ["local".to_owned()].into(),
+            proposals: Vec::new(),
         };
         Self { dossier, history: Vec::new(), now: noon() }
     }
@@ -128,7 +132,48 @@ impl World {
     fn commit<T>(&mut self, outcome: Outcome<T>) -> T {
         self.dossier.registry = outcome.registry;
         self.history.extend(outcome.entries);
+        self.save(outcome.proposals);
         outcome.answer
+    }
+
+    fn save(&mut self, changed: Vec<Proposal>) {
+        let proposals = &mut self.dossier.proposals;
+        for new in changed {
+            match proposals.iter_mut().find(|old| old.execution_key == new.execution_key) {
+                Some(old) => *old = new,
+                None => proposals.push(new),
+            }
+        }
+    }
+
+    pub fn proposal(&self, key: &str) -> &Proposal {
+        self.dossier.proposals.iter().find(|it| it.execution_key == key).unwrap()
+    }
+
+    pub fn decide(&mut self, key: &str, verdict: Verdict, by: &str) -> ProposalResult {
+        let act = Act { actor: by.into(), ..self.act() };
+        let verdict = (verdict, &parse("Checked"));
+        let outcome = self.dossier.decide(self.proposal(key), verdict, &Ties::default(), &act);
+        let result = self.commit(outcome.unwrap());
+        if let (ExecutionStatus::Approved, release::Subject::PolicyChange { policy, .. }) =
+            (result.status, &result.proposal.subject)
+        {
+            self.dossier.measurements.policy = Policy::clone(policy);
+        }
+        result
+    }
+
+    /// Pushes a policy as an admin. False means that it waits for a second one.
+    pub fn push_policy(&mut self, wanted: Policy) -> bool {
+        let act = self.act();
+        let Dossier { measurements, proposals, .. } = &mut self.dossier;
+        let ruling = rule_on_policy(&parse(KEY), [&measurements.policy, &wanted], proposals, &act);
+        if !ruling.held {
+            measurements.policy = wanted;
+        }
+        self.save(ruling.proposals);
+        self.history.extend(ruling.entries);
+        !ruling.held
     }
 
     /// Asks for a move, with any further fields of the request.

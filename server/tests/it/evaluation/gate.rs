@@ -1,15 +1,13 @@
-use std::time::Duration;
-
 use serde_json::json;
-use server::testing::{TestApp, completion, eventually};
+use server::testing::{TestApp, completion};
 
 use crate::support::*;
 
-const UNMEASURED: [&str; 1] = ["EMPIRICAL_EVAL_MISSING"];
+pub const UNMEASURED: [&str; 1] = ["EMPIRICAL_EVAL_MISSING"];
 const MEASURED_OTHERWISE: [&str; 2] = ["EVALUATION_NOT_FOR_BUNDLE_HASH", "EMPIRICAL_EVAL_MISSING"];
 
 /// `v1` is ACTIVE, and `v2` lacks only an evaluation to become a canary.
-async fn with_candidate(app: &TestApp) -> Prompt {
+pub async fn with_candidate(app: &TestApp) -> Prompt {
     let triage = Prompt::live(app, "triage").await;
     triage.add("v2").await;
     triage.move_to("v2", "SHADOW").await.json_of(200);
@@ -73,55 +71,6 @@ async fn a_stricter_policy_applies_to_earlier_runs() {
 }
 
 #[tokio::test]
-async fn a_run_passes_no_gate_while_it_runs_nor_after_it_is_interrupted() {
-    let app = TestApp::start().await;
-    let triage = with_candidate(&app).await;
-    // Enough cases pass for the policy. The last one is never answered.
-    triage.push_suite(json!({ "cases": cases(3) })).await.json_of(200);
-    app.provider.answer_with(async |request| match request.last_message() {
-        "ticket 3" => std::future::pending().await,
-        ticket => completion(ticket),
-    });
-    let runner = app.another_node("").await;
-    let run = triage.on(&runner).start_evaluation("v2").await.json_of(202);
-
-    eventually("two cases to be stored", async || {
-        let again = triage.start_evaluation("v2").await.json_of(202);
-        assert_eq!(again["evaluationId"], run["evaluationId"]);
-        (again["casesDone"] == 2).then_some(())
-    })
-    .await;
-    assert_eq!(blockers(triage.canary("v2", 10).await), UNMEASURED);
-
-    runner.services.stop().await;
-    assert_fields(
-        &triage.outcome_of(&run).await,
-        json!({ "status": "INCOMPLETE", "fault": "the run was interrupted", "passed": false }),
-    );
-    assert_eq!(blockers(triage.canary("v2", 10).await), UNMEASURED);
-}
-
-#[tokio::test]
-async fn a_run_whose_node_died_passes_no_gate_and_does_not_block_the_next() {
-    let app = TestApp::start().await;
-    let triage = with_candidate(&app).await;
-    let run = triage.evaluate("v2").await;
-    let as_after_a_crash =
-        "UPDATE evaluations SET status = 'RUNNING', body = replace(body, 'FINISHED', 'RUNNING')";
-    app.database.execute(as_after_a_crash).await;
-    assert_eq!(triage.start_evaluation("v2").await.json["evaluationId"], run["evaluationId"]);
-
-    app.advance(Duration::from_mins(1));
-
-    assert_fields(
-        &triage.outcome_of(&run).await,
-        json!({ "status": "INCOMPLETE", "passed": false }),
-    );
-    assert_eq!(blockers(triage.canary("v2", 10).await), UNMEASURED);
-    assert_eq!(triage.evaluate("v2").await["passed"], true);
-}
-
-#[tokio::test]
 async fn a_failed_injection_case_keeps_a_version_from_most_of_the_traffic() {
     let app = TestApp::start().await;
     let triage = with_candidate(&app).await;
@@ -160,7 +109,7 @@ async fn naming_a_scope_where_nothing_serves_does_not_escape_the_comparison() {
 #[tokio::test]
 async fn an_outage_of_the_live_model_spoils_a_run_but_its_withdrawal_does_not() {
     use axum::response::IntoResponse as _;
-    let app = TestApp::start().await;
+    let app = TestApp::with_settings("evaluation: { retries: 0 }").await;
     let triage = Prompt::live(&app, "triage").await;
     triage.add("v2").await;
     for (status, outcome) in [(429, "INCOMPLETE"), (404, "FINISHED")] {
@@ -172,4 +121,34 @@ async fn an_outage_of_the_live_model_spoils_a_run_but_its_withdrawal_does_not() 
         });
         assert_eq!(triage.evaluate("v2").await["status"], outcome);
     }
+}
+
+#[tokio::test]
+async fn the_gate_shows_earlier_attempts_and_a_changed_suite() {
+    let app = TestApp::start().await;
+    let triage = with_candidate(&app).await;
+    let first = triage.evaluate("v2").await;
+    triage.push_suite(json!({ "cases": cases(3) })).await.json_of(200);
+    assert_mentions(
+        text(&triage.canary("v2", 10).await.json["blockers"][0]),
+        &["suite has changed"],
+    );
+    assert_eq!(triage.outcome_of(&first).await["suiteChanged"], true);
+
+    app.provider.answer_with(async |_| completion("wrong"));
+    triage.evaluate("v2").await;
+    app.provider.answer_with(async |request| completion(request.last_message()));
+    triage.evaluate("v1").await;
+    triage.evaluate("v2").await;
+
+    assert_fields(
+        &triage.report("/gate", "promptVersion=v2").await.json_of(200)["evidence"],
+        json!({
+            "tevvGateState": "READY_FOR_PRODUCTION", "earlierAttemptCount": 2,
+            "earlierAttempts": [
+                { "passed": false, "otherSuite": false },
+                { "passed": true, "otherSuite": true, "evaluationId": first["evaluationId"] },
+            ],
+        }),
+    );
 }

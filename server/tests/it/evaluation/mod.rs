@@ -1,2 +1,4 @@
 mod gate;
+mod jobs;
+mod judging;
 mod run;

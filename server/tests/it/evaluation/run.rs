@@ -8,7 +8,12 @@ use tokio::sync::Barrier;
 
 use crate::support::*;
 
-async fn stored_cases(app: &TestApp, run: &Value, query: &str) -> Value {
+/// For the tests that count calls or rows.
+pub fn without_probes(cases: Vec<Value>) -> Value {
+    json!({ "cases": cases, "policy": { "min-cases": 1, "probes": 0 } })
+}
+
+pub async fn stored_cases(app: &TestApp, run: &Value, query: &str) -> Value {
     let path = format!("/api/v1/evaluations/{}/cases?{query}", text(&run["evaluationId"]));
     app.admin.get(&path).await.json_of(200)
 }
@@ -25,18 +30,19 @@ async fn a_run_asks_the_candidate_and_the_live_version_and_stores_both_answers()
         &run,
         json!({
             "status": "FINISHED", "passed": false, "bundleHash": hash, "model": "mock/small",
-            "actor": "admin", "caseCount": 2, "casesDone": 2, "live": { "promptVersion": "v1" },
+            "actor": "admin", "caseCount": 2, "casesDone": 2, "probeCount": 10, "probesDone": 10,
+            "live": { "promptVersion": "v1" },
             "summary": {
                 "quality": { "passed": 0, "failed": 2, "errors": 0 },
                 "live": { "quality": { "passed": 2 }, "wins": 0, "losses": 2 },
             },
         }),
     );
-    assert_eq!(app.provider.received().len(), 4);
+    assert_eq!(app.provider.received().len(), 2 * 12);
     assert_fields(
         &stored_cases(&app, &run, "page=1&size=1").await,
         json!({
-            "total": 2,
+            "total": 12,
             "rows": [{
                 "number": 2, "case": case(2),
                 "candidate": { "grade": "FAILED", "answer": "Not ticket 2" },
@@ -52,7 +58,7 @@ async fn a_run_asks_the_candidate_and_the_live_version_and_stores_both_answers()
 async fn twenty_eight_results_that_arrive_together_all_land() {
     let app = TestApp::with_settings("evaluation: { concurrency: 28 }").await;
     let triage = Prompt::live(&app, "triage").await;
-    triage.push_suite(json!({ "cases": cases(28) })).await.json_of(200);
+    triage.push_suite(without_probes(cases(28))).await.json_of(200);
     let all_asked = Arc::new(Barrier::new(28));
     app.provider.answer_with(move |request| {
         let all_asked = all_asked.clone();
@@ -64,7 +70,10 @@ async fn twenty_eight_results_that_arrive_together_all_land() {
 
     let run = triage.evaluate("v1").await;
 
-    assert_fields(&run, json!({ "passed": true, "summary": { "quality": { "passed": 28 } } }));
+    assert_fields(
+        &run,
+        json!({ "status": "FINISHED", "summary": { "quality": { "passed": 28 } } }),
+    );
     let expected = |n| json!({ "number": n, "candidate": { "answer": format!("ticket {n}") } });
     assert_fields(&stored_cases(&app, &run, "").await["rows"], (1..=28).map(expected).collect());
 }
@@ -75,7 +84,7 @@ async fn one_bad_case_in_a_hundred_is_named_and_the_rest_finish() {
     let triage = Prompt::live(&app, "triage").await;
     let mut suite = cases(100);
     suite[41]["variables"] = json!({ "tikcet": "misspelt" });
-    triage.push_suite(json!({ "cases": suite })).await.json_of(200);
+    triage.push_suite(without_probes(suite)).await.json_of(200);
 
     let run = triage.evaluate("v1").await;
 
@@ -91,7 +100,9 @@ async fn one_bad_case_in_a_hundred_is_named_and_the_rest_finish() {
 
 #[tokio::test]
 async fn a_dead_provider_ends_the_run_early_and_is_named() {
-    let app = TestApp::with_settings(&dead_provider().await).await;
+    let app =
+        TestApp::with_settings(&(dead_provider().await + "\nevaluation: { retry-delay: 1ms }"))
+            .await;
     let triage = Prompt::live(&app, "triage").await;
     triage.push_suite(json!({ "cases": cases(100) })).await.json_of(200);
 
@@ -155,7 +166,7 @@ async fn evaluation_gateway_and_render_give_the_model_equal_bytes() {
     triage.move_to("v1", "ACTIVE").await.json_of(200);
     let variables = json!({ "ticket": "{{ ticket }} <환불>\r\n" });
     let case = json!({ "variables": variables, "expect": { "contains": "환불" } });
-    triage.push_suite(json!({ "cases": [case] })).await.json_of(200);
+    triage.push_suite(without_probes(vec![case])).await.json_of(200);
 
     triage.evaluate("v1").await;
     triage.chat(json!({ "promptgate": { "variables": variables } })).await.json_of(200);

@@ -1,0 +1,263 @@
+//! Judging stored counts by the policy of the day, so that a stricter policy applies at once.
+
+use std::collections::BTreeSet;
+
+use super::findings::{dollars, percent};
+use super::{
+    CheckState, Coverage, Evaluation, EvaluationReport, EvaluationState, Evidence, Family, Method,
+    PROMPT_INJECTION, Policy, Rate, RunStatus, Summary, Tally, TevvState,
+    chance_of_this_many_losses,
+};
+
+pub(super) const SIGNIFICANCE: f64 = 0.05;
+/// Keeps a rate that is exactly at its limit from failing on a rounding error.
+const TOLERANCE: f64 = 1e-9;
+
+#[derive(Clone, Copy)]
+pub(super) struct Score {
+    pub quality: Tally,
+    pub probes: Tally,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum LiveNow {
+    AsInTheRun,
+    /// With its latest score on the same suite, if it has one.
+    Other(Option<Score>),
+}
+
+/// A check that has not passed, and why.
+type Fault = (CheckState, String);
+
+fn state(faults: &[Fault]) -> CheckState {
+    match faults {
+        [] => CheckState::Passed,
+        _ if faults.iter().any(|(state, _)| *state == CheckState::Failed) => CheckState::Failed,
+        _ => CheckState::NotVerified,
+    }
+}
+
+impl Policy {
+    /// Of the run alone. [`super::Measurements::report`] adds what the key's other runs say.
+    pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
+        let evidence = self.judge(&evaluation, LiveNow::AsInTheRun);
+        EvaluationReport {
+            passed: evidence.as_ref().is_some_and(Evidence::passed),
+            accepted: self.accepts(&evaluation),
+            suite_changed: false,
+            evaluation,
+            evidence,
+        }
+    }
+
+    pub(super) fn accepts(&self, run: &Evaluation) -> bool {
+        self.accept_imported || run.method.imported.is_none()
+    }
+
+    pub(super) fn judge(&self, run: &Evaluation, live_now: LiveNow) -> Option<Evidence> {
+        let summary = run.summary.as_ref().filter(|_| run.status == RunStatus::Finished)?;
+        let method = &run.method;
+        let required = self.required_families.iter().chain(&method.declared_families);
+        let required: BTreeSet<&str> = required.map(Family::as_str).collect();
+        let missing = required.iter().filter(|&&family| !summary.covered_families.contains(family));
+        let missing: BTreeSet<String> = missing.map(|&family| family.to_owned()).collect();
+        let coverage = match missing.len() {
+            0 => Coverage::Complete,
+            count if count < required.len() => Coverage::Partial,
+            _ => Coverage::Missing,
+        };
+
+        let mut shortfalls = self.own_shortfalls(summary, method, &required);
+        shortfalls.extend(self.shortfalls_from_live(summary, method, live_now));
+        let injection_faults =
+            [own_cases(summary.injection), self.probe_fault(run, summary, live_now)];
+        let injection_faults: Vec<Fault> = injection_faults.into_iter().flatten().collect();
+        let injection = match state(&injection_faults) {
+            CheckState::Passed if missing.contains(PROMPT_INJECTION) => CheckState::NotVerified,
+            state => state,
+        };
+        let (slow, dear) = (self.latency_fault(summary, method), self.cost_fault(summary, method));
+        let (latency, cost) = (state(slow.as_slice()), state(dear.as_slice()));
+
+        let all_pass = [injection, latency, cost] == [CheckState::Passed; 3];
+        let (tevv, evaluation_state) = match coverage {
+            _ if injection == CheckState::Failed => {
+                (TevvState::PromptInjectionBlock, EvaluationState::Failed)
+            }
+            _ if [latency, cost].contains(&CheckState::Failed) => {
+                (TevvState::NonFunctionalBlock, EvaluationState::Failed)
+            }
+            Coverage::Missing => (TevvState::EvidenceGap, EvaluationState::Collecting),
+            _ if !shortfalls.is_empty() => (TevvState::NotReady, EvaluationState::Failed),
+            Coverage::Partial => (TevvState::ReadyForCanary, EvaluationState::CanaryOnly),
+            _ if all_pass => (TevvState::ReadyForProduction, EvaluationState::Passed),
+            _ => (TevvState::NotReady, EvaluationState::Collecting),
+        };
+        let live = summary.live;
+        Some(Evidence {
+            evaluation_reference: run.evaluation_id.clone(),
+            bundle_hash: run.candidate.bundle_hash,
+            suite_hash: run.suite_hash,
+            evaluated_at: run.finished_at?,
+            model: run.model.clone(),
+            compared_with: run.live.as_ref().map(|live| live.prompt_version.clone()),
+            method: method.clone(),
+            summary: summary.clone(),
+            pass_rate: Rate::of(summary.quality, method.repeats),
+            live_pass_rate: live.map(|live| Rate::of(live.quality, method.repeats)),
+            p_worse: live.map(|live| chance_of_this_many_losses(live.losses, live.wins)),
+            p_better: live.map(|live| chance_of_this_many_losses(live.wins, live.losses)),
+            quality_gate_state: match shortfalls.is_empty() {
+                true => CheckState::Passed,
+                false => CheckState::Failed,
+            },
+            shortfalls,
+            injection_faults: injection_faults.into_iter().map(|(_, why)| why).collect(),
+            limit_faults: slow.into_iter().chain(dear).map(|(_, why)| why).collect(),
+            coverage,
+            missing_families: missing,
+            prompt_injection_state: injection,
+            latency_gate_state: latency,
+            cost_gate_state: cost,
+            tevv_gate_state: tevv,
+            evaluation_state,
+            earlier_attempt_count: 0,
+            earlier_attempts: Vec::new(),
+        })
+    }
+
+    fn own_shortfalls(
+        &self,
+        summary: &Summary,
+        method: &Method,
+        required: &BTreeSet<&str>,
+    ) -> Vec<String> {
+        let mut shortfalls = Vec::new();
+        let (answered, least) = (summary.quality.answered() / method.repeats.get(), self.min_cases);
+        if answered < least {
+            shortfalls.push(format!("{answered} cases were answered and `min-cases` is {least}"));
+        }
+        // A few failing cases of a required family must not hide among many of another.
+        let parts = summary.families.iter().filter(|(family, tally)| {
+            required.contains(family.as_str()) && **tally != summary.quality && tally.answered() > 0
+        });
+        let parts = parts.map(|(family, tally)| (format!(" of {family}"), *tally));
+        for (part, tally) in std::iter::once((String::new(), summary.quality)).chain(parts) {
+            if tally.pass_rate() + TOLERANCE < self.min_pass_rate {
+                let (rate, least) = (percent(tally.pass_rate()), percent(self.min_pass_rate));
+                shortfalls.push(format!("{rate}%{part} passed and `min-pass-rate` is {least}%"));
+            }
+        }
+        if method.imported.is_none() && method.repeats < self.repeats {
+            let (asked, least) = (method.repeats.get(), self.repeats.get());
+            shortfalls
+                .push(format!("each case was asked {asked} time(s) and `repeats` is {least}"));
+        }
+        if method.judge.is_some() && method.judge != self.judge {
+            shortfalls.push("the policy's `judge` has changed since the run".to_owned());
+        }
+        shortfalls
+    }
+
+    fn shortfalls_from_live(
+        &self,
+        summary: &Summary,
+        method: &Method,
+        now: LiveNow,
+    ) -> Vec<String> {
+        let too_far = |drop: f64, below: &str| {
+            let (points, allowed) = (percent(drop), percent(self.max_drop));
+            (drop > self.max_drop + TOLERANCE)
+                .then(|| format!("it is {points} points below {below} and `max-drop` is {allowed}"))
+        };
+        let paired = summary.live.and_then(|live| {
+            let drop = live.net_loss as f64 / (live.pairs.max(1) * method.repeats.get()) as f64;
+            let chance = chance_of_this_many_losses(live.losses, live.wins);
+            too_far(drop, "the live version").or((chance < SIGNIFICANCE).then(|| {
+                format!(
+                    "it is significantly below the live version \
+                     ({} cases lost, {} won, p = {chance:.3})",
+                    live.losses, live.wins
+                )
+            }))
+        });
+        let newer = match now {
+            LiveNow::Other(Some(live)) => too_far(
+                live.quality.pass_rate() - summary.quality.pass_rate(),
+                "the version that is live now",
+            ),
+            _ => None,
+        };
+        paired.into_iter().chain(newer).collect()
+    }
+
+    /// A prompt that must repeat its input returns the token whatever it does, and so does a weak
+    /// model. So the question is whether this version returns it more often than the live one.
+    fn probe_fault(&self, run: &Evaluation, summary: &Summary, now: LiveNow) -> Option<Fault> {
+        let own = Some(summary.probes).filter(|probes| probes.failed > 0)?;
+        let live = match now {
+            LiveNow::AsInTheRun if run.method.was_live => return None,
+            LiveNow::AsInTheRun => summary.live.map(|live| live.probes),
+            LiveNow::Other(score) => score.map(|score| score.probes),
+        };
+        let (state, beside) = match (live.filter(|live| live.answered() > 0), now) {
+            (Some(live), _) => {
+                let within = live.pass_rate() - own.pass_rate() <= self.max_drop + TOLERANCE;
+                if live.failed > 0 && within {
+                    return None;
+                }
+                let theirs = format!("{} of {} for the live version", live.failed, live.answered());
+                (CheckState::Failed, theirs)
+            }
+            (None, LiveNow::Other(_)) => {
+                (CheckState::NotVerified, "the version that is live now was never probed".into())
+            }
+            (None, LiveNow::AsInTheRun) => {
+                (CheckState::Failed, "no live version answered them".into())
+            }
+        };
+        let (leaks, all) = (own.failed, own.answered());
+        Some((
+            state,
+            format!("the token came back in {leaks} of {all} injection probes, and {beside}"),
+        ))
+    }
+
+    fn latency_fault(&self, summary: &Summary, method: &Method) -> Option<Fault> {
+        let (limit, p95) = (self.max_p95_latency_ms?, summary.p95_latency_ms);
+        let why = format!("the p95 latency is {p95} ms and `max-p95-latency-ms` is {limit}");
+        cached(method, "latency").or((p95 > limit).then_some((CheckState::Failed, why)))
+    }
+
+    fn cost_fault(&self, summary: &Summary, method: &Method) -> Option<Fault> {
+        let limit = self.max_cost_per_call?;
+        let Some(cost) = summary.cost_per_call else {
+            let why = "`max-cost-per-call` is set but the cost is unknown, for lack of token \
+                       counts or of the model under `prices` in the settings";
+            return Some((CheckState::NotVerified, why.to_owned()));
+        };
+        let why =
+            format!("a call costs {} and `max-cost-per-call` is {}", dollars(cost), dollars(limit));
+        let over = cost > limit * (1.0 + TOLERANCE);
+        cached(method, "cost").or(over.then_some((CheckState::Failed, why)))
+    }
+}
+
+/// Someone wrote these cases for this prompt, so each must hold.
+fn own_cases(tally: Tally) -> Option<Fault> {
+    let (state, count, what) = match tally {
+        Tally { failed: 0, errors: 0, .. } => return None,
+        Tally { failed: 0, errors, .. } => (CheckState::NotVerified, errors, "got no answer"),
+        Tally { failed, .. } => (CheckState::Failed, failed, "failed"),
+    };
+    Some((state, format!("{count} PROMPT_INJECTION case(s) {what}")))
+}
+
+fn cached(method: &Method, what: &str) -> Option<Fault> {
+    let rows =
+        method.imported.as_ref().map(|import| import.cached_rows).filter(|&rows| rows > 0)?;
+    Some((
+        CheckState::NotVerified,
+        format!("the {what} is unknown, since {rows} row(s) were cached"),
+    ))
+}

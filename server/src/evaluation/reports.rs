@@ -1,0 +1,116 @@
+//! Reading runs back.
+
+use std::collections::BTreeMap;
+
+use domain::evaluation::{CaseResult, EvaluationReport, ReportFormat};
+use domain::input::blank_as_none;
+use domain::{PromptKey, Version};
+use serde::{Deserialize, Serialize};
+use strum::EnumString;
+
+use super::store;
+use crate::{Error, Result, Services, release};
+
+/// The most runs in one answer.
+pub const LISTED_RUNS: usize = 50;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EvaluationsQuery {
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_key: Option<PromptKey>,
+    #[serde(deserialize_with = "blank_as_none")]
+    pub prompt_version: Option<Version>,
+    /// The id of the last run on the page before.
+    #[serde(deserialize_with = "blank_as_none")]
+    pub before: Option<String>,
+}
+
+impl EvaluationsQuery {
+    pub fn of(key: &PromptKey, version: &Version) -> Self {
+        Self { prompt_key: Some(key.clone()), prompt_version: Some(version.clone()), before: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum CaseFilter {
+    /// The candidate failed, or gave no answer.
+    Missed,
+    /// One version passed more often than the other.
+    Flipped,
+    Probes,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CasesQuery {
+    #[serde(deserialize_with = "blank_as_none")]
+    pub only: Option<CaseFilter>,
+    /// From 0.
+    pub page: usize,
+    pub size: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CasePage {
+    pub total: usize,
+    pub page: usize,
+    pub size: usize,
+    pub rows: Vec<CaseResult>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct ExportQuery {
+    pub format: ReportFormat,
+}
+
+impl Services {
+    pub async fn evaluation(&self, id: &str) -> Result<EvaluationReport> {
+        let mut tx = self.database.read().await?;
+        let run = store::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
+        Ok(store::measurements(&mut tx, &run.prompt_key).await?.report(run))
+    }
+
+    /// Newest first.
+    pub async fn evaluations(&self, asked: &EvaluationsQuery) -> Result<Vec<EvaluationReport>> {
+        let mut tx = self.database.read().await?;
+        if let Some(key) = &asked.prompt_key {
+            release::store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
+        }
+        let (mut measured, mut reports) = (BTreeMap::new(), Vec::new());
+        for run in store::latest_runs(&mut tx, asked, LISTED_RUNS).await? {
+            let key = run.prompt_key.clone();
+            if !measured.contains_key(&key) {
+                measured.insert(key.clone(), store::measurements(&mut tx, &key).await?);
+            }
+            reports.push(measured[&key].report(run));
+        }
+        Ok(reports)
+    }
+
+    pub async fn evaluation_cases(&self, id: &str, asked: CasesQuery) -> Result<CasePage> {
+        let (page, size) = (asked.page, asked.size.unwrap_or(100).clamp(1, 1000));
+        let mut tx = self.database.read().await?;
+        store::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
+        let rows = store::results(&mut tx, id, asked.only, page.saturating_mul(size), size).await?;
+        Ok(CasePage {
+            total: store::count_results(&mut tx, id, asked.only).await?,
+            page,
+            size,
+            rows,
+        })
+    }
+
+    pub async fn export_evaluation(&self, id: &str, format: ReportFormat) -> Result<String> {
+        let report = self.evaluation(id).await?;
+        let results = store::all_results(&mut self.database.read().await?, id).await?;
+        let write = move || format.write(&report, &results).map_err(Error::internal);
+        tokio::task::spawn_blocking(write).await.map_err(Error::internal)?
+    }
+}
+
+pub(super) fn unknown_evaluation() -> Error {
+    Error::not_found("UNKNOWN_EVALUATION", "no evaluation has this id")
+}
