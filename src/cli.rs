@@ -8,7 +8,7 @@ use server::settings::Sources;
 use server::workspace::Workspace;
 
 use crate::commands::{
-    access, bundle, evaluation, evidence, init, pins, prompt, push, release, rollback, serve,
+    access, approval, bundle, evaluation, evidence, init, pins, prompt, push, release, rollback, rollout, serve,
     shadow, status,
 };
 use crate::demo;
@@ -69,16 +69,20 @@ pub enum Command {
     Release(release::Release),
     /// Show how a SHADOW version is doing, or set how much traffic it sees
     Shadow(shadow::Shadow),
+    /// Show how a guarded rollout stands, and why
+    Rollout(rollout::Rollout),
     /// Show the release board
     Status(status::Status),
     /// Show who moved what and why, or what was live at some time
     History(status::History),
     /// Stop the canary, or restore an earlier ACTIVE version
     Rollback(rollback::Rollback),
-    /// Approve another admin's emergency stop
-    Approve(rollback::Review),
-    /// Record that you disagree with an emergency stop; no traffic moves
-    Reject(rollback::Review),
+    /// List what waits for a second admin
+    Approvals(approval::Approvals),
+    /// Approve another admin's promotion, waiver, change of policy or emergency
+    Approve(approval::Review),
+    /// Turn a request down, withdraw your own, or disagree with an emergency; no traffic moves
+    Reject(approval::Review),
     /// End a whole prompt, in every scope
     Archive(release::Archive),
     /// Bring an archived prompt back
@@ -110,11 +114,13 @@ impl Command {
             Self::Push(command) => command.run(options).await,
             Self::Eval(command) => command.run(options).await,
             Self::Release(command) => command.run(options).await,
+            Self::Rollout(command) => command.run(options).await,
             Self::Shadow(command) => command.run(options).await,
             Self::Evidence(command) => command.run(options).await,
             Self::Status(command) => command.run(options).await,
             Self::History(command) => command.run(options).await,
             Self::Rollback(command) => command.run(options).await,
+            Self::Approvals(command) => command.run(options).await,
             Self::Approve(command) => command.run(Verdict::Approve, options).await,
             Self::Reject(command) => command.run(Verdict::Reject, options).await,
             Self::Archive(command) => command.run("archive", options).await,

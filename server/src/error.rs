@@ -120,7 +120,9 @@ impl From<TransitionError> for Error {
     fn from(error: TransitionError) -> Self {
         match error {
             TransitionError::UnknownVersion(unknown) => unknown.into(),
-            TransitionError::NoReason | TransitionError::NotACanary(_) | TransitionError::Guard(_) => Self::invalid(error),
+            TransitionError::NoReason
+            | TransitionError::NotACanary(_)
+            | TransitionError::Guard(_) => Self::invalid(error),
         }
     }
 }

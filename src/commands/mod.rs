@@ -1,6 +1,7 @@
 //! One module for each group of commands. They parse, call and print; the rules are elsewhere.
 
 pub mod access;
+pub mod approval;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;
@@ -10,6 +11,7 @@ pub mod prompt;
 pub mod push;
 pub mod release;
 pub mod rollback;
+pub mod rollout;
 pub mod serve;
 pub mod shadow;
 pub mod status;

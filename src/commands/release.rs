@@ -1,5 +1,6 @@
 use clap::Args;
-use domain::release::{Reason, Receipt, Share, State, TransitionRequest};
+use domain::release::{GateState, Reason, Receipt, Share, State, TransitionRequest};
+use domain::rollout::Assign;
 use domain::{PromptKey, Version};
 use server::release::{ArchiveRequest, Archived};
 
@@ -19,6 +20,15 @@ pub struct Release {
     /// The canary's share of the traffic
     #[arg(long, value_name = "N")]
     percent: Option<Share>,
+    /// Grow the canary in the policy's steps, and stop it if it fails more than the live version
+    #[arg(long)]
+    guard: bool,
+    /// Take the guard off a running canary
+    #[arg(long, conflicts_with = "guard")]
+    no_guard: bool,
+    /// What the guard draws into an arm: per-requester or, with few of those, per-request
+    #[arg(long, value_name = "HOW")]
+    assign: Option<Assign>,
     /// Narrow the canary to these tenants; an empty list widens it again
     #[arg(long, value_name = "A,B")]
     tenants: Option<String>,
@@ -28,6 +38,12 @@ pub struct Release {
     /// Why; kept in the history
     #[arg(short, long, value_name = "TEXT", value_parser = super::message, required_unless_present = "dry_run")]
     message: Option<Reason>,
+    /// If the gate blocks it, ask a second admin to waive the blockers for this hash
+    #[arg(long)]
+    waive: bool,
+    /// Waive the blockers and any second approver now; another admin reviews it afterwards
+    #[arg(long)]
+    emergency: bool,
     /// Ask the gate, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -37,28 +53,38 @@ pub struct Release {
 
 impl Release {
     pub async fn run(self, options: &Options) -> Result {
-        if self.to == State::Canary && self.percent.is_none() {
+        if self.to == State::Canary && self.percent.is_none() && !self.guard {
             return Err(Failure::bad_input(
-                "say how much of the traffic the canary gets, such as --percent 10",
+                "say how much of the traffic the canary gets, such as --percent 10, or use --guard",
             ));
         }
         let request = TransitionRequest {
             registry_scope: self.scope.registry_scope,
             rationale: self.message.unwrap_or_default(),
             canary_percent: self.percent,
+            guard: (self.guard || self.no_guard).then_some(self.guard),
+            assign: self.assign,
             canary_tenants: self.tenants.as_deref().map(Into::into),
             canary_resource_families: self.resource_families.as_deref().map(Into::into),
+            waive: self.waive,
+            emergency: self.emergency,
             dry_run: self.dry_run,
             ..TransitionRequest::new(self.key, self.version, self.to)
         };
         let answer = Client::from_environment(options)?
             .post(&format!("{RELEASES}/transition"), &request)
             .await?;
-        Ok(Exit::done_if(answer.print(options, describe).blockers.is_empty()))
+        let receipt = answer.print(options, describe);
+        if let Some(key) = receipt.execution_key.filter(|_| receipt.applied && !options.json) {
+            output::line(format_args!(
+                "Another admin reviews this with `promptgate approve {key}`."
+            ));
+        }
+        Ok(Exit::done_if(receipt.blockers.is_empty()))
     }
 }
 
-fn describe(receipt: &Receipt) {
+pub(super) fn describe(receipt: &Receipt) {
     let Receipt {
         prompt_key: key,
         prompt_version: version,
@@ -70,6 +96,8 @@ fn describe(receipt: &Receipt) {
     let outcome = match (receipt.blockers.is_empty(), receipt.dry_run) {
         (true, false) => "Applied",
         (true, true) => "Would be applied",
+        (false, false) if receipt.gate_state == GateState::AwaitingApproval => "Waiting",
+        (false, true) if receipt.gate_state == GateState::AwaitingApproval => "Would wait",
         (false, false) => "Blocked",
         (false, true) => "Would be blocked",
     };
@@ -79,6 +107,15 @@ fn describe(receipt: &Receipt) {
     ));
     for blocker in &receipt.blockers {
         output::line(format_args!("  {}\n    {}", blocker.code, blocker.remedy));
+    }
+    let plan = receipt.canary.as_ref().and_then(|canary| canary.guard.as_ref());
+    if let Some(steps) = plan.filter(|_| receipt.applied).map(|plan| plan.listed_steps()) {
+        output::line(format_args!(
+            "Its steps are {steps}. Follow it with `promptgate rollout {key}`."
+        ));
+    }
+    for code in &receipt.waived {
+        output::line(format_args!("  {code} is waived"));
     }
     if let Some(old) = receipt.superseded.as_ref().filter(|_| receipt.applied) {
         output::line(format_args!("{old} is DEPRECATED, and kept to roll back to."));

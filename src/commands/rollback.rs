@@ -1,12 +1,11 @@
 use clap::Args;
-use domain::release::{ExecutionStatus, Reason, RollbackRequest, RollbackResult, Verdict};
+use domain::release::{ExecutionStatus, Reason, RollbackRequest, RollbackResult};
 use domain::{PromptKey, Version};
-use serde_json::json;
 
 use super::InScope;
 use crate::cli::Options;
 use crate::client::{Client, RELEASES};
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Exit, Result};
 use crate::output;
 
 #[derive(Args)]
@@ -45,33 +44,7 @@ impl Rollback {
     }
 }
 
-#[derive(Args)]
-pub struct Review {
-    /// The RBX-... key that the rollback printed
-    execution_key: String,
-    /// Why; a rejection needs it
-    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
-    message: Option<Reason>,
-}
-
-impl Review {
-    pub async fn run(self, verdict: Verdict, options: &Options) -> Result {
-        let key = self.execution_key.trim();
-        // It becomes part of a URL.
-        if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-            return Err(Failure::bad_input(format!(
-                "{key:?} is not an execution key, which looks like RBX-1f0c..."
-            )));
-        }
-        let route = if verdict == Verdict::Approve { "approve" } else { "reject" };
-        let (path, body) =
-            (format!("{RELEASES}/rollback/{key}/{route}"), json!({ "reason": self.message }));
-        let answer = Client::from_environment(options)?.post(&path, &body).await?;
-        Ok(Exit::done_if(answer.print(options, describe).refusals.is_empty()))
-    }
-}
-
-fn describe(result: &RollbackResult) {
+pub(super) fn describe(result: &RollbackResult) {
     let route = result.from_version.as_ref().zip(result.to_version.as_ref());
     let route = route.map_or_else(String::new, |(from, to)| format!(" {from} → {to}"));
     let scope = result.registry_scope.as_ref().filter(|scope| !scope.is_global());

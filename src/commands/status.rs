@@ -68,6 +68,7 @@ async fn inherited_rows(
 
 fn board_row(row: &BoardRow) -> [String; 7] {
     let share = row.canary.iter().map(|canary| format!(" {canary}"));
+    let share = share.chain((!row.waivers.is_empty()).then(|| " (waived)".to_owned()));
     let next = match row
         .gate
         .first()
@@ -76,6 +77,7 @@ fn board_row(row: &BoardRow) -> [String; 7] {
         _ if row.archived => "archived".to_owned(),
         _ if !row.in_build => "record only".to_owned(),
         _ if !row.hash_matches_build => "does not verify".to_owned(),
+        _ if !row.awaiting_approval.is_empty() => "waits for a second admin".to_owned(),
         Some(check) if check.ready => format!("ready for {}", check.target_state),
         Some(check) => format!("{}: {} to clear", check.target_state, check.blockers.len()),
         None => String::new(),

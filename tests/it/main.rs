@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails, fails its test")]
 
+mod admin;
+mod approvals;
 mod assemble;
 mod cli_local;
 mod cli_server;

@@ -8,10 +8,10 @@ const POLL_INTERVAL: Duration = Duration::from_secs(15);
 #[server(prefix = "/console", endpoint = "count-waiting")]
 pub async fn count_waiting() -> Result<usize, ServerFnError> {
     let waiting = expect_context::<server::Services>().awaiting_review().await;
-    waiting.map(|stops| stops.len()).map_err(ServerFnError::new)
+    waiting.map(|queue| queue.len()).map_err(ServerFnError::new)
 }
 
-/// How many emergency stops wait for a review. It keeps up while a page stays open.
+/// How many items wait for a second admin. It keeps up while a page stays open.
 #[island]
 pub fn WaitingCount(initial: usize) -> impl IntoView {
     let (count, set_count) = signal(initial);

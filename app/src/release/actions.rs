@@ -24,8 +24,11 @@ pub struct Typed {
     pub percent: String,
     pub tenants: String,
     pub families: String,
+    pub guard: bool,
+    pub assign: String,
     pub to: Option<String>,
     pub emergency: bool,
+    pub waive: bool,
     pub archive: bool,
     pub sample: Option<String>,
     pub cap: String,
@@ -67,14 +70,21 @@ pub async fn transition(
             TransitionRequest::new(release.prompt_key, release.prompt_version, target);
         request.registry_scope = release.registry_scope;
         request.rationale = field("Reason", &typed.reason)?;
+        (request.waive, request.emergency) = (typed.waive, typed.emergency);
         if target == State::Canary {
-            request.canary_percent = Some(field("Share of traffic", &typed.percent)?);
+            // A guard has a first step to fall back on.
+            request.canary_percent = match typed.guard {
+                true => optional("Share of traffic", &typed.percent)?,
+                false => Some(field("Share of traffic", &typed.percent)?),
+            };
+            request.guard = Some(typed.guard);
+            request.assign = optional("The guard draws", &typed.assign)?.filter(|_| typed.guard);
             request.canary_tenants = Some(typed.tenants.as_str().into());
             request.canary_resource_families = Some(typed.families.as_str().into());
         }
         let receipt = services.transition(&by, &request).await?;
         let blocked = format!("The gate blocked the move to {target}. Nothing changed.");
-        Ok((!receipt.applied)
+        Ok((!receipt.applied && receipt.execution_key.is_none())
             .then(|| Notice::refusal(blocked, receipt.blockers.iter().map(ToString::to_string))))
     };
     page.attempt(submit(&page, release, typed, action)).await

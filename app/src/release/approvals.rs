@@ -6,11 +6,18 @@ use serde::Deserialize;
 use server::Result;
 use server::access::Caller;
 use server::http::{Form, Path};
+use server::release::Waiting;
 
+use super::proposal::{ProposalCard, Proposals};
 use super::rollback::{Executions, route};
 use crate::components::{Card, Empty, Fact, Heading, Notice, PostForm, ReasonField, Time};
 use crate::links::{self, href};
 use crate::page::Page;
+use crate::rollout::RolloutsCard;
+
+const ALREADY_DONE: &str = "The traffic has moved, and neither verdict moves it back.";
+const NOT_YET_DONE: &str =
+    "An approval takes effect at once. Its author withdraws it by rejecting.";
 
 #[derive(Deserialize)]
 pub struct Review {
@@ -35,9 +42,9 @@ pub async fn review(
         let reviewed =
             async { page.services.review(&by, &key, verdict, &typed.reason.parse()?).await };
         let (status, notice) = match reviewed.await {
-            Ok(result) if result.refusals.is_empty() => return Ok(page.redirect("/approvals")),
+            Ok(result) if result.reasons().is_empty() => return Ok(page.redirect("/approvals")),
             Ok(result) => {
-                let reasons = result.refusals.iter().map(|refusal| refusal.with_explanation());
+                let reasons = result.reasons();
                 (
                     StatusCode::UNPROCESSABLE_ENTITY,
                     Notice::refusal("The review was refused.", reasons),
@@ -56,27 +63,41 @@ async fn queue(
     notice: Option<Notice>,
     typed: Option<(String, String)>,
 ) -> Result<Response> {
-    let (waiting, reviewed) =
+    let (waiting, (reviewed, closed)) =
         (page.services.awaiting_review().await?, page.services.lately_reviewed().await?);
-    let may_act = page.may_act();
+    let (may_act, stalled) = (page.may_act(), page.services.stalled_rollouts().await?);
     Ok(page.render("Approvals", move || {
-        let nothing_waits = waiting.is_empty();
-        let card = |stop: Execution| {
-            let typed = typed.clone().filter(|(key, _)| *key == stop.execution_key).unwrap_or_default().1;
-            view! { <Stop stop typed may_act /> }
+        let nothing_waits = waiting.is_empty() && stalled.is_empty();
+        let form = |key: &str, effect: &'static str| {
+            let typed = typed.clone().filter(|(typed_for, _)| typed_for == key).unwrap_or_default().1;
+            let path = format!("/approvals/{key}");
+            may_act.then(|| view! { <ReviewForm path typed effect /> })
+        };
+        let card = |item: Waiting| match item {
+            Waiting::EmergencyStop(stop) => {
+                let form = form(&stop.execution_key, ALREADY_DONE);
+                view! { <Stop stop=*stop>{form}</Stop> }.into_any()
+            }
+            Waiting::Proposal(proposal) => {
+                let effect = if proposal.is_emergency() { ALREADY_DONE } else { NOT_YET_DONE };
+                let form = form(&proposal.execution_key, effect);
+                view! { <ProposalCard proposal=*proposal>{form}</ProposalCard> }.into_any()
+            }
         };
         view! {
-            <Heading title="Approvals" lead="An emergency stop acts first, and a second admin reviews it here. A review moves no traffic." />
+            <Heading title="Approvals" lead="Promotions, waivers and policy changes wait here for a second admin. An emergency acts first, and is reviewed here afterwards." />
             {notice.map(Notice::view)}
             {waiting.into_iter().map(card).collect_view()}
-            {nothing_waits.then(|| view! { <Empty title="Nothing is waiting">"An emergency stop appears here as soon as it is made."</Empty> })}
+            <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
+            {nothing_waits.then(|| view! { <Empty title="Nothing is waiting">"A request or an emergency appears here as soon as it is made."</Empty> })}
+            {(!closed.is_empty()).then(|| view! { <Card title="Requests closed lately"><Proposals proposals=closed /></Card> })}
             {(!reviewed.is_empty()).then(|| view! { <Card title="Reviewed lately"><Executions executions=reviewed /></Card> })}
         }
     }))
 }
 
 #[component]
-fn Stop(stop: Execution, typed: String, may_act: bool) -> impl IntoView {
+fn Stop(stop: Execution, children: Children) -> impl IntoView {
     let title = format!("Emergency stop of {}", route(&stop));
     let Execution {
         execution_key,
@@ -89,7 +110,6 @@ fn Stop(stop: Execution, typed: String, may_act: bool) -> impl IntoView {
         ..
     } = stop;
     let stopped = from_version.map(|version| view! { <a href=href(&links::release(&scope, &key, &version))>"Open the stopped version"</a> });
-    let path = format!("/approvals/{execution_key}");
     view! {
         <Card title aside=stopped.into_any()>
             <dl class="facts">
@@ -99,16 +119,21 @@ fn Stop(stop: Execution, typed: String, may_act: bool) -> impl IntoView {
                 <Fact name="Scope">{scope.to_string()}</Fact>
                 <Fact name="Key"><code>{execution_key}</code></Fact>
             </dl>
-            {may_act.then(|| view! {
-                <PostForm path>
-                    <ReasonField typed required=false />
-                    <div class="row">
-                        <button class="primary" name="approve" value="true">"Approve"</button>
-                        <button name="approve" value="false">"Reject"</button>
-                        <small class="muted">"A rejection needs a reason."</small>
-                    </div>
-                </PostForm>
-            })}
+            {children()}
         </Card>
+    }
+}
+
+#[component]
+fn ReviewForm(path: String, typed: String, effect: &'static str) -> impl IntoView {
+    view! {
+        <PostForm path>
+            <ReasonField typed required=false />
+            <div class="row">
+                <button class="primary" name="approve" value="true">"Approve"</button>
+                <button name="approve" value="false">"Reject"</button>
+                <small class="muted">{effect} " A rejection needs a reason."</small>
+            </div>
+        </PostForm>
     }
 }

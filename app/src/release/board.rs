@@ -1,33 +1,68 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use axum::response::Response;
 use domain::release::{BoardRow, State};
+use domain::{Scope, Version};
 use leptos::prelude::*;
 use server::Result;
 use server::http::Query;
-use server::release::BoardQuery;
+use server::release::{BoardQuery, Health};
 
-use crate::components::{Badge, Card, Empty, Hash, Heading, Prose, StateBadge, Table, Time, Tone};
+use super::proposal::ProposalBadges;
+use crate::components::numbers::{UNKNOWN, counted, grouped, percent};
+use crate::components::{
+    Badge, Card, Choice, Empty, Field, Heading, KeySearch, Prose, StateBadge, Table, Time, Tone,
+};
 use crate::evaluation::EvidenceBadge;
+use crate::islands::KeepFresh;
 use crate::links::{self, href};
 use crate::page::Page;
+use crate::rollout::RolloutsCard;
+use crate::typed::optional;
 
-pub async fn show(page: Page, asked: Result<Query<BoardQuery>>) -> Response {
+const PATH: &str = "/releases";
+const LEAD: &str = "Every version of every prompt, and what the gate would say to its next step.";
+const FIRST_STEPS: &str = "Write one under Prompts, or run `promptgate init`, `freeze` and `push`.";
+
+pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
     page.attempt(async {
-        let rows = page.services.board(&asked?.0).await?.bundles;
-        let groups = rows.chunk_by(|a, b| (&a.prompt_key, &a.registry_scope) == (&b.prompt_key, &b.registry_scope));
-        let settings = &page.services.settings;
+        let (Query(search), services) = (search?, &page.services);
+        let (scope, places) = (optional::<Scope>("Scope", &search.registry_scope)?, services.scopes().await?);
+        let here = places.iter().filter(|(_, own)| scope.as_ref().is_none_or(|scope| scope == own));
+        let keys: BTreeSet<_> = here.map(|(key, _)| key.clone()).collect();
+        let ((keys, has_more), mut prompts) = (search.select(keys.into_iter().collect()), Vec::new());
+        for key in keys {
+            let health = services.health(&key).await?;
+            let asked = BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key) };
+            prompts.push((services.board(&asked).await?.bundles, health));
+        }
+        let (stalled, may_act) = (services.stalled_rollouts().await?, page.may_act());
+        let scopes: BTreeSet<String> = places.iter().map(|(_, scope)| scope.to_string()).collect();
         Ok(page.render("Releases", || {
-            let card = |rows: &[BoardRow]| {
-                let configured = settings.configured_version(&rows[0].prompt_key).map(ToString::to_string);
-                view! { <Releases rows=rows.to_vec() configured /> }
-            };
+            let cards = prompts.iter().flat_map(|(rows, health)| {
+                rows.chunk_by(|a, b| a.registry_scope == b.registry_scope).map(|rows| {
+                    let configured = services.settings.configured_version(&rows[0].prompt_key).map(ToString::to_string);
+                    view! { <Releases rows=rows.to_vec() health=health.clone() configured may_act /> }
+                })
+            });
+            let empty = prompts.is_empty().then(|| match places.is_empty() {
+                true => view! { <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty> },
+                false => view! { <Empty title="No prompt matches">"Try a part of its key, or all scopes."</Empty> },
+            });
+            let (pager, options) = (search.pager(PATH, has_more), Vec::from_iter(scopes));
+            let KeySearch { q, registry_scope: chosen, .. } = search;
             view! {
-                <Heading title="Releases" lead="Every version of every prompt, and what the gate would say to its next step." />
-                {groups.map(card).collect_view()}
-                {rows.is_empty().then(|| view! {
-                    <Empty title="No prompts yet">
-                        <Prose text="Start a workspace with `promptgate init`, then `promptgate freeze` a prompt and `promptgate push` it." />
-                    </Empty>
-                })}
+                <Heading title="Releases" lead=LEAD />
+                <form class="card search" role="search" method="get" action=href(PATH)>
+                    <Field label="Find a prompt"><input name="q" type="search" value=q /></Field>
+                    <Field label="Scope"><Choice name="registryScope" options chosen blank="All scopes" /></Field>
+                    <div class="row"><button>"Show"</button></div>
+                </form>
+                <div id="live" class="stack">
+                    <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
+                    {cards.collect_view()} {empty} {pager}
+                </div>
+                <KeepFresh />
             }
         }))
     })
@@ -36,7 +71,7 @@ pub async fn show(page: Page, asked: Result<Query<BoardQuery>>) -> Response {
 
 /// One key in one scope.
 #[component]
-fn Releases(rows: Vec<BoardRow>, configured: Option<String>) -> impl IntoView {
+fn Releases(mut rows: Vec<BoardRow>, health: BTreeMap<Version, Health>, configured: Option<String>, may_act: bool) -> impl IntoView {
     let BoardRow { prompt_key: key, registry_scope: scope, archived, .. } = rows[0].clone();
     let title = if scope.is_global() { key.to_string() } else { format!("{key} in {scope}") };
     let has_active = rows.iter().any(|row| row.state == State::Active);
@@ -47,21 +82,47 @@ fn Releases(rows: Vec<BoardRow>, configured: Option<String>) -> impl IntoView {
         (!has_active && !scope.is_global())
             .then(|| (Tone::Neutral, "Follows PLATFORM_GLOBAL".to_owned())),
     ];
+    let order = [State::Active, State::Canary, State::Shadow, State::Available, State::Deprecated];
+    rows.sort_by_key(|row| order.iter().position(|state| *state == row.state).unwrap_or(order.len()));
+    let in_state = |state: State| rows.iter().find(|row| row.state == state);
+    let stop = in_state(State::Canary).or(in_state(State::Active)).filter(|_| may_act && !archived).map(|row| {
+        let link = href(&links::stop(&scope, &key, &row.bundle_version));
+        view! { <a class="button danger" href=link>"Emergency stop"</a> }
+    });
     let aside = view! {
         {flags.map(|flag| flag.map(|(tone, text)| view! { <Badge tone text /> }))}
+        <a href=href(&links::prompt(&key))>"Edit and try"</a>
         <a href=href(&links::history(&key))>"History"</a>
+        {stop}
     };
-    view! {
-        <Card title aside=aside.into_any()>
-            <Table columns=&["Version", "State", "Evaluation", "Next step", "Bundle", "Last change"]>
-                {rows.into_iter().map(|row| view! { <Release row /> }).collect_view()}
-            </Table>
-        </Card>
-    }
+    let has_canary = in_state(State::Canary).is_some();
+    let release = |row: BoardRow| {
+        let health = health.get(&row.bundle_version).copied().unwrap_or_default();
+        view! { <Release row health has_canary /> }
+    };
+    let (rows, columns) = (
+        rows.into_iter().map(release).collect_view(),
+        &["Version", "State", "Traffic", "Health", "Evaluation", "Next step", "Last change"],
+    );
+    view! { <Card title aside=aside.into_any()><Table columns cards=true>{rows}</Table></Card> }
 }
 
 #[component]
-fn Release(row: BoardRow) -> impl IntoView {
+fn HealthCell(health: Health, inspections: String) -> impl IntoView {
+    let errors = (health.calls > 0).then(|| match health.failed_calls {
+        0 => "No failed call".to_owned(),
+        failed => format!("{} of calls failed", percent(failed as f64 / health.calls as f64)),
+    });
+    let findings = (health.failed_inspections > 0).then(|| {
+        let text = format!("{} failed inspection", counted(health.failed_inspections));
+        view! { <small><a href=href(&inspections) title="In the last 24 hours">{text}</a></small> }
+    });
+    let unknown = (errors.is_none() && findings.is_none()).then_some(UNKNOWN);
+    view! { {errors} {findings} {unknown} }
+}
+
+#[component]
+fn Release(row: BoardRow, health: Health, has_canary: bool) -> impl IntoView {
     let link = href(&links::release(&row.registry_scope, &row.prompt_key, &row.bundle_version));
     let next = row
         .gate
@@ -71,22 +132,32 @@ fn Release(row: BoardRow) -> impl IntoView {
         0 => view! { <Badge tone=Tone::Good text=format!("Ready for {}", check.target_state) /> },
         count => view! { <Badge tone=Tone::Bad text=format!("{}: {count} to clear", check.target_state) /> },
     });
+    let marks = view! { <ProposalBadges row=row.clone() /> };
     let content = match (row.in_build, row.hash_matches_build) {
         (false, _) => Some((Tone::Neutral, "Record only")),
         (true, false) => Some((Tone::Bad, "Does not verify")),
         (true, true) => None,
     };
+    let share = match (row.state, &row.canary) {
+        (State::Canary, Some(canary)) => canary.to_string(),
+        (State::Active, _) => if has_canary { "The rest" } else { "All" }.to_owned(),
+        (State::Shadow, _) => "Copies only".to_owned(),
+        _ => UNKNOWN.to_owned(),
+    };
+    let served = (health.requests > 0).then(|| view! { <small class="muted">{grouped(health.requests)} " so far"</small> });
+    let inspections = links::failed_inspections(row.prompt_key.as_str(), row.bundle_version.as_str());
     view! {
         <tr>
             <th scope="row">
-                <a href=link>{row.bundle_version.to_string()}</a>
-                <small class="muted clamp">{row.change_summary}</small>
+                <a href=link title=row.bundle_hash.to_string()>{row.bundle_version.to_string()}</a>
+                <small class="muted clamp summary">{row.change_summary}</small>
             </th>
-            <td><StateBadge state=row.state /> {row.canary.map(|canary| view! { <small>{canary.to_string()}</small> })}</td>
-            <td><EvidenceBadge evidence=row.evidence /></td>
-            <td>{next}</td>
-            <td><Hash hash=row.bundle_hash /> {content.map(|(tone, text)| view! { <Badge tone text /> })}</td>
-            <td><Time at=row.updated_at /> {row.decision.map(|made| view! { <small class="muted">"by " {made.actor}</small> })}</td>
+            <td data-label="State"><StateBadge state=row.state /> " " {marks} {content.map(|(tone, text)| view! { <Badge tone text /> })}</td>
+            <td data-label="Traffic">{share} {served}</td>
+            <td data-label="Health"><HealthCell health inspections /></td>
+            <td data-label="Evaluation"><EvidenceBadge evidence=row.evidence /></td>
+            <td data-label="Next step">{next}</td>
+            <td data-label="Changed"><small><Time at=row.updated_at /></small> {row.decision.map(|made| view! { <small class="muted">"by " {made.actor}</small> })}</td>
         </tr>
     }
 }

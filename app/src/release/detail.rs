@@ -10,6 +10,7 @@ use server::release::{HistoryQuery, VersionQuery};
 use super::actions::Typed;
 use super::gate::Moves;
 use super::history::Entries;
+use super::proposal::{ProposalBadges, ReleaseProposals};
 use super::rollback::{RollbackForm, Rollbacks};
 use super::shadow::ShadowCard;
 use crate::bundle::ManifestCard;
@@ -17,6 +18,7 @@ use crate::components::{Badge, Card, Heading, Notice, PostForm, ReasonField, Sta
 use crate::evaluation::EvaluationCard;
 use crate::links::{self, href, with_query};
 use crate::page::Page;
+use crate::rollout::RolloutsCard;
 
 /// Set by the redirect that follows a form. The words come from the history, never from the URL.
 #[derive(Deserialize)]
@@ -71,12 +73,10 @@ pub async fn show_with(
     let services = &page.services;
     let detail = services.release_detail(asked).await?;
     let entries = services.history(&history_of(asked)).await?.entries;
-    let runs = EvaluationsQuery {
-        prompt_key: asked.prompt_key.clone(),
-        prompt_version: Some(asked.prompt_version.clone()),
-    };
+    let runs = EvaluationsQuery::of(&asked.prompt_key, &asked.prompt_version);
     let runs = services.evaluations(&runs).await?;
     let status = services.shadow_status(asked).await?;
+    let rollouts = services.rollouts(&asked.into()).await?.rollouts;
 
     let title = format!("{} {}", asked.prompt_key, asked.prompt_version);
     let (release, may_act) = (asked.clone(), page.may_act());
@@ -90,6 +90,7 @@ pub async fn show_with(
         let inherited = row.state != State::Active && live_version.as_ref() == Some(&row.bundle_version);
         let flags = view! {
             <StateBadge state=row.state />
+            <ProposalBadges row=row.clone() />
             {inherited.then(|| view! { <Badge tone=Tone::Good text="Serves here, inherited" /> })}
             {row.archived.then(|| view! { <Badge tone=Tone::Bad text="Archived" /> })}
         };
@@ -100,13 +101,16 @@ pub async fn show_with(
         });
         // The limits are the work at hand while it shadows, and only a record afterwards.
         let (running, past) = if in_shadow { (shadow, None) } else { (None, shadow) };
+        let prompt = href(&links::prompt(&row.prompt_key));
         let typed_move = typed.clone();
         let switch = view! { <ScopeSwitch release=release.clone() /> };
         view! {
-            <Heading title lead=row.change_summary.clone()>{flags} {compare} {switch}</Heading>
+            <Heading title lead=row.change_summary.clone()>{flags} <a class="button" href=prompt>"Edit and try"</a> {compare} {switch}</Heading>
             {notice.map(Notice::view)}
+            <RolloutsCard title="Guarded rollouts" rollouts />
             <div class="columns">
                 <div class="stack">
+                    <ReleaseProposals waiting=row.awaiting_approval.clone() waivers=row.waivers.clone() />
                     {running}
                     <Moves release=release.clone() gate=gate.clone() canary=row.canary.clone() typed=typed_move may_act />
                     {past}

@@ -5,8 +5,10 @@ use leptos::prelude::*;
 use server::release::VersionQuery;
 
 use super::actions::Typed;
+use super::proposal::{ExceptionButtons, Exceptions};
 use crate::components::{Badge, Card, Field, PostForm, Prose, ReasonField, Tone};
 use crate::links::with_query;
+use crate::rollout::GuardFields;
 
 #[component]
 pub fn Moves(
@@ -16,7 +18,7 @@ pub fn Moves(
     typed: Typed,
     may_act: bool,
 ) -> impl IntoView {
-    let current = gate.current_state;
+    let (current, emergencies) = (gate.current_state, gate.emergency_waivers);
     let standstill = match current {
         State::Active => {
             Some("This version is live. It leaves when another is promoted, or by a rollback.")
@@ -34,11 +36,25 @@ pub fn Moves(
             index == 0 || own.is_some() || (current, target) == (State::Canary, State::Canary);
         let (title, effect, button) = wording(current, &check);
         let verdict = match check.blockers.len() {
+            0 if check.needs_approval => {
+                view! { <Badge tone=Tone::Warning text="Needs a second admin" /> }
+            }
+            0 if check.gate_state == GateState::Waived => {
+                view! { <Badge tone=Tone::Warning text="Waived" /> }
+            }
             0 => view! { <Badge tone=Tone::Good text="Ready" /> },
             count => view! { <Badge tone=Tone::Bad text=format!("{count} to clear") /> },
         };
         let typed = own.unwrap_or_else(|| settings_of(canary.as_ref()));
-        let form = may_act.then(|| view! { <MoveForm release=release.clone() target typed button primary=index == 0 /> });
+        // Over 50% a canary has more checks than its list shows, so a refused one is offered these too.
+        let waivable =
+            check.waivable || (check.ready && target == State::Canary && typed.target.is_some());
+        let exceptions = Exceptions {
+            waiver: waivable,
+            emergency: emergencies && (waivable || (check.ready && check.needs_approval)),
+        };
+        let button = if check.needs_approval { "Ask a second admin" } else { button };
+        let form = may_act.then(|| view! { <MoveForm release=release.clone() target typed button exceptions primary=index == 0 /> });
         view! {
             <details class="card" open=open aria-label=title>
                 <summary>{title} {verdict}</summary>
@@ -100,14 +116,18 @@ fn settings_of(canary: Option<&Canary>) -> Typed {
         percent: canary.percent.percent().to_string(),
         tenants: canary.tenants.to_string(),
         families: canary.resource_families.to_string(),
+        guard: canary.guard.is_some(),
         ..Typed::default()
     })
 }
 
 #[component]
 fn Requirement(check: Check) -> impl IntoView {
-    let (class, mark, said) =
-        if check.remedy.is_none() { ("holds", "✓", "Holds") } else { ("fails", "✕", "Fails") };
+    let (class, mark, said) = match (&check.remedy, check.waived) {
+        (None, _) => ("holds", "✓", "Holds"),
+        (Some(_), true) => ("waived", "!", "Waived"),
+        (Some(_), false) => ("fails", "✕", "Fails"),
+    };
     let remedy = check.remedy.map(|text| view! { <p><Prose text /> " " <code class="code">{check.code.to_string()}</code></p> });
     view! {
         <li class=class>
@@ -124,18 +144,20 @@ fn MoveForm(
     target: State,
     typed: Typed,
     button: &'static str,
+    exceptions: Exceptions,
     primary: bool,
 ) -> impl IntoView {
-    let Typed { reason, percent, tenants, families, .. } = typed;
+    let Typed { reason, percent, tenants, families, guard, assign, .. } = typed;
     let settings = (target == State::Canary).then(|| {
         view! {
             <div class="fields">
-                <Field label="Share of traffic (%)">
-                    <input name="percent" type="number" min="0" max="100" step="0.01" value=percent required />
+                <Field label="Share of traffic (%)" hint="With a guard, empty is its first step">
+                    <input name="percent" type="number" min="0" max="100" step="0.01" value=percent />
                 </Field>
                 <Field label="Tenants" hint="Comma-separated; empty is all"><input name="tenants" value=tenants /></Field>
                 <Field label="Resource families" hint="Path prefixes or ids; empty is all"><input name="families" value=families /></Field>
             </div>
+            <GuardFields guard assign />
         }
     });
     view! {
@@ -144,6 +166,7 @@ fn MoveForm(
             {settings}
             <ReasonField typed=reason />
             <div class="row"><button class:primary=primary>{button}</button></div>
+            <ExceptionButtons exceptions />
         </PostForm>
     }
 }

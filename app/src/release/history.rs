@@ -7,6 +7,7 @@ use server::Result;
 use server::http::Query;
 use server::release::{HistoryQuery, LiveQuery};
 
+use super::proposal::Waived;
 use crate::components::{Badge, Card, Empty, Fact, Field, Heading, Pager, Table, Time, Tone};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -106,8 +107,9 @@ pub fn Entries(entries: Vec<Entry>) -> impl IntoView {
                 <th scope="row">
                     {entry.headline()} " "
                     {(!entry.applied).then(|| view! { <Badge tone=Tone::Bad text="Refused" /> <div class="row">{codes.collect_view()}</div> })}
+                    {(!entry.waived.is_empty()).then(|| view! { <Waived codes=entry.waived.clone() /> })}
                 </th>
-                <td>{entry.actor.clone()}</td>
+                <td>{entry.actor.clone()} {entry.approved_by.clone().map(|by| view! { <small class="muted">"approved by " {by}</small> })}</td>
                 <td class="wrap">{entry.reason.clone()}</td>
             </tr>
         }

@@ -6,8 +6,10 @@ mod board;
 mod detail;
 mod gate;
 mod history;
+mod proposal;
 mod rollback;
 mod shadow;
+mod stop;
 
 use domain::access::Permission::{Administer, Read};
 use server::http::Routes;
@@ -18,6 +20,7 @@ pub fn add(routes: Routes) -> Routes {
     routes
         .get("/releases", Read, board::show)
         .get("/releases/detail", Read, detail::show)
+        .get("/releases/stop", Read, stop::show)
         .post("/releases/transition", Administer, actions::transition)
         .post("/releases/rollback", Administer, actions::rollback)
         .post("/releases/shadow", Administer, actions::limit_shadow)

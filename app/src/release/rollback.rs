@@ -55,13 +55,6 @@ pub fn Rollbacks(mut executions: Vec<Execution>, version: Version) -> impl IntoV
 #[component]
 pub fn Executions(executions: Vec<Execution>) -> impl IntoView {
     let row = |done: Execution| {
-        let (tone, text) = match done.status {
-            ExecutionStatus::Executed => (Tone::Good, "Executed"),
-            ExecutionStatus::AwaitingApproval => (Tone::Warning, "Awaiting approval"),
-            ExecutionStatus::Approved => (Tone::Good, "Approved"),
-            ExecutionStatus::Rejected => (Tone::Bad, "Rejected"),
-            ExecutionStatus::Refused => (Tone::Bad, "Refused"),
-        };
         let note = done
             .review_reason
             .as_ref()
@@ -76,12 +69,26 @@ pub fn Executions(executions: Vec<Execution>) -> impl IntoView {
         view! {
             <tr>
                 <th scope="row">{route(&done)} <small class="muted">{done.reason.as_str().to_owned()}</small></th>
-                <td><Badge tone text /> {notes.map(|note| view! { <small class="muted">{note}</small> }).collect_view()}</td>
+                <td><StatusBadge status=done.status /> {notes.map(|note| view! { <small class="muted">{note}</small> }).collect_view()}</td>
                 <td><Time at=done.executed_at /> <small class="muted">"by " {done.actor.clone()}</small></td>
             </tr>
         }
     };
     view! { <Table columns=&["Rollback", "Status", "When"]>{executions.into_iter().map(row).collect_view()}</Table> }
+}
+
+#[component]
+pub fn StatusBadge(status: ExecutionStatus) -> impl IntoView {
+    let (tone, text) = match status {
+        ExecutionStatus::Executed => (Tone::Good, "Executed"),
+        ExecutionStatus::AwaitingApproval => (Tone::Warning, "Awaiting approval"),
+        ExecutionStatus::Approved => (Tone::Good, "Approved"),
+        ExecutionStatus::Rejected => (Tone::Bad, "Rejected"),
+        ExecutionStatus::Withdrawn => (Tone::Neutral, "Withdrawn"),
+        ExecutionStatus::Lapsed => (Tone::Neutral, "Lapsed"),
+        ExecutionStatus::Refused => (Tone::Bad, "Refused"),
+    };
+    view! { <Badge tone text /> }
 }
 
 pub fn route(done: &Execution) -> String {

@@ -103,6 +103,9 @@ pub enum PushOutcome {
     Created,
     Updated,
     Unchanged,
+    /// A change of policy that is in the approval queue, and not in force.
+    #[strum(serialize = "waits for a second admin")]
+    Pending,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

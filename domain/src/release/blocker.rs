@@ -26,6 +26,8 @@ pub enum BlockerCode {
     StageOccupied,
     BundleNotRunnable,
     KeyArchived,
+    SecondApproverRequired,
+    EmergencyWaiverForbidden,
 }
 
 impl BlockerCode {
@@ -37,8 +39,8 @@ impl BlockerCode {
                 "No evaluation of other content stands in for this one"
             }
             Self::ChangeLedgerMissing => "The version says what it changes",
-            Self::PromptInjectionGateFailed => "No prompt-injection case failed",
-            Self::NonFunctionalGateFailed => "Latency is within the policy's limit",
+            Self::PromptInjectionGateFailed => "The injection cases and probes hold",
+            Self::NonFunctionalGateFailed => "Latency and cost are within the policy's limits",
             Self::EmpiricalEvalMissing => "An evaluation meets the policy",
             Self::TevvGateNotReady => "The evaluation covers all that production needs",
             Self::ModelCompatibilityMissing => "The model's provider is configured",
@@ -51,6 +53,8 @@ impl BlockerCode {
             Self::StageOccupied => "No other version is at this stage",
             Self::BundleNotRunnable => "The content is stored and verifies",
             Self::KeyArchived => "The prompt is not archived",
+            Self::SecondApproverRequired => "A second admin approves",
+            Self::EmergencyWaiverForbidden => "The policy allows an emergency waiver",
         }
     }
 }
@@ -95,6 +99,8 @@ pub enum GateState {
     ReadyForProduction,
     Superseded,
     ReleaseStateUpdated,
+    AwaitingApproval,
+    Waived,
     BlockedByEmpiricalEvalGap,
     BlockedByModelCompatibilityGap,
     BlockedByBudgetGovernanceGap,
@@ -106,7 +112,7 @@ pub enum GateState {
 }
 
 impl GateState {
-    pub(super) fn of(current: State, target: State, blockers: &[Blocker]) -> Self {
+    pub(super) fn of(current: State, target: State, blockers: &[Blocker], waived: bool) -> Self {
         use BlockerCode as Code;
         const GAPS: [(Code, GateState); 7] = [
             (Code::EmpiricalEvalMissing, GateState::BlockedByEmpiricalEvalGap),
@@ -117,12 +123,16 @@ impl GateState {
             (Code::CompactionPolicyMissing, GateState::BlockedByCompactionPolicyGap),
             (Code::RollbackTargetMissing, GateState::BlockedByRollbackGap),
         ];
+        if blockers.iter().any(|blocker| blocker.code == Code::SecondApproverRequired) {
+            return Self::AwaitingApproval;
+        }
         if !blockers.is_empty() {
             let gap =
                 GAPS.iter().find(|(code, _)| blockers.iter().any(|blocker| blocker.code == *code));
             return gap.map_or(Self::BlockedByChangeGap, |(_, state)| *state);
         }
         match target {
+            _ if waived => Self::Waived,
             State::Active if current == State::Available => Self::Baseline,
             State::Active => Self::ReadyForProduction,
             State::Canary => Self::ReadyForCanary,

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
 use super::{
-    Blocker, Canary, Check, Decision, Dossier, Execution, GateState, Refusal, Release, Share,
-    State, UnknownVersion,
+    Blocker, Canary, Check, Decision, Dossier, Execution, GateState, Proposal, Refusal, Release,
+    Share, State, UnknownVersion,
 };
 use crate::bundle::{Descriptor, Manifest, Registered};
 use crate::evaluation::Evidence;
@@ -30,6 +30,10 @@ pub struct BoardRow {
     pub archived: bool,
     pub change_summary: String,
     pub decision: Option<Decision>,
+    /// Those that this hash was ever moved with, in any scope.
+    pub waivers: Vec<Proposal>,
+    /// The moves of this row that wait for a second admin.
+    pub awaiting_approval: Vec<Proposal>,
     pub evidence: Option<Evidence>,
     pub gate: Vec<TargetCheck>,
     pub gate_read: bool,
@@ -42,6 +46,10 @@ pub struct BoardRow {
 pub struct TargetCheck {
     pub target_state: State,
     pub ready: bool,
+    /// The policy asks for a second admin, even when it is ready.
+    pub needs_approval: bool,
+    /// It is blocked, and only by what a waiver can cover.
+    pub waivable: bool,
     pub gate_state: GateState,
     pub blockers: Vec<Blocker>,
     pub checks: Vec<Check>,
@@ -52,6 +60,8 @@ pub struct TargetCheck {
 pub struct GateReport {
     pub current_state: State,
     pub targets: Vec<TargetCheck>,
+    /// Whether the policy allows them.
+    pub emergency_waivers: bool,
     pub evidence: Option<Evidence>,
 }
 
@@ -89,6 +99,8 @@ pub struct ReleaseRow {
     pub descriptor: Descriptor,
     pub canary: Option<Canary>,
     pub decision: Option<Decision>,
+    /// Whether this hash was ever moved with a waiver.
+    pub waived: bool,
     pub archived: bool,
     pub updated_at: Timestamp,
 }
@@ -104,6 +116,7 @@ impl Dossier {
             descriptor: self.descriptor(registered, release),
             canary: release.canary.clone(),
             decision: release.decision.clone(),
+            waived: !self.waivers_of(registered.manifest().bundle_hash).is_empty(),
             archived: self.registry.archived,
             updated_at: release.updated_at,
         };
@@ -129,6 +142,7 @@ impl Dossier {
             gate: GateReport {
                 current_state: row.state,
                 targets: row.gate.clone(),
+                emergency_waivers: self.measurements.policy.emergency_waivers,
                 evidence: row.evidence.clone(),
             },
             live_version: self.registry.serving(scope).active.map(|active| active.version.clone()),
@@ -158,10 +172,13 @@ impl Dossier {
         let check = |target: State| {
             let checks = gate.checks(target, Share::HALF);
             let blockers: Vec<Blocker> = checks.iter().filter_map(Check::blocker).collect();
-            let gate_state = GateState::of(gate.current, target, &blockers);
+            let waived = checks.iter().any(|check| check.waived);
+            let gate_state = GateState::of(gate.current, target, &blockers, waived);
             TargetCheck {
                 target_state: target,
                 ready: blockers.is_empty(),
+                needs_approval: self.needs_second_admin(target, Share::HALF),
+                waivable: self.may_waive(&release.scope, &blockers),
                 gate_state,
                 blockers,
                 checks,
@@ -180,6 +197,8 @@ impl Dossier {
             archived: self.registry.archived,
             change_summary: registered.manifest().change_summary.clone(),
             decision: release.decision.clone(),
+            waivers: self.waivers_of(registered.manifest().bundle_hash),
+            awaiting_approval: self.moves_awaited(&release.scope, &release.version),
             gate: gate.targets().into_iter().map(check).collect(),
             evidence: gate.evidence,
             gate_read: true,

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Canary, Decision, Entry, Registry, ShadowLimits, State};
+use super::{Action, Canary, Decision, Entry, Proposal, Registry, ShadowLimits, State};
 use crate::bundle::Registered;
 use crate::evaluation::Measurements;
 use crate::{InputError, PromptKey, Scope, Timestamp, Version};
@@ -17,6 +17,8 @@ pub struct Dossier {
     pub measurements: Measurements,
     /// The providers that the settings name.
     pub providers: BTreeSet<String>,
+    /// All that ever needed a second admin, oldest first.
+    pub proposals: Vec<Proposal>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -72,12 +74,14 @@ impl std::str::FromStr for Reason {
     }
 }
 
-/// What a command decided. The registry and the entries must be stored together.
+/// What a command decided. All of it must be stored together.
 #[derive(Debug, Clone)]
 pub struct Outcome<T> {
     pub answer: T,
     pub registry: Registry,
     pub entries: Vec<Entry>,
+    /// Those that are new or changed.
+    pub proposals: Vec<Proposal>,
 }
 
 impl Dossier {
@@ -99,6 +103,7 @@ impl Dossier {
             answer: (),
             registry: Registry { archived, ..self.registry.clone() },
             entries: entry.into_iter().collect(),
+            proposals: Vec::new(),
         }
     }
 }
@@ -164,6 +169,8 @@ impl<'a> Changes<'a> {
     }
 
     pub fn finish<T>(self, answer: T) -> Outcome<T> {
-        Outcome { answer, registry: self.registry, entries: self.entries }
+        let overtaken = self.dossier.proposals.iter().filter(|it| it.is_overtaken(&self.registry));
+        let proposals = overtaken.map(Proposal::lapsed).collect();
+        Outcome { answer, registry: self.registry, entries: self.entries, proposals }
     }
 }

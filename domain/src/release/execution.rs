@@ -11,11 +11,15 @@ use crate::{PromptKey, Scope, Timestamp, Version};
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum ExecutionStatus {
     Executed,
-    /// An emergency stop: the traffic has already moved.
+    /// In an emergency, the traffic has already moved.
     AwaitingApproval,
     Approved,
-    /// The reviewer disagrees. The traffic stays where the stop put it.
+    /// The reviewer disagrees. The traffic stays where it is.
     Rejected,
+    /// A proposal that its author took back.
+    Withdrawn,
+    /// A proposal that a later move or policy has overtaken.
+    Lapsed,
     Refused,
 }
 
@@ -37,6 +41,7 @@ pub enum Refusal {
     NotAwaitingApproval,
     ApproverIsActor,
     ApproverNotIndependent,
+    GateBlocked,
 }
 
 impl Refusal {
@@ -69,13 +74,16 @@ impl Refusal {
                 "There is no canary to stop and no earlier ACTIVE version to restore."
             }
             Self::KeyArchived => "The prompt is archived. Restore it first.",
-            Self::ExecutionNotFound => "No rollback has this key.",
-            Self::NotAwaitingApproval => "This rollback is not waiting for a review.",
+            Self::ExecutionNotFound => "No rollback or request has this key.",
+            Self::NotAwaitingApproval => "This is not waiting for a review.",
             Self::ApproverIsActor => {
-                "Whoever made an emergency stop cannot review it. Ask another admin."
+                "Nobody can review their own act or request. Ask another admin."
             }
             Self::ApproverNotIndependent => {
-                "Whoever made the stop created or changed this account since the day before. Ask another admin."
+                "One person stands behind both accounts, having created or changed one since the day before. Ask another admin."
+            }
+            Self::GateBlocked => {
+                "The gate now blocks the move for a reason that the request does not cover."
             }
         }
     }

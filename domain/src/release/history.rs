@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Act, Canary, GateState, Registry, Release, ShadowLimits, State};
+use super::{Act, BlockerCode, Canary, GateState, Registry, Release, ShadowLimits, State};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
@@ -20,8 +20,11 @@ pub enum Action {
     HoldBack,
     Rollback,
     EmergencyStop,
+    /// Asking a second admin for a promotion, a waiver or a change of policy.
+    Propose,
     Approve,
     Reject,
+    Withdraw,
     Archive,
     Restore,
     LimitShadow,
@@ -33,7 +36,7 @@ pub enum Action {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
-    /// Shared by the entries of one act. For a rollback and its review, the execution key.
+    /// Shared by the entries of one act. For a rollback, a proposal or a review, the execution key.
     pub reference: String,
     pub recorded_at: Timestamp,
     pub actor: String,
@@ -54,6 +57,14 @@ pub struct Entry {
     /// The evaluation that the gate read.
     pub evaluation: Option<String>,
     pub blockers: Vec<String>,
+    /// The blockers that a move was let past.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<BlockerCode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    /// The proposal that it makes or decides, in a few words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
 }
 
 impl Entry {
@@ -76,12 +87,16 @@ impl Entry {
             gate_state: None,
             evaluation: None,
             blockers: Vec::new(),
+            waived: Vec::new(),
+            approved_by: None,
+            subject: None,
         }
     }
 
     /// What an entry of the approval queue is about.
     pub fn under_review(&self) -> String {
-        format!("the stop of {}", self.prompt_version.as_ref().map_or("", Version::as_str))
+        let version = self.prompt_version.as_ref().map_or("", Version::as_str);
+        self.subject.clone().unwrap_or_else(|| format!("the stop of {version}"))
     }
 
     /// What happened, in a few words: `v2 SHADOW → CANARY 10%`.
@@ -94,11 +109,14 @@ impl Entry {
         movement.extend(self.canary.iter().map(|canary| format!(" {canary}")));
         let headline = match self.action {
             Action::Register => format!("{version} registered"),
+            Action::Transition if !self.waived.is_empty() => format!("{movement}, by waiver"),
             Action::Transition => movement,
             Action::Supersede => format!("{version} superseded"),
             Action::HoldBack => format!("{version} kept in a scope that had stopped its successor"),
             Action::Rollback => format!("Rollback: {movement}"),
             Action::EmergencyStop => format!("Emergency stop: {movement}"),
+            Action::Propose => format!("A second admin is asked for {}", self.under_review()),
+            Action::Withdraw => format!("Withdrawal of {}", self.under_review()),
             Action::Approve => format!("Approval of {}", self.under_review()),
             Action::Reject => format!("Rejection of {}", self.under_review()),
             Action::Archive => "Prompt archived".to_owned(),

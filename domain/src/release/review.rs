@@ -7,7 +7,7 @@ use crate::Timestamp;
 use crate::access::AccountChange;
 
 /// How long before a stop its author's changes to an account still disqualify that account.
-const PREPARATION_WINDOW: Duration = Duration::from_secs(24 * 60 * 60);
+pub(super) const PREPARATION_WINDOW: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {

@@ -62,7 +62,7 @@ impl Dossier {
             shadow: Some(limits),
             ..Entry::new(self.key(), Action::LimitShadow, act, request.reason.as_str())
         };
-        Ok(Outcome { answer: (), registry, entries: vec![entry] })
+        Ok(Outcome { answer: (), registry, entries: vec![entry], proposals: Vec::new() })
     }
 }
 

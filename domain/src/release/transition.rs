@@ -1,16 +1,18 @@
 use serde::{Deserialize, Serialize};
 
+use super::clearance::{Clearance, Judged};
 use super::dossier::Changes;
 use super::gate::Gate;
 use super::{
-    Act, Action, Blocker, Canary, Check, Dossier, Entry, GateState, Outcome, Reason, Share, State,
-    Targeting, UnknownVersion,
+    Act, Action, Blocker, BlockerCode, Canary, Dossier, Entry, GateState, Outcome, Proposal,
+    Reason, Share, State, Targeting, UnknownVersion,
 };
 use crate::input::null_as_default;
+use crate::rollout::{Assign, Plan, PlanError};
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 /// Unknown fields are refused: a misspelt `canaryPercent` would otherwise mean all traffic.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct TransitionRequest {
     #[serde(default, deserialize_with = "null_as_default")]
@@ -20,11 +22,21 @@ pub struct TransitionRequest {
     pub target_release_status: State,
     #[serde(default, deserialize_with = "null_as_default")]
     pub rationale: Reason,
-    /// None means all of the traffic.
+    /// None means all of the traffic or, under a guard, its first step.
     pub canary_percent: Option<Share>,
     /// None keeps the list of a canary that is being resized.
     pub canary_tenants: Option<Targeting>,
     pub canary_resource_families: Option<Targeting>,
+    /// Whether a guard runs the canary. None leaves a running one as it is.
+    pub guard: Option<bool>,
+    /// What the guard draws. None follows the running rollout, or else the policy.
+    pub assign: Option<Assign>,
+    /// If the gate blocks the move, asks a second admin to waive the blockers.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub waive: bool,
+    /// Waives the blockers, and any second approver, at once. The review comes afterwards.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub emergency: bool,
     /// Asks the gate, and changes and records nothing.
     #[serde(default)]
     pub dry_run: bool,
@@ -42,6 +54,10 @@ impl TransitionRequest {
             canary_percent: None,
             canary_tenants: None,
             canary_resource_families: None,
+            guard: None,
+            assign: None,
+            waive: false,
+            emergency: false,
             dry_run: false,
         }
     }
@@ -58,6 +74,10 @@ pub struct Receipt {
     pub applied: bool,
     pub gate_state: GateState,
     pub blockers: Vec<Blocker>,
+    /// The blockers that the move is let past.
+    pub waived: Vec<BlockerCode>,
+    /// Its key in the approval queue: where it waits or, after an emergency, its review does.
+    pub execution_key: Option<String>,
     pub canary: Option<Canary>,
     /// The ACTIVE version that the move displaces.
     pub superseded: Option<Version>,
@@ -73,6 +93,10 @@ pub enum TransitionError {
     UnknownVersion(#[from] UnknownVersion),
     #[error("canary settings go with the target CANARY, not {0}")]
     NotACanary(State),
+    #[error("a waiver must give its reason")]
+    NoReason,
+    #[error(transparent)]
+    Guard(#[from] PlanError),
 }
 
 impl Dossier {
@@ -80,6 +104,20 @@ impl Dossier {
         &self,
         request: &TransitionRequest,
         act: &Act,
+    ) -> Result<Outcome<Receipt>, TransitionError> {
+        let waives = (request.waive || request.emergency) && !request.dry_run;
+        if waives && request.rationale.as_str().is_empty() {
+            return Err(TransitionError::NoReason);
+        }
+        self.attempt(request, act, None)
+    }
+
+    /// `approved` is the proposal that a second admin is approving, if one is.
+    pub(super) fn attempt(
+        &self,
+        request: &TransitionRequest,
+        act: &Act,
+        approved: Option<&Proposal>,
     ) -> Result<Outcome<Receipt>, TransitionError> {
         let (scope, version) = (&request.registry_scope, &request.prompt_version);
         let target = request.target_release_status;
@@ -89,8 +127,11 @@ impl Dossier {
         let gate = Gate::new(self, scope, registered);
         let checks =
             gate.checks(target, canary.as_ref().map_or(Share::NONE, |canary| canary.percent));
-        let blockers: Vec<Blocker> = checks.iter().filter_map(Check::blocker).collect();
-        let gate_state = GateState::of(gate.current, target, &blockers);
+        let bundle_hash = registered.manifest().bundle_hash;
+        let judged = Judged { request, bundle_hash, canary: canary.as_ref(), checks: &checks };
+        let Clearance { blockers, waived, proposal } = self.clear(&judged, approved, act);
+        let proposal = proposal.filter(|_| !request.dry_run);
+        let gate_state = GateState::of(gate.current, target, &blockers, !waived.is_empty());
         let live = self.registry.serving(scope).active.map(|release| &release.version);
         let superseded =
             live.filter(|&live| target == State::Active && blockers.is_empty() && live != version);
@@ -103,6 +144,8 @@ impl Dossier {
             applied: blockers.is_empty() && !request.dry_run,
             gate_state,
             blockers,
+            waived,
+            execution_key: proposal.as_ref().or(approved).map(|it| it.execution_key.clone()),
             canary,
             superseded: superseded.cloned(),
             held_back: superseded
@@ -113,6 +156,7 @@ impl Dossier {
         };
 
         let entry = Entry {
+            reference: receipt.execution_key.clone().unwrap_or_else(|| act.id.clone()),
             applied: receipt.applied,
             gate_state: Some(gate_state),
             blockers: receipt.blockers.iter().map(ToString::to_string).collect(),
@@ -123,13 +167,18 @@ impl Dossier {
         if receipt.applied {
             apply(&mut changes, &receipt, evaluation);
             if target == State::Active {
-                changes.registry.baseline.get_or_insert(registered.manifest().bundle_hash);
+                changes.registry.baseline.get_or_insert(bundle_hash);
             }
-        } else if !request.dry_run {
+        } else if !request.dry_run && proposal.is_none() {
             changes.cite(evaluation);
             changes.note(Some(version), target).canary.clone_from(&receipt.canary);
         }
-        Ok(changes.finish(receipt.clone()))
+        let mut outcome = changes.finish(receipt.clone());
+        if let Some(new) = proposal.filter(|it| !self.proposals.contains(it)) {
+            outcome.entries.push(new.entry(Action::Propose, act, &new.reason));
+            outcome.proposals.push(new);
+        }
+        Ok(outcome)
     }
 
     fn requested_canary(
@@ -142,7 +191,8 @@ impl Dossier {
             let narrowed =
                 [tenants, families].into_iter().flatten().any(|list| !list.is_everyone());
             let partial = request.canary_percent.is_some_and(|share| share != Share::ALL);
-            return if narrowed || partial {
+            let guarded = request.guard == Some(true) || request.assign.is_some();
+            return if narrowed || partial || guarded {
                 Err(TransitionError::NotACanary(request.target_release_status))
             } else {
                 Ok(None)
@@ -150,8 +200,10 @@ impl Dossier {
         }
         let release = self.registry.release(&request.registry_scope, &request.prompt_version);
         let running = release.and_then(|release| release.canary.as_ref());
+        let (percent, guard) = Plan::for_request(request, running, &self.measurements.policy, act)?;
         Ok(Some(Canary {
-            percent: request.canary_percent.unwrap_or(Share::ALL),
+            percent,
+            guard,
             tenants: tenants.as_ref().or(running.map(|c| &c.tenants)).cloned().unwrap_or_default(),
             resource_families: families
                 .as_ref()
@@ -185,7 +237,8 @@ fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt, evaluation: Option
         entry.gate_state = Some(GateState::Superseded);
     }
     changes.cite(evaluation);
-    changes.set(version, receipt.target_release_status, receipt.canary.clone());
+    let entry = changes.set(version, receipt.target_release_status, receipt.canary.clone());
+    entry.waived.clone_from(&receipt.waived);
     match receipt.target_release_status {
         State::Active => changes.registry.extend_lineage(scope, version, false),
         State::Deprecated | State::Retired => changes.end_pins(version),

@@ -53,6 +53,7 @@ impl Notice {
                 canary_percent,
                 waived,
                 reason,
+                ..
             } => {
                 let share = canary_percent.map(|share| format!(" {share}")).unwrap_or_default();
                 let waived = if waived.is_empty() {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::release::{Action, Entry, Execution, ExecutionStatus, Share, State};
+use crate::release::{Action, Entry, Execution, ExecutionStatus, Proposal, Share, State};
 use crate::{PromptKey, Scope, Version};
 
 /// Something that happened to a prompt.
@@ -28,6 +28,7 @@ pub enum Event {
         canary_percent: Option<Share>,
         /// The codes of the blockers that were waived for it.
         waived: Vec<String>,
+        approved_by: Option<String>,
         reason: String,
     },
     /// The notice's version is the one that was taken out.
@@ -140,10 +141,11 @@ impl Notice {
                 previous_release_status: entry.previous_release_status?,
                 target_release_status: entry.target_release_status?,
                 canary_percent: entry.canary.as_ref().map(|canary| canary.percent),
-                waived: Vec::new(),
+                waived: entry.waived.iter().map(ToString::to_string).collect(),
+                approved_by: entry.approved_by.clone(),
                 reason,
             },
-            Action::Approve | Action::Reject => {
+            Action::Approve | Action::Reject | Action::Withdraw => {
                 let (subject, approved) = (entry.under_review(), entry.action == Action::Approve);
                 Event::ApprovalDecided { execution_key, actor, subject, approved, reason }
             }
@@ -154,6 +156,23 @@ impl Notice {
             registry_scope: entry.registry_scope.clone(),
             prompt_version: entry.prompt_version.clone(),
             event,
+        })
+    }
+
+    /// None unless it waits.
+    pub fn of_proposal(proposal: &Proposal) -> Option<Self> {
+        let asked = proposal.movement().map(|it| &it.transition);
+        proposal.is_waiting().then(|| Self {
+            prompt_key: proposal.prompt_key.clone(),
+            registry_scope: asked.map(|it| it.registry_scope.clone()),
+            prompt_version: asked.map(|it| it.prompt_version.clone()),
+            event: Event::ApprovalWanted {
+                execution_key: proposal.execution_key.clone(),
+                actor: proposal.actor.clone(),
+                subject: proposal.describe(),
+                in_effect: proposal.is_emergency(),
+                reason: proposal.reason.clone(),
+            },
         })
     }
 

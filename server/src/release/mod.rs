@@ -1,11 +1,16 @@
-//! Transitions, rollbacks and their reviews, and the views of the registry.
+//! Transitions, rollbacks, the approval queue, and the views of the registry.
 
+mod health;
 pub(crate) mod history;
+mod proposals;
+mod queue;
 mod reports;
 mod rollbacks;
 pub(crate) mod routes;
 mod service;
 pub(crate) mod store;
 
+pub use queue::{Reviewed, Waiting};
 pub use reports::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, VersionQuery};
 pub use service::{ArchiveRequest, Archived};
+pub use health::Health;

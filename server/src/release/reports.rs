@@ -1,9 +1,7 @@
 //! The questions that can be asked of the registry.
 
 use domain::input::{blank_as_none, null_as_default};
-use domain::release::{
-    self, BoardRow, Dossier, Entry, Execution, LiveAt, ReleaseDetail, ReleaseRow,
-};
+use domain::release::{self, BoardRow, Dossier, Entry, LiveAt, ReleaseDetail, ReleaseRow};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use serde::{Deserialize, Serialize};
 
@@ -136,14 +134,5 @@ impl Services {
             &asked.registry_scope,
             asked.at.unwrap_or_else(|| self.now()),
         ))
-    }
-
-    /// Emergency stops that wait for a second admin, oldest first.
-    pub async fn awaiting_review(&self) -> Result<Vec<Execution>> {
-        rollbacks::awaiting_review(&mut self.database.read().await?).await
-    }
-
-    pub async fn lately_reviewed(&self) -> Result<Vec<Execution>> {
-        rollbacks::lately_reviewed(&mut self.database.read().await?).await
     }
 }

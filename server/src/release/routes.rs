@@ -3,13 +3,14 @@ use axum::http::StatusCode;
 use domain::access::Permission::{Administer, Read};
 use domain::input::null_as_default;
 use domain::release::{
-    Execution, LiveAt, Reason, Receipt, ReleaseDetail, ReleaseRow, RollbackRequest, RollbackResult,
+    LiveAt, Reason, Receipt, ReleaseDetail, ReleaseRow, RollbackRequest, RollbackResult,
     ShadowRequest, TransitionRequest, Verdict,
 };
 use serde::Deserialize;
 
 use super::{
-    ArchiveRequest, Archived, Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, VersionQuery,
+    ArchiveRequest, Archived, Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, Reviewed,
+    VersionQuery, Waiting,
 };
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
@@ -22,8 +23,11 @@ pub fn add(routes: Routes) -> Routes {
         .get("/prompt-quality/releases/bundles", Read, board)
         .get("/prompt-quality/releases/gate", Read, gate)
         .get("/prompt-quality/releases/history", Read, history)
+        .get("/prompt-quality/releases/health", Read, health)
         .get("/prompt-quality/releases/live", Read, live)
         .get("/prompt-quality/releases/approvals", Read, approvals)
+        .post("/prompt-quality/releases/approvals/{execution_key}/approve", Administer, approve)
+        .post("/prompt-quality/releases/approvals/{execution_key}/reject", Administer, reject)
         .post("/prompt-quality/releases/transition", Administer, transition)
         .post("/prompt-quality/releases/rollback", Administer, rollback)
         .post("/prompt-quality/releases/rollback/{execution_key}/approve", Administer, approve)
@@ -83,7 +87,7 @@ async fn live(
     services.live_at(&asked).await.map(Json)
 }
 
-async fn approvals(State(services): State<Services>) -> Result<Listed<Execution>> {
+async fn approvals(State(services): State<Services>) -> Result<Listed<Waiting>> {
     Ok(Listed("approvals", services.awaiting_review().await?))
 }
 
@@ -93,6 +97,9 @@ async fn transition(
     Json(request): Json<TransitionRequest>,
 ) -> Decided<Receipt> {
     let receipt = services.transition(&by, &request).await?;
+    if !receipt.applied && receipt.execution_key.is_some() {
+        return Ok((StatusCode::ACCEPTED, Json(receipt)));
+    }
     decided(receipt.blockers.is_empty(), receipt)
 }
 
@@ -110,9 +117,9 @@ async fn approve(
     Caller(by): Caller,
     Path(key): Path<String>,
     Json(body): Json<ReviewBody>,
-) -> Decided<RollbackResult> {
+) -> Decided<Reviewed> {
     let result = services.review(&by, &key, Verdict::Approve, &body.reason).await?;
-    decided(result.refusals.is_empty(), result)
+    decided(result.reasons().is_empty(), result)
 }
 
 async fn reject(
@@ -120,9 +127,9 @@ async fn reject(
     Caller(by): Caller,
     Path(key): Path<String>,
     Json(body): Json<ReviewBody>,
-) -> Decided<RollbackResult> {
+) -> Decided<Reviewed> {
     let result = services.review(&by, &key, Verdict::Reject, &body.reason).await?;
-    decided(result.refusals.is_empty(), result)
+    decided(result.reasons().is_empty(), result)
 }
 
 async fn archive(
@@ -159,4 +166,14 @@ async fn limit_shadow(
         .shadow_status(&VersionQuery { registry_scope, prompt_key, prompt_version })
         .await
         .map(Json)
+}
+
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OfKey {
+    prompt_key: domain::PromptKey,
+}
+
+async fn health(State(services): State<Services>, Query(asked): Query<OfKey>) -> Result<Json<serde_json::Value>> {
+    Ok(Json(serde_json::json!({ "versions": services.health(&asked.prompt_key).await? })))
 }

@@ -3,14 +3,17 @@
 #![expect(clippy::unwrap_used, reason = "a helper that cannot do its part fails the test")]
 
 mod access;
+mod admin;
 mod bundle;
 mod evaluation;
 mod evidence;
 mod inspection;
 mod release;
+mod rollout;
 mod runtime;
 mod settings;
 mod start;
 mod support;
 mod telemetry;
+mod webhook;
 mod workspace;

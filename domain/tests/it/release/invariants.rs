@@ -1,13 +1,13 @@
 //! Random commands, watched by an oracle that reads the registry's rows but none of its rules.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use domain::Timestamp;
 use domain::bundle::{Library, Registered};
-use domain::evaluation::{Summary, Tally};
+use domain::evaluation::{Policy, Summary, Tally};
 use domain::release::State::{self, *};
-use domain::release::{LiveRelease, Release, Share, live_at};
+use domain::release::{LiveRelease, Release, Share, Verdict, live_at};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -28,15 +28,27 @@ enum Merit {
     Everything,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Manner {
+    Plain,
+    Waiver,
+    Emergency,
+}
+
+/// Ada gives every command, but for the verdicts that name someone else.
 #[derive(Debug, Clone)]
 enum Command {
     Push(Name),
     Evaluate(Name, Merit),
-    Move(Name, Name, State, u8),
+    Move(Name, Name, State, u8, Manner),
     /// The next step up the ladder, without which few runs would get far.
-    Advance(Name, Name),
+    Advance(Name, Name, Manner),
     RollBack(Name, Option<Name>, Option<Name>),
     Archive(bool),
+    /// `second-approver` and `emergency-waivers`.
+    Policy(bool, bool),
+    /// On one of the latest proposals, counted from the newest, whether or not it still waits.
+    Decide(usize, Verdict, Name),
 }
 
 fn command() -> impl Strategy<Value = Command> {
@@ -45,11 +57,16 @@ fn command() -> impl Strategy<Value = Command> {
         select(&[Merit::Nothing, Merit::SmallCanary, Merit::Everything, Merit::Everything][..]);
     let state = select(&[Available, Shadow, Canary, Active, Deprecated, Retired][..]);
     let named = || proptest::option::of(version());
+    let manner = || prop_oneof![6 => Just(Manner::Plain), 1 => Just(Manner::Waiver), 1 => Just(Manner::Emergency)];
+    let verdict =
+        select(&[Verdict::Approve, Verdict::Approve, Verdict::Approve, Verdict::Reject][..]);
     prop_oneof![
+        1 => any::<(bool, bool)>().prop_map(|(two, emergencies)| Command::Policy(two, emergencies)),
+        10 => (0..3_usize, verdict, select(&["ada", "bo", "bo"][..])).prop_map(|(n, v, by)| Command::Decide(n, v, by)),
         4 => version().prop_map(Command::Push),
         6 => (version(), merit).prop_map(|(v, merit)| Command::Evaluate(v, merit)),
-        6 => (scope(), version(), state, 0..=100_u8).prop_map(|(s, v, to, n)| Command::Move(s, v, to, n)),
-        24 => (scope(), version()).prop_map(|(s, v)| Command::Advance(s, v)),
+        6 => (scope(), version(), state, 0..=100_u8, manner()).prop_map(|(s, v, to, n, m)| Command::Move(s, v, to, n, m)),
+        24 => (scope(), version(), manner()).prop_map(|(s, v, m)| Command::Advance(s, v, m)),
         5 => (scope(), named(), named()).prop_map(|(s, from, to)| Command::RollBack(s, from, to)),
         1 => proptest::bool::weighted(0.2).prop_map(Command::Archive),
     ]
@@ -64,8 +81,28 @@ fn name(row: &Release) -> Name {
     VERSIONS.into_iter().find(|version| *version == row.version.as_str()).unwrap()
 }
 
+/// A move that someone asked for.
+#[derive(Clone, Copy)]
+struct Ask {
+    scope: Name,
+    version: Name,
+    waives: bool,
+}
+
 #[derive(Default)]
 struct Oracle {
+    /// The policy as it was before the command.
+    policy: Policy,
+    /// The moves that wait, by their keys.
+    asks: HashMap<String, Ask>,
+    /// The move, if any, that this command's approval or allowed emergency may let through.
+    permit: Option<Ask>,
+    /// Scope and version of the running canaries that a waiver has moved.
+    waived_canaries: HashSet<(Name, Name)>,
+    marked: HashSet<Name>,
+    approvals: usize,
+    waivers: usize,
+    policy_approvals: usize,
     merits: HashMap<Name, Merit>,
     first: Option<Name>,
     active: HashMap<Name, Name>,
@@ -84,6 +121,37 @@ impl Oracle {
         self.merits.get(version).copied().unwrap_or(Merit::Nothing)
     }
 
+    fn permit_for(&self, scope: Name, version: Name) -> Option<Ask> {
+        self.permit.filter(|ask| (ask.scope, ask.version) == (scope, version))
+    }
+
+    /// Whether a version that lacks the merit for its move was let through by a waiver.
+    fn waived(&mut self, scope: Name, version: Name) -> bool {
+        self.waivers += 1;
+        self.marked.insert(version);
+        self.permit_for(scope, version).is_some_and(|ask| ask.waives)
+    }
+
+    fn observe_production(&mut self, scope: Name, version: Name) {
+        if self.policy.second_approver {
+            self.approvals += 1;
+            assert!(
+                self.permit_for(scope, version).is_some(),
+                "{version} had one admin in {scope}"
+            );
+        }
+    }
+
+    fn observe_policy(&mut self, world: &World, command: &Command) {
+        let (old, new) = (&self.policy, &world.dossier.measurements.policy);
+        if (old.second_approver && old != new) || (!old.emergency_waivers && new.emergency_waivers)
+        {
+            self.policy_approvals += 1;
+            assert!(matches!(command, Command::Decide(_, Verdict::Approve, "bo")), "{old:?} fell");
+        }
+        self.policy.clone_from(new);
+    }
+
     fn observe(&mut self, world: &World, command: &Command) {
         let mut canaries = HashSet::new();
         for scope in SCOPES {
@@ -96,8 +164,17 @@ impl Oracle {
                 let canary = (scope, name(row), share.to_string());
                 let needed =
                     if share > Share::HALF { Merit::Everything } else { Merit::SmallCanary };
-                let earned = self.canaries.contains(&canary) || self.merit(name(row)) >= needed;
-                assert!(earned, "{canary:?} skipped the gate");
+                let (version, is_new) = (name(row), !self.canaries.contains(&canary));
+                let covered =
+                    share <= Share::HALF && self.waived_canaries.contains(&(scope, version));
+                let earned = !is_new || self.merit(version) >= needed || covered;
+                assert!(earned || self.waived(scope, version), "{canary:?} skipped the gate");
+                if !earned {
+                    self.waived_canaries.insert((scope, version));
+                }
+                if is_new && share > Share::HALF {
+                    self.observe_production(scope, version);
+                }
                 assert!(self.active.contains_key(scope), "{canary:?} has no ACTIVE beside it");
                 canaries.insert(canary);
             }
@@ -107,7 +184,10 @@ impl Oracle {
             let live = serving.map(|version| version.filter(|_| !archived).map(String::from));
             self.timeline.push((world.now, scope, live));
         }
+        self.waived_canaries.retain(|&(scope, version)| world.state(scope, version) == Canary);
         self.canaries = canaries;
+        self.observe_policy(world, command);
+        self.permit = None;
     }
 
     fn observe_active(&mut self, world: &World, scope: Name, command: &Command) {
@@ -122,15 +202,41 @@ impl Oracle {
                 self.rollbacks += 1;
                 self.served.contains(&(scope, now))
             } else if before.is_none() {
-                *self.first.get_or_insert(now) == now || evaluated
+                self.observe_production(scope, now);
+                *self.first.get_or_insert(now) == now || evaluated || self.waived(scope, now)
             } else {
                 self.promotions += 1;
-                evaluated && self.canaries.iter().any(|(s, v, _)| (*s, *v) == (scope, now))
+                self.observe_production(scope, now);
+                (evaluated || self.waived(scope, now))
+                    && self.canaries.iter().any(|(s, v, _)| (*s, *v) == (scope, now))
             };
             assert!(earned, "{now} skipped the gate in {scope}");
         }
         self.active.insert(scope, now);
         self.served.insert((scope, now));
+    }
+}
+
+fn ask(world: &mut World, oracle: &mut Oracle, ask: Ask, to: State, percent: u8, manner: Manner) {
+    let fields = json!({
+        "canaryPercent": (to == Canary).then_some(percent), "rationale": "Why not",
+        "waive": manner == Manner::Waiver, "emergency": manner == Manner::Emergency,
+    });
+    oracle.permit = (manner == Manner::Emergency && oracle.policy.emergency_waivers).then_some(ask);
+    let receipt = world.ask_with(ask.scope, ask.version, to, fields);
+    if let Some(key) = receipt.execution_key.filter(|_| !receipt.applied) {
+        oracle.asks.entry(key).or_insert(ask);
+    }
+}
+
+fn decide(world: &mut World, oracle: &mut Oracle, age: usize, verdict: Verdict, by: Name) {
+    let Some(proposal) = world.dossier.proposals.iter().rev().nth(age) else { return };
+    let key = proposal.execution_key.clone();
+    if (verdict, by) == (Verdict::Approve, "bo") {
+        oracle.permit = oracle.asks.get(&key).copied();
+    }
+    if world.decide(&key, verdict, by).refusals.is_empty() {
+        oracle.asks.remove(&key);
     }
 }
 
@@ -150,22 +256,28 @@ fn run(world: &mut World, oracle: &mut Oracle, command: &Command, bundles: &[Reg
             );
             oracle.merits.insert(version, merit);
         }
-        Command::Move(scope, version, to, percent) if pushed(version) => {
-            let percent = (to == Canary).then_some(percent);
-            world.ask_with(scope, version, to, json!({ "canaryPercent": percent }));
+        Command::Move(scope, version, to, percent, manner) if pushed(version) => {
+            let waives = manner != Manner::Plain;
+            ask(world, oracle, Ask { scope, version, waives }, to, percent, manner);
         }
-        Command::Advance(scope, version) if pushed(version) => {
+        Command::Advance(scope, version, manner) if pushed(version) => {
             let next = match world.state(scope, version) {
                 Available if oracle.active.contains_key(scope) => Shadow,
                 Shadow | Deprecated => Canary,
                 _ => Active,
             };
-            world.ask(scope, version, next);
+            let waives = manner != Manner::Plain;
+            ask(world, oracle, Ask { scope, version, waives }, next, 10, manner);
         }
         Command::RollBack(scope, from, to) => {
             world
                 .roll_back(json!({ "registryScope": scope, "fromVersion": from, "toVersion": to }));
         }
+        Command::Policy(second_approver, emergency_waivers) => {
+            let policy = world.dossier.measurements.policy.clone();
+            world.push_policy(Policy { second_approver, emergency_waivers, ..policy });
+        }
+        Command::Decide(age, verdict, by) => decide(world, oracle, age, verdict, by),
         Command::Archive(archived) => world.set_archived(archived),
         Command::Evaluate(..) | Command::Move(..) | Command::Advance(..) => {}
     }
@@ -178,12 +290,12 @@ fn no_sequence_of_commands_breaks_the_rules_of_the_registry() {
         Registered::Runnable(draft.freeze(&Library::default(), &note(version)).unwrap().into())
     });
     let mut runner = TestRunner::new(Config {
-        cases: 150,
+        cases: 320,
         rng_seed: RngSeed::Fixed(20_261_017),
         failure_persistence: None,
         ..Config::default()
     });
-    let (promotions, rollbacks) = (Cell::new(0), Cell::new(0));
+    let seen = RefCell::new([0; 5]);
     let outcome = runner.run(&proptest::collection::vec(command(), 0..200), |commands| {
         let (mut world, mut oracle) = (World::new(), Oracle::default());
         for command in &commands {
@@ -195,11 +307,21 @@ fn no_sequence_of_commands_breaks_the_rules_of_the_registry() {
             let version = |release: Option<LiveRelease>| Some(release?.prompt_version.to_string());
             prop_assert_eq!(&[live.active, live.canary].map(version), expected, "{} {}", scope, at);
         }
-        promotions.set(promotions.get() + oracle.promotions);
-        rollbacks.set(rollbacks.get() + oracle.rollbacks);
+        for row in world.dossier.board(None) {
+            let marked = oracle.marked.contains(row.bundle_version.as_str());
+            prop_assert!(
+                !marked || !row.waivers.is_empty(),
+                "{} lost its mark",
+                row.bundle_version
+            );
+        }
+        let Oracle { promotions, rollbacks, approvals, waivers, policy_approvals, .. } = oracle;
+        let counts = [promotions, rollbacks, approvals, waivers, policy_approvals];
+        seen.borrow_mut().iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
         Ok(())
     });
     outcome.unwrap();
     // A registry that refused everything would break no rule either.
-    assert!(promotions.get() > 100 && rollbacks.get() > 30, "{promotions:?} {rollbacks:?}");
+    let seen = seen.into_inner();
+    assert!(seen[0] > 100 && seen.iter().all(|&count| count > 30), "{seen:?}");
 }

@@ -1,3 +1,4 @@
+mod approvals;
 mod gate;
 mod history;
 mod invariants;

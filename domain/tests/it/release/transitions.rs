@@ -82,7 +82,7 @@ fn a_promotion_deprecates_the_version_that_it_displaces() {
     let expected = json!({
         "registryScope": GLOBAL, "promptKey": KEY, "promptVersion": "v2",
         "previousReleaseStatus": "CANARY", "targetReleaseStatus": "ACTIVE", "applied": true,
-        "gateState": "READY_FOR_PRODUCTION", "blockers": [], "canary": null, "superseded": "v1",
+        "gateState": "READY_FOR_PRODUCTION", "blockers": [], "waived": [], "executionKey": null, "canary": null, "superseded": "v1",
             "heldBack": [],
         "dryRun": false, "recordedAt": "2026-10-17T12:00:04.000000Z",
     });

@@ -1,3 +1,4 @@
+mod approvals;
 mod concurrency;
 mod history;
 mod review;

@@ -1,0 +1,213 @@
+//! What one admin asks of a second: a promotion, a waiver, or a change of a protected policy.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Act, Action, Blocker, Entry, ExecutionStatus, Reason, Registry, Release, State, Targeting,
+    TransitionRequest,
+};
+use crate::evaluation::Policy;
+use crate::{Digest, PromptKey, Timestamp, Version};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Proposal {
+    pub execution_key: String,
+    pub prompt_key: PromptKey,
+    pub actor: String,
+    /// When a guard asks, the admin who started it.
+    pub on_behalf_of: Option<String>,
+    pub reason: String,
+    pub proposed_at: Timestamp,
+    pub status: ExecutionStatus,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub reviewed_by: Option<String>,
+    pub reviewed_at: Option<Timestamp>,
+    pub review_reason: Option<Reason>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Subject {
+    /// The gate is open, and the policy asks for two people.
+    Promotion(Move),
+    Waiver(Move),
+    /// The move is made, and only the review is left.
+    EmergencyWaiver(Move),
+    PolicyChange {
+        policy: Box<Policy>,
+        /// Each as `name: old → new`.
+        changes: Vec<String>,
+    },
+}
+
+/// One move of one hash, and how things stood when it was asked for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Move {
+    pub transition: TransitionRequest,
+    pub bundle_hash: Digest,
+    pub previous_release_status: State,
+    pub live_version: Option<Version>,
+    /// Word for word, so that a waiver does not stretch to a later evaluation with other figures.
+    pub waived: Vec<Blocker>,
+    /// Once the move is made, the salt of its canary. The waiver lasts as long as that does.
+    pub canary_salt: Option<String>,
+}
+
+impl Proposal {
+    pub const PREFIX: &str = "APR-";
+
+    pub(super) fn new(key: &PromptKey, subject: Subject, reason: &str, act: &Act) -> Self {
+        Self {
+            execution_key: format!("{}{}", Self::PREFIX, act.id),
+            prompt_key: key.clone(),
+            actor: act.actor.clone(),
+            on_behalf_of: None,
+            reason: reason.to_owned(),
+            proposed_at: act.at,
+            status: ExecutionStatus::AwaitingApproval,
+            subject,
+            reviewed_by: None,
+            reviewed_at: None,
+            review_reason: None,
+        }
+    }
+
+    /// The first of the two people.
+    pub fn author(&self) -> &str {
+        self.on_behalf_of.as_ref().unwrap_or(&self.actor)
+    }
+
+    pub fn movement(&self) -> Option<&Move> {
+        match &self.subject {
+            Subject::Promotion(it) | Subject::Waiver(it) | Subject::EmergencyWaiver(it) => Some(it),
+            Subject::PolicyChange { .. } => None,
+        }
+    }
+
+    pub fn is_emergency(&self) -> bool {
+        matches!(self.subject, Subject::EmergencyWaiver(_))
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.status == ExecutionStatus::AwaitingApproval
+    }
+
+    /// The move, if this is a waiver that was acted on. It marks its hash for good.
+    pub fn used_waiver(&self) -> Option<&Move> {
+        match &self.subject {
+            Subject::Waiver(it) if self.status == ExecutionStatus::Approved => Some(it),
+            Subject::EmergencyWaiver(it) => Some(it),
+            _ => None,
+        }
+    }
+
+    /// Such as `the waiver for v2 CANARY → ACTIVE`.
+    pub fn describe(&self) -> String {
+        match &self.subject {
+            Subject::Promotion(it) => format!("the promotion {}", it.route()),
+            Subject::Waiver(it) => format!("the waiver for {}", it.route()),
+            Subject::EmergencyWaiver(it) => format!("the emergency waiver for {}", it.route()),
+            Subject::PolicyChange { .. } => "the change of policy".to_owned(),
+        }
+    }
+
+    /// It names no state, or a replay of the history would take it for a move.
+    pub(super) fn entry(&self, action: Action, act: &Act, reason: &str) -> Entry {
+        let movement = self.movement();
+        Entry {
+            reference: self.execution_key.clone(),
+            registry_scope: movement.map(|it| it.transition.registry_scope.clone()),
+            prompt_version: movement.map(|it| it.transition.prompt_version.clone()),
+            bundle_hash: movement.map(|it| it.bundle_hash),
+            subject: Some(self.describe()),
+            ..Entry::new(&self.prompt_key, action, act, reason)
+        }
+    }
+
+    pub(super) fn lapsed(&self) -> Self {
+        Self { status: ExecutionStatus::Lapsed, ..self.clone() }
+    }
+
+    /// Whether it waits to make a move that the registry has since left behind.
+    pub(super) fn is_overtaken(&self, registry: &Registry) -> bool {
+        let waiting = self.movement().filter(|_| self.is_waiting() && !self.is_emergency());
+        waiting.is_some_and(|it| {
+            let TransitionRequest { registry_scope: scope, prompt_version, .. } = &it.transition;
+            let live = registry.serving(scope).active.map(|live| &live.version);
+            registry.state(scope, prompt_version) != it.previous_release_status
+                || live != it.live_version.as_ref()
+                || self.has_lost_its_guard(registry.release(scope, prompt_version))
+        })
+    }
+
+    /// A guard's request ends with the rollout that made it.
+    fn has_lost_its_guard(&self, release: Option<&Release>) -> bool {
+        let plan = release.and_then(|release| release.canary.as_ref()?.guard.as_ref());
+        self.on_behalf_of.is_some() && plan.is_none_or(|plan| plan.started_at > self.proposed_at)
+    }
+}
+
+impl Move {
+    /// `v2 SHADOW → CANARY 10%`.
+    pub fn route(&self) -> String {
+        let TransitionRequest { prompt_version, target_release_status: to, .. } = &self.transition;
+        let share = self.transition.canary_percent.filter(|_| *to == State::Canary);
+        let share = share.map(|share| format!(" {share}")).unwrap_or_default();
+        let guarded = if self.transition.guard == Some(true) { ", guarded" } else { "" };
+        format!("{prompt_version} {} → {to}{share}{guarded}", self.previous_release_status)
+    }
+
+    /// What a reviewer agrees to beyond the move itself.
+    pub fn reach(&self) -> Option<&'static str> {
+        (self.transition.target_release_status == State::Canary && !self.waived.is_empty())
+            .then_some("The waiver also lets this canary be resized or widened, up to 50%.")
+    }
+
+    /// Whom a canary is limited to, such as `only tenants acme`.
+    pub fn narrowing(&self) -> Option<String> {
+        let TransitionRequest { canary_tenants, canary_resource_families, .. } = &self.transition;
+        let lists = [("tenants", canary_tenants), ("resources", canary_resource_families)];
+        let limit = |(what, list): (&str, &Option<Targeting>)| {
+            Some(format!("only {what} {}", list.as_ref().filter(|list| !list.is_everyone())?))
+        };
+        lists.into_iter().filter_map(limit).reduce(|first, second| format!("{first}; {second}"))
+    }
+}
+
+/// What becomes of an admin's change to a policy.
+#[derive(Debug)]
+pub struct PolicyRuling {
+    /// It waits for a second admin, and must not be stored yet.
+    pub held: bool,
+    /// Those that are new or changed.
+    pub proposals: Vec<Proposal>,
+    pub entries: Vec<Entry>,
+}
+
+/// A rule that one admin could switch off alone would be no rule, so it protects itself.
+///
+/// `proposals` are the key's. A change that waits gives way to any later one.
+pub fn rule_on_policy(
+    key: &PromptKey,
+    [current, wanted]: [&Policy; 2],
+    proposals: &[Proposal],
+    act: &Act,
+) -> PolicyRuling {
+    let changes = wanted.changes_from(current);
+    let reason = changes.join(", ");
+    let subject = Subject::PolicyChange { policy: Box::new(wanted.clone()), changes };
+    let waiting = || proposals.iter().filter(|it| it.is_waiting() && it.movement().is_none());
+    if waiting().any(|it| it.subject == subject) {
+        return PolicyRuling { held: true, proposals: Vec::new(), entries: Vec::new() };
+    }
+    let held = current.second_approver || (wanted.emergency_waivers && !current.emergency_waivers);
+    let new = held.then(|| Proposal::new(key, subject, &reason, act));
+    PolicyRuling {
+        held,
+        entries: new.iter().map(|new| new.entry(Action::Propose, act, &reason)).collect(),
+        proposals: waiting().map(Proposal::lapsed).chain(new).collect(),
+    }
+}

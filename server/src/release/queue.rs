@@ -1,0 +1,187 @@
+//! The approval queue: all that waits for a second admin, and their verdicts.
+
+use domain::access::Principal;
+use domain::evaluation::Policy;
+use domain::release::{
+    self, Act, Entry, Execution, ExecutionStatus, Proposal, ProposalResult, Reason, Refusal,
+    Registry, RollbackResult, Subject, Ties, Verdict,
+};
+use domain::webhook::Notice;
+use domain::{PromptKey, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{history, proposals, rollbacks, store};
+use crate::access::store::changes_to;
+use crate::store::{Tx, parsed};
+use crate::{Error, Result, Services, evaluation};
+
+/// One item of the queue. Each has a `kind` and an `executionKey`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Waiting {
+    EmergencyStop(Box<Execution>),
+    #[serde(untagged)]
+    Proposal(Box<Proposal>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Reviewed {
+    Proposal(Box<ProposalResult>),
+    Stop(RollbackResult),
+}
+
+impl Waiting {
+    pub fn since(&self) -> Timestamp {
+        match self {
+            Self::EmergencyStop(stop) => stop.executed_at,
+            Self::Proposal(proposal) => proposal.proposed_at,
+        }
+    }
+}
+
+impl Reviewed {
+    /// Why it was refused: each a code, a space and its explanation.
+    pub fn reasons(&self) -> Vec<String> {
+        match self {
+            Self::Proposal(result) => result.reasons(),
+            Self::Stop(result) => result.refusals.iter().map(|it| it.with_explanation()).collect(),
+        }
+    }
+}
+
+impl Services {
+    /// Oldest first.
+    pub async fn awaiting_review(&self) -> Result<Vec<Waiting>> {
+        let mut tx = self.database.read().await?;
+        let stops = rollbacks::awaiting_review(&mut tx).await?.into_iter().map(Box::new);
+        let asked = proposals::waiting(&mut tx).await?.into_iter().map(Box::new);
+        let mut queue: Vec<Waiting> =
+            stops.map(Waiting::EmergencyStop).chain(asked.map(Waiting::Proposal)).collect();
+        queue.sort_by_key(Waiting::since);
+        Ok(queue)
+    }
+
+    /// The latest of each sort that wait no longer, newest first.
+    pub async fn lately_reviewed(&self) -> Result<(Vec<Execution>, Vec<Proposal>)> {
+        let mut tx = self.database.read().await?;
+        Ok((rollbacks::lately_reviewed(&mut tx).await?, proposals::lately_closed(&mut tx).await?))
+    }
+
+    pub async fn review(
+        &self,
+        by: &Principal,
+        execution_key: &str,
+        verdict: Verdict,
+        reason: &Reason,
+    ) -> Result<Reviewed> {
+        if verdict == Verdict::Reject && reason.as_str().is_empty() {
+            return Err(Error::invalid("reason: a rejection must say why"));
+        }
+        let mut tx = self.database.write(execution_key).await?;
+        match proposals::get(&mut tx, execution_key).await? {
+            Some(proposal) => {
+                let result = self.review_proposal(tx, by, &proposal, (verdict, reason)).await?;
+                Ok(Reviewed::Proposal(Box::new(result)))
+            }
+            None => {
+                self.review_stop(tx, by, execution_key, (verdict, reason)).await.map(Reviewed::Stop)
+            }
+        }
+    }
+
+    async fn review_proposal(
+        &self,
+        mut tx: Tx,
+        by: &Principal,
+        seen: &Proposal,
+        verdict: (Verdict, &Reason),
+    ) -> Result<ProposalResult> {
+        let key = &seen.prompt_key;
+        tx.lock_key(key).await?;
+        // A policy may be pushed before any bundle, and then the key has no registry yet.
+        let registry = store::registry(&mut tx, key).await?;
+        let dossier = self
+            .dossier_of(&mut tx, registry.unwrap_or_else(|| Registry::new(key.clone())))
+            .await?;
+        // Read again under the key's lock: a move may have overtaken it meanwhile.
+        let proposal = dossier.proposals.iter().find(|it| it.execution_key == seen.execution_key);
+        let proposal = proposal.unwrap_or(seen);
+
+        let since = proposal.prepared_since();
+        let ties = Ties {
+            of_author: changes_to(&mut tx, &parsed(proposal.author())?, since).await?,
+            of_reviewer: changes_to(&mut tx, &by.user, since).await?,
+        };
+        let outcome = dossier.decide(proposal, verdict, &ties, &self.act(by.user.as_str()))?;
+        if let (ExecutionStatus::Approved, Subject::PolicyChange { policy, .. }) =
+            (outcome.answer.status, &proposal.subject)
+        {
+            evaluation::store::put_policy(&mut tx, key, policy).await?;
+        }
+        self.settle(tx, &dossier, outcome).await
+    }
+
+    async fn review_stop(
+        &self,
+        mut tx: Tx,
+        by: &Principal,
+        execution_key: &str,
+        (verdict, reason): (Verdict, &Reason),
+    ) -> Result<RollbackResult> {
+        let refused = |refusal: Refusal| RollbackResult {
+            execution_key: execution_key.to_owned(),
+            status: ExecutionStatus::Refused,
+            registry_scope: None,
+            made_scope: false,
+            from_version: None,
+            to_version: None,
+            conditions: None,
+            refusals: vec![refusal],
+        };
+        let Some(execution) = rollbacks::get(&mut tx, execution_key).await? else {
+            return Ok(refused(Refusal::ExecutionNotFound));
+        };
+        tx.lock_key(&execution.prompt_key).await?;
+        let changes = changes_to(&mut tx, &by.user, execution.prepared_since()).await?;
+        let (reviewed, entry) =
+            release::review(&execution, verdict, reason, &changes, &self.act(by.user.as_str()));
+        if let Ok(reviewed) = &reviewed {
+            rollbacks::put(&mut tx, reviewed).await?;
+        }
+        self.notify_each(&mut tx, Notice::of_entry(&entry)).await?;
+        history::append(&mut tx, &self.log_key, &[entry]).await?;
+        tx.commit().await?;
+        Ok(reviewed.map_or_else(refused, |reviewed| RollbackResult {
+            conditions: None,
+            ..(&reviewed).into()
+        }))
+    }
+
+    /// Queues an admin's change to a protected policy. False means that it may be stored now.
+    ///
+    /// The caller holds the key's lock, and appends `entries` to the history.
+    pub(crate) async fn hold_policy(
+        &self,
+        tx: &mut Tx,
+        key: &PromptKey,
+        wanted: &Policy,
+        act: &Act,
+        entries: &mut Vec<Entry>,
+    ) -> Result<bool> {
+        let current = evaluation::store::policy(tx, key).await?;
+        let earlier = proposals::of_key(tx, key).await?;
+        let ruling = release::rule_on_policy(key, [&current, wanted], &earlier, act);
+        self.save_proposals(tx, &ruling.proposals).await?;
+        entries.extend(ruling.entries);
+        Ok(ruling.held)
+    }
+
+    pub(super) async fn save_proposals(&self, tx: &mut Tx, changed: &[Proposal]) -> Result<()> {
+        for proposal in changed {
+            proposals::put(tx, proposal).await?;
+            self.notify_each(tx, Notice::of_proposal(proposal)).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! The approval queue: listing it, and giving a verdict.
+
+use clap::Args;
+use domain::Version;
+use domain::release::{ExecutionStatus, Proposal, ProposalResult, Reason, Verdict};
+use serde::Deserialize;
+use serde_json::json;
+use server::release::{Reviewed, Waiting};
+
+use super::{release, rollback};
+use crate::cli::Options;
+use crate::client::{Client, RELEASES};
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Approvals {}
+
+#[derive(Deserialize)]
+struct Queue {
+    approvals: Vec<Waiting>,
+}
+
+impl Approvals {
+    pub async fn run(self, options: &Options) -> Result {
+        let client = Client::from_environment(options)?;
+        client.get(&format!("{RELEASES}/approvals"), &()).await?.print(options, |queue: &Queue| {
+            if queue.approvals.is_empty() {
+                output::line("Nothing is waiting.");
+            }
+            queue.approvals.iter().for_each(describe_item);
+        });
+        Ok(Exit::Done)
+    }
+}
+
+/// Nothing is cut short: a reviewer must see all that they agree to.
+fn describe_item(item: &Waiting) {
+    let (key, what, actor, reason, details) = match item {
+        Waiting::EmergencyStop(stop) => {
+            let version = stop.from_version.as_ref().map_or("", Version::as_str);
+            let what =
+                format!("{}: the stop of {version} in {}", stop.prompt_key, stop.registry_scope);
+            (&stop.execution_key, what, &stop.actor, stop.reason.as_str(), Vec::new())
+        }
+        Waiting::Proposal(it) => {
+            let what = format!("{}: {}", it.prompt_key, it.describe());
+            (&it.execution_key, what, &it.actor, it.reason.as_str(), details(it))
+        }
+    };
+    output::line(format_args!("{key}\n  {what}"));
+    for detail in details {
+        output::line(format_args!("  {detail}"));
+    }
+    let reason = reason.replace('\n', " ");
+    output::line(format_args!("  by {actor} at {}: {reason}", item.since().readable()));
+}
+
+fn details(proposal: &Proposal) -> Vec<String> {
+    let Some(movement) = proposal.movement() else { return Vec::new() };
+    let (hash, scope) = (movement.bundle_hash.short(), &movement.transition.registry_scope);
+    let waived = movement.waived.iter().map(|blocker| format!("waives {blocker}"));
+    let place = format!("hash {hash} in {scope}");
+    std::iter::once(place)
+        .chain(movement.narrowing())
+        .chain(waived)
+        .chain(movement.reach().map(str::to_owned))
+        .collect()
+}
+
+#[derive(Args)]
+pub struct Review {
+    /// The APR-... or RBX-... key, as `promptgate approvals` lists it
+    execution_key: String,
+    /// Why; a rejection needs it
+    #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
+    message: Option<Reason>,
+}
+
+impl Review {
+    pub async fn run(self, verdict: Verdict, options: &Options) -> Result {
+        let key = self.execution_key.trim();
+        // It becomes part of a URL.
+        if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(Failure::bad_input(format!(
+                "{key:?} is not an execution key, which looks like APR-1f0c... or RBX-1f0c..."
+            )));
+        }
+        let route = if verdict == Verdict::Approve { "approve" } else { "reject" };
+        let (path, body) =
+            (format!("{RELEASES}/approvals/{key}/{route}"), json!({ "reason": self.message }));
+        let answer = Client::from_environment(options)?.post(&path, &body).await?;
+        let reviewed = answer.print(options, |reviewed: &Reviewed| match reviewed {
+            Reviewed::Proposal(result) => describe_verdict(result),
+            Reviewed::Stop(result) => rollback::describe(result),
+        });
+        Ok(Exit::done_if(reviewed.reasons().is_empty()))
+    }
+}
+
+fn describe_verdict(result: &ProposalResult) {
+    let ProposalResult { status, execution_key, proposal, .. } = result;
+    output::line(format_args!("{status} {} ({execution_key})", proposal.describe()));
+    for refusal in &result.refusals {
+        output::line(format_args!("  {refusal}\n    {}", refusal.explanation()));
+    }
+    result.receipt.iter().for_each(release::describe);
+    if *status == ExecutionStatus::Rejected && proposal.is_emergency() {
+        output::line("No traffic has moved. To take the version out, use `promptgate rollback`.");
+    }
+}
