@@ -76,6 +76,14 @@ fn Rules(rollout: Rollout, rules: Guard) -> impl IntoView {
     };
     let latency = plan.max_latency_ms.map_or("None".to_owned(), |ms| format!("{} ms", grouped(ms)));
     let (started_at, started_by) = (plan.started_at, plan.started_by);
+    // These are the policy's as it is now, which need not be what a past rollout ran under.
+    let in_force = ending.is_none().then(|| {
+        view! {
+            <Fact name="A step needs">{needs}</Fact>
+            <Fact name="Deadline">{deadline}</Fact>
+            <Fact name="Promotion">{promotion}</Fact>
+        }
+    });
     let ended = ending.map(|ending| {
         view! {
             <Fact name="Ended"><Time at=ending.at /> " by " {ending.actor}</Fact>
@@ -88,9 +96,7 @@ fn Rules(rollout: Rollout, rules: Guard) -> impl IntoView {
                 <Fact name="Started"><Time at=started_at /> " by " {started_by}</Fact>
                 {ended}
                 <Fact name="Drawn">{drawn}</Fact>
-                <Fact name="A step needs">{needs}</Fact>
-                <Fact name="Deadline">{deadline}</Fact>
-                <Fact name="Promotion">{promotion}</Fact>
+                {in_force}
                 <Fact name="Latency limit">{latency}</Fact>
             </dl>
         </Card>

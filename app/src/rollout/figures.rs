@@ -81,19 +81,20 @@ fn failed(arm: &Arm) -> String {
 
 #[component]
 pub fn Causes(rollout: Rollout) -> impl IntoView {
-    let row = |cause: Cause| {
-        let total = |arm: fn(&Step) -> &Arm| {
-            grouped(rollout.steps.iter().map(|step| arm(step).failures(Some(cause))).sum())
-        };
-        let (first, rest) = cause.plural().split_at(1);
-        let name = first.to_uppercase() + rest;
+    let row = |name: String, count: &dyn Fn(&Arm) -> u64| {
+        let total =
+            |arm: fn(&Step) -> &Arm| grouped(rollout.steps.iter().map(arm).map(count).sum());
         let (canary, live) = (total(|step| &step.canary), total(|step| &step.live));
         view! { <tr><th scope="row" class="wrap">{name}</th><td>{canary}</td><td>{live}</td></tr> }
+            .into_any()
     };
-    let rows = Cause::all().map(row).collect_view();
+    let all = row(format!("All {}", rollout.plan.assign.samples()), &|arm| arm.samples);
+    let of_cause =
+        |cause: Cause| row(format!("With {}", cause.plural()), &|arm| arm.failures(Some(cause)));
+    let rows = Cause::all().map(of_cause).collect_view();
     view! {
         <Card title="Failures by cause">
-            <Table columns=&["In all steps", "Canary", "Live"]>{rows}</Table>
+            <Table columns=&["Summed over the steps", "Canary", "Live"]>{all} {rows}</Table>
         </Card>
     }
 }

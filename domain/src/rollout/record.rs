@@ -66,6 +66,7 @@ pub struct Blocked {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Need {
     Overdue,
+    Inconclusive,
     Ready,
     Blocked,
     CannotStop,

@@ -65,6 +65,7 @@ impl Rollout {
         let request = match self.need(standing) {
             None => "",
             Some(Need::Overdue) => " Promote it, resize it or roll it back.",
+            Some(Need::Inconclusive) => " Roll it back, or assign per request.",
             Some(Need::Ready) => " The policy leaves its promotion to a person.",
             Some(Need::Blocked) => " But the gate has not let it move on.",
             Some(Need::CannotStop) => " The rollback was refused, so the canary still serves.",
@@ -116,6 +117,14 @@ impl Rollout {
                  cannot be compared. One version may be refusing requests that the other takes.",
                 part * 100.0,
                 step.share
+            ),
+            Hold::Inconclusive => format!(
+                "{} of the canary's {} requests failed, against {} of the live version's {}. But \
+                 they come from too few requesters to tell a bad version from an unlucky user.",
+                step.canary.traffic.failed,
+                step.canary.traffic.requests,
+                step.live.traffic.failed,
+                step.live.traffic.requests
             ),
             Hold::Suspicious(test) => {
                 format!("The canary looks worse, but it may still be chance. {}", self.test(test))

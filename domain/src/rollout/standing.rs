@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Guard, Need, Promote, Rollout, Step, evidence_of_harm, rate_bounds};
+use super::{Assign, Cause, Guard, Need, Promote, Rollout, Step, evidence_of_harm, rate_bounds};
 use crate::Timestamp;
 use crate::release::{Share, State};
 
@@ -32,6 +32,8 @@ pub enum Hold {
     NoData,
     /// With the canary's part of the samples.
     Split(f64),
+    /// Far more of the canary's requests fail, but from too few requesters to judge it by.
+    Inconclusive,
     Suspicious(Alarm),
     Samples,
     Time(Timestamp),
@@ -88,6 +90,16 @@ impl Step {
         causes.filter_map(test).max_by(|a, b| a.evidence.total_cmp(&b.evidence))
     }
 
+    /// The evidence if every request were a sample. One requester can make it as large as they
+    /// like, so it stops nothing.
+    fn evidence_by_request(&self) -> f64 {
+        let (canary, live) = (self.canary.traffic, self.live.traffic);
+        let part = canary.requests as f64 / (canary.requests + live.requests).max(1) as f64;
+        // With no live request to go by, the share is all that is known.
+        let share = if live.requests == 0 { self.share.fraction() } else { part };
+        evidence_of_harm(canary.failed, live.failed, share).exp()
+    }
+
     /// How far the canary's failure rate may lie above the live one's, at 95% confidence.
     pub fn excess_bound(&self) -> f64 {
         let [canary, live] = [&self.canary, &self.live];
@@ -134,13 +146,17 @@ impl Rollout {
 
     fn hold(&self, rules: &Guard, began_at: Timestamp, now: Timestamp) -> Option<Hold> {
         let (step, until) = (self.step(), began_at + rules.min_time.0);
+        let too_few = step.canary.samples.min(step.live.samples) < rules.min_samples;
+        let sticky = self.plan.assign == Assign::PerRequester;
         if step.canary.samples + step.live.samples == 0 {
             Some(Hold::NoData)
         } else if let Some(part) = step.skew() {
             Some(Hold::Split(part))
+        } else if sticky && too_few && step.evidence_by_request() >= self.threshold() {
+            Some(Hold::Inconclusive)
         } else if let Some(test) = step.strongest_test().filter(|t| t.evidence >= SUSPICIOUS) {
             Some(Hold::Suspicious(test))
-        } else if step.canary.samples.min(step.live.samples) < rules.min_samples {
+        } else if too_few {
             Some(Hold::Samples)
         } else {
             (now < until).then_some(Hold::Time(until))
@@ -152,6 +168,7 @@ impl Rollout {
         match standing {
             _ if self.ending.is_some() => None,
             Standing::Overdue(_) => Some(Need::Overdue),
+            Standing::Hold(Hold::Inconclusive) => Some(Need::Inconclusive),
             Standing::Ready => Some(Need::Ready),
             Standing::Stop(_) => (blocked == Some(State::Deprecated)).then_some(Need::CannotStop),
             Standing::Advance(_) | Standing::Promote => blocked.and(Some(Need::Blocked)),

@@ -101,13 +101,14 @@ fn silence_never_passes_and_a_person_is_asked_once_after_the_deadline() {
 }
 
 #[test]
-fn one_unlucky_requester_is_one_failure() {
+fn one_unlucky_requester_stops_nothing_but_a_person_is_asked() {
     let mut run = Run::new("");
     run.crowd(LIVE, 100, &[]);
     (0..500).for_each(|_| run.request(CANARY, 7, &[Cause::ProviderError, Cause::Reported]));
     let arm = &run.rollout.step().canary;
     assert_eq!((arm.samples, arm.failed_samples, arm.traffic.failed), (1, 1, 500));
-    assert_eq!(run.standing(), Standing::Hold(Hold::Samples));
+    assert!(matches!(run.next_move(), Some(Move::Ask(Need::Inconclusive, _))));
+    assert_says(run.words().1, "500 of the canary's 500 requests failed");
 }
 
 #[test]
