@@ -7,7 +7,7 @@ import { SHARED } from "./support/product.ts";
 const chromium = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
 
 export default defineConfig({
-  testDir: "tests",
+  ...(process.env.SCREENSHOTS ? { testMatch: "screenshots.ts" } : { testDir: "tests" }),
   testIgnore: existsSync(SHARED) ? [] : ["reference.spec.ts"],
   timeout: 120_000,
   expect: { timeout: 20_000 },

@@ -20,8 +20,8 @@ export class Product {
   private server?: ChildProcess;
 
   /** Starts `demo` or `serve` on a free port, and waits until it has printed `until`. */
-  async start(command: string, until: string) {
-    const server = spawn("promptgate", [command, "--listen", "127.0.0.1:0"], {
+  async start(command: string, until: string, port = 0) {
+    const server = spawn("promptgate", [command, "--listen", `127.0.0.1:${port}`], {
       cwd: this.folder,
       env: this.env,
     });
@@ -88,7 +88,7 @@ export const test = base.extend<{ product: Product; demo: Product }>({
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => {
       // A refusal is a page with a 4xx status, which the browser logs too.
-      const refusal = /status of (401|403|422)/.test(message.text());
+      const refusal = /status of (400|401|403|409|422)/.test(message.text());
       if (message.type() === "error" && !refusal) errors.push(message.text());
     });
     await use(page);
@@ -101,5 +101,6 @@ export async function signIn(page: Page, demo: Product, user: string) {
   await page.getByLabel("User name").fill(user);
   await page.getByLabel("Password").fill(demo.printed(new RegExp(`${user} +password (\\S+)`)));
   await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: "Releases" }).click();
   await expect(page.getByRole("heading", { name: "Releases" })).toBeVisible();
 }

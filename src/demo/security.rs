@@ -74,7 +74,8 @@ impl Caller<'_> {
                 json!({ "model": format!("prompt/{KEY}"), "promptgate": request("gateway") });
             self.post("/v1/chat/completions", &call).await?;
             let spoilt = damage.get(number % (damage.len() + 2)).map(|(_, damage)| damage);
-            self.render_and_report(request("direct"), spoilt).await?;
+            let version = if number % 5 == 0 { "v19" } else { "v20" };
+            self.render_and_report(request("direct"), version, spoilt).await?;
         }
         Ok(())
     }
@@ -102,9 +103,19 @@ impl Caller<'_> {
         Ok(())
     }
 
-    async fn render_and_report(&self, mut request: Value, damage: Option<&Damage>) -> Result<()> {
+    async fn render_and_report(
+        &self,
+        mut request: Value,
+        version: &str,
+        damage: Option<&Damage>,
+    ) -> Result<()> {
         request["event"]["sessionId"] = json!(damage.map(|damage| &damage.fault));
-        let mut rendered = self.post("/api/v1/render", &request).await?;
+        // The canary's salt is random, and every demo should show the same findings.
+        let mut rendered = Value::Null;
+        while rendered["promptVersion"] != version {
+            request["event"]["userId"] = format!("user-{}", server::random_secret::<3>()).into();
+            rendered = self.post("/api/v1/render", &request).await?;
+        }
         let user = &mut rendered["messages"][1]["content"];
         if let Some(Damage { find, put, .. }) = damage {
             let find = Regex::new(find).map_err(Failure::bad_input)?;

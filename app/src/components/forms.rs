@@ -12,7 +12,7 @@ pub fn PostForm(#[prop(into)] path: String, children: Children) -> impl IntoView
 /// A control with its label and, below it, a hint.
 #[component]
 pub fn Field(
-    label: &'static str,
+    #[prop(into)] label: String,
     #[prop(optional)] hint: Option<&'static str>,
     children: Children,
 ) -> impl IntoView {
@@ -29,14 +29,26 @@ pub fn Field(
 pub fn ReasonField(
     #[prop(optional, into)] typed: String,
     #[prop(default = true)] required: bool,
+    #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
-    // Leptos writes the children of a textarea as they are.
-    let escaped = html_escape::encode_text(&typed).into_owned();
     view! {
         <Field label="Reason">
-            <textarea name="reason" rows="2" maxlength=Reason::MAX_CHARS required=required inner_html=escaped />
+            <textarea name="reason" rows="2" maxlength=Reason::MAX_CHARS required=required autofocus=autofocus inner_html=escaped(&typed) />
         </Field>
     }
+}
+
+/// For text in which every character counts. It grows to show what it starts with.
+#[component]
+pub fn TextArea(#[prop(into)] name: String, text: String, rows: usize) -> impl IntoView {
+    let rows = (text.lines().count() + 1).clamp(rows, 30);
+    view! { <textarea class="source" name=name rows=rows spellcheck="false" inner_html=escaped(&text) /> }
+}
+
+/// Leptos writes the children of a textarea as they are, and a browser drops their first line end.
+fn escaped(text: &str) -> String {
+    let spare = if text.starts_with(['\r', '\n']) { "\n" } else { "" };
+    [spare, &html_escape::encode_text(text)].concat()
 }
 
 /// `blank` names the option that chooses nothing, if there is one.

@@ -2,13 +2,15 @@
 
 mod chart;
 mod forms;
+mod keys;
 mod layout;
 mod notice;
 pub mod numbers;
 mod values;
 
 pub use chart::{LineChart, Series};
-pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField};
+pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField, TextArea};
+pub use keys::KeySearch;
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};
 pub use notice::Notice;
 pub use values::{Badge, Hash, Prose, StateBadge, Time, Tone};

@@ -1,6 +1,8 @@
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use axum::response::Response;
+use domain::Timestamp;
 use domain::inspection::{Check, Outcome, Verdict};
 use leptos::prelude::*;
 use server::Result;
@@ -18,6 +20,7 @@ use crate::links::{href, with_query};
 use crate::page::Page;
 
 const PATH: &str = "/inspector";
+const MOST_DAYS: usize = 100;
 const LEAD: &str = "Reads each sealed prompt, and holds it against its bundle and its variables.";
 const FIRST_STEPS: &str = "The inspector reads sealed packages. Call a released prompt at \
     `/v1/chat/completions`, or choose a longer period.";
@@ -85,7 +88,10 @@ fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
         |counts: &CheckCounts| counts.matched + counts.mismatched + counts.unverifiable > 0;
     let mut checks: Vec<CheckCounts> = checks.into_iter().filter(has_run).collect();
     checks.sort_by_key(|counts| (-counts.mismatched, -counts.unverifiable));
-    let panel = |counts| view! { <CheckPanel counts trend=trend.clone() filter=filter.clone() /> };
+    let days = days_between(from, to, &trend);
+    let panel = |counts| {
+        view! { <CheckPanel counts days=days.clone() trend=trend.clone() filter=filter.clone() /> }
+    };
     let panels = checks.into_iter().map(panel).collect_view();
 
     let (key, again) = (filter.prompt_key.clone(), with_query(PATH, &filter));
@@ -118,35 +124,55 @@ fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
     .into_any()
 }
 
+/// Every day of a short period. Of a long one, the days that have packages.
+fn days_between(from: Timestamp, to: Timestamp, trend: &[Trend]) -> Vec<String> {
+    let steps = std::iter::successors(Some(from), |&day| Some(day + Duration::from_hours(24)));
+    let all = steps.take_while(|day| *day < to).chain([to]).take(MOST_DAYS + 1);
+    let mut days: BTreeSet<String> = all.map(|day| day.date()).collect();
+    if days.len() >= MOST_DAYS {
+        days = trend.iter().map(|point| point.day.clone()).collect();
+    }
+    days.into_iter().collect()
+}
+
 #[component]
-fn CheckPanel(counts: CheckCounts, trend: Vec<Trend>, filter: Filter) -> impl IntoView {
+fn CheckPanel(
+    counts: CheckCounts,
+    days: Vec<String>,
+    trend: Vec<Trend>,
+    filter: Filter,
+) -> impl IntoView {
     let check: Check = counts.check_code;
-    let days: BTreeSet<String> = trend.iter().map(|point| point.day.clone()).collect();
-    let kinds: [(_, _, _, fn(&CheckCounts) -> i64); 3] = [
-        ("Mismatched", Outcome::Mismatch, Tone::Bad, |it| it.mismatched),
-        ("Unverifiable", Outcome::Unverifiable, Tone::Warning, |it| it.unverifiable),
-        ("Matched", Outcome::Matched, Tone::Good, |it| it.matched),
-    ];
-    let series = kinds.map(|(name, _, tone, count)| {
+    let line = |name: &str, tone: Tone, count: fn(&CheckCounts) -> i64| {
         let on = |day: &String| {
             let point = trend.iter().find(|it| it.day == *day && it.counts.check_code == check);
-            point.map(|point| count(&point.counts) as f64)
+            Some(point.map_or(0, |point| count(&point.counts)) as f64)
         };
         Series { name: name.to_owned(), tone, values: days.iter().map(on).collect() }
-    });
-    let totals = kinds.map(|(name, outcome, _, count)| {
+    };
+    // The matched ones would flatten these two.
+    let series = vec![
+        line("Mismatched", Tone::Bad, |it| it.mismatched),
+        line("Unverifiable", Tone::Info, |it| it.unverifiable),
+    ];
+    let totals = [
+        (counts.mismatched, " mismatched", Outcome::Mismatch),
+        (counts.unverifiable, " unverifiable", Outcome::Unverifiable),
+        (counts.matched, " matched", Outcome::Matched),
+    ];
+    let totals = totals.map(|(packages, name, outcome)| {
         let list = filter
             .list(|it| (it.check_code, it.outcome) = (check.to_string(), outcome.to_string()));
-        view! { <span><Count packages=count(&counts) list /> " " {name.to_lowercase()}</span> }
+        view! { <span><Count packages list /> {name}</span> }
     });
-    let (name, labels) = (check_name(check), Vec::from_iter(days));
+    let name = check_name(check);
     let (label, title) = (name.clone(), format!("{name}: packages by day"));
     view! {
         <section aria-label=label>
             <h3>{name}</h3>
             <p class="muted">{check.claim()}</p>
             <p class="row totals">{totals}</p>
-            <LineChart title across="Day (UTC)" labels series=series.into() spell=|value| grouped(value as u64) />
+            <LineChart title across="Day (UTC)" labels=days series spell=|value| grouped(value as u64) />
         </section>
     }
 }

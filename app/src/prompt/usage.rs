@@ -1,45 +1,19 @@
-use axum::response::Response;
+//! What one version is made of, and what it has used on all nodes.
+
 use domain::release::State;
 use domain::usage::Figures;
 use domain::{Scope, ShortHash};
 use leptos::prelude::*;
-use server::Result;
-use server::http::Query;
-use server::telemetry::{Purpose, UsageQuery, UsageRow};
+use server::telemetry::{Purpose, UsageRow};
 
 use super::figures::{Totals, dollars, tokens};
+use crate::authoring::EditButton;
 use crate::components::numbers::{grouped, percent};
-use crate::components::{Badge, Card, Empty, Hash, Heading, Prose, StateBadge, Table, Tone};
+use crate::components::{Badge, Hash, StateBadge, Table, Tone};
 use crate::links::{self, href};
-use crate::page::Page;
-
-const LEAD: &str = "What each version is made of, and what it has used on all nodes.";
-const FIRST_STEPS: &str =
-    "Once you `promptgate push` a version, its pins appear here, and then its tokens and cost.";
-
-pub async fn show(page: Page, asked: Result<Query<UsageQuery>>) -> Response {
-    page.attempt(async {
-        let rows = page.services.usage(&asked?.0).await?;
-        Ok(page.render("Prompts", || {
-            let card = |rows: &[UsageRow]| {
-                let versions = rows.iter().cloned().map(|row| view! { <VersionUsage row /> });
-                let versions = versions.collect_view();
-                view! { <Card title=rows[0].prompt_key.to_string()>{versions}</Card> }
-            };
-            view! {
-                <Heading title="Prompts" lead=LEAD />
-                {rows.chunk_by(|a, b| a.prompt_key == b.prompt_key).map(card).collect_view()}
-                {rows.is_empty().then(|| view! {
-                    <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty>
-                })}
-            }
-        }))
-    })
-    .await
-}
 
 #[component]
-fn VersionUsage(row: UsageRow) -> impl IntoView {
+pub fn VersionUsage(row: UsageRow, may_act: bool) -> impl IntoView {
     let link = href(&links::release(&Scope::global(), &row.prompt_key, &row.prompt_version));
     let flag = |(count, what): (u64, &str)| {
         let text = format!("{} {what}", grouped(count));
@@ -49,6 +23,12 @@ fn VersionUsage(row: UsageRow) -> impl IntoView {
         (row.total.budget_warnings, "with a long system text"),
         (row.total.over_budget, "over budget"),
     ];
+    let (key, version) = (row.prompt_key.clone(), row.prompt_version.clone());
+    let tools = (may_act && !row.pins.is_empty()).then(|| {
+        let playground = href(&links::playground(&key, "promptVersion", version.as_str()));
+        let label = format!("Try {version}");
+        view! { <div class="row tools"><a class="button" href=playground aria-label=label>"Try"</a> <EditButton key version /></div> }
+    });
     let is_used = !row.by_purpose.is_empty();
     let totals = is_used.then(|| view! { <Totals figures=row.total.clone() /> });
     let purposes =
@@ -58,10 +38,11 @@ fn VersionUsage(row: UsageRow) -> impl IntoView {
             <header class="row">
                 <h3><a href=link>{row.prompt_version.to_string()}</a></h3>
                 <StateBadge state=row.state />
-                <Hash hash=row.bundle_hash />
+                <Hash hash=row.bundle_hash copy=true />
                 {row.model.map(|model| view! { <span class="muted">{model.to_string()}</span> })}
                 {flags.map(flag)}
                 {(!is_used).then(|| view! { <Badge tone=Tone::Neutral text="Not used yet" /> })}
+                {tools}
             </header>
             {totals}
             <details open=matches!(row.state, State::Active | State::Canary)>

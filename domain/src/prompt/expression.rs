@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use minijinja::machinery::{Token, tokenize};
 use minijinja::value::Serde;
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior};
 use serde::{Deserialize, Serialize};
@@ -49,8 +50,12 @@ fn local(time: &str) -> Result<OffsetDateTime, Error> {
 pub struct Expression {
     source: String,
     names: BTreeSet<String>,
-    compiled: Arc<minijinja::Expression<'static, 'static>>,
+    compiled: Compiled,
+    /// A twin that fails where the expression orders anything but numbers, if it orders at all.
+    numbers_only: Option<Compiled>,
 }
+
+type Compiled = Arc<minijinja::Expression<'static, 'static>>;
 
 /// Why there is no value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +86,11 @@ impl Expression {
     fn evaluate(&self, facts: &Facts) -> Result<minijinja::Value, Gap> {
         let given = self.names.iter().filter_map(|name| facts.0.get_key_value(name));
         let scope = given.map(|(name, value)| (name.as_str(), value.clone()));
-        match self.compiled.eval(minijinja::Value::from_pairs(scope)) {
+        let scope = minijinja::Value::from_pairs(scope);
+        match self.compiled.eval(scope.clone()) {
+            Ok(_) if self.numbers_only.as_ref().is_some_and(|twin| twin.eval(scope).is_err()) => {
+                Err(Gap::Invalid)
+            }
             Ok(value) if value.is_undefined() || value.is_none() => Err(Gap::Missing),
             Ok(value) => Ok(value),
             Err(error) if error.kind() == ErrorKind::UndefinedError => Err(Gap::Missing),
@@ -140,8 +149,24 @@ impl TryFrom<String> for Expression {
         let template = ENGINE.template_from_str(&printed).map_err(invalid)?;
         names::reject_unknown_filters(&ENGINE, &template).map_err(|e| fault(&e.message))?;
         let names = &names::read(&template) - &names::called(&template);
-        Ok(Self { source, names, compiled: Arc::new(compiled) })
+        let twin = Some(adding_zeros(&source)).filter(|twin| *twin != source);
+        let twin = twin.map(|twin| ENGINE.compile_expression_owned(twin).map(Arc::new));
+        let numbers_only = twin.transpose().map_err(invalid)?;
+        Ok(Self { source, names, compiled: Arc::new(compiled), numbers_only })
     }
+}
+
+/// Jinja holds any text to be greater than any number, but refuses to add one to the other.
+fn adding_zeros(source: &str) -> String {
+    let (mut twin, mut copied) = (String::new(), 0);
+    for (token, span) in tokenize(source, true, Default::default()).map_while(Result::ok) {
+        if matches!(token, Token::Lt | Token::Lte | Token::Gt | Token::Gte) {
+            let (start, end) = (span.start_offset as usize, span.end_offset as usize);
+            twin.extend([&source[copied..start], " + 0 ", &source[start..end], " 0 + "]);
+            copied = end;
+        }
+    }
+    twin + &source[copied..]
 }
 
 impl From<Expression> for String {

@@ -34,8 +34,11 @@ enum Step {
 impl Services {
     pub(crate) async fn keep_inspecting(self) {
         let settings = &self.settings.inspection;
+        if !settings.enabled {
+            return;
+        }
         tokio::time::sleep(settings.initial_delay.0).await;
-        while settings.enabled {
+        loop {
             drop(self.inspect_backlog().await.inspect_err(Error::log));
             tokio::time::sleep(settings.interval.0).await;
         }

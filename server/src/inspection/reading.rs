@@ -18,7 +18,7 @@ use crate::{Result, Services};
 const LINES_SHOWN: usize = 3000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct InspectionQuery {
     #[serde(deserialize_with = "blank_as_none")]
     pub from: Option<Timestamp>,

@@ -93,3 +93,19 @@ fn the_security_bundles_have_the_elements_of_their_layouts() {
     let added = text("second").strip_prefix(&text("first")).unwrap().to_owned();
     assert_starts(added, "\n=== SECOND PASS ===\nFirstPassVerdict: ESCALATE");
 }
+
+#[test]
+fn only_numbers_are_greater_or_less() {
+    let bundle =
+        refund_with("order.days > 30", "('>' != '지연') and 0 <= order.days - 30 <= order.cap")
+            .unwrap();
+    for (order, said) in [
+        (json!({ "days": 31, "cap": 9 }), "Window: closed"),
+        (json!({ "days": 29.5, "cap": 9 }), "Window: open"),
+        (json!({ "days": 31, "cap": "9" }), "invalid: [U4] Window"),
+        (json!({ "days": 31, "cap": [9] }), "invalid: [U4] Window"),
+        (json!({ "days": 31 }), "not-integrated: [U1] Window"),
+    ] {
+        assert_says(sound(&bundle, json!({ "order": order })).user_text(), said);
+    }
+}

@@ -2,5 +2,5 @@ mod checks;
 mod dictionary;
 mod generated;
 mod minimum_action;
-mod sealed;
+pub mod sealed;
 mod tutorial;

@@ -1,0 +1,135 @@
+//! What needs a person now.
+
+use std::time::Duration;
+
+use axum::response::Response;
+use domain::Timestamp;
+use domain::inspection::Verdict;
+use domain::rollout::{RolloutReport, Status};
+use leptos::prelude::*;
+use server::evidence::EvidenceStatus;
+use server::inspection::{Period, VersionVerdicts};
+use server::release::Waiting;
+
+use crate::components::numbers::counted;
+use crate::components::{Badge, Card, Empty, Heading, Prose, Time, Tone};
+use crate::islands::KeepFresh;
+use crate::links::{self, href};
+use crate::page::Page;
+
+const LATELY: Duration = Duration::from_hours(24);
+const FIRST_STEPS: &str = "Write one under Prompts, or run `promptgate init`, `freeze` and `push`.";
+
+/// One thing to look at.
+struct Item {
+    tone: Tone,
+    label: &'static str,
+    subject: String,
+    path: String,
+    detail: String,
+    since: Option<Timestamp>,
+}
+
+pub async fn show(page: Page) -> Response {
+    page.attempt(async {
+        let (services, from) = (&page.services, page.services.now() - LATELY);
+        let rollouts = services.rollouts(&Default::default()).await?.rollouts;
+        let inspected = services.inspection_overview(&Period { from: Some(from), ..Period::default() }).await?;
+        let groups: [(&str, Vec<Item>); 4] = [
+            ("Waiting for a second admin", services.awaiting_review().await?.iter().map(approval).collect()),
+            ("Held or stopped rollouts", rollouts.iter().filter_map(|it| rollout(it, from)).collect()),
+            ("Failed inspections", inspected.versions.iter().filter_map(inspection).collect()),
+            ("Gaps in the evidence", evidence(&services.evidence_status().await?)),
+        ];
+        let is_new = services.prompt_keys().await?.is_empty();
+        Ok(page.render("Home", move || {
+            let quiet = groups.iter().all(|(_, items)| items.is_empty()).then(|| match is_new {
+                true => view! {
+                    <Empty title="No prompts yet">
+                        <p><Prose text=FIRST_STEPS /></p>
+                        <a class="button primary" href=href("/prompts")>"Write the first one"</a>
+                    </Empty>
+                },
+                false => view! {
+                    <Empty title="Nothing needs you">
+                        <p>"No approval waits, no rollout is held, no inspection failed in the last day, and the evidence is whole."</p>
+                        <a class="button" href=href("/releases")>"Open the board"</a>
+                    </Empty>
+                },
+            });
+            let card = |(title, items): (&'static str, Vec<Item>)| {
+                (!items.is_empty()).then(|| view! { <Card title><ul class="needs">{items.into_iter().map(line).collect_view()}</ul></Card> })
+            };
+            view! {
+                <Heading title="Home" lead="What needs a person now." />
+                <div id="live" class="stack">{quiet} {groups.map(card)}</div>
+                <KeepFresh />
+            }
+        }))
+    })
+    .await
+}
+
+fn line(Item { tone, label, subject, path, detail, since }: Item) -> impl IntoView {
+    view! {
+        <li>
+            <p class="row">
+                <Badge tone text=label /> <a href=href(&path)>{subject}</a>
+                {since.map(|at| view! { <small class="muted"><Time at /></small> })}
+            </p>
+            <p class="muted">{detail}</p>
+        </li>
+    }
+}
+
+fn approval(waiting: &Waiting) -> Item {
+    let (label, key, actor, reason) = match waiting {
+        Waiting::EmergencyStop(stop) => ("Emergency stop", &stop.prompt_key, &stop.actor, stop.reason.as_str()),
+        Waiting::Proposal(asked) => ("Request", &asked.prompt_key, &asked.actor, asked.reason.as_str()),
+    };
+    let (subject, detail) = (format!("Review it for {key}"), format!("By {actor}: {reason}"));
+    Item { tone: Tone::Warning, label, subject, path: "/approvals".to_owned(), detail, since: Some(waiting.since()) }
+}
+
+fn rollout(report: &RolloutReport, lately: Timestamp) -> Option<Item> {
+    let (rollout, ended_at) = (&report.rollout, report.rollout.ending.as_ref().map(|ending| ending.at));
+    let tone = match report.status {
+        Status::Stopped if ended_at.is_none_or(|at| at >= lately) => Tone::Bad,
+        Status::NeedsPerson => Tone::Warning,
+        Status::Holding => Tone::Info,
+        _ => return None,
+    };
+    Some(Item {
+        tone,
+        label: report.status.label(),
+        subject: format!("{} {}", rollout.prompt_key, rollout.prompt_version),
+        path: links::rollout(rollout.plan.rollout_id),
+        detail: report.explanation.clone(),
+        since: ended_at,
+    })
+}
+
+fn inspection(version: &VersionVerdicts) -> Option<Item> {
+    let failed = version.verdicts.get(&Verdict::Fail).copied().filter(|count| *count > 0)?;
+    Some(Item {
+        tone: Tone::Bad,
+        label: "Failed",
+        subject: format!("{} {}", version.prompt_key, version.prompt_version),
+        path: links::failed_inspections(&version.prompt_key, &version.prompt_version),
+        detail: format!("{} of its {} packages of the last 24 hours.", counted(failed), counted(version.verdicts.values().sum())),
+        since: None,
+    })
+}
+
+fn evidence(status: &EvidenceStatus) -> Vec<Item> {
+    let gaps = format!("{} packages could not be sealed. The server's log says why.", counted(status.gaps));
+    let faults = [
+        (!status.head_verifies, "Altered", "The stored log is not the one that was signed.".to_owned()),
+        (status.gaps > 0, "Gaps", gaps),
+    ];
+    let item = |(applies, label, detail): (bool, &'static str, String)| {
+        let (subject, path) = ("Open the evidence".to_owned(), "/evidence".to_owned());
+        applies.then_some(Item { tone: Tone::Bad, label, subject, path, detail, since: None })
+    };
+    faults.into_iter().filter_map(item).collect()
+}

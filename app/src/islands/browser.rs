@@ -1,0 +1,49 @@
+//! What the islands ask of the browser. The server draws all HTML; they only fetch and place it.
+
+use js_sys::{Reflect, Uint8Array};
+use leptos::prelude::{document, window};
+use wasm_bindgen::{JsCast as _, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Element, FormData, Headers, HtmlFormElement, ReadableStreamDefaultReader, RequestInit, Response,
+    UrlSearchParams,
+};
+
+const OFFLINE: &str = "<p class=\"notice bad\" role=\"alert\">The server did not answer, or you \
+    were signed out. What you typed is still here: sign in again in another tab.</p>";
+
+/// Fails where a session has ended, which redirects to the login page.
+pub async fn fetch(url: &str, init: &RequestInit) -> Result<Response, JsValue> {
+    let response = JsFuture::from(window().fetch_with_str_and_init(url, init)).await?;
+    Some(response.unchecked_into::<Response>()).filter(|it| !it.redirected()).ok_or(JsValue::NULL)
+}
+
+/// Posts the fields of the page's form `form`, and shows the answer in `target` as it arrives.
+pub async fn post_into(form: &str, url: &str, target: &str) {
+    let [form, target] = [form, target].map(|id| document().get_element_by_id(id));
+    let Some((form, target)) = form.zip(target) else { return };
+    drop(target.set_attribute("aria-busy", "true"));
+    if stream(form.unchecked_ref(), url, &target).await.is_err() {
+        target.set_inner_html(OFFLINE);
+    }
+    drop(target.remove_attribute("aria-busy"));
+    super::times::localize();
+}
+
+async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<(), JsValue> {
+    let fields = UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())?;
+    let (init, headers) = (RequestInit::new(), Headers::new()?);
+    // A background request does not keep a session alive, but typing should.
+    headers.set("x-by-person", "1")?;
+    init.set_method("POST");
+    init.set_headers(&headers);
+    init.set_body(&fields);
+    let body = fetch(url, &init).await?.body().ok_or(JsValue::NULL)?;
+    let (reader, mut html) = (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    loop {
+        let chunk = Reflect::get(&JsFuture::from(reader.read()).await?, &"value".into())?;
+        let Some(bytes) = chunk.dyn_ref::<Uint8Array>() else { return Ok(()) };
+        html.extend(bytes.to_vec());
+        target.set_inner_html(&String::from_utf8_lossy(&html));
+    }
+}

@@ -1,0 +1,80 @@
+use axum::response::Response;
+use domain::release::State;
+use leptos::prelude::*;
+use server::Result;
+use server::http::Query;
+use server::telemetry::{UsageQuery, UsageRow};
+
+use super::figures::dollars;
+use crate::authoring::Drafts;
+use crate::components::numbers::{UNKNOWN, grouped};
+use crate::components::{Card, Empty, Field, Heading, KeySearch, Notice, Prose, Table};
+use crate::links::{self, href};
+use crate::page::Page;
+
+const PATH: &str = "/prompts";
+const LEAD: &str = "Write a prompt, try it, and see what each version has used.";
+const FIRST_STEPS: &str = "Give one a key above and start writing, or `promptgate push` a workspace.";
+
+pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
+    page.attempt(async { show_list(&page, search?.0, None).await }).await
+}
+
+/// `refused` says why no draft was started, with the key that was typed for it.
+pub async fn show_list(page: &Page, search: KeySearch, refused: Option<(Notice, String)>) -> Result<Response> {
+    let (keys, has_more) = search.select(page.services.prompt_keys().await?);
+    let mut prompts = Vec::new();
+    for key in keys {
+        prompts.push(page.services.usage(&UsageQuery { prompt_key: Some(key) }).await?);
+    }
+    let (drafts, may_act) = (page.services.drafts(None).await?, page.may_act());
+    Ok(page.render("Prompts", move || {
+        let (notice, typed) = refused.unzip();
+        let list = match (prompts.is_empty(), search.q.is_empty()) {
+            (true, true) => view! { <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty> }.into_any(),
+            (true, false) => view! { <Empty title="No prompt matches">"Try a part of its key."</Empty> }.into_any(),
+            (false, _) => {
+                let columns = &["Prompt", "Live", "Model", "Versions", "Assemblies", "Cost"];
+                let (rows, pager) = (prompts.into_iter().map(row).collect_view(), search.pager(PATH, has_more));
+                view! { <Card title="All prompts"><Table columns cards=true>{rows}</Table> {pager}</Card> }.into_any()
+            }
+        };
+        let new = may_act.then(|| view! {
+            <form class="card search" method="post" action=href("/drafts")>
+                <Field label="Key of a new prompt"><input name="promptKey" value=typed placeholder="support/triage" required /></Field>
+                <div class="row"><button class="primary">"Start writing"</button></div>
+            </form>
+        });
+        view! {
+            <Heading title="Prompts" lead=LEAD />
+            {notice.map(Notice::view)}
+            <div class="halves">
+                <form class="card search" role="search" method="get" action=href(PATH)>
+                    <Field label="Find a prompt"><input name="q" type="search" value=search.q /></Field>
+                    <div class="row"><button>"Search"</button></div>
+                </form>
+                {new}
+            </div>
+            <Drafts drafts />
+            {list}
+        }
+    }))
+}
+
+fn row(versions: Vec<UsageRow>) -> impl IntoView {
+    let live = versions.iter().find(|row| row.state == State::Active);
+    let shown = live.or(versions.first())?;
+    let model = shown.model.as_ref().map_or(UNKNOWN.to_owned(), ToString::to_string);
+    let assemblies = versions.iter().map(|row| row.total.assemblies).sum();
+    let cost = versions.iter().filter_map(|row| row.total.cost_usd).reduce(|sum, cost| sum + cost);
+    Some(view! {
+        <tr>
+            <th scope="row" class="wrap"><a href=href(&links::prompt(&shown.prompt_key))>{shown.prompt_key.to_string()}</a></th>
+            <td data-label="Live">{live.map_or(UNKNOWN.to_owned(), |row| row.prompt_version.to_string())}</td>
+            <td data-label="Model" class="wrap">{model}</td>
+            <td data-label="Versions">{versions.len()}</td>
+            <td data-label="Assemblies">{grouped(assemblies)}</td>
+            <td data-label="Cost">{dollars(cost)}</td>
+        </tr>
+    })
+}

@@ -1,0 +1,91 @@
+//! What an author sees while typing: the variables, and the prompt as a model would get it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::bundle::Bundle;
+use crate::prompt::{Loss, SystemTemplate};
+use crate::runtime::{PromptInput, prepare};
+use crate::text::unify_newlines;
+use crate::{Digest, Limits, Object};
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outlook {
+    pub bundle_hash: Digest,
+    pub variables: Vec<Variable>,
+    pub rendered: Option<Rendered>,
+    /// Why the sample does not render.
+    pub render_error: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Variable {
+    pub name: String,
+    pub required: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rendered {
+    /// The system text up to the cache boundary.
+    pub cached: String,
+    pub system: String,
+    pub user: String,
+    pub input_tokens: usize,
+    pub max_input_tokens: Option<usize>,
+    pub fragments: Vec<String>,
+    pub losses: Vec<Loss>,
+}
+
+impl Bundle {
+    /// Those that any of its sections, its dictionary or its rules read.
+    pub fn variables(&self) -> Vec<Variable> {
+        let system = self.system.iter().flat_map(SystemTemplate::templates);
+        let mut all: BTreeMap<&String, bool> = self.checked.variables.iter().map(|it| (it, false)).collect();
+        for template in system.chain(self.sections.values()) {
+            template.variables().iter().for_each(|name| _ = all.entry(name).or_default());
+            all.extend(template.required_variables().map(|name| (name, true)));
+        }
+        all.into_iter().map(|(name, required)| Variable { name: name.clone(), required }).collect()
+    }
+
+    /// A required variable that the sample lacks stands in the text as `‹name›`.
+    pub fn outlook(&self, mut sample: Object, limits: &Limits) -> Outlook {
+        let variables = self.variables();
+        for Variable { name, .. } in variables.iter().filter(|variable| variable.required) {
+            sample.entry(name).or_insert_with(|| format!("‹{name}›").into());
+        }
+        let input = PromptInput { variables: sample, ..PromptInput::default() };
+        let rendered = prepare(self, &input, limits).map(|prepared| {
+            let (cached, system) = prepared.system_halves();
+            Rendered {
+                cached: cached.to_owned(),
+                system: system.to_owned(),
+                user: prepared.assembled().user().to_owned(),
+                input_tokens: prepared.input_tokens,
+                max_input_tokens: self.model().budget.and_then(|budget| budget.max_input_tokens),
+                fragments: prepared.assembled().event().fragments_used.clone(),
+                losses: prepared.losses(),
+            }
+        });
+        let render_error = rendered.as_ref().err().map(ToString::to_string);
+        Outlook { bundle_hash: self.hash(), variables, rendered: rendered.ok(), render_error }
+    }
+}
+
+/// What was typed for a variable: JSON if it is JSON, and otherwise text.
+pub fn read_value(typed: &str) -> Value {
+    let typed = unify_newlines(typed);
+    typed.parse().unwrap_or_else(|_| typed.as_ref().into())
+}
+
+/// What to type for a value, so that [`read_value`] gives it back.
+pub fn spell_value(value: &Value) -> String {
+    match value.as_str() {
+        Some(text) if !text.is_empty() && read_value(text) == *value => text.to_owned(),
+        _ => format!("{value:#}"),
+    }
+}

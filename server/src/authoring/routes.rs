@@ -1,0 +1,124 @@
+use axum::extract::State;
+use axum::http::StatusCode;
+use domain::Object;
+use domain::access::Permission::{Administer, Read};
+use domain::authoring::Outlook;
+use domain::bundle::Manifest;
+use domain::runtime::{Message, PromptInput, Usage};
+use futures::TryStreamExt as _;
+use serde::{Deserialize, Serialize};
+
+use super::{Candidate, Draft, Edit, Freeze, NewDraft};
+use crate::access::Caller;
+use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::release::BoardQuery;
+use crate::runtime::Said;
+use crate::{Result, Services};
+
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .get("/drafts", Read, list)
+        .post("/drafts", Administer, start)
+        .get("/drafts/{id}", Read, show)
+        .post("/drafts/{id}", Administer, save)
+        .post("/drafts/{id}/freeze", Administer, freeze)
+        .post("/drafts/{id}/discard", Administer, discard)
+        .post("/playground", Administer, try_out)
+}
+
+#[derive(Serialize)]
+struct Checked {
+    #[serde(flatten)]
+    draft: Draft,
+    error: Option<String>,
+    warnings: Vec<String>,
+    outlook: Option<Outlook>,
+}
+
+#[derive(Deserialize)]
+struct Revision {
+    revision: u64,
+}
+
+#[derive(Deserialize)]
+struct Trial {
+    #[serde(flatten)]
+    candidate: Candidate,
+    #[serde(default)]
+    variables: Object,
+    #[serde(default)]
+    history: Vec<Message>,
+    section: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Tried {
+    answer: String,
+    latency_ms: u64,
+    usage: Option<Usage>,
+}
+
+async fn checked(services: &Services, draft: Draft) -> Result<Json<Checked>> {
+    let check = services.check_draft(&draft).await?;
+    let warnings = check.warnings.iter().map(ToString::to_string).collect();
+    let error = check.error.map(|error| error.to_string());
+    Ok(Json(Checked { draft, error, warnings, outlook: check.outlook }))
+}
+
+async fn list(State(services): State<Services>, Query(asked): Query<BoardQuery>) -> Result<Listed<Draft>> {
+    Ok(Listed("drafts", services.drafts(asked.prompt_key.as_ref()).await?))
+}
+
+async fn start(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(new): Json<NewDraft>,
+) -> Result<(StatusCode, Json<Checked>)> {
+    let draft = services.start_draft(&by, new, None).await?;
+    Ok((StatusCode::CREATED, checked(&services, draft).await?))
+}
+
+async fn show(State(services): State<Services>, Path(id): Path<String>) -> Result<Json<Checked>> {
+    checked(&services, services.draft(&id).await?).await
+}
+
+async fn save(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Checked>> {
+    checked(&services, services.save_draft(&by, &id, edit).await?).await
+}
+
+async fn freeze(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+    Json(asked): Json<Freeze>,
+) -> Result<Json<Manifest>> {
+    services.freeze_draft(&by, &id, asked).await.map(Json)
+}
+
+async fn discard(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+    Json(Revision { revision }): Json<Revision>,
+) -> Result<Json<Draft>> {
+    services.discard_draft(&id, revision).await.map(Json)
+}
+
+async fn try_out(State(services): State<Services>, Json(trial): Json<Trial>) -> Result<Json<Tried>> {
+    let Trial { candidate, variables, history, section } = trial;
+    let input = PromptInput { variables, history, section, ..PromptInput::default() };
+    let pieces = services.try_out(services.candidate(&candidate).await?, input);
+    let mut tried = Tried::default();
+    for said in pieces.try_collect::<Vec<_>>().await? {
+        match said {
+            Said::Text(text) => tried.answer += &text,
+            Said::Done { latency_ms, usage } => (tried.latency_ms, tried.usage) = (latency_ms, usage),
+        }
+    }
+    Ok(Json(tried))
+}
