@@ -90,6 +90,7 @@ impl Services {
         services.spawn(services.clone().keep_evidence_tidy());
         services.spawn(services.clone().keep_resuming_jobs());
         services.spawn(services.clone().keep_inspecting());
+        services.spawn(services.clone().keep_saving_token_uses());
         services.spawn(services.clone().keep_sending_webhooks());
         Ok(services)
     }
@@ -101,6 +102,7 @@ impl Services {
         self.tasks.wait().await;
         drop(self.save_counters().await.inspect_err(crate::Error::log));
         drop(self.save_observations().await.inspect_err(crate::Error::log));
+        self.accounts.save_uses().await;
         self.flush_telemetry().await;
         self.database.close().await;
     }

@@ -1,9 +1,10 @@
 use clap::{Args, Subcommand};
-use domain::access::{NewToken, NewUser, Role, Token, TokenScope, User};
-use domain::{PromptKey, Scope, UserName};
+use domain::access::{Edit, NewToken, NewUser, Password, Role, Status, Token, TokenScope, User};
+use domain::{PromptKey, Scope, Timestamp, UserName};
 use serde_json::json;
 use server::Clock;
 use server::access::Accounts;
+use server::settings::Span;
 use server::store::Database;
 
 use crate::cli::Options;
@@ -64,25 +65,83 @@ pub enum UserCommand {
     },
     /// List the accounts
     List(OnDatabase),
+    /// Set a new password, which ends the user's logins and lifts a stop on guesses
+    ResetPassword {
+        #[command(flatten)]
+        user: Named,
+        /// Read the password from standard input, where no process list shows it
+        #[arg(long, required = true)]
+        password_stdin: bool,
+    },
+    /// Change a role. A new auditor's publish and runtime tokens are revoked
+    SetRole {
+        #[command(flatten)]
+        user: Named,
+        #[arg(long, value_name = "admin|auditor")]
+        role: Role,
+    },
+    /// End a user's logins, revoke their tokens, and keep them out
+    Disable(Named),
+    /// Let a disabled user sign in again. Their tokens stay revoked
+    Enable(Named),
+    /// Remove an account for good. Its name cannot be used again
+    Remove(Named),
+}
+
+#[derive(Args)]
+pub struct Named {
+    name: UserName,
+    #[command(flatten)]
+    on: OnDatabase,
+}
+
+impl Named {
+    async fn edit(self, edit: Edit, options: &Options) -> Result<Vec<User>> {
+        Ok(vec![self.on.accounts(options).await?.edit_user(&self.name, edit, None).await?])
+    }
+}
+
+fn read_password() -> Result<Password> {
+    Ok(std::io::stdin().lines().next().transpose()?.unwrap_or_default().try_into()?)
+}
+
+fn or_never(time: Option<Timestamp>) -> String {
+    time.map_or("never".to_owned(), Timestamp::readable)
 }
 
 impl UserCommand {
     pub async fn run(self, options: &Options) -> Result {
         let users = match self {
             Self::Add { name, role, on, .. } => {
-                let line = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-                let new = NewUser { name, role, password: line.try_into()? };
+                let new = NewUser { name, role, password: read_password()? };
                 vec![on.accounts_or_new(options).await?.add_user(&new, None).await?]
             }
             Self::List(on) => on.accounts(options).await?.users().await?,
+            Self::ResetPassword { user: Named { name, on }, .. } => {
+                let password = read_password()?;
+                vec![on.accounts(options).await?.reset_password(&name, &password, None).await?]
+            }
+            Self::SetRole { user, role } => user.edit(Edit::Role(role), options).await?,
+            Self::Disable(user) => user.edit(Edit::Status(Status::Disabled), options).await?,
+            Self::Enable(user) => user.edit(Edit::Status(Status::Active), options).await?,
+            Self::Remove(user) => user.edit(Edit::Status(Status::Removed), options).await?,
         };
         if options.json {
             output::json(&json!({ "users": users }));
         } else {
             let row = |user: User| {
-                [user.name.to_string(), user.role.to_string(), user.created_at.readable()]
+                [
+                    user.name.to_string(),
+                    user.role.to_string(),
+                    user.status.to_string(),
+                    user.created_at.readable(),
+                    or_never(user.last_login_at),
+                ]
             };
-            output::table(["USER", "ROLE", "CREATED"], users.into_iter().map(row));
+            output::table(
+                ["USER", "ROLE", "STATUS", "CREATED", "LAST SIGN-IN"],
+                users.into_iter().map(row),
+            );
         }
         Ok(Exit::Done)
     }
@@ -102,6 +161,12 @@ pub enum TokenCommand {
         /// Tie a runtime token to this prompt; may be repeated
         #[arg(long = "key", value_name = "KEY")]
         keys: Vec<PromptKey>,
+        /// What it is for
+        #[arg(long, value_name = "TEXT")]
+        name: Option<String>,
+        /// Such as 90d or 12h [default: never]
+        #[arg(long, value_name = "TIME", value_parser = |text: &str| Span::try_from(text.to_owned()))]
+        expires_in: Option<Span>,
         #[command(flatten)]
         on: OnDatabase,
     },
@@ -118,8 +183,9 @@ pub enum TokenCommand {
 impl TokenCommand {
     pub async fn run(self, options: &Options) -> Result {
         let tokens = match self {
-            Self::Create { user, scope, registry_scope, keys, on } => {
-                let grant = NewToken { scope, registry_scope, prompt_keys: keys };
+            Self::Create { user, scope, registry_scope, keys, name, expires_in, on } => {
+                let expires_at = expires_in.map(|span| Clock::system().now() + span.0);
+                let grant = NewToken { name, scope, registry_scope, prompt_keys: keys, expires_at };
                 let issued = on.accounts(options).await?.create_token(&user, grant).await?;
                 if options.json {
                     output::json(&issued)
@@ -135,7 +201,7 @@ impl TokenCommand {
             output::json(&json!({ "tokens": tokens }));
         } else {
             output::table(
-                ["ID", "USER", "SCOPE", "TIED TO", "CREATED", "REVOKED"],
+                ["ID", "NAME", "USER", "SCOPE", "TIED TO", "STATUS", "EXPIRES", "LAST USED"],
                 tokens.into_iter().map(token_row),
             );
         }
@@ -143,19 +209,15 @@ impl TokenCommand {
     }
 }
 
-fn token_row(Token { id, user, grant, created_at, revoked_at }: Token) -> [String; 6] {
-    let ties = grant
-        .registry_scope
-        .iter()
-        .map(Scope::as_str)
-        .chain(grant.prompt_keys.iter().map(PromptKey::as_str));
-    let revoked = revoked_at.map(|at| at.readable()).unwrap_or_default();
+fn token_row(Token { id, user, grant, status, last_used_at, .. }: Token) -> [String; 8] {
     [
         id,
+        grant.name.clone().unwrap_or_default(),
         user.to_string(),
         grant.scope.to_string(),
-        ties.collect::<Vec<_>>().join(", "),
-        created_at.readable(),
-        revoked,
+        grant.ties().join(", "),
+        status.to_string(),
+        or_never(grant.expires_at),
+        or_never(last_used_at),
     ]
 }

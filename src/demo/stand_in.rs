@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use domain::prompt::TokenCounting;
 use domain::runtime::Message;
@@ -40,10 +40,11 @@ pub async fn start() -> Result<Url> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let url =
         format!("http://{}/v1", listener.local_addr()?).parse().map_err(Failure::bad_input)?;
-    tokio::spawn(
-        axum::serve(listener, Router::new().route("/v1/chat/completions", post(complete)))
-            .into_future(),
-    );
+    let models = async || Json(json!({ "object": "list", "data": [{ "id": MODEL }] }));
+    let routes = Router::new()
+        .route("/v1/chat/completions", post(complete))
+        .route("/v1/models", get(models));
+    tokio::spawn(axum::serve(listener, routes).into_future());
     Ok(url)
 }
 

@@ -5,17 +5,18 @@ use server::Result;
 use server::http::{Path, Query};
 use server::webhook::{DeliveryQuery, EndpointSummary};
 
+use crate::admin::AdminHeading;
 use crate::components::{
-    Badge, Card, Choice, Empty, Field, Heading, Pager, PostForm, Prose, Table, Time, Tone,
+    Badge, Card, Choice, Empty, Field, Pager, PostForm, Prose, Table, Time, Tone,
 };
-use crate::links::{href, with_query};
+use crate::links::{WEBHOOKS, href, with_query};
 use crate::page::Page;
 
 pub async fn show(page: Page, asked: Result<Query<DeliveryQuery>>) -> Response {
     page.attempt(async {
         let Query(asked) = asked?;
         let (log, endpoints) = (page.services.deliveries(&asked).await?, page.services.webhook_endpoints());
-        let from = |before: Option<i64>| with_query("/webhooks", DeliveryQuery { before, ..asked.clone() });
+        let from = |before: Option<i64>| with_query(WEBHOOKS, DeliveryQuery { before, ..asked.clone() });
         let links = [("Newest", asked.before.map(|_| from(None))), ("Older", log.next.map(|next| from(Some(next))))];
         let may_act = page.may_act();
         Ok(page.render("Webhooks", move || {
@@ -27,7 +28,7 @@ pub async fn show(page: Page, asked: Result<Query<DeliveryQuery>>) -> Response {
                 }
             });
             view! {
-                <Heading title="Webhooks" lead="What other systems were told, and whether it arrived. No message holds a prompt, an input or an answer." />
+                <AdminHeading under=WEBHOOKS title="Webhooks" lead="What other systems were told, and whether it arrived. No message holds a prompt, an input or an answer." />
                 <Endpoints endpoints />
                 {deliveries}
             }
@@ -39,7 +40,7 @@ pub async fn show(page: Page, asked: Result<Query<DeliveryQuery>>) -> Response {
 pub async fn resend(page: Page, id: Result<Path<String>>) -> Response {
     page.attempt(async {
         page.services.send_again(&id?.0).await?;
-        Ok(page.redirect("/webhooks"))
+        Ok(page.redirect(WEBHOOKS))
     })
     .await
 }
@@ -87,7 +88,7 @@ fn Filter(asked: DeliveryQuery, names: Vec<String>) -> impl IntoView {
     let status = asked.status.map(|status| status.to_string()).unwrap_or_default();
     let endpoint = asked.endpoint.unwrap_or_default();
     view! {
-        <form class="fields filter" method="get" action=href("/webhooks")>
+        <form class="fields filter" method="get" action=href(WEBHOOKS)>
             <Field label="Endpoint"><Choice name="endpoint" options=names chosen=endpoint blank="All" /></Field>
             <Field label="Status"><Choice name="status" options=statuses chosen=status blank="All" /></Field>
             <button>"Show"</button>
@@ -123,7 +124,7 @@ fn Row(delivery: Delivery, may_act: bool) -> impl IntoView {
         .iter()
         .map(|attempt| view! { <li><Time at=attempt.at /> ": " {answer(attempt)}</li> })
         .collect_view();
-    let path = format!("/webhooks/{id}/resend");
+    let path = format!("{WEBHOOKS}/{id}/resend");
     let again = may_act.then(
         || view! { <PostForm path><div class="row"><button>"Send again"</button></div></PostForm> },
     );

@@ -6,5 +6,9 @@ use domain::access::Permission::{Administer, Read};
 use server::http::Routes;
 
 pub fn add(routes: Routes) -> Routes {
-    routes.get("/webhooks", Read, log::show).post("/webhooks/{id}/resend", Administer, log::resend)
+    routes.get("/admin/webhooks", Read, log::show).post(
+        "/admin/webhooks/{id}/resend",
+        Administer,
+        log::resend,
+    )
 }

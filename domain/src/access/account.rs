@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
+use crate::{InputError, Timestamp, UserName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -17,15 +17,13 @@ pub enum Role {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum TokenScope {
-    /// All that the token's owner may do.
-    Admin,
-    /// For CI: push bundles, add cases, evaluate.
-    Publish,
-    /// For applications: render, and call the gateway.
-    Runtime,
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Status {
+    Active,
+    Disabled,
+    /// Gone for good. Its name stays taken, since the history names people by it.
+    Removed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,9 +31,24 @@ pub enum TokenScope {
 pub struct User {
     pub name: UserName,
     pub role: Role,
+    pub status: Status,
     /// None for an account made on the command line or at set-up.
     pub created_by: Option<String>,
     pub created_at: Timestamp,
+    pub last_login_at: Option<Timestamp>,
+    /// Raised by every change to the account, which ends the logins made before it.
+    #[serde(skip)]
+    pub generation: i64,
+}
+
+impl User {
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    pub fn administers(&self) -> bool {
+        self.is_active() && self.role == Role::Admin
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -46,55 +59,18 @@ pub struct NewUser {
     pub password: Password,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct PasswordChange {
+    pub current_password: String,
+    pub new_password: Password,
+}
+
 /// Something that one person did to another's account, role or credentials.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AccountChange {
     pub actor: String,
     pub at: Timestamp,
-}
-
-/// A token without its secret, which is only ever stored hashed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Token {
-    pub id: String,
-    pub user: UserName,
-    #[serde(flatten)]
-    pub grant: NewToken,
-    pub created_at: Timestamp,
-    pub revoked_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct NewToken {
-    pub scope: TokenScope,
-    /// Ties a runtime token to one registry scope.
-    pub registry_scope: Option<Scope>,
-    /// Ties a runtime token to these keys. Empty means all.
-    #[serde(default)]
-    pub prompt_keys: Vec<PromptKey>,
-}
-
-impl NewToken {
-    pub fn unrestricted(scope: TokenScope) -> Self {
-        Self { scope, registry_scope: None, prompt_keys: Vec::new() }
-    }
-
-    pub fn validate(&self, owner: Role) -> Result<(), InputError> {
-        let restricted = self.registry_scope.is_some() || !self.prompt_keys.is_empty();
-        if restricted && self.scope != TokenScope::Runtime {
-            return Err(InputError::new(
-                "only a runtime token can be tied to a registry scope or to keys",
-            ));
-        }
-        if owner != Role::Admin && self.scope != TokenScope::Admin {
-            return Err(InputError::new(
-                "an auditor only reads, so cannot own a publish or runtime token",
-            ));
-        }
-        Ok(())
-    }
 }
 
 /// A password that is long enough to be set. It cannot be printed or serialised.

@@ -26,7 +26,7 @@ pub enum Enforcement {
 }
 
 /// What the settings offer to `freeze` for whatever a rules file leaves open.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RuleDefaults {
     pub mode: Enforcement,

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::InputError;
 use crate::prompt::ModelName;
@@ -21,7 +21,7 @@ impl Cost {
 }
 
 /// Dollars for a million tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "f64")]
 struct Rate(f64);
 
@@ -34,7 +34,7 @@ impl TryFrom<f64> for Rate {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Price {
     input: Rate,
@@ -65,8 +65,20 @@ impl Price {
 pub struct Prices(BTreeMap<String, BTreeMap<String, Price>>);
 
 impl Prices {
+    pub fn providers(&self) -> impl Iterator<Item = &String> {
+        self.0.keys()
+    }
+
     pub fn get(&self, provider: &str, model: &str) -> Option<&Price> {
         self.0.get(provider)?.get(model)
+    }
+}
+
+impl Serialize for Prices {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().flat_map(|(provider, models)| {
+            models.iter().map(move |(id, price)| (format!("{provider}/{id}"), price))
+        }))
     }
 }
 

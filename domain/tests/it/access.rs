@@ -1,3 +1,4 @@
+use domain::Timestamp;
 use domain::access::Permission::{self, *};
 use domain::access::{Denied, NewToken, Password, Principal, Role, TokenScope};
 use serde_json::json;
@@ -45,12 +46,20 @@ fn a_tied_token_reaches_only_its_scope_and_keys() {
 
 #[test]
 fn a_token_is_refused_if_it_would_not_do_what_it_says() {
-    let check = |token, owner| typed::<NewToken>(token).validate(owner);
+    let check = |token, owner| typed::<NewToken>(token).validate(owner, Timestamp::from_micros(0));
     assert_eq!(check(json!({ "scope": "runtime", "promptKeys": [KEY] }), Role::Admin), Ok(()));
     assert_eq!(check(json!({ "scope": "admin" }), Role::Auditor), Ok(()));
     let tied = check(json!({ "scope": "publish", "promptKeys": [KEY] }), Role::Admin);
     assert_says(tied.unwrap_err(), "only a runtime token");
     assert_says(check(json!({ "scope": "runtime" }), Role::Auditor).unwrap_err(), "only reads");
+    for end in ["1970-01-01T00:00:00Z", "1980-01-01T00:00:00Z"] {
+        let token = json!({ "scope": "admin", "expiresAt": end });
+        assert_says(check(token, Role::Admin).unwrap_err(), "within 3650 days");
+    }
+    for name in ["two\nlines".to_owned(), "비".repeat(81)] {
+        let token = json!({ "scope": "admin", "name": name });
+        assert_says(check(token, Role::Admin).unwrap_err(), "one line of up to 80");
+    }
 }
 
 #[test]

@@ -9,11 +9,11 @@ use domain::Digest;
 use domain::access::Principal;
 use tower_sessions::Session;
 
-use super::accounts::TOKEN_PREFIX;
 use super::session;
+use super::tokens::TOKEN_PREFIX;
 use crate::{Error, Result, Services};
 
-/// How long a token that the snapshot lacks may wait for a fresher snapshot.
+/// How long a token may wait for a fresher snapshot.
 const REFRESH_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Whoever the route's guard let through.
@@ -23,14 +23,16 @@ pub struct Caller(pub Arc<Principal>);
 impl Caller {
     pub(crate) async fn identify(services: &Services, request: &Parts) -> Result<Self> {
         let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
+        // Only the console and the admin API have one. The request path has none.
+        let cookie = request.extensions.get::<Session>();
         if let Some(token) = token(request) {
-            return Self::by_token(services, token)
-                .await
-                .ok_or_else(|| unauthenticated("the token is unknown or revoked"));
+            return Self::by_token(services, token, cookie.is_some()).await;
         }
-        let signed_in = match request.extensions.get::<Session>() {
+        let signed_in = match cookie {
             Some(cookie) => {
-                session::resume(services, cookie, header("sec-fetch-dest") != Some("empty")).await?
+                let in_background = header("sec-fetch-dest") == Some("empty");
+                session::resume(services, cookie, !in_background || header("x-by-person").is_some())
+                    .await?
             }
             None => None,
         };
@@ -39,17 +41,24 @@ impl Caller {
             .ok_or_else(|| unauthenticated("send `Authorization: Bearer <token>`"))
     }
 
-    async fn by_token(services: &Services, token: &str) -> Option<Self> {
+    /// With `catch_up`, a revocation that another node has just made is seen too.
+    async fn by_token(services: &Services, token: &str, catch_up: bool) -> Result<Self> {
         let hash = Digest::of(token);
-        let look_up = || services.snapshots.current().tokens.get(&hash).cloned().map(Self);
-        if let known @ Some(_) = look_up() {
-            return known;
+        let look_up = || services.snapshots.current().tokens.get(&hash).cloned();
+        let mut known = look_up();
+        // A script uses its new token at once, before the next poll.
+        if (catch_up || known.is_none()) && token.starts_with(TOKEN_PREFIX) {
+            // If the database is away, the snapshot stands, and the poll reports it.
+            drop(tokio::time::timeout(REFRESH_PATIENCE, services.refresh()).await);
+            known = look_up();
         }
-        // A script uses its new token at once, before the next poll. Only a refusal waits for this.
-        if token.starts_with(TOKEN_PREFIX) {
-            tokio::time::timeout(REFRESH_PATIENCE, services.refresh()).await.ok()?.ok()?;
+        let principal = known.ok_or_else(|| unauthenticated("the token is unknown or revoked"))?;
+        let now = services.now();
+        if principal.token.as_ref().is_some_and(|grant| grant.has_expired(now)) {
+            return Err(unauthenticated("the token has expired"));
         }
-        look_up()
+        services.accounts.uses.note(hash, now);
+        Ok(Self(principal))
     }
 }
 

@@ -26,15 +26,27 @@ impl Accounts {
             )
         };
         let name: UserName = name.parse().map_err(|_| wrong())?;
+        self.check_password(&name, password, from).await?.ok_or_else(wrong)
+    }
+
+    /// None for a wrong password, and alike for a user who is unknown or disabled.
+    pub(super) async fn check_password(
+        &self,
+        name: &UserName,
+        password: &str,
+        from: IpAddr,
+    ) -> Result<Option<User>> {
+        let (user, stored) = store::user(&mut self.database.read().await?, name).await?.unzip();
+        // Counted for each generation, so that a reset lets a locked-out user straight in.
+        let account = format!("{name} {}", user.as_ref().map_or(0, |user| user.generation));
         // Hashed, because people type passwords into the name field.
-        let subjects = [format!("{name} {from}"), name.to_string()].map(Digest::of);
+        let subjects = [format!("{account} {from}"), account].map(Digest::of);
         self.count_guess(subjects).await?;
 
-        let (user, stored) = store::user(&mut self.database.read().await?, &name).await?.unzip();
         let right =
             password::matches(domain::text::head(password, Password::MAX_CHARS + 1), stored)
                 .await?;
-        let user = user.filter(|_| right).ok_or_else(wrong)?;
+        let Some(user) = user.filter(|user| right && user.is_active()) else { return Ok(None) };
 
         let mut tx = self.database.write("login").await?;
         sql("DELETE FROM login_attempts WHERE subject IN ($1, $2)")
@@ -43,7 +55,7 @@ impl Accounts {
             .execute(&mut tx)
             .await?;
         tx.commit().await?;
-        Ok(user)
+        Ok(Some(user))
     }
 
     /// Counts before the password is checked, so that parallel guesses cannot outrun the limit.

@@ -1,8 +1,9 @@
 //! Being signed in to the console.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
-use domain::access::{Principal, User};
+use domain::access::{PasswordChange, Principal, User};
 use domain::{Timestamp, UserName};
 use serde::{Deserialize, Serialize};
 use tower_sessions::Session;
@@ -19,6 +20,8 @@ const KEY: &str = "login";
 #[derive(Serialize, Deserialize)]
 struct Login {
     user: UserName,
+    #[serde(default)]
+    generation: i64,
     since: Timestamp,
     active_at: Timestamp,
 }
@@ -27,7 +30,27 @@ pub async fn sign_in(services: &Services, session: &Session, user: &User) -> Res
     // A new id, in case someone else planted or saw the old one.
     session.cycle_id().await?;
     let now = services.now();
-    Ok(session.insert(KEY, Login { user: user.name.clone(), since: now, active_at: now }).await?)
+    let mut tx = services.database.write("login").await?;
+    store::note_login(&mut tx, &user.name, now).await?;
+    tx.commit().await?;
+    let login =
+        Login { user: user.name.clone(), generation: user.generation, since: now, active_at: now };
+    Ok(session.insert(KEY, login).await?)
+}
+
+/// Changes the caller's own password, and ends all their logins but the one that asked.
+pub async fn change_password(
+    services: &Services,
+    session: &Session,
+    by: &Principal,
+    change: &PasswordChange,
+    from: IpAddr,
+) -> Result<User> {
+    let user = services.accounts.change_password(&by.user, change, from).await?;
+    if by.token.is_none() {
+        sign_in(services, session, &user).await?;
+    }
+    Ok(user)
 }
 
 pub async fn sign_out(session: &Session) -> Result<()> {
@@ -45,12 +68,15 @@ pub(super) async fn resume(
     if login.since + LIFETIME <= now || login.active_at + IDLE_LIMIT <= now {
         return sign_out(session).await.map(|()| None);
     }
-    // The role is read each time, so that a change to it applies at once.
+    // Read each time, so that a change to the account ends this login at once, on every node.
     let user = store::user(&mut services.database.read().await?, &login.user).await?;
+    let Some((user, _)) = user.filter(|(user, _)| user.generation == login.generation) else {
+        return sign_out(session).await.map(|()| None);
+    };
     if by_person && login.active_at + ACTIVITY_STEP <= now {
         session.insert(KEY, Login { active_at: now, ..login }).await?;
     }
-    Ok(user.map(|(user, _)| Principal { user: user.name, role: user.role, token: None }))
+    Ok(Some(Principal { user: user.name, role: user.role, token: None }))
 }
 
 impl From<tower_sessions::session::Error> for Error {

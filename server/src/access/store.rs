@@ -1,7 +1,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use domain::access::{AccountChange, Principal, Role, Token, User};
+use domain::access::{
+    AccountChange, AccountEvent, EventKind, NewToken, Principal, Role, Token, User,
+};
 use domain::{Digest, Timestamp, UserName};
 use sqlx::FromRow;
 
@@ -12,9 +14,12 @@ use crate::store::{Tx, from_body, parsed, sql, to_body};
 struct UserRow {
     name: String,
     role: String,
+    status: String,
     password_hash: String,
     created_by: Option<String>,
     created_at: i64,
+    last_login_at: Option<i64>,
+    generation: i64,
 }
 
 impl UserRow {
@@ -22,8 +27,11 @@ impl UserRow {
         Ok(User {
             name: parsed(&self.name)?,
             role: parsed(&self.role)?,
+            status: parsed(&self.status)?,
             created_by: self.created_by.clone(),
             created_at: Timestamp::from_micros(self.created_at),
+            last_login_at: self.last_login_at.map(Timestamp::from_micros),
+            generation: self.generation,
         })
     }
 }
@@ -34,6 +42,7 @@ struct TokenRow {
     user_name: String,
     body: String,
     created_at: i64,
+    last_used_at: Option<i64>,
     revoked_at: Option<i64>,
 }
 
@@ -49,15 +58,38 @@ pub async fn add_user(tx: &mut Tx, user: &User, password_hash: String) -> Result
     Ok(added.execute(tx).await? == 1)
 }
 
-/// A user, and the hash of their password.
+pub async fn update_user(tx: &mut Tx, user: &User) -> Result<()> {
+    sql("UPDATE users SET role = $2, status = $3, generation = $4 WHERE name = $1")
+        .bind(&user.name)
+        .bind(user.role.to_string())
+        .bind(user.status.to_string())
+        .bind(user.generation)
+        .execute(tx)
+        .await
+        .map(drop)
+}
+
+pub async fn set_password(tx: &mut Tx, name: &UserName, hash: &str) -> Result<()> {
+    let update = sql("UPDATE users SET password_hash = $2 WHERE name = $1");
+    update.bind(name).bind(hash).execute(tx).await.map(drop)
+}
+
+pub async fn note_login(tx: &mut Tx, name: &UserName, at: Timestamp) -> Result<()> {
+    let update = sql("UPDATE users SET last_login_at = $2 WHERE name = $1");
+    update.bind(name).bind(at).execute(tx).await.map(drop)
+}
+
+/// A user who has not been removed, and the hash of their password.
 pub async fn user(tx: &mut Tx, name: &UserName) -> Result<Option<(User, String)>> {
-    let row: Option<UserRow> =
-        sql("SELECT * FROM users WHERE name = $1").bind(name).optional(tx).await?;
+    let row: Option<UserRow> = sql("SELECT * FROM users WHERE name = $1 AND status <> 'REMOVED'")
+        .bind(name)
+        .optional(tx)
+        .await?;
     row.map(|row| Ok((row.user()?, row.password_hash))).transpose()
 }
 
 pub async fn users(tx: &mut Tx) -> Result<Vec<User>> {
-    sql("SELECT * FROM users ORDER BY created_at, name")
+    sql("SELECT * FROM users WHERE status <> 'REMOVED' ORDER BY created_at, name")
         .all(tx)
         .await?
         .iter()
@@ -70,12 +102,35 @@ pub async fn has_admin(tx: &mut Tx) -> Result<bool> {
     Ok(query.optional::<(String,)>(tx).await?.is_some())
 }
 
-pub async fn note_change(tx: &mut Tx, user: &UserName, change: &AccountChange) -> Result<()> {
-    let insert =
-        sql("INSERT INTO account_changes (user_name, actor, changed_at) VALUES ($1, $2, $3)");
-    insert.bind(user).bind(change.actor.as_str()).bind(change.at).execute(tx).await.map(drop)
+pub async fn add_event(
+    tx: &mut Tx,
+    user: &UserName,
+    kind: EventKind,
+    actor: Option<&UserName>,
+    at: Timestamp,
+) -> Result<()> {
+    sql("INSERT INTO account_events (user_name, kind, actor, changed_at) VALUES ($1, $2, $3, $4)")
+        .bind(user)
+        .bind(kind.to_string())
+        .bind(actor)
+        .bind(at)
+        .execute(tx)
+        .await
+        .map(drop)
 }
 
+/// The latest, newest first.
+pub async fn events(tx: &mut Tx, user: &UserName) -> Result<Vec<AccountEvent>> {
+    let query = sql("SELECT kind, actor, changed_at FROM account_events
+         WHERE user_name = $1 ORDER BY id DESC LIMIT 100");
+    let event = |(kind, actor, at): (String, Option<String>, i64)| {
+        Ok(AccountEvent { kind: parsed(&kind)?, actor, at: Timestamp::from_micros(at) })
+    };
+    query.bind(user).all(tx).await?.into_iter().map(event).collect()
+}
+
+/// What other people did to an account.
+///
 /// Follows the chain, or an account made by an account that one made would count as a stranger's.
 pub async fn changes_to(
     tx: &mut Tx,
@@ -83,12 +138,12 @@ pub async fn changes_to(
     since: Timestamp,
 ) -> Result<Vec<AccountChange>> {
     let query = sql("WITH RECURSIVE chain (actor, changed_at) AS (
-            SELECT actor, changed_at FROM account_changes WHERE user_name = $1 AND changed_at >= $2
+            SELECT actor, changed_at FROM account_events WHERE user_name = $1 AND changed_at >= $2
             UNION
-            SELECT earlier.actor, earlier.changed_at FROM account_changes AS earlier
+            SELECT earlier.actor, earlier.changed_at FROM account_events AS earlier
             JOIN chain ON earlier.user_name = chain.actor WHERE earlier.changed_at >= $2
         )
-        SELECT actor, changed_at FROM chain");
+        SELECT actor, changed_at FROM chain WHERE actor <> $1");
     let rows = query.bind(user).bind(since).all(tx).await?;
     Ok(rows
         .into_iter()
@@ -108,31 +163,43 @@ pub async fn add_token(tx: &mut Tx, token: &Token, secret_hash: Digest) -> Resul
         .map(drop)
 }
 
-pub async fn tokens(tx: &mut Tx) -> Result<Vec<Token>> {
+pub async fn tokens(tx: &mut Tx, now: Timestamp) -> Result<Vec<Token>> {
     sql("SELECT * FROM tokens ORDER BY created_at, id")
         .all(tx)
         .await?
         .into_iter()
-        .map(token)
+        .map(|row| token(row, now))
         .collect()
 }
 
 pub async fn revoke_token(tx: &mut Tx, id: &str, at: Timestamp) -> Result<Option<Token>> {
     let update =
         sql("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING *");
-    update.bind(id).bind(at).optional(tx).await?.map(token).transpose()
+    update.bind(id).bind(at).optional(tx).await?.map(|row| token(row, at)).transpose()
 }
 
-fn token(row: TokenRow) -> Result<Token> {
+/// Never moves the time back: nodes save in no particular order.
+pub async fn note_use(tx: &mut Tx, secret_hash: Digest, at: Timestamp) -> Result<()> {
+    let update = sql("UPDATE tokens SET last_used_at = $2
+         WHERE secret_hash = $1 AND (last_used_at IS NULL OR last_used_at < $2)");
+    update.bind(secret_hash).bind(at).execute(tx).await.map(drop)
+}
+
+fn token(row: TokenRow, now: Timestamp) -> Result<Token> {
+    let grant: NewToken = from_body(&row.body)?;
+    let revoked_at = row.revoked_at.map(Timestamp::from_micros);
     Ok(Token {
         id: row.id,
         user: parsed(&row.user_name)?,
-        grant: from_body(&row.body)?,
+        status: grant.status(revoked_at, now),
+        grant,
         created_at: Timestamp::from_micros(row.created_at),
-        revoked_at: row.revoked_at.map(Timestamp::from_micros),
+        last_used_at: row.last_used_at.map(Timestamp::from_micros),
+        revoked_at,
     })
 }
 
+/// Expired ones too: a snapshot may outlive any expiry, so each request checks that.
 pub async fn valid_tokens(tx: &mut Tx) -> Result<HashMap<Digest, Arc<Principal>>> {
     let query = sql(
         "SELECT secret_hash, name, role, body FROM tokens JOIN users ON name = user_name WHERE revoked_at IS NULL",

@@ -80,6 +80,18 @@ impl Provider {
         }
     }
 
+    /// Asks for the list of models, which takes the same key as a call and costs nothing.
+    pub async fn list_models(&self) -> Result<Response> {
+        let call = match self.kind {
+            ProviderKind::Openai => "chat/completions",
+            ProviderKind::Anthropic => "messages",
+        };
+        let mut url = self.endpoint.clone();
+        let base = self.endpoint.path().strip_suffix(call).unwrap_or("/");
+        url.set_path(&format!("{base}models"));
+        self.in_time(self.client.get(url).send()).await?.map_err(|error| self.failed(error))
+    }
+
     pub async fn read_whole(&self, mut response: Response) -> Result<String> {
         let mut body = Vec::new();
         let read = async {

@@ -30,6 +30,10 @@ impl Providers {
         self.0.keys().cloned().collect()
     }
 
+    pub fn named(&self, name: &str) -> Option<&Arc<Provider>> {
+        self.0.get(name)
+    }
+
     pub fn can_run(&self, bundle: &Bundle) -> bool {
         bundle.provider().is_some_and(|name| self.0.contains_key(name))
     }

@@ -1,13 +1,13 @@
 use std::fmt;
 
 use domain::webhook::{Format, Kind};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Span;
 
 /// An address that is told of events.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct WebhookSettings {
     pub url: Option<Url>,

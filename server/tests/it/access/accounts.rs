@@ -30,7 +30,10 @@ async fn a_password_is_stored_only_as_a_salted_argon2id_hash() {
     assert_ne!(hashes[0], hashes[1], "both have the same password");
     let user = |name: &str, role: &str| {
         let at = "2026-01-01T00:00:00.000000Z";
-        json!({ "name": name, "role": role, "createdBy": null, "createdAt": at })
+        json!({
+            "name": name, "role": role, "status": "ACTIVE",
+            "createdBy": null, "createdAt": at, "lastLoginAt": null,
+        })
     };
     assert_eq!(
         app.admin.get("/api/v1/users").await.json_of(200),

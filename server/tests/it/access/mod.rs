@@ -1,3 +1,5 @@
 mod accounts;
 mod login;
 mod nul;
+mod tokens;
+mod users;

@@ -61,9 +61,9 @@ async fn a_tied_runtime_token_reaches_only_its_keys_and_its_scope() {
     let (triage, other) = (Prompt::live(&app, "triage").await, Prompt::live(&app, "other").await);
     triage.within("staging").release("v2").await;
     let grant = NewToken {
-        scope: TokenScope::Runtime,
         registry_scope: Some("staging".parse().unwrap()),
         prompt_keys: vec!["triage".parse().unwrap()],
+        ..NewToken::unrestricted(TokenScope::Runtime)
     };
     let token = app.token("admin", grant).await;
 

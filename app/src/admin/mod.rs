@@ -1,0 +1,34 @@
+//! Users, tokens, providers and settings, and the viewer's own account.
+
+mod account;
+mod frame;
+mod parts;
+mod providers;
+mod settings;
+mod tokens;
+mod user;
+mod users;
+
+use domain::access::Permission::{Administer, Read};
+pub use frame::AdminHeading;
+use server::http::Routes;
+
+use crate::page::Page;
+
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .get("/admin", Read, async |page: Page| page.redirect(users::PATH))
+        .get(users::PATH, Read, users::show)
+        .post(users::PATH, Administer, users::add)
+        .get(user::PATH, Read, user::show)
+        .post(user::PATH, Administer, user::submit)
+        .get(tokens::PATH, Read, tokens::show)
+        .post(tokens::PATH, Administer, tokens::create)
+        .post("/admin/tokens/{id}/revoke", Administer, tokens::revoke)
+        .get(providers::PATH, Read, providers::show)
+        .post(providers::PATH, Administer, providers::test)
+        .get(settings::PATH, Read, settings::show)
+        .get(account::PATH, Read, account::show)
+        // The one form that an auditor may send.
+        .post(account::PATH, Read, account::submit)
+}

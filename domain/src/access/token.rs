@@ -1,0 +1,108 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use super::Role;
+use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum TokenScope {
+    /// All that the token's owner may do.
+    Admin,
+    /// For CI: push bundles, add cases, evaluate.
+    Publish,
+    /// For applications: render, and call the gateway.
+    Runtime,
+}
+
+/// A token without its secret, which is only ever stored hashed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Token {
+    pub id: String,
+    pub user: UserName,
+    #[serde(flatten)]
+    pub grant: NewToken,
+    /// As of the moment when it was read.
+    pub status: TokenStatus,
+    pub created_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum TokenStatus {
+    Active,
+    Expired,
+    Revoked,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct NewToken {
+    /// What it is for, in its owner's words.
+    pub name: Option<String>,
+    pub scope: TokenScope,
+    /// Ties a runtime token to one registry scope.
+    pub registry_scope: Option<Scope>,
+    /// Ties a runtime token to these keys. Empty means all.
+    #[serde(default)]
+    pub prompt_keys: Vec<PromptKey>,
+    /// None means never.
+    pub expires_at: Option<Timestamp>,
+}
+
+impl NewToken {
+    pub const MAX_NAME_CHARS: usize = 80;
+    pub const MAX_DAYS: u64 = 3650;
+
+    pub fn unrestricted(scope: TokenScope) -> Self {
+        Self { name: None, scope, registry_scope: None, prompt_keys: Vec::new(), expires_at: None }
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at.is_some_and(|end| end <= now)
+    }
+
+    pub fn status(&self, revoked_at: Option<Timestamp>, now: Timestamp) -> TokenStatus {
+        match revoked_at {
+            Some(_) => TokenStatus::Revoked,
+            None if self.has_expired(now) => TokenStatus::Expired,
+            None => TokenStatus::Active,
+        }
+    }
+
+    /// An auditor only reads, and so has no use for a publish or runtime token.
+    pub fn suits(&self, owner: Role) -> bool {
+        owner == Role::Admin || self.scope == TokenScope::Admin
+    }
+
+    /// The registry scope and the keys that it is tied to.
+    pub fn ties(&self) -> Vec<&str> {
+        let scope = self.registry_scope.iter().map(Scope::as_str);
+        scope.chain(self.prompt_keys.iter().map(PromptKey::as_str)).collect()
+    }
+
+    pub fn validate(&self, owner: Role, now: Timestamp) -> Result<(), InputError> {
+        let (chars, days) = (Self::MAX_NAME_CHARS, Self::MAX_DAYS);
+        let name = self.name.as_deref().unwrap_or_default();
+        let latest = now + Duration::from_hours(24 * days);
+        let fault = if !self.ties().is_empty() && self.scope != TokenScope::Runtime {
+            "only a runtime token can be tied to a registry scope or to keys".to_owned()
+        } else if !self.suits(owner) {
+            "an auditor only reads, so cannot own a publish or runtime token".to_owned()
+        } else if name.chars().count() > chars || name.contains(char::is_control) {
+            format!("a token's name is one line of up to {chars} characters")
+        } else if self.has_expired(now) || self.expires_at > Some(latest) {
+            format!("a token expires in the future and within {days} days, or never")
+        } else {
+            return Ok(());
+        };
+        Err(InputError::new(fault))
+    }
+}
