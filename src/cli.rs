@@ -7,7 +7,7 @@ use domain::release::Verdict;
 use server::settings::Sources;
 use server::workspace::Workspace;
 
-use crate::commands::{
+use crate::commands::{import, pull, replay, 
     access, approval, bundle, evaluation, evidence, init, pins, prompt, push, release, rollback, rollout, serve,
     shadow, status,
 };
@@ -63,8 +63,17 @@ pub enum Command {
     Diff(bundle::Diff),
     /// Upload the workspace's bundles, suites and policies
     Push(push::Push),
+    /// Fetch the bundles, cases and policies that the console made
+    Pull(pull::Pull),
     /// Run a prompt's suite on a version and on the live one, and wait for the result
     Eval(evaluation::Eval),
+    /// Add a sealed request to its prompt's suite
+    AddCase(replay::AddCase),
+    /// Have a version answer a period's sealed requests, and compare the decisions
+    Replay(replay::Replay),
+    /// Bring in what another tool made
+    #[command(subcommand)]
+    Import(import::ImportCommand),
     /// Move a version through the gate
     Release(release::Release),
     /// Show how a SHADOW version is doing, or set how much traffic it sees
@@ -112,7 +121,11 @@ impl Command {
             Self::VerifyManifest(command) => Ok(command.run(options)),
             Self::Diff(command) => command.run(options).await,
             Self::Push(command) => command.run(options).await,
+            Self::Pull(command) => command.run(options).await,
             Self::Eval(command) => command.run(options).await,
+            Self::AddCase(command) => command.run(options).await,
+            Self::Replay(command) => command.run(options).await,
+            Self::Import(command) => command.run(options).await,
             Self::Release(command) => command.run(options).await,
             Self::Rollout(command) => command.run(options).await,
             Self::Shadow(command) => command.run(options).await,

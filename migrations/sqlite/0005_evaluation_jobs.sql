@@ -19,3 +19,12 @@ CREATE TABLE replays (
     body TEXT NOT NULL
 );
 CREATE INDEX replays_running ON replays (prompt_key) WHERE status = 'RUNNING';
+
+-- What the console changed in a suite. A push must have pulled an edit before it may undo it.
+CREATE TABLE suite_edits (
+    prompt_key TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    edit_id TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (prompt_key, number)
+);

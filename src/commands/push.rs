@@ -13,6 +13,9 @@ pub struct Push {
     /// Only these prompts [default: all]
     #[arg(value_name = "KEY")]
     keys: Vec<PromptKey>,
+    /// Undo what the console changed in a suite, even if it was never pulled
+    #[arg(long)]
+    overwrite: bool,
 }
 
 impl Push {
@@ -26,6 +29,7 @@ impl Push {
         let wanted = |key: &PromptKey| self.keys.is_empty() || self.keys.contains(key);
         all.bundles.retain(|upload| wanted(&upload.manifest.prompt_key));
         all.suites.retain(|suite| wanted(&suite.prompt_key));
+        all.suites.iter_mut().for_each(|suite| suite.overwrite = self.overwrite);
 
         let found: Vec<&PromptKey> = all
             .bundles

@@ -9,6 +9,7 @@ mod cli_local;
 mod cli_server;
 mod console;
 mod drift;
+mod evaluation;
 mod evidence;
 mod permissions;
 mod sessions;

@@ -26,15 +26,16 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             _,
             "/healthz" | "/readyz" | "/login" | "/logout" | "/setup" | "/assets/{build}/{name}",
         ) => return None,
-        (_, _, "/api/v1/render" | "/api/v1/evidence") => APPLICATIONS,
+        (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes") => APPLICATIONS,
         (_, _, "/metrics") => READING_TOKENS,
         (_, _, path) if path.starts_with("/v1/") => APPLICATIONS,
-        ("POST", Some("/push" | "/evaluations"), _) => PUBLISHERS,
+        ("POST", Some("/push" | "/evaluations" | "/evaluations/{id}/cancel" | "/evaluations/import"), _) => PUBLISHERS,
         ("GET", Some(path), _)
-            if path.starts_with("/evaluations") || path.starts_with("/suites") =>
+            if path.starts_with("/evaluations") || path.starts_with("/suite") =>
         {
             EVALUATION_READERS
         }
+        ("POST", Some("/account/password"), _) | ("POST", _, "/account") => READERS,
         ("GET", ..) | (_, _, "/console/count-waiting") => READERS,
         _ => ADMINS,
     })

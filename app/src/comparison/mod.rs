@@ -17,7 +17,7 @@ use server::http::{Query, Routes};
 use self::changes::Changes;
 use self::traffic::{Costs, Outcomes, Pairs, Summary};
 use crate::components::{Choice, Field, Heading, PeriodFields};
-use crate::evaluation::EvidenceBadge;
+use crate::evaluation::{EvidenceBadge, ReplayForm};
 use crate::links::{self, href};
 use crate::page::Page;
 use crate::typed::{since, until};
@@ -49,7 +49,10 @@ async fn show(page: Page, Caller(by): Caller, asked: Result<Query<Asked>>) -> Re
         let title = format!("{prompt_key} {base} → {candidate}");
         let query = ComparisonQuery { registry_scope, prompt_key, base, candidate, from, to };
         let found = page.services.comparison(&by, &query).await?;
-        Ok(page.render(&title.clone(), move || sections(title, asked, found)))
+        let replay = Some(query).filter(|query| page.may_act() && query.base != query.candidate);
+        Ok(page.render(&title.clone(), move || {
+            (sections(title, asked, found), replay.map(|asked| view! { <ReplayForm asked /> }))
+        }))
     })
     .await
 }

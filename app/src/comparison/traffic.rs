@@ -3,20 +3,23 @@ use leptos::prelude::*;
 use server::evidence::{Cases, Change, Cost, Pair, StageOutcome};
 
 use crate::components::numbers::{FigureList, UNKNOWN, counted, grouped, percent};
-use crate::components::{Badge, Card, Empty, Table, Time, Tone};
-use crate::evidence::{Decision, StageBadge};
+use crate::components::{Badge, Card, Empty, Notice, Table, Time, Tone};
+use crate::evidence::{AgreementBadge, Decision, StageBadge};
 use crate::links::{self, href};
 
 #[component]
 pub fn Summary(cases: Cases, changed: usize, elements: usize) -> impl IntoView {
-    let Cases { shadows, paired, changed: differing, .. } = cases;
-    let share =
-        (paired > 0).then(|| format!("{} of the pairs", percent(differing as f64 / paired as f64)));
+    let Cases { shadows, paired, changed: differing, not_comparable, .. } = cases;
+    let compared = paired - not_comparable;
+    let share = (compared > 0).then(|| {
+        format!("{} of {} comparable", percent(differing as f64 / compared as f64), counted(compared))
+    });
     let entries = [
         ("Elements changed", changed.to_string(), Some(format!("of {elements}"))),
         ("Shadow runs", counted(shadows), Some("of the candidate".to_owned())),
         ("Paired", counted(paired), Some("with the base's decision".to_owned())),
         ("Disagreements", counted(differing), share),
+        ("Not comparable", counted(not_comparable), Some("a side has no decision".to_owned())),
     ];
     view! { <section class="card" aria-label="Summary"><FigureList entries /></section> }
 }
@@ -88,7 +91,7 @@ pub fn Costs(costs: Vec<Cost>) -> impl IntoView {
 pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
     if cases.pairs.is_empty() {
         let next = match cases.shadows {
-            0 => format!("Move {candidate} to SHADOW while {base} is live, and set its sample."),
+            0 => format!("Replay the period, or let {candidate} shadow while {base} is live."),
             _ => format!("{base} has no sealed decision on a request that {candidate} shadowed."),
         };
         return view! {
@@ -109,10 +112,16 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
             </li>
         }
     };
+    let none_compares = (cases.not_comparable == cases.paired).then(|| {
+        let why = "No pair has a decision on both sides. Either the calls failed, or the answers \
+            are not plain JSON with the field that `decision` names.";
+        Notice::new(Tone::Warning, why).view()
+    });
     let changes = cases.changes.into_iter().map(change).collect_view();
     let rows = cases.pairs.into_iter().map(|pair| view! { <Row pair /> }).collect_view();
     view! {
         <Card title="Paired decisions" aside>
+            {none_compares}
             {(cases.changed > 0).then(|| view! { <ul class="shifts">{changes}</ul> })}
             <Table columns=&["When", "Result", "Live decision", "Shadow"] cards=true>{rows}</Table>
         </Card>
@@ -122,10 +131,6 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
 
 #[component]
 fn Row(pair: Pair) -> impl IntoView {
-    let (tone, text) = match pair.decision_action == pair.shadow_action {
-        true => (Tone::Good, "Agrees"),
-        false => (Tone::Warning, "Differs"),
-    };
     let side = |id: String, version: Version, text: Option<String>| {
         view! {
             <a class="answer" href=href(&links::package(&id))>
@@ -138,7 +143,7 @@ fn Row(pair: Pair) -> impl IntoView {
     view! {
         <tr>
             <th scope="row"><Time at=pair.captured_at /></th>
-            <td data-label="Result"><Badge tone text /></td>
+            <td data-label="Result"><AgreementBadge result=pair.result /></td>
             <td data-label="Live">{live}</td>
             <td data-label="Shadow">{shadow}</td>
         </tr>

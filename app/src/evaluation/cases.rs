@@ -43,8 +43,13 @@ pub fn Cases(evaluation: Evaluation, cases: CasePage, only: Option<CaseFilter>) 
         let rows = rows.collect_view();
         let columns = ["Case".to_owned(), "Input".to_owned(), ours].into_iter().chain(theirs);
         let columns = columns.map(|name| view! { <th scope="col">{name}</th> }).collect_view();
-        view! { <table class="cards answers"><thead><tr>{columns}</tr></thead><tbody>{rows}</tbody></table> }
-            .into_any()
+        view! {
+            <table class="cards answers">
+                <thead><tr>{columns}</tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+        }
+        .into_any()
     };
     view! {
         <Card title=format!("Cases ({})", cases.total) aside=filters.into_any()>

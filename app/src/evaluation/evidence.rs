@@ -97,7 +97,9 @@ pub fn EvaluationCard(
     view! {
         <Card title="Evaluation" aside>
             {findings}
-            <ul class="plain">{runs.into_iter().take(LISTED_RUNS).map(link).collect_view()} {all}</ul>
+            <ul class="plain">
+                {runs.into_iter().take(LISTED_RUNS).map(link).collect_view()} {all}
+            </ul>
             {form}
         </Card>
     }

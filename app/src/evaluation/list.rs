@@ -35,7 +35,9 @@ fn Filter(asked: EvaluationsQuery, keys: Vec<String>) -> impl IntoView {
     let version = asked.prompt_version.map(|version| version.to_string()).unwrap_or_default();
     view! {
         <form class="card fields filter" method="get" action=href("/evaluations")>
-            <Field label="Prompt"><Choice name="promptKey" options=keys chosen blank="All" /></Field>
+            <Field label="Prompt">
+                <Choice name="promptKey" options=keys chosen blank="All" />
+            </Field>
             <Field label="Version"><input name="promptVersion" value=version /></Field>
             <button>"Show"</button>
         </form>
@@ -79,11 +81,15 @@ fn Row(run: EvaluationReport) -> impl IntoView {
     let name = format!("{prompt_key} {}", candidate.prompt_version);
     view! {
         <tr>
-            <th scope="row" class="wrap"><a href=href(&links::evaluation(&evaluation_id))>{name}</a></th>
+            <th scope="row" class="wrap">
+                <a href=href(&links::evaluation(&evaluation_id))>{name}</a>
+            </th>
             <td data-label="Result"><span><RunBadge run /> {progress}</span></td>
             <td data-label="Interval">{interval}</td>
             <td data-label="Against live">{against}</td>
-            <td data-label="Started"><Time at=started_at /> <small class="muted">"by " {actor}</small></td>
+            <td data-label="Started">
+                <Time at=started_at /> <small class="muted">"by " {actor}</small>
+            </td>
         </tr>
     }
 }

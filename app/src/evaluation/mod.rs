@@ -2,7 +2,9 @@
 
 mod cases;
 mod evidence;
+mod from_package;
 mod list;
+mod replay;
 mod report;
 
 use axum::response::Response;
@@ -15,6 +17,8 @@ use server::http::{Form, Path, Query, Routes};
 use server::release::VersionQuery;
 
 pub use evidence::{EvaluationCard, EvidenceBadge};
+pub use from_package::AddToSuite;
+pub use replay::ReplayForm;
 
 use crate::page::Page;
 use crate::{links, release, typed};
@@ -25,6 +29,10 @@ pub fn add(routes: Routes) -> Routes {
         .post("/evaluations", Administer, start)
         .get("/evaluations/{id}", Read, report::show)
         .post("/evaluations/{id}/cancel", Administer, cancel)
+        .post("/evaluations/replays", Administer, replay::start)
+        .get("/evaluations/replays/{id}", Read, replay::show)
+        .post("/evaluations/replays/{id}/cancel", Administer, replay::cancel)
+        .post("/evidence/packages/{id}/case", Administer, from_package::add)
 }
 
 #[derive(Deserialize)]

@@ -46,12 +46,17 @@ pub(super) fn following(status: RunStatus, mut page: Response) -> Response {
 pub(super) fn Progress(done: usize, all: usize, path: String, may_act: bool) -> impl IntoView {
     let cancel = may_act.then(|| {
         let path = format!("{path}/cancel");
-        view! { <PostForm path><div class="row"><button class="danger">"Cancel"</button></div></PostForm> }
+        view! {
+            <PostForm path>
+                <div class="row"><button class="danger">"Cancel"</button></div>
+            </PostForm>
+        }
     });
+    let text = format!("{done} of {all}. It goes on if you leave, or the server restarts.");
     view! {
         <Card title="Progress">
             <progress aria-label="Done" value=done max=all />
-            <p class="muted">{format!("{done} of {all}. It goes on if you leave, or the server restarts.")}</p>
+            <p class="muted">{text}</p>
             {cancel}
         </Card>
     }

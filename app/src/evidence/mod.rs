@@ -15,7 +15,8 @@ mod proof;
 use domain::access::Permission::{Administer, Read};
 use server::http::Routes;
 
-pub use labels::{Decision, StageBadge};
+pub use labels::{AgreementBadge, Decision, StageBadge};
+pub use package::show_with as show_package;
 
 pub fn add(routes: Routes) -> Routes {
     routes

@@ -15,6 +15,7 @@ use super::facts::{BundleCard, Outcome, PairCard, Reads, RequestCard};
 use super::labels::{Caveats, StageBadge};
 use super::proof::ProofCard;
 use crate::components::{Badge, Card, Heading, Notice, PostForm, ReasonField, Tone};
+use crate::evaluation::AddToSuite;
 use crate::links::{self, href};
 use crate::page::Page;
 
@@ -72,7 +73,7 @@ pub async fn hold(
     .await
 }
 
-async fn show_with(
+pub async fn show_with(
     page: &Page,
     by: &Principal,
     id: &str,
@@ -88,6 +89,7 @@ async fn show_with(
     Ok(page.render(&format!("Evidence of {title}"), move || {
         let (id, content) = (package.package_id.clone(), package.content.take());
         let labels = view! { <Labels package=package.clone() held has_text=content.is_some() /> };
+        let test = (may_act && content.is_some()).then(|| view! { <AddToSuite id=id.clone() /> });
         let exchange = match content {
             Some(content) => {
                 let Package { protocol, hashes, .. } = package;
@@ -114,6 +116,7 @@ async fn show_with(
                 <div class="stack">
                     <RequestCard package=package.clone() />
                     <BundleCard package />
+                    {test}
                     <ProofCard proof />
                     <HoldCard id held may_act reason />
                 </div>
@@ -126,6 +129,7 @@ async fn show_with(
 fn Labels(package: Package, held: bool, has_text: bool) -> impl IntoView {
     let flags = [
         (package.provenance == Provenance::Observed, Tone::Good, "Observed"),
+        (package.replayed.is_some(), Tone::Info, "Replayed"),
         (!has_text, Tone::Neutral, "Hashes only"),
         (held, Tone::Warning, "Held"),
     ];

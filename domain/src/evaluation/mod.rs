@@ -1,11 +1,13 @@
 //! Suites, their results, and what the gate makes of them.
 
+mod edits;
 mod evidence;
 mod expect;
 mod export;
 mod findings;
 mod policy;
 mod probe;
+mod promptfoo;
 mod result;
 mod rubric;
 mod rules;
@@ -15,6 +17,7 @@ mod suite;
 mod summary;
 mod table;
 
+pub use edits::{SuiteChanges, Touched};
 pub use evidence::{
     CheckState, Coverage, EarlierRun, EvaluationState, Evidence, Measurements, TevvState,
 };
@@ -22,6 +25,7 @@ pub use expect::Expectation;
 pub use export::ReportFormat;
 pub use policy::Policy;
 pub use probe::probes;
+pub use promptfoo::{Bound, ImportError, ImportRequest, PromptfooFile};
 pub use result::{Attempt, CaseResult, Grade, Shift};
 pub use rubric::Judge;
 pub use run::{
@@ -31,3 +35,4 @@ pub use run::{
 pub use statistics::{Rate, chance_of_this_many_losses};
 pub use suite::{Case, Family, PROMPT_INJECTION, QUALITY, Suite, SuiteUpload};
 pub use summary::{Comparison, Summary, Tally};
+pub use table::read_table;

@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -75,7 +75,7 @@ pub(super) fn family_name(typed: &str) -> String {
 impl Case {
     /// A QUALITY case.
     pub fn new(input: PromptInput, expect: Expectation) -> Self {
-        let PromptInput { variables, history, messages, section, pass, assembly } = input;
+        let PromptInput { variables, history, messages, section, pass, assembly, .. } = input;
         Self {
             variables,
             section,
@@ -89,6 +89,15 @@ impl Case {
         }
     }
 
+    /// `cases` and those of `new` that it lacks. A package's new case takes the place of its old one.
+    pub fn joined(mut cases: Vec<Self>, new: Vec<Self>) -> Vec<Self> {
+        let known: HashSet<Digest> = cases.iter().map(Self::digest).collect();
+        let new: Vec<Self> = new.into_iter().filter(|it| !known.contains(&it.digest())).collect();
+        let packages: HashSet<&String> = new.iter().flat_map(|case| &case.package).collect();
+        cases.retain(|case| case.package.as_ref().is_none_or(|id| !packages.contains(id)));
+        cases.into_iter().chain(new).collect()
+    }
+
     pub fn input(&self) -> PromptInput {
         PromptInput {
             variables: self.variables.clone(),
@@ -97,6 +106,7 @@ impl Case {
             section: self.section.clone(),
             pass: self.pass.unwrap_or_default(),
             assembly: self.assembly.clone().unwrap_or_default(),
+            ..PromptInput::default()
         }
     }
 
@@ -148,7 +158,7 @@ impl Suite {
     }
 
     pub fn from_csv(text: &str, policy: &Policy, limits: &Limits) -> Result<Self, InputError> {
-        Self::new(super::table::read_cases(text, &policy.columns)?, limits)
+        Self::new(super::read_table(text, &policy.columns)?, limits)
     }
 
     pub fn cases(&self) -> &[Case] {
@@ -179,6 +189,11 @@ impl Suite {
 }
 
 impl SuiteUpload {
+    /// One that changes nothing.
+    pub fn of(key: &PromptKey) -> Self {
+        Self { prompt_key: key.clone(), cases: None, policy: None, pulled: None, overwrite: false }
+    }
+
     /// A misspelt PROMPT_INJECTION would count as quality, where a few failures pass.
     pub fn unknown_families(&self) -> BTreeSet<&str> {
         let known = [QUALITY, PROMPT_INJECTION, "TOOL_MISUSE", "MEMORY_POISONING"];
@@ -196,4 +211,10 @@ pub struct SuiteUpload {
     pub prompt_key: PromptKey,
     pub cases: Option<Vec<Case>>,
     pub policy: Option<Policy>,
+    /// The last of the console's edits that the workspace has pulled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pulled: Option<String>,
+    /// Undo the later ones too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overwrite: bool,
 }

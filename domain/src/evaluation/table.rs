@@ -15,7 +15,8 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may stand, below titles and notes.
 const HEADER_SEARCH_ROWS: usize = 20;
 
-pub(super) fn read_cases(
+/// Each case with the line on which its row starts.
+pub fn read_table(
     text: &str,
     renames: &BTreeMap<String, String>,
 ) -> Result<Vec<(usize, Case)>, InputError> {

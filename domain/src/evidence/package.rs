@@ -4,10 +4,11 @@ use serde_json::value::RawValue;
 use strum::{Display, EnumString};
 
 use super::FORMAT;
+use super::decision::decision;
 use crate::bundle::{Bundle, Descriptor};
 use crate::prompt::Ruling;
 use crate::runtime::protocol::Protocol;
-use crate::runtime::{Event, PromptInput, RequestId, Source, Usage};
+use crate::runtime::{Completion, Event, PromptInput, RequestId, Source, Usage};
 use crate::text::excerpt;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
@@ -43,6 +44,9 @@ pub struct Package {
     pub subject: Subject,
     pub stage: Stage,
     pub provenance: Provenance,
+    /// Set for a shadow that was asked later, from the sealed request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replayed: Option<Replayed>,
     pub descriptor: Descriptor,
     /// The protocol of `request` and `answer`. None when they were reported.
     pub protocol: Option<Protocol>,
@@ -51,6 +55,13 @@ pub struct Package {
     pub hashes: Option<Hashes>,
     /// None for a key that keeps hashes only.
     pub content: Option<Content>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Replayed {
+    pub replay_id: String,
+    pub at: Timestamp,
 }
 
 /// The request that a package belongs to. A decision and its shadow have the same.
@@ -98,7 +109,7 @@ pub struct Content {
     pub request: String,
     /// The provider's body, or its stream's events. For a report, the answer.
     pub answer: String,
-    /// What the application got. After a retry, that is the retry's text or the fallback.
+    /// What the application got, as a [`Completion`]'s text. After a retry, that is the retry's text or the fallback.
     pub answer_text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry: Option<Retry>,
@@ -165,6 +176,7 @@ impl Package {
             subject,
             stage,
             provenance: Provenance::Observed,
+            replayed: None,
             descriptor,
             protocol: None,
             model: None,
@@ -179,6 +191,15 @@ impl Package {
         format!("PKG-{:.24}", Digest::of(format!("{stage}:{request_key}")))
     }
 
+    /// The id that follows from the other fields. A request may be replayed on many versions.
+    pub fn own_id(&self) -> String {
+        let (key, version) = (&self.subject.request_key, &self.descriptor.prompt_version);
+        match self.replayed {
+            Some(_) => Self::id_for(&format!("{key}:{version}"), self.stage),
+            None => Self::id_for(key, self.stage),
+        }
+    }
+
     pub fn content_mut(&mut self) -> &mut Content {
         self.content.get_or_insert_default()
     }
@@ -188,7 +209,7 @@ impl Package {
         let open = self.outcome.minimum_action.is_none() && self.outcome.error.is_none();
         let Some(content) = self.content.as_ref().filter(|_| open) else { return };
         let floor = content.input["variables"].as_object().and_then(|given| bundle.floor(given));
-        self.outcome.minimum_action = floor.map(|floor| floor.observe(&content.answer_text));
+        self.outcome.minimum_action = floor.map(|floor| floor.observe(Completion::split(&content.answer_text).0));
     }
 
     /// Fills in what follows from the content, and drops the content if only hashes are kept.
@@ -233,14 +254,6 @@ impl Package {
             output_tokens: usage.map(|usage| number(usage.output_tokens)),
         }
     }
-}
-
-/// The whole text, or the field that the bundle names. An answer that lacks it decided nothing.
-fn decision(answer: &str, field: Option<&str>) -> Option<String> {
-    let Some(field) = field else { return Some(answer.trim().to_owned()) };
-    let answer: Value = serde_json::from_str(answer).ok()?;
-    let value = crate::text::json_field(&answer, field)?;
-    Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
 /// How an id of any length and content is indexed.

@@ -9,7 +9,7 @@ use crate::runtime::Source;
 pub(super) fn check_seal(package: &Package, logged: bool, report: &mut Report) {
     let check = Check::SealIntegrity;
     report.require(check, logged, "the stored package is not the one that the signed log holds");
-    let id = Package::id_for(&package.subject.request_key, package.stage);
+    let id = package.own_id();
     report.require(check, id == package.package_id, "the package's id is another request's");
     match &package.content {
         Some(content) => {

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::store;
+use super::{replay, store};
 use crate::store::Lease;
 use crate::{Error, Result, Services};
 
@@ -40,6 +40,9 @@ impl Services {
     }
 
     async fn work_on(&self, id: &str, lease: &Lease) -> Result<()> {
-        self.run_evaluation(id, lease).await
+        match id.starts_with(replay::PREFIX) {
+            true => self.run_replay(id, lease).await,
+            false => self.run_evaluation(id, lease).await,
+        }
     }
 }

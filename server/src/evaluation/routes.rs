@@ -3,10 +3,16 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use domain::PromptKey;
-use domain::access::Permission::{Publish, ReadEvaluations};
-use domain::evaluation::{EvaluationReport, EvaluationRequest, ReportFormat, SuiteUpload};
+use domain::access::Permission::{Administer, Publish, Read, ReadEvaluations};
+use domain::bundle::PushedSuite;
+use domain::evaluation::{
+    EvaluationReport, EvaluationRequest, ImportRequest, ReportFormat, SuiteChanges, SuiteUpload,
+};
 
-use super::{CasePage, CasesQuery, EvaluationsQuery, ExportQuery};
+use super::{
+    CaseFromPackage, CasePage, CasesQuery, ChangesQuery, EvaluationsQuery, ExportQuery, Replay,
+    ReplayRequest, SuiteEdit,
+};
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
 use crate::{Result, Services};
@@ -19,7 +25,14 @@ pub fn add(routes: Routes) -> Routes {
         .get("/evaluations/{id}/cases", ReadEvaluations, cases)
         .get("/evaluations/{id}/export", ReadEvaluations, export)
         .post("/evaluations/{id}/cancel", Publish, cancel)
+        .post("/evaluations/import", Publish, import)
         .get("/suites/{*key}", ReadEvaluations, suite)
+        .get("/suite-changes", ReadEvaluations, suite_changes)
+        .post("/suite-changes", Administer, edit_suite)
+        .post("/evidence/packages/{id}/case", Administer, add_package)
+        .post("/replays", Administer, start_replay)
+        .get("/replays/{id}", Read, replay)
+        .post("/replays/{id}/cancel", Administer, cancel_replay)
 }
 
 async fn start(
@@ -82,4 +95,56 @@ async fn suite(
     Path(key): Path<PromptKey>,
 ) -> Result<Json<SuiteUpload>> {
     services.suite(&key).await.map(Json)
+}
+
+async fn import(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(request): Json<ImportRequest>,
+) -> Result<(StatusCode, Json<EvaluationReport>)> {
+    Ok((StatusCode::CREATED, Json(services.import_evaluation(&by, request).await?)))
+}
+
+async fn suite_changes(
+    State(services): State<Services>,
+    Query(asked): Query<ChangesQuery>,
+) -> Result<Json<SuiteChanges>> {
+    services.suite_changes(&asked).await.map(Json)
+}
+
+async fn edit_suite(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(edit): Json<SuiteEdit>,
+) -> Result<Json<PushedSuite>> {
+    services.edit_suite(&by, edit).await.map(Json)
+}
+
+async fn add_package(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+    Json(asked): Json<CaseFromPackage>,
+) -> Result<Json<PushedSuite>> {
+    services.add_package_to_suite(&by, &id, asked).await.map(Json)
+}
+
+async fn start_replay(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Json(request): Json<ReplayRequest>,
+) -> Result<(StatusCode, Json<Replay>)> {
+    Ok((StatusCode::ACCEPTED, Json(services.start_replay(&by, request).await?)))
+}
+
+async fn replay(State(services): State<Services>, Path(id): Path<String>) -> Result<Json<Replay>> {
+    services.replay(&id).await.map(Json)
+}
+
+async fn cancel_replay(
+    State(services): State<Services>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Replay>> {
+    services.cancel_replay(&by, &id).await.map(Json)
 }

@@ -166,7 +166,8 @@ impl Examiner {
     }
 
     async fn ask(&self, bundle: &Bundle, input: &PromptInput) -> Result<Answered> {
-        let question = Question { bundle, input, purpose: Purpose::Evaluation, run_id: &self.id };
+        let (purpose, run_id) = (Purpose::Evaluation, &self.id);
+        let question = Question { bundle, input, purpose, run_id, capture: None };
         self.services.ask_patiently(question).await
     }
 }

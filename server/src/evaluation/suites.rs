@@ -6,7 +6,7 @@ use domain::evaluation::{Case, Policy, Suite, SuiteUpload};
 use domain::release::{Act, Action, Entry};
 use domain::{InputError, PromptKey};
 
-use super::store;
+use super::{edits, store};
 use crate::store::Tx;
 use crate::{Error, Result, Services, release};
 
@@ -16,7 +16,7 @@ impl Services {
         release::store::registry(&mut tx, key).await?.ok_or_else(|| Error::unknown_key(key))?;
         let (cases, policy) =
             (store::cases(&mut tx, key).await?, store::policy(&mut tx, key).await?);
-        Ok(SuiteUpload { prompt_key: key.clone(), cases: Some(cases), policy: Some(policy) })
+        Ok(SuiteUpload { cases: Some(cases), policy: Some(policy), ..SuiteUpload::of(key) })
     }
 
     /// The caller holds the key's lock, and appends `entries` to the history.
@@ -30,6 +30,7 @@ impl Services {
     ) -> Result<PushedSuite> {
         let key = &upload.prompt_key;
         let earlier = store::cases(tx, key).await?;
+        edits::protect(tx, &upload, &earlier).await?;
         let numbered = |cases: Vec<Case>| Suite::new((1..).zip(cases), &self.settings.limits);
         let suite = upload
             .cases

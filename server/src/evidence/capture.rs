@@ -125,7 +125,7 @@ impl Services {
     }
 }
 
-pub(super) fn not_sealed() -> Error {
+pub(crate) fn not_sealed() -> Error {
     Error::new(
         StatusCode::SERVICE_UNAVAILABLE,
         "EVIDENCE_UNAVAILABLE",

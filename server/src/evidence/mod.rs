@@ -4,6 +4,7 @@ mod capture;
 mod codec;
 mod comparison;
 mod counters;
+mod erasures;
 mod export;
 mod holds;
 pub(crate) mod log;
@@ -15,11 +16,11 @@ pub(crate) mod routes;
 mod sealer;
 mod store;
 
-pub(crate) use capture::{Capture, Need, Windows};
+pub(crate) use capture::{Capture, Need, Windows, not_sealed};
 pub use comparison::{Cases, Change, Comparison, ComparisonQuery, Cost, Pair, StageOutcome};
 pub(crate) use counters::{Counter, Counters, Place};
 pub use export::ExportQuery;
-pub use holds::{Hold, HoldRequest};
+pub use holds::{Hold, HoldInForce, HoldRequest};
 pub(crate) use opened::Opened;
 pub(crate) use reading::check_period;
 pub use reading::{

@@ -217,7 +217,8 @@ impl Drop for Call {
         if self.report.error == Some(CANCELLED) {
             self.failed(CANCELLED);
         }
-        if let Some(capture) = self.take_capture() {
+        // A replay that got no answer leaves no package, so that it can be tried again.
+        if let Some(capture) = self.take_capture().filter(|it| it.package.replayed.is_none()) {
             self.services.seal_later(capture);
         }
         if let Some(watch) = self.watch.take() {

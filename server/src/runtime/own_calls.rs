@@ -12,6 +12,7 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc2822;
 
 use super::call::{Request, Whole};
+use crate::evidence::{Capture, not_sealed};
 use crate::telemetry::{Origin, Purpose};
 use crate::{Error, Result, Services};
 
@@ -21,6 +22,8 @@ pub(crate) struct Question<'a> {
     pub input: &'a PromptInput,
     pub purpose: Purpose,
     pub run_id: &'a str,
+    /// Begins the package, if the answer is to be sealed.
+    pub capture: Option<&'a (dyn Fn() -> Capture + Sync)>,
 }
 
 pub(crate) struct Answered {
@@ -66,15 +69,19 @@ impl Services {
 
     /// Makes one call. Anything but an answer is an error.
     pub(crate) async fn ask(&self, question: Question<'_>) -> Result<Answered, Unanswered> {
-        let Question { bundle, input, purpose, run_id } = question;
+        let Question { bundle, input, purpose, run_id, capture } = question;
         let request =
             self.own_request(bundle, input, (Protocol::OpenAi, Object::new()), purpose, run_id)?;
-        let (mut call, started) = (request.start(self, None)?, Instant::now());
+        let mut call = request.start(self, capture.map(|begin| begin()))?;
+        let started = Instant::now();
         let response = call.send(HeaderMap::new()).await?;
         let retry_after = retry_after(response.headers(), self.now().into());
         let Whole { status, body, answer } = call.read_whole(response).await?;
         let latency = started.elapsed();
         if let Some(answer) = answer {
+            if capture.is_some() && call.seal().await?.is_none() {
+                return Err(not_sealed().into());
+            }
             return Ok(Answered { completion: answer.completion(), latency });
         }
         let (name, said) = (&call.provider.name, Protocol::error_message(&body));

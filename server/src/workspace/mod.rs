@@ -3,6 +3,7 @@
 mod bundles;
 mod pins;
 mod prompts;
+mod pull;
 mod skills;
 mod suites;
 
@@ -14,6 +15,7 @@ use walkdir::WalkDir;
 
 pub use bundles::{Frozen, read_manifest_file};
 pub use pins::{PINS_FILE, Survey};
+pub use pull::PulledFile;
 pub use skills::{FoundSkill, Reach, Skills, Tier};
 
 use crate::settings::{FILE_NAME, Settings, Sources};

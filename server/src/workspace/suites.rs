@@ -1,69 +1,94 @@
 use std::collections::BTreeMap;
 
-use domain::evaluation::{Policy, Suite, SuiteUpload};
+use domain::evaluation::{Case, Policy, Suite, SuiteUpload, read_table};
+use domain::input::from_json_lines;
 use domain::{InputError, PromptKey};
 
 use super::{Workspace, stem};
 
-const SUITES: &str = "prompts/suites";
+pub(super) const SUITES: &str = "prompts/suites";
+/// Ends the name of the file that `pull` writes beside a table.
+pub(super) const PULLED: &str = ".pulled.jsonl";
 
 #[derive(Default)]
-struct SuiteFiles {
-    cases: Option<String>,
-    policy: Option<String>,
+pub(super) struct SuiteFiles {
+    pub cases: Option<String>,
+    pub pulled: Option<String>,
+    pub policy: Option<String>,
 }
 
 impl Workspace {
     /// Every key's cases and policy, read and checked.
     pub fn suites(&self) -> Result<Vec<SuiteUpload>, InputError> {
-        self.suite_files()?.into_iter().map(|(key, files)| self.read_suite(key, &files)).collect()
+        let mut pulled = self.pulled_edits()?;
+        let read = |(key, files): (PromptKey, SuiteFiles)| {
+            let policy = self.read_policy(&files)?;
+            let cases = self.read_cases(&files, &policy.clone().unwrap_or_default())?;
+            Ok(SuiteUpload { cases, policy, pulled: pulled.remove(&key), ..SuiteUpload::of(&key) })
+        };
+        self.suite_files()?.into_iter().map(read).collect()
     }
 
-    fn suite_files(&self) -> Result<BTreeMap<PromptKey, SuiteFiles>, InputError> {
+    pub(super) fn suite_files(&self) -> Result<BTreeMap<PromptKey, SuiteFiles>, InputError> {
         let mut found: BTreeMap<PromptKey, SuiteFiles> = BTreeMap::new();
         for name in self.list(SUITES)? {
             let path = format!("{SUITES}/{name}");
-            let cases =
-                ["jsonl", "csv", "tsv"].into_iter().find_map(|extension| stem(&name, extension));
-            let Some(key) = cases.or_else(|| stem(&name, "yaml")).or_else(|| stem(&name, "yml"))
-            else {
-                continue;
+            let with = |endings: &[&str]| endings.iter().find_map(|ending| stem(&name, ending));
+            let (pulled, cases) = (name.strip_suffix(PULLED), with(&["jsonl", "csv", "tsv"]));
+            let Some(key) = pulled.or(cases).or_else(|| with(&["yaml", "yml"])) else { continue };
+            let key = key.parse().map_err(|error| InputError::new(error).in_file(&path))?;
+            let files = found.entry(key).or_default();
+            let slot = match (pulled, cases) {
+                (Some(_), _) => &mut files.pulled,
+                (None, Some(_)) => &mut files.cases,
+                (None, None) => &mut files.policy,
             };
-            let files = found
-                .entry(key.parse().map_err(|error| InputError::new(error).in_file(&path))?)
-                .or_default();
-            let slot = if cases.is_some() { &mut files.cases } else { &mut files.policy };
             if let Some(other) = slot.replace(path.clone()) {
-                return Err(InputError::new(format!(
-                    "{other} is for the same key; keep one of the two"
-                ))
-                .in_file(path));
+                let message = format!("{other} is for the same key; keep one of the two");
+                return Err(InputError::new(message).in_file(path));
             }
         }
         Ok(found)
     }
 
-    fn read_suite(
-        &self,
-        prompt_key: PromptKey,
-        files: &SuiteFiles,
-    ) -> Result<SuiteUpload, InputError> {
-        let read_policy = |path: &String| {
-            Policy::from_yaml(&self.read(path)?).map_err(|error| error.in_file(path))
-        };
-        let policy = files.policy.as_ref().map(read_policy).transpose()?;
-        let read_cases = |path: &String| {
-            let (text, limits) = (self.read(path)?, &self.settings.limits);
-            let suite = match stem(path, "jsonl") {
-                Some(_) => Suite::from_json_lines(&text, limits),
-                None => Suite::from_csv(&text, &policy.clone().unwrap_or_default(), limits),
-            };
-            suite.map(Suite::into_cases).map_err(|error| error.in_file(path))
-        };
-        Ok(SuiteUpload {
-            prompt_key,
-            cases: files.cases.as_ref().map(read_cases).transpose()?,
-            policy,
-        })
+    pub(super) fn read_policy(&self, files: &SuiteFiles) -> Result<Option<Policy>, InputError> {
+        let read =
+            |path: &String| Policy::from_yaml(&self.read(path)?).map_err(|e| e.in_file(path));
+        files.policy.as_ref().map(read).transpose()
     }
+
+    fn read_cases(
+        &self,
+        files: &SuiteFiles,
+        policy: &Policy,
+    ) -> Result<Option<Vec<Case>>, InputError> {
+        let Some(first) = files.cases.as_ref().or(files.pulled.as_ref()) else { return Ok(None) };
+        let check =
+            |rows, path| Suite::new(rows, &self.settings.limits).map_err(|e| e.in_file(path));
+        let mut cases = Vec::new();
+        for path in files.cases.iter().chain(&files.pulled) {
+            let rows = numbered_cases(path, &self.read(path)?, policy)?;
+            if !rows.is_empty() {
+                cases.extend(check(rows, path)?.into_cases());
+            }
+        }
+        // One of two files may have no case, but not both.
+        if cases.is_empty() {
+            check(Vec::new(), first)?;
+        }
+        Ok(Some(cases))
+    }
+}
+
+/// Each case with the line on which it starts.
+pub(super) fn numbered_cases(
+    path: &str,
+    text: &str,
+    policy: &Policy,
+) -> Result<Vec<(usize, Case)>, InputError> {
+    let rows = match stem(path, "jsonl") {
+        Some(_) => from_json_lines(text),
+        None => read_table(text, &policy.columns),
+    };
+    rows.map_err(|error| error.in_file(path))
 }

@@ -142,7 +142,7 @@ async fn the_gate_shows_earlier_attempts_and_a_changed_suite() {
     triage.evaluate("v2").await;
 
     assert_fields(
-        &triage.report("/gate", "promptVersion=v2").await.json_of(200)["evidence"],
+        &triage.report("/gate", "promptVersion=v2").await.json_of(200)["gate"]["evidence"],
         json!({
             "tevvGateState": "READY_FOR_PRODUCTION", "earlierAttemptCount": 2,
             "earlierAttempts": [

@@ -1,4 +1,7 @@
+mod edits;
 mod gate;
+mod import;
 mod jobs;
 mod judging;
+mod replay;
 mod run;

@@ -51,8 +51,9 @@ async fn renders_and_evaluations_publish_too() {
     prompt.render(json!({})).await.json_of(200);
     let run = prompt.evaluate("v1").await;
 
-    let events = recorder.at_least(5).await;
-    assert_eq!((events.len(), events[0].origin().purpose), (5, Purpose::Render));
+    // An assembly and a call for each of two cases and ten probes.
+    let events = recorder.at_least(25).await;
+    assert_eq!((events.len(), events[0].origin().purpose), (25, Purpose::Render));
     for origin in events[1..].iter().map(Event::origin) {
         assert_eq!(origin.purpose, Purpose::Evaluation);
         assert_eq!(origin.run_id, text(&run["evaluationId"]));

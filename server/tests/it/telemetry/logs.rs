@@ -105,7 +105,7 @@ async fn usage_goes_to_the_file_of_its_month_and_names_its_evaluation() {
     let run = prompt.evaluate("v1").await;
 
     assert_eq!(logged(&app, JANUARY, 1).await[0].get("eval_id"), None);
-    for line in logged(&app, "usage/2026-02.jsonl", 2).await {
+    for line in logged(&app, "usage/2026-02.jsonl", 12).await {
         assert_fields(&line, json!({ "source": "evaluation", "eval_id": run["evaluationId"] }));
     }
 }

@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use domain::evaluation::{EvaluationReport, ImportRequest};
+use domain::input::from_json;
+use domain::{PromptKey, Version};
+use server::workspace::read_text;
+
+use super::InScope;
+use super::evaluation::{ReportFiles, describe};
+use crate::cli::Options;
+use crate::client::Client;
+use crate::failure::{Exit, Result};
+
+#[derive(Subcommand)]
+pub enum ImportCommand {
+    /// Record promptfoo's results for a version, if they are of that very text
+    Promptfoo(Promptfoo),
+}
+
+impl ImportCommand {
+    pub async fn run(self, options: &Options) -> Result {
+        match self {
+            Self::Promptfoo(command) => command.run(options).await,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Promptfoo {
+    /// What `promptfoo eval --output FILE.json` wrote
+    file: PathBuf,
+    key: PromptKey,
+    version: Version,
+    /// The provider's id or label, if several answered
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    #[command(flatten)]
+    files: ReportFiles,
+    #[command(flatten)]
+    scope: InScope,
+}
+
+impl Promptfoo {
+    async fn run(self, options: &Options) -> Result {
+        self.files.check()?;
+        let read = read_text(&self.file).and_then(|text| from_json(&text));
+        let request = ImportRequest {
+            promptfoo: read.map_err(|error| error.in_file(self.file.display()))?,
+            registry_scope: self.scope.registry_scope,
+            prompt_key: self.key,
+            prompt_version: self.version,
+            provider: self.provider,
+        };
+        let client = Client::from_environment(options)?;
+        let answer = client.post::<EvaluationReport>("/evaluations/import", &request).await?;
+        self.files.write(&client, &answer.print(options, describe)).await?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,107 @@
+use clap::Args;
+use domain::bundle::{Manifest, Upload};
+use domain::evaluation::SuiteChanges;
+use domain::{PromptKey, Scope};
+use serde::Deserialize;
+use serde_json::json;
+use server::evaluation::ChangesQuery;
+use server::release::VersionQuery;
+use server::workspace::{Frozen, PulledFile, Workspace};
+
+use crate::cli::Options;
+use crate::client::Client;
+use crate::failure::{Exit, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Pull {
+    /// Only these prompts [default: all]
+    #[arg(value_name = "KEY")]
+    keys: Vec<PromptKey>,
+    /// Leave out the bundles, which a publish token may not read
+    #[arg(long)]
+    suites_only: bool,
+}
+
+#[derive(Deserialize)]
+struct Keys {
+    prompts: Vec<PromptKey>,
+}
+
+#[derive(Deserialize)]
+struct Prompt {
+    versions: Vec<Manifest>,
+}
+
+impl Pull {
+    pub async fn run(self, options: &Options) -> Result {
+        // A fault in the workspace shows before anything is written.
+        let workspace = options.workspace()?;
+        let (frozen, suites) = (workspace.frozen()?, workspace.suites()?);
+        let client = Client::from_environment(options)?;
+        let named = !self.keys.is_empty();
+        let keys = match (named, self.suites_only) {
+            (true, _) => self.keys,
+            (false, true) => suites.into_iter().map(|suite| suite.prompt_key).collect(),
+            (false, false) => client.get::<Keys>("/prompts", &()).await?.value.prompts,
+        };
+
+        let (mut files, edits) = (Vec::new(), workspace.pulled_edits()?);
+        for key in keys {
+            if !self.suites_only {
+                files.extend(pull_bundles(&client, &workspace, &frozen, &key).await?);
+            }
+            let query = ChangesQuery { pulled: edits.get(&key).cloned(), prompt_key: key.clone() };
+            let changes: SuiteChanges = client.get("/suite-changes", &query).await?.value;
+            files.extend(workspace.pull_suite(
+                &key,
+                &changes,
+                named || frozen.latest(&key).is_none(),
+            )?);
+        }
+        match (options.json, files.is_empty()) {
+            (true, _) => output::json(&json!({ "files": files })),
+            (false, true) => output::line("The workspace is up to date."),
+            (false, false) => {
+                output::table(["FILE", "CHANGE"], files.into_iter().map(|it| [it.file, it.change]));
+            }
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// Writes the runnable versions that the workspace lacks.
+async fn pull_bundles(
+    client: &Client,
+    workspace: &Workspace,
+    frozen: &Frozen,
+    key: &PromptKey,
+) -> Result<Vec<PulledFile>> {
+    let prompt: Prompt = client.get(&format!("/prompts/{key}"), &()).await?.value;
+    let mut files = Vec::new();
+    for manifest in prompt.versions.into_iter().rev() {
+        let (file, version) = (manifest.path(), manifest.bundle_version);
+        if let Some(own) = frozen.get(key, &version) {
+            if own.manifest().bundle_hash != manifest.bundle_hash {
+                output::warning(format_args!(
+                    "{file} differs from the server's {version}, and stays"
+                ));
+            }
+            continue;
+        }
+        let query = VersionQuery {
+            registry_scope: Scope::global(),
+            prompt_key: key.clone(),
+            prompt_version: version,
+        };
+        let upload: Upload = client.get("/bundles", &query).await?.value;
+        if let Some(bundle) = upload.verify()?.bundle() {
+            workspace.write_bundle(bundle)?;
+            files.push(PulledFile {
+                file,
+                change: format!("bundle {} added", bundle.hash().short()),
+            });
+        }
+    }
+    Ok(files)
+}
