@@ -19,9 +19,9 @@ async fn a_sound_version_climbs_the_steps_and_becomes_active_by_itself() {
     it.app.advance(MINUTE);
     assert_fields(&it.look().await, json!({ "status": "HOLDING", "currentStep": 1 }));
 
-    it.app.advance(MINUTE);
     assert_mentions(text(&it.look().await["explanation"]), &["no request has come at 50%"]);
     it.traffic(40).await;
+    it.app.advance(MINUTE);
     assert_eq!(it.look().await["status"], "PROMOTED");
     assert_eq!(it.triage.states().await, json!({ "v1": "DEPRECATED", "v2": "ACTIVE" }));
     let promotion = &it.triage.history().await[0];
