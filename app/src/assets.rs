@@ -14,6 +14,7 @@ const STYLE: &str = concat!(
     include_str!("../../style/components.css"),
     include_str!("../../style/evidence.css"),
     include_str!("../../style/chart.css"),
+    include_str!("../../style/admin.css"),
     include_str!("../../style/inspection.css"),
 );
 const ICON: &str = include_str!("../../public/icon.svg");

@@ -8,6 +8,7 @@ use server::release::VersionQuery;
 use server::settings::BasePath;
 
 pub const CUSTODY: &str = "/evidence/custody";
+pub const WEBHOOKS: &str = "/admin/webhooks";
 
 /// A path as a link or a form must name it. Call it while a page renders.
 pub fn href(path: &str) -> String {

@@ -28,7 +28,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("/inspector", "Inspector"),
     ("/approvals", "Approvals"),
     ("/history", "History"),
-    ("/webhooks", "Webhooks"),
+    ("/admin", "Admin"),
 ];
 
 /// What a handler needs in order to answer with a page.
@@ -171,7 +171,7 @@ impl Page {
         view! {
             <nav aria-label="Sections">{SECTIONS.iter().copied().map(link).collect_view()}</nav>
             <form class="viewer" method="post" action=href("/logout")>
-                <span>{viewer.user.to_string()} <small>{viewer.role.to_string().to_lowercase()}</small></span>
+                <span><a href=href("/account") title="Your account">{viewer.user.to_string()}</a> <small>{viewer.role.to_string().to_lowercase()}</small></span>
                 <button class="quiet">"Sign out"</button>
             </form>
         }

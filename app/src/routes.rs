@@ -9,7 +9,7 @@ use server::http::{Access, Routes};
 use crate::assets::{self, Islands};
 use crate::islands::CountWaiting;
 use crate::page::{Page, refuse};
-use crate::{access, comparison, evaluation, evidence, inspection, prompt, release, webhook};
+use crate::{access, admin, comparison, evaluation, evidence, inspection, prompt, release, webhook};
 
 /// Every page, form, asset and server function, each with who may call it.
 pub fn routes(services: &Services, islands: Islands) -> Routes {
@@ -19,6 +19,7 @@ pub fn routes(services: &Services, islands: Islands) -> Routes {
         .get("/assets/{build}/{name}", Access::Public, assets::serve);
     let features = [
         access::add,
+        admin::add,
         comparison::add,
         evaluation::add,
         evidence::add,

@@ -4,6 +4,7 @@
 //! domain and save) and `routes` (HTTP). Console and API call the same services.
 
 pub mod access;
+pub mod admin;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;

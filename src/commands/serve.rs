@@ -69,7 +69,10 @@ impl Node {
         log.with_ansi(std::io::stderr().is_terminal()).init();
 
         let frozen = workspace.frozen()?;
-        let services = Services::start(workspace.settings.clone(), Clock::system()).await?;
+        let mut settings = workspace.settings.clone();
+        // The console shows this, and a port of 0 or the demo's flag would make it untrue.
+        settings.listen = listener.local_addr()?;
+        let services = Services::start(settings, Clock::system()).await?;
         services.register(&frozen).await?;
         Ok(Self { url: services.settings.console_url(listener.local_addr()?), services, listener })
     }

@@ -19,7 +19,7 @@ pub use extract::{Form, Json, Listed, Path, Query};
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
 use crate::{
-    Error, Services, access, bundle, evaluation, evidence, inspection, release, rollout, runtime, telemetry, webhook,
+    Error, Services, access, admin, bundle, evaluation, evidence, inspection, release, rollout, runtime, telemetry, webhook,
 };
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
@@ -30,6 +30,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
     let api = || Routes::new(services, |error, _, _| error.into_response());
     let features = [
         access::routes::add,
+        admin::routes::add,
         bundle::routes::add,
         evaluation::routes::add,
         evidence::routes::add,

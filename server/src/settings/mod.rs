@@ -1,6 +1,7 @@
 //! `promptgate.yaml`, then `PROMPTGATE_*` variables, then flags. Every key has a default.
 
 mod contexa;
+mod effective;
 mod load;
 mod sections;
 mod webhook;
@@ -14,14 +15,16 @@ use domain::prompt::{Enforcement, RuleDefaults, Syntax};
 use domain::runtime::Selector;
 use domain::usage::Prices;
 use domain::{Limits, PromptKey, Version};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use effective::Setting;
+pub(crate) use effective::without_secrets;
 pub use load::{FILE_NAME, Sources};
 pub use sections::*;
 pub use webhook::WebhookSettings;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     pub listen: SocketAddr,
@@ -62,6 +65,7 @@ pub struct Settings {
     pub minimum_action: RuleDefaults,
     pub budget_enforcement: Enforcement,
     /// Translated into the keys above when the file is loaded.
+    #[serde(skip_serializing)]
     contexa: Option<serde::de::IgnoredAny>,
 }
 
