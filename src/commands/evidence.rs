@@ -74,6 +74,7 @@ fn describe_status(status: &EvidenceStatus) {
         "{} entries in the log; {} packages could not be stored",
         status.log_entries, status.gaps
     ));
+    status.warnings.iter().for_each(output::warning);
 }
 
 async fn erase(user_id: String, reason: Reason, options: &Options) -> Result {
@@ -150,8 +151,9 @@ pub struct Verify {
 
 impl Verify {
     fn run(self, options: &Options) -> Result {
-        let key = if Path::new(&self.key).is_file() {
-            read_text(Path::new(&self.key))?
+        // Every key has a `+`, so a text with none was meant as a file.
+        let key = if Path::new(&self.key).is_file() || !self.key.contains('+') {
+            read_text(Path::new(&self.key)).map_err(|error| error.in_file(&self.key))?
         } else {
             self.key.clone()
         };

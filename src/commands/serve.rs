@@ -74,6 +74,7 @@ impl Node {
         settings.listen = listener.local_addr()?;
         let services = Services::start(settings, Clock::system()).await?;
         services.register(&frozen).await?;
+        services.settings.warnings(&services.prompt_keys().await?).iter().for_each(output::warning);
         Ok(Self { url: services.settings.console_url(listener.local_addr()?), services, listener })
     }
 

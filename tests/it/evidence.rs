@@ -143,3 +143,26 @@ async fn status_and_checkpoint_fail_once_the_head_is_not_the_signed_one() {
     shell.run("evidence checkpoint").says(1, "tampered");
     shell.run("evidence public-key").says(0, "promptgate/");
 }
+
+#[test]
+fn a_key_file_that_is_missing_is_named_as_such() {
+    Shell::new()
+        .run("evidence verify all.jsonl --key gone.pub")
+        .says(2, "gone.pub: there is no such file");
+}
+
+#[test]
+fn check_warns_of_settings_that_name_nothing() {
+    let shell = Shell::new();
+    shell.write("prompts/triage.md", "Base");
+    shell.write(
+        "promptgate.yaml",
+        "evidence: { hashes-only: [Triage] }\nprices: { nobody/m: { input: 1, output: 1 } }",
+    );
+    shell.run("pin").says(0, "");
+    shell
+        .run("check")
+        .says(0, "evidence.hashes-only: there is no prompt `Triage`")
+        .says(0, "did you mean `triage`?")
+        .says(0, "prices: there is no provider `nobody`");
+}

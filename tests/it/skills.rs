@@ -125,3 +125,28 @@ async fn a_node_serves_the_frozen_skill_whatever_is_on_its_disk() {
     let answer = client.post("/api/v1/render", json!({ "promptKey": "greet" })).await.json_of(200);
     assert_eq!(answer["messages"][0]["content"], "Base\n\n## Skill: tone\nBe kind.");
 }
+
+#[test]
+fn a_misplaced_skill_or_axes_file_draws_a_warning_and_a_readme_none() {
+    let shell = workspace();
+    let strays = [
+        "skills/team/tone.md",
+        "skills/team/deep/SKILL.md",
+        "skills/tone/SKILLS.md",
+        "skills/tone.markdown",
+        "prompts/axes.yml",
+    ];
+    strays.iter().for_each(|path| shell.write(path, skill("analyst", "Be kind.")));
+    shell.write("promptgate.yaml", "skill-folders: [skills/listed]");
+    shell.write("skills/listed/calm.md", skill("analyst", "Be calm."));
+    shell.write("skills/kind/SKILL.md", skill("analyst", "Be kind."));
+    shell.write("skills/kind/references/notes.md", "For another tool");
+    shell.write("skills/README.md", "Our skills");
+    shell.run("pin").says(0, "");
+
+    let warnings = shell.run("check --json").says(0, "").json()["warnings"].take();
+    assert_eq!(warnings.as_array().unwrap().len(), strays.len(), "{warnings}");
+    for path in strays {
+        assert!(warnings.to_string().contains(&format!("{path}: this is not read")), "{warnings}");
+    }
+}

@@ -12,7 +12,11 @@ pub fn Summary(cases: Cases, changed: usize, elements: usize) -> impl IntoView {
     let Cases { shadows, paired, changed: differing, not_comparable, .. } = cases;
     let compared = paired - not_comparable;
     let share = (compared > 0).then(|| {
-        format!("{} of {} comparable", percent(differing as f64 / compared as f64), counted(compared))
+        format!(
+            "{} of {} comparable",
+            percent(differing as f64 / compared as f64),
+            counted(compared)
+        )
     });
     let entries = [
         ("Elements changed", changed.to_string(), Some(format!("of {elements}"))),
@@ -43,7 +47,7 @@ pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<Cost>) -> impl IntoView 
             }
         };
         let bars = own.map(|outcome| {
-            let text = format!("{} failed inspection", counted(outcome.failed));
+            let text = format!("Inspector: {} failed", counted(outcome.failed));
             let failed = (outcome.failed > 0).then(|| view! { " " <Badge tone=Tone::Bad text /> });
             let name = view! { <Decision text=outcome.action.clone() /> {failed} };
             bar(name.into_any(), outcome.packages)

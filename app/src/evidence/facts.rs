@@ -1,11 +1,11 @@
 //! What is known about a package besides its text.
 
-use domain::evidence::{Fact as Logged, Package, Provenance, Stage};
+use domain::evidence::{Agreement, Fact as Logged, Package, Provenance, Stage};
 use domain::prompt::{Ruling, RulingResult};
 use leptos::prelude::*;
 use server::evidence::{LoggedAct, PackageRow};
 
-use super::labels::{Caveats, Decision, StageBadge};
+use super::labels::{AgreementBadge, Caveats, Decision, StageBadge};
 use crate::components::numbers::{FigureList, UNKNOWN, grouped};
 use crate::components::{Badge, Card, Fact, Hash, StateBadge, Time, Tone};
 use crate::links::{self, href, with_query};
@@ -120,12 +120,9 @@ pub fn PairCard(package: Package, pair: PackageRow) -> impl IntoView {
         Stage::Decision => ("Open the live decision", other, own),
     };
     let compare = href(&links::compare(&pair.prompt_key, base, candidate));
-    let (tone, text) = match package.columns().decision == pair.decision {
-        true => (Tone::Good, "Agrees"),
-        false => (Tone::Warning, "Differs"),
-    };
+    let result = Agreement::of(package.columns().decision.as_deref(), pair.decision.as_deref());
     view! {
-        <Card title="Pair" aside=view! { <Badge tone text /> }.into_any()>
+        <Card title="Pair" aside=view! { <AgreementBadge result /> }.into_any()>
             <p class="row">
                 <StageBadge stage=pair.stage />
                 <strong>{pair.prompt_version.to_string()}</strong>

@@ -10,7 +10,7 @@ use crate::typed::{optional, since, until};
 
 /// The search as text, so that a wrong value can be shown again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Filter {
     request: String,
     user_id: String,

@@ -3,27 +3,28 @@
 use domain::PromptKey;
 use domain::release::Reason;
 use leptos::prelude::*;
-use server::evidence::Hold;
+use server::evidence::{Hold, HoldInForce};
 
 use super::custody::Typed;
+use crate::components::numbers::counted;
 use crate::components::{Card, Choice, Field, PostForm, ReasonField, Table, Time};
 use crate::links::{self, href};
 
 #[component]
-pub fn Holds(holds: Vec<Hold>, may_act: bool) -> impl IntoView {
+pub fn Holds(holds: Vec<HoldInForce>, may_act: bool) -> impl IntoView {
     if holds.is_empty() {
         let none = "None is in force, so retention and erasure apply to every package.";
         return view! { <Card title="Legal holds"><p class="muted">{none}</p></Card> }.into_any();
     }
-    let columns: &[&str] = &["Keeps", "Placed", "Why", "Lift"];
-    let columns = if may_act { columns } else { &columns[..3] };
+    let columns: &[&str] = &["Keeps", "Packages", "Placed", "Why", "Lift"];
+    let columns = if may_act { columns } else { &columns[..4] };
     let rows = holds.into_iter().map(|hold| view! { <Row hold may_act /> }).collect_view();
     view! { <Card title="Legal holds"><Table columns cards=true>{rows}</Table></Card> }.into_any()
 }
 
 #[component]
-fn Row(hold: Hold, may_act: bool) -> impl IntoView {
-    let Hold { hold_id, terms, actor, placed_at } = hold;
+fn Row(hold: HoldInForce, may_act: bool) -> impl IntoView {
+    let HoldInForce { hold: Hold { hold_id, terms, actor, placed_at }, packages } = hold;
     let package = terms.package_id.map(|id| {
         let link = href(&links::package(&id));
         view! { <a href=link>{id}</a> }
@@ -57,6 +58,7 @@ fn Row(hold: Hold, may_act: bool) -> impl IntoView {
                 {named.map(|term| term.map(|term| view! { <div>{term}</div> }))}
                 <small class="muted">{hold_id}</small>
             </th>
+            <td data-label="Packages">{counted(packages)}</td>
             <td data-label="Placed">
                 <Time at=placed_at /> <small class="muted">"by " {actor}</small>
             </td>

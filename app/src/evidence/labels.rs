@@ -1,4 +1,4 @@
-use domain::evidence::{Provenance, Stage};
+use domain::evidence::{Agreement, Provenance, Stage};
 use leptos::prelude::*;
 
 use crate::components::{Badge, Tone};
@@ -7,6 +7,16 @@ use crate::components::{Badge, Tone};
 pub fn StageBadge(stage: Stage) -> impl IntoView {
     let tone = if stage == Stage::Shadow { Tone::Info } else { Tone::Neutral };
     view! { <Badge tone text=stage.to_string() /> }
+}
+
+#[component]
+pub fn AgreementBadge(result: Agreement) -> impl IntoView {
+    let tone = match result {
+        Agreement::Agrees => Tone::Good,
+        Agreement::Differs => Tone::Warning,
+        Agreement::NotComparable => Tone::Neutral,
+    };
+    view! { <Badge tone text=result.to_string() /> }
 }
 
 #[component]

@@ -55,6 +55,8 @@ fn Status(status: EvidenceStatus) -> impl IntoView {
         (!status.capture_enabled).then(|| Notice::new(Tone::Warning, off)),
         (!status.head_verifies).then(|| Notice::new(Tone::Bad, altered)),
     ];
+    let warning = |text: String| Notice::new(Tone::Warning, text).view();
+    let warnings = status.warnings.into_iter().map(warning).collect_view();
     let database = format!("of a {} database", size(status.database_bytes.unsigned_abs()));
     let signed = if status.head_verifies { "the signature holds" } else { "the signature fails" };
     let entries = [
@@ -65,6 +67,7 @@ fn Status(status: EvidenceStatus) -> impl IntoView {
     ];
     view! {
         {notices.map(|notice| notice.map(Notice::view))}
+        {warnings}
         <section class="card" aria-label="Storage"><FigureList entries /></section>
     }
 }

@@ -7,7 +7,6 @@ use strum::VariantArray;
 
 use super::content::{GOLDEN_FILE, Lines, OutputPart, SystemPart, UserPart, VocabularyPart};
 use super::manifest::{ANY_VERSION, bundle_hash};
-use super::runnable::AXES;
 use super::{
     Bundle, Content, Element, ElementId, ElementState, FORMAT, GoldenInputs, Manifest, ModelSpec,
     RENDERER,
@@ -15,8 +14,8 @@ use super::{
 use crate::evaluation::Family;
 use crate::input::{from_json, from_json_lines, from_yaml};
 use crate::prompt::{
-    Budget, Compaction, Enforcement, GoldenInput, InlineOrFile, PromptFile, RuleDefaults,
-    SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
+    AXES, Axes, Budget, Compaction, Enforcement, GoldenInput, InlineOrFile, PromptFile,
+    RuleDefaults, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
 };
 use crate::text::quoted_list;
 use crate::{Digest, FileName, InputError, Limits, Object, PromptKey, Timestamp, Version};
@@ -76,6 +75,9 @@ impl Draft {
     /// What is probably a mistake, but does not stop a freeze.
     pub fn warnings(&self, library: &Library) -> Vec<InputError> {
         let all = self.file.warnings.iter().cloned().chain(self.cache_warning(library));
+        let syntax = self.file.front_matter.syntax.unwrap_or(library.syntax);
+        let missed = |section| Axes::missed_by(section, syntax, library.axes.as_ref());
+        let all = all.chain(self.file.sections.values().flat_map(missed));
         all.chain(self.cut_skills(library)).map(|warning| warning.in_file(self.path())).collect()
     }
 

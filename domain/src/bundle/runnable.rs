@@ -5,11 +5,10 @@ use super::checked::Checked;
 use super::content::{OutputPart, SystemPart, UserPart, VocabularyPart};
 use super::pins::section_pin;
 use super::{Content, ElementId, FORMAT, Manifest, ModelSpec, RENDERER};
-use crate::prompt::{Assembler, Callers, SYSTEM, Schema, Skill, SystemTemplate, Template, Tool};
+use crate::prompt::{
+    AXES, Assembler, Callers, SYSTEM, Schema, Skill, SystemTemplate, Template, Tool,
+};
 use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
-
-/// The name under which templates find the workspace's axes.
-pub(super) const AXES: &str = "axes";
 
 /// A bundle whose content matched its manifest and compiled. [`Bundle::open`] is the only way
 /// to get one, so holding a `Bundle` is the proof.

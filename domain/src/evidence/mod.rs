@@ -13,7 +13,8 @@ pub use decision::Agreement;
 pub use export::{ExportLine, Selection};
 pub use leaf::{Access, Deletion, Fact, Leaf, commitment};
 pub use package::{
-    Columns, Content, Hashes, Outcome, Package, Provenance, Replayed, Retry, Stage, Subject, search_key,
+    Columns, Content, Hashes, Outcome, Package, Provenance, Replayed, Retry, Stage, Subject,
+    search_key,
 };
 pub use tree::{Frontier, Node, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
 pub use verify::{Finding, Standing, Verification, Verifier};

@@ -209,7 +209,8 @@ impl Package {
         let open = self.outcome.minimum_action.is_none() && self.outcome.error.is_none();
         let Some(content) = self.content.as_ref().filter(|_| open) else { return };
         let floor = content.input["variables"].as_object().and_then(|given| bundle.floor(given));
-        self.outcome.minimum_action = floor.map(|floor| floor.observe(Completion::split(&content.answer_text).0));
+        self.outcome.minimum_action =
+            floor.map(|floor| floor.observe(Completion::split(&content.answer_text).0));
     }
 
     /// Fills in what follows from the content, and drops the content if only hashes are kept.

@@ -6,6 +6,7 @@ use super::parse::Prompt;
 use super::result::Report;
 use super::{Check, Sealed};
 use crate::prompt::{Facts, ReasonCodes};
+use crate::runtime::Completion;
 use crate::text::json_field;
 
 const NO_ANSWER: &str = "the call ended without a whole answer";
@@ -13,19 +14,19 @@ const NO_ANSWER: &str = "the call ended without a whole answer";
 /// None if the call failed or broke off.
 fn answer(sealed: &Sealed<'_>) -> Option<serde_json::Result<Value>> {
     let whole = sealed.package.outcome.error.is_none();
-    whole.then(|| serde_json::from_str(&sealed.content.answer_text))
+    whole.then(|| serde_json::from_str(Completion::split(&sealed.content.answer_text).0))
 }
 
-/// A turn in which the model only calls tools is not yet its answer.
-fn calls_tools(answer: &Value) -> bool {
-    answer[0]["type"] == "function" && answer[0]["function"].is_object()
+/// A turn in which the model calls tools, with or without some words, is not yet its answer.
+fn calls_tools(sealed: &Sealed<'_>) -> bool {
+    !Completion::split(&sealed.content.answer_text).1.is_empty()
 }
 
 pub(super) fn check_contract(sealed: &Sealed<'_>, report: &mut Report) {
     let (check, Some(schema)) = (Check::OutputContract, sealed.bundle.schema()) else { return };
     match answer(sealed) {
         None => report.unverifiable(check, NO_ANSWER),
-        Some(Ok(answer)) if calls_tools(&answer) => return,
+        Some(Err(_)) if calls_tools(sealed) => return,
         Some(Ok(answer)) => {
             let violation = schema.violation(&answer);
             let why = "the answer breaks the output schema";
@@ -49,6 +50,7 @@ pub(super) fn check_reasons(
             report.unverifiable(check, NO_ANSWER);
             return;
         }
+        Some(Err(_)) if calls_tools(sealed) => return,
         Some(Err(_)) => {
             report.unverifiable(check, "the answer is not JSON");
             return;

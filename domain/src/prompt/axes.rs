@@ -2,12 +2,17 @@
 
 use serde_json::{Number, Value};
 
-use super::{CACHE_BOUNDARY, Pin};
+use super::template::names;
+use super::{CACHE_BOUNDARY, Pin, Section, Syntax, Template};
 use crate::input::from_yaml;
+use crate::text::{excerpt, position};
 use crate::{Digest, InputError, Object};
 
 /// Where a workspace keeps them.
 pub const AXES_FILE: &str = "prompts/axes.yaml";
+
+/// The name under which templates find them.
+pub(crate) const AXES: &str = "axes";
 
 /// A parsed axes file: any mapping.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +25,36 @@ impl Axes {
             return Err(InputError::new("the cache boundary may only stand in a SYSTEM section"));
         }
         Ok(Self(axes))
+    }
+
+    /// Warns of what a section reads of the axes and will not find. A name that a request
+    /// chooses cannot be known here.
+    pub(crate) fn missed_by(
+        section: &Section,
+        syntax: Syntax,
+        axes: Option<&Object>,
+    ) -> Vec<InputError> {
+        let template = Template::compile(syntax, &section.text, &Object::new()).ok();
+        if !template.is_some_and(|it| it.required_variables().any(|name| name == AXES)) {
+            return Vec::new();
+        }
+        let Some(axes) = axes else {
+            let message =
+                format!("there is no {AXES_FILE}, so every request must give `{AXES}` itself");
+            return vec![InputError::new(message).on_line(section.start.0)];
+        };
+        let (axes, (read, guarded)) =
+            (Value::Object(axes.clone()), names::fields(&section.text, AXES));
+        let missing = |(path, offset): (Vec<String>, usize)| {
+            let is_absent = |part: &&[String]| {
+                part.iter().try_fold(&axes, |value, name| value.get(name)).is_none()
+            };
+            let absent = (1..=path.len()).map(|length| &path[..length]).find(is_absent)?;
+            let message = format!("{AXES_FILE} has no `{}`", excerpt(&absent.join("."), 100));
+            let warning = InputError::new(message).at(position(&section.text, offset));
+            (!guarded.contains(absent)).then(|| warning.within(section.start))
+        };
+        read.into_iter().filter_map(missing).collect()
     }
 
     /// One for each top-level key, with the name and the hash that GEODE gives it.

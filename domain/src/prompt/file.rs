@@ -1,6 +1,7 @@
 use indexmap::IndexMap;
 
 use super::sections::{self, Section};
+use super::system::near_boundaries;
 use super::{FrontMatter, SYSTEM, USER};
 use crate::input::from_yaml;
 use crate::text::as_authored;
@@ -44,6 +45,7 @@ impl PromptFile {
             ));
         }
         warnings.extend(sections::near_misses(parts.body, parts.body_line));
+        warnings.extend(near_boundaries(parts.body, parts.body_line));
         Ok(Self {
             front_matter: front_matter.unwrap_or_default(),
             front_matter_text: parts.yaml.to_owned(),

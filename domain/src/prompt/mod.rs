@@ -21,6 +21,7 @@ mod template;
 pub use assembly::{
     AssembledEvent, AssembledPrompt, Assembler, AssemblyInput, AssemblySettings, Loss,
 };
+pub(crate) use axes::AXES;
 pub use axes::{AXES_FILE, Axes};
 pub use dictionary::{
     Block, Dictionary, Entry, Grade, Layout, List, Missing, Order, Pattern, Priority, REASON_CHARS,

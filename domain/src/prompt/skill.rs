@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use similar::get_close_matches;
 
 use super::file::split_front_matter;
+use super::system::near_boundaries;
 use super::{CACHE_BOUNDARY, Pin};
 use crate::text::{as_authored, excerpt, position, trim};
 use crate::{InputError, ShortHash};
@@ -66,7 +67,13 @@ impl SkillFile {
             enabled: fields.enabled().unwrap_or(true),
             body: trim(parts.body).to_owned(),
         };
-        Ok(Self { skill, warnings: fields.warnings(), hash: Pin::hash_file(&text) })
+        let mut warnings = fields.warnings();
+        // One that is off needs no text: it is there to hide its namesake.
+        if skill.enabled && skill.body.is_empty() {
+            warnings.push(InputError::new("the skill has no text below its front matter"));
+        }
+        warnings.extend(near_boundaries(parts.body, parts.body_line));
+        Ok(Self { skill, warnings, hash: Pin::hash_file(&text) })
     }
 
     pub fn pin(&self, file: &str) -> Pin {
@@ -80,12 +87,15 @@ impl SkillFile {
     }
 }
 
-/// Each key's value and line.
-struct Fields<'a>(HashMap<&'a str, (&'a str, usize)>);
+struct Fields<'a> {
+    /// Each key's last value, and its line.
+    values: HashMap<&'a str, (&'a str, usize)>,
+    repeats: Vec<InputError>,
+}
 
 impl<'a> Fields<'a> {
     fn read(front_matter: &'a str, first_line: usize) -> Result<Self, InputError> {
-        let (mut fields, mut latest) = (HashMap::new(), None);
+        let (mut fields, mut repeats, mut latest) = (HashMap::new(), Vec::new(), None);
         for (number, line) in (first_line..).zip(front_matter.lines()) {
             let fault = |message: String| Err(InputError::new(message).on_line(number));
             if trim(line).is_empty() || trim(line).starts_with('#') {
@@ -102,7 +112,11 @@ impl<'a> Fields<'a> {
                     // Or `Enabled: false` would pass for another tool's key, and leave it on.
                     let own = FIELDS.into_iter().find(|own| own.eq_ignore_ascii_case(key));
                     let key = own.unwrap_or(key);
-                    fields.insert(key, (unquoted(value), number));
+                    let earlier = fields.insert(key, (unquoted(value), number));
+                    if let Some((_, line)) = earlier.filter(|_| own.is_some()) {
+                        let message = format!("`{key}` is given again, so line {line} is ignored");
+                        repeats.push(InputError::new(message).on_line(number));
+                    }
                     latest = Some(key);
                 }
                 _ => return fault("expected `key: value`, with no indent".to_owned()),
@@ -112,11 +126,11 @@ impl<'a> Fields<'a> {
             let message = "a skill starts with `key: value` lines between two `---` lines";
             return Err(InputError::new(message).on_line(1));
         }
-        Ok(Self(fields))
+        Ok(Self { values: fields, repeats })
     }
 
     fn get(&self, key: &str) -> Option<&'a str> {
-        self.0.get(key).map(|(value, _)| *value).filter(|value| !value.is_empty())
+        self.values.get(key).map(|(value, _)| *value).filter(|value| !value.is_empty())
     }
 
     fn priority(&self) -> Option<i64> {
@@ -133,7 +147,7 @@ impl<'a> Fields<'a> {
 
     fn warnings(&self) -> Vec<InputError> {
         let warning = |key: &str| {
-            let (value, line) = (self.get(key)?, self.0.get(key)?.1);
+            let (value, line) = (self.get(key)?, self.values.get(key)?.1);
             let reading = match key {
                 "priority" if self.priority().is_none() => {
                     format!("is not a whole number, so the priority is {DEFAULT_PRIORITY}")
@@ -142,6 +156,9 @@ impl<'a> Fields<'a> {
                     "is not `false`, `no` or `0`, so the skill is on".to_owned()
                 }
                 "role" if value != "system" => "is not `system`, so it is never sent".to_owned(),
+                "node" | "type" if value.starts_with('[') || value.contains(',') => {
+                    "is read as one name, and not as a list".to_owned()
+                }
                 _ if value.contains(" #") => "is read whole; `#` starts no comment".to_owned(),
                 _ => return None,
             };
@@ -149,7 +166,9 @@ impl<'a> Fields<'a> {
             Some(InputError::new(message).on_line(line))
         };
         let mut warnings: Vec<InputError> = FIELDS.into_iter().filter_map(warning).collect();
-        warnings.extend(self.0.iter().filter_map(|(key, (_, line))| self.misspelt(key, *line)));
+        warnings
+            .extend(self.values.iter().filter_map(|(key, (_, line))| self.misspelt(key, *line)));
+        warnings.extend(self.repeats.iter().cloned());
         warnings.sort_by_key(|warning| warning.line);
         warnings
     }
@@ -158,7 +177,7 @@ impl<'a> Fields<'a> {
     fn misspelt(&self, key: &str, line: usize) -> Option<InputError> {
         let meant = get_close_matches(key, &FIELDS, 1, 0.8).pop()?;
         let message = format!("`{key}` is ignored; did you mean `{meant}`?");
-        (!self.0.contains_key(meant)).then(|| InputError::new(message).on_line(line))
+        (!self.values.contains_key(meant)).then(|| InputError::new(message).on_line(line))
     }
 }
 

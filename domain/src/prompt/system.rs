@@ -1,9 +1,33 @@
+use similar::get_close_matches;
+
 use super::{Syntax, Template, TemplateError};
 use crate::text::{is_space, position};
 use crate::{InputError, Limits, Object};
 
 /// Divides the system text into what a provider may cache and what changes with each request.
 pub const CACHE_BOUNDARY: &str = "__GEODE_PROMPT_CACHE_BOUNDARY__";
+
+/// Warns of lines that were probably meant as the marker, which a Markdown editor easily spoils.
+pub(super) fn near_boundaries(body: &str, first_line: usize) -> Vec<InputError> {
+    let letters = |text: &str| -> String {
+        text.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_uppercase()).collect()
+    };
+    let marker = letters(CACHE_BOUNDARY);
+    let is_near = |line: &str| {
+        let rest = line.replace(CACHE_BOUNDARY, "");
+        let found = letters(&rest);
+        found.contains(&marker)
+            || rest.replace('\\', "").contains("CACHE_BOUNDARY")
+            || (found.len() < 2 * marker.len()
+                && !get_close_matches(found.as_str(), &[marker.as_str()], 1, 0.85).is_empty())
+    };
+    let message = format!("this is sent as text; the cache boundary is written `{CACHE_BOUNDARY}`");
+    (first_line..)
+        .zip(body.lines())
+        .filter(|(_, line)| is_near(line))
+        .map(|(number, _)| InputError::new(&message).on_line(number))
+        .collect()
+}
 
 /// The system section, split at the cache boundary before any value is inserted.
 /// A marker inside a caller's value is therefore only text.

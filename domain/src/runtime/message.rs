@@ -6,6 +6,17 @@ use serde_json::Value;
 use crate::{InputError, Object};
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
+/// Fields that steer a provider, or hold media.
+const NOT_TEXT: [&str; 8] = [
+    "role",
+    "type",
+    "cache_control",
+    "signature",
+    "media_type",
+    "image_url",
+    "input_audio",
+    "file",
+];
 
 /// A chat message. Only its role is interpreted; every other field passes through as it came.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,9 +52,18 @@ impl Message {
 
     /// Tool calls and, in Anthropic's form, their results.
     pub(super) fn tool_traffic(&self) -> impl Iterator<Item = &Value> {
-        let blocks =
-            self.parts().filter(|part| part["type"] == "tool_use" || part["type"] == "tool_result");
+        let blocks = self.parts().filter(|part| is_tool_block(part));
         self.0.get("tool_calls").filter(|calls| !calls.is_null()).into_iter().chain(blocks)
+    }
+
+    /// What a model reads besides [`Self::text`] and the tool traffic, such as documents and thinking.
+    pub(super) fn other_texts(&self) -> Vec<&str> {
+        let fields = self.0.iter().filter(|(name, _)| {
+            !["content", "tool_calls", "tool_call_id"].contains(&name.as_str())
+                && !NOT_TEXT.contains(&name.as_str())
+        });
+        let parts = self.parts().filter(|part| !part["text"].is_string() && !is_tool_block(part));
+        fields.map(|(_, value)| value).chain(parts).flat_map(texts).collect()
     }
 
     pub(super) fn cache_mark(&self) -> Option<&Value> {
@@ -68,6 +88,23 @@ impl Message {
                 .join("\n")
                 .into(),
         }
+    }
+}
+
+fn is_tool_block(part: &Value) -> bool {
+    part["type"] == "tool_use" || part["type"] == "tool_result"
+}
+
+/// Goes by what is known not to be text, so that a new kind of block is counted.
+fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text.as_str()],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(fields) if value["type"] != "base64" && value["type"] != "url" => {
+            let read = fields.iter().filter(|(name, _)| !NOT_TEXT.contains(&name.as_str()));
+            read.flat_map(|(_, value)| texts(value)).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

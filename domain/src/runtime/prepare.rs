@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::request::DEFINITIONS;
 use super::{Message, Pass, PromptInput};
 use crate::bundle::Bundle;
 use crate::prompt::{
@@ -192,7 +193,7 @@ fn join<'a>(
         over_budget: false,
         dropped_turns: 0,
     };
-    prepared.obey_budget(bundle)?;
+    prepared.obey_budget(bundle, &input.definitions)?;
     Ok(prepared)
 }
 
@@ -297,7 +298,7 @@ impl Prepared<'_> {
         }
     }
 
-    fn obey_budget(&mut self, bundle: &Bundle) -> Result<(), PrepareError> {
+    fn obey_budget(&mut self, bundle: &Bundle, callers: &Object) -> Result<(), PrepareError> {
         let budget = bundle.model().budget.unwrap_or_default();
         let counting = budget.token_counting.unwrap_or_default();
         let own = [self.assembled.system(), self.assembled.user()]
@@ -311,6 +312,12 @@ impl Prepared<'_> {
                     .chain(&self.trailing)
                     .map(|turn| tokens(counting, turn))
                     .sum::<usize>();
+
+        // The bundle's take the place of the caller's.
+        let sent = |name| bundle.chat_parameters().get(name).or_else(|| callers.get(name));
+        let definitions = DEFINITIONS.into_iter().filter_map(sent);
+        self.input_tokens +=
+            definitions.map(|json| counting.count(&json.to_string())).sum::<usize>();
 
         let Some(limit) = budget.max_input_tokens else { return Ok(()) };
         let compaction = budget.compaction.unwrap_or_default();
@@ -353,5 +360,6 @@ fn own_message(role: &str, text: &str) -> Option<Message> {
 fn tokens(counting: TokenCounting, message: &Message) -> usize {
     let tool_traffic: usize =
         message.tool_traffic().map(|json| counting.count(&json.to_string())).sum();
-    counting.count(&message.text()) + tool_traffic + TOKENS_PER_MESSAGE
+    let other: usize = message.other_texts().into_iter().map(|text| counting.count(text)).sum();
+    counting.count(&message.text()) + tool_traffic + other + TOKENS_PER_MESSAGE
 }

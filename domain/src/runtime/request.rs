@@ -5,6 +5,10 @@ use super::Message;
 use crate::input::null_as_default;
 use crate::{Object, PromptKey, Scope};
 
+/// The options that a model reads as part of its input: tools and the answer's schema.
+pub(super) const DEFINITIONS: [&str; 4] =
+    ["tools", "functions", "response_format", "output_config"];
+
 /// What an application asks for. Unknown fields are refused, since a misspelt `userId` would
 /// quietly cost a canary its stickiness.
 #[derive(Debug, Clone, Deserialize)]
@@ -29,6 +33,9 @@ pub struct PromptInput {
     pub section: Option<String>,
     pub pass: Pass,
     pub assembly: AssemblyRequest,
+    /// A gateway caller's tools and schema, which count against the budget and so decide a trim.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub definitions: Object,
 }
 
 impl PromptInput {
@@ -129,6 +136,7 @@ impl From<RenderBody> for RenderRequest {
                 section: body.section,
                 pass: body.pass.unwrap_or_default(),
                 assembly: body.assembly.unwrap_or_default(),
+                definitions: Object::new(),
             },
         }
     }

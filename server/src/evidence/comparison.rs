@@ -5,7 +5,7 @@ use std::time::Duration;
 use domain::access::Principal;
 use domain::bundle::{self, BundleDiff, Registered, TextChange};
 use domain::evaluation::Evidence;
-use domain::evidence::{Access, Stage};
+use domain::evidence::{Access, Agreement, Stage};
 use domain::input::{blank_as_none, null_as_default};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ const TABLES: &str = "WITH period AS (
     ) ";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ComparisonQuery {
     #[serde(default, deserialize_with = "null_as_default")]
     pub registry_scope: Scope,
@@ -89,13 +89,16 @@ pub struct Cost {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cases {
     pub shadows: i64,
     pub paired: i64,
     pub changed: i64,
+    /// Pairs in which a side has no decision. They neither agree nor differ.
+    pub not_comparable: i64,
     /// The 50 most frequent.
     pub changes: Vec<Change>,
-    /// At most 50, disagreements first.
+    /// At most 50: disagreements first, and agreements last.
     pub pairs: Vec<Pair>,
 }
 
@@ -113,6 +116,7 @@ pub struct Pair {
     /// The request's key, which the evidence can be searched by.
     pub request_id: String,
     pub captured_at: Timestamp,
+    pub result: Agreement,
     pub decision_package_id: String,
     pub decision_bundle_version: Version,
     pub decision_action: Option<String>,
@@ -231,14 +235,18 @@ impl Period<'_> {
 
     async fn cases(&self, tx: &mut Tx, shadows: i64) -> Result<Cases> {
         let totals = self.select(
-            "SELECT COUNT(*), COUNT(*) FILTER (WHERE decided IS DISTINCT FROM shadowed) FROM pairs",
+            "SELECT COUNT(*), COUNT(*) FILTER (WHERE decided <> shadowed),
+                COUNT(*) FILTER (WHERE decided IS NULL OR shadowed IS NULL) FROM pairs",
         );
-        let (paired, changed) = totals.one(tx).await?;
+        let (paired, changed, not_comparable) = totals.one(tx).await?;
         let changes = self.select(
             "SELECT decided AS decision_action, shadowed AS shadow_action, COUNT(*) AS requests FROM pairs
-             WHERE decided IS DISTINCT FROM shadowed GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 50",
+             WHERE decided <> shadowed GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 50",
         );
-        let pairs = self.select("SELECT * FROM pairs ORDER BY decided IS DISTINCT FROM shadowed DESC, captured_at DESC LIMIT 50");
+        let pairs = self.select("SELECT * FROM pairs
+             ORDER BY CASE WHEN decided <> shadowed THEN 0 WHEN decided = shadowed THEN 2 ELSE 1 END,
+                captured_at DESC LIMIT 50");
+        type Row = (String, i64, String, Option<String>, String, Option<String>);
         let pair = |(
             request_id,
             at,
@@ -246,7 +254,8 @@ impl Period<'_> {
             decision_action,
             shadow_package_id,
             shadow_action,
-        )| Pair {
+        ): Row| Pair {
+            result: Agreement::of(decision_action.as_deref(), shadow_action.as_deref()),
             request_id,
             captured_at: Timestamp::from_micros(at),
             decision_package_id,
@@ -260,6 +269,7 @@ impl Period<'_> {
             shadows,
             paired,
             changed,
+            not_comparable,
             changes: changes.all(tx).await?,
             pairs: pairs.all(tx).await?.into_iter().map(pair).collect(),
         })

@@ -46,6 +46,9 @@ impl Services {
         asked: ExportQuery,
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
         check_period(asked.from, asked.to)?;
+        if let Some(key) = &asked.prompt_key {
+            self.require_prompt(key).await?;
+        }
         let request_keys = match &asked.request {
             Some(request) => Some(self.requests_named(request).await?),
             None => None,

@@ -1,7 +1,7 @@
 //! Legal holds. A held package outlasts both retention and erasure.
 
 use domain::access::Principal;
-use domain::evidence::{Fact, Leaf, search_key};
+use domain::evidence::{Columns, Fact, Leaf, search_key};
 use domain::input::blank_as_none;
 use domain::release::Reason;
 use domain::{PromptKey, Timestamp};
@@ -42,19 +42,34 @@ pub struct Hold {
     pub placed_at: Timestamp,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct HoldInForce {
+    #[serde(flatten)]
+    pub hold: Hold,
+    /// How many it keeps now. None at all may mean a misspelt id.
+    pub packages: i64,
+}
+
 impl Services {
-    pub async fn holds(&self) -> Result<Vec<Hold>> {
-        let mut holds: Vec<Hold> =
-            sql("SELECT body FROM holds").bodies(&mut self.database.read().await?).await?;
+    pub async fn holds(&self) -> Result<Vec<HoldInForce>> {
+        let mut tx = self.database.read().await?;
+        let mut holds: Vec<Hold> = sql("SELECT body FROM holds").bodies(&mut tx).await?;
         holds.sort_by_key(|hold| hold.placed_at);
-        Ok(holds)
+        let mut counted = Vec::new();
+        for hold in holds {
+            counted.push(HoldInForce { packages: covered(&mut tx, &hold.terms).await?, hold });
+        }
+        Ok(counted)
     }
 
-    pub async fn place_hold(&self, by: &Principal, terms: HoldRequest) -> Result<Hold> {
+    pub async fn place_hold(&self, by: &Principal, terms: HoldRequest) -> Result<HoldInForce> {
         let names_something = terms.prompt_key.is_some()
             || [&terms.package_id, &terms.user_id, &terms.tenant_id].iter().any(|id| id.is_some());
         if !names_something {
             return Err(Error::invalid("a hold names a package, a prompt, a user or a tenant"));
+        }
+        if let Some(key) = &terms.prompt_key {
+            self.require_prompt(key).await?;
         }
         let mut tx = self.database.write(log::LOCK).await?;
         if let Some(id) = &terms.package_id {
@@ -76,8 +91,9 @@ impl Services {
         .bind(to_body(&hold)?)
         .execute(&mut tx)
         .await?;
+        let packages = covered(&mut tx, terms).await?;
         self.commit_hold(tx, by, &hold, true, &terms.reason).await?;
-        Ok(hold)
+        Ok(HoldInForce { hold, packages })
     }
 
     pub async fn lift_hold(&self, by: &Principal, hold_id: &str, reason: &Reason) -> Result<Hold> {
@@ -108,6 +124,27 @@ impl Services {
         log::append(&mut tx, &self.log_key, &[Leaf::new(self.now(), fact)]).await?;
         tx.commit().await
     }
+}
+
+async fn covered(tx: &mut Tx, terms: &HoldRequest) -> Result<i64> {
+    let query = sql("SELECT COUNT(*) FROM packages WHERE TRUE")
+        .and("package_id =", terms.package_id.as_deref())
+        .and("prompt_key =", terms.prompt_key.as_ref())
+        .and("user_key =", terms.user_id.as_deref().map(search_key))
+        .and("tenant_key =", terms.tenant_id.as_deref().map(search_key));
+    Ok(query.one::<(i64,)>(tx).await?.0)
+}
+
+/// For a package that is not stored yet.
+pub(super) async fn would_hold(tx: &mut Tx, package: &Columns) -> Result<bool> {
+    let query = sql("SELECT package_id FROM
+            (SELECT $1 AS package_id, $2 AS prompt_key, $3 AS user_key, $4 AS tenant_key) AS packages
+         WHERE ")
+    .bind(package.package_id.as_str())
+    .bind(&package.prompt_key)
+    .bind(package.user_key)
+    .bind(package.tenant_key);
+    Ok(query.then(IS_HELD).optional::<(String,)>(tx).await?.is_some())
 }
 
 pub(super) async fn is_held(tx: &mut Tx, package_id: &str) -> Result<bool> {

@@ -15,7 +15,7 @@ use crate::store::{Tx, from_body, sql};
 use crate::{Error, Result, Services};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PackageQuery {
     /// A request id, a correlation id or a package id.
     #[serde(deserialize_with = "blank_as_none", alias = "requestId")]
@@ -113,6 +113,9 @@ pub struct EvidenceStatus {
     pub head_verifies: bool,
     pub checkpoint: String,
     pub public_key: String,
+    /// Settings for evidence that name no prompt.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 impl Services {
@@ -196,6 +199,7 @@ impl Services {
     }
 
     pub async fn evidence_status(&self) -> Result<EvidenceStatus> {
+        let warnings = self.settings.evidence_warnings(&self.prompt_keys().await?);
         let [gaps] = self.counts(None, [Counter::Gap]).await?;
         let mut tx = self.database.read().await?;
         let totals =
@@ -212,6 +216,7 @@ impl Services {
             head_verifies: key.open(&head.note) == Some((&head.tree).into()),
             checkpoint: head.note,
             public_key: key.to_string(),
+            warnings,
         })
     }
 
@@ -226,6 +231,11 @@ impl Services {
             Leaf::new(self.now(), Fact::Access { action, actor: by.user.to_string(), subject });
         log::append(&mut tx, &self.log_key, &[leaf]).await?;
         tx.commit().await
+    }
+
+    /// A misspelt key would hold or export nothing, and seem to have worked.
+    pub(super) async fn require_prompt(&self, key: &PromptKey) -> Result<()> {
+        self.prompt_keys().await?.contains(key).then_some(()).ok_or_else(|| Error::unknown_key(key))
     }
 
     /// The random part of a request id. Any other text is left as it is.

@@ -24,7 +24,7 @@ pub(crate) struct Report {
     /// Kept as the very bytes that came.
     messages: Box<RawValue>,
     answer: Value,
-    usage: Option<Usage>,
+    usage: Option<Value>,
     latency_ms: Option<u64>,
 }
 
@@ -67,6 +67,14 @@ impl Services {
                 "messages: expected the list of messages that was sent",
             ));
         }
+        let uncounted = || {
+            Error::unprocessable(
+                "INVALID_INPUT",
+                "usage: expected inputTokens and outputTokens, or the provider's own usage object",
+            )
+        };
+        let usage = report.usage.map(|given| Usage::reported(&given).ok_or_else(uncounted));
+        let usage = usage.transpose()?;
         if !self.settings.evidence.capture_enabled {
             return Err(Error::unprocessable(
                 "CAPTURE_DISABLED",
@@ -97,7 +105,7 @@ impl Services {
         );
         let package = &mut capture.package;
         package.provenance = Provenance::Reported;
-        (package.outcome.usage, package.outcome.latency_ms) = (report.usage, report.latency_ms);
+        (package.outcome.usage, package.outcome.latency_ms) = (usage, report.latency_ms);
         let content = package.content_mut();
         content.request = format!(r#"{{"messages":{}}}"#, report.messages);
         content.answer =

@@ -7,6 +7,7 @@ use domain::evidence::{Deletion, Fact, Leaf, search_key};
 use domain::release::Reason;
 use serde::{Deserialize, Serialize};
 
+use super::erasures::Erasure;
 use super::holds::IS_HELD;
 use super::log;
 use crate::store::{Query, sql};
@@ -37,6 +38,7 @@ pub struct Erased {
 impl Services {
     /// Deletes what has outlived its period, and returns how many packages that was.
     pub async fn apply_retention(&self) -> Result<usize> {
+        self.forget_old_erasures().await?;
         let (retention, now) = (&self.settings.evidence.retention, self.now());
         if !retention.enabled {
             return Ok(0);
@@ -65,14 +67,10 @@ impl Services {
         }
         let user = search_key(&request.user_id);
         let theirs = || sql(DELETE).push(" user_key =", user);
-        let fact = |of| Fact::Deletion {
-            of,
-            cause: Deletion::Erasure,
-            up_to: None,
-            actor: Some(by.user.to_string()),
-            reason: request.reason.as_str().to_owned(),
-        };
-        let erased = self.delete_packages(theirs, fact).await?;
+        let erasure =
+            Erasure { actor: by.user.to_string(), reason: request.reason.as_str().to_owned() };
+        self.note_erasure(user, &erasure).await?;
+        let erased = self.delete_packages(theirs, |leaves| erasure.of(leaves)).await?;
         let held =
             sql("SELECT COUNT(*) FROM packages WHERE user_key = $1 AND ").bind(user).then(IS_HELD);
         Ok(Erased { erased, held: held.one::<(i64,)>(&mut self.database.read().await?).await?.0 })

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::report::Report;
 use super::{
     Comparison, ComparisonQuery, Erased, ErasureRequest, EvidenceStatus, ExportQuery, Hold,
-    HoldRequest, LoggedAct, PackagePage, PackageQuery, PackageView,
+    HoldInForce, HoldRequest, LoggedAct, PackagePage, PackageQuery, PackageView,
 };
 use crate::access::Caller;
 use crate::http::{Json, Listed, Path, Query, Routes};
@@ -32,6 +32,7 @@ pub fn add(routes: Routes) -> Routes {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Before {
     before: Option<i64>,
 }
@@ -90,7 +91,7 @@ async fn acts(
     Ok(Listed("acts", services.evidence_acts(asked.before).await?))
 }
 
-async fn holds(State(services): State<Services>) -> Result<Listed<Hold>> {
+async fn holds(State(services): State<Services>) -> Result<Listed<HoldInForce>> {
     Ok(Listed("holds", services.holds().await?))
 }
 
@@ -98,7 +99,7 @@ async fn place_hold(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(terms): Json<HoldRequest>,
-) -> Result<(StatusCode, Json<Hold>)> {
+) -> Result<(StatusCode, Json<HoldInForce>)> {
     Ok((StatusCode::CREATED, Json(services.place_hold(&by, terms).await?)))
 }
 

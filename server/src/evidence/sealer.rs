@@ -190,8 +190,17 @@ impl Services {
             dictionary.store(&mut tx).await?;
         }
         let first = log::append(&mut tx, &self.log_key, &leaves).await?;
-        for (index, sealed) in (first..).zip(rows) {
-            store::insert(&mut tx, index, sealed).await?;
+        let columns: Vec<_> = rows.iter().map(|sealed| &sealed.columns).collect();
+        let erasures = self.overtaken(&mut tx, &columns).await?;
+        for ((index, sealed), erasure) in (first..).zip(rows).zip(erasures) {
+            match erasure {
+                None => store::insert(&mut tx, index, sealed).await?,
+                // It has its leaf, so the log accounts for the id that a caller is given.
+                Some(erasure) => {
+                    let leaf = Leaf::new(self.now(), erasure.of(vec![index.cast_unsigned()]));
+                    log::append(&mut tx, &self.log_key, &[leaf]).await?;
+                }
+            }
         }
         tx.commit().await
     }

@@ -61,7 +61,7 @@ impl Enforcer {
             None => return Ok((Delivery::Whole(first), None)),
         };
         let said = answer.completion().text;
-        let ruling = floor.observe(&said);
+        let ruling = floor.observe(&answer.text);
         call.ruled(ruling.clone());
         if ruling.result == RulingResult::Met {
             return Ok((Delivery::Whole(first), Some(ruling.result)));
@@ -80,12 +80,13 @@ impl Enforcer {
             call.read_whole(response).await
         };
         let second = second.await.inspect_err(crate::Error::log).ok();
-        let second =
-            second.and_then(|whole| Some((whole.answer.as_ref()?.completion().text, whole)));
+        let second = second.and_then(|whole| Some((whole.answer.clone()?, whole)));
         retry.answer.extend(second.iter().map(|(_, whole)| whole.body.as_str()));
 
-        let (text, delivery, result) = match second.filter(|(text, _)| floor.is_met_by(text)) {
-            Some((text, whole)) => (text, Delivery::Whole(whole), RulingResult::MetOnRetry),
+        let (text, delivery, result) = match second.filter(|(it, _)| floor.is_met_by(&it.text)) {
+            Some((it, whole)) => {
+                (it.completion().text, Delivery::Whole(whole), RulingResult::MetOnRetry)
+            }
             None => {
                 let text = floor.fallback.to_string();
                 (text.clone(), Delivery::Fallback(answer.saying(text)), RulingResult::Fallback)

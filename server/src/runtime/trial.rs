@@ -17,12 +17,19 @@ use crate::{Error, Result, Services, random_secret};
 pub enum Said {
     Text(String),
     /// The last item, unless there is an error.
-    Done { latency_ms: u64, usage: Option<Usage> },
+    Done {
+        latency_ms: u64,
+        usage: Option<Usage>,
+    },
 }
 
 impl Services {
     /// Dropping the stream cancels the call.
-    pub fn try_out(&self, bundle: Arc<Bundle>, input: PromptInput) -> impl Stream<Item = Result<Said>> + use<> {
+    pub fn try_out(
+        &self,
+        bundle: Arc<Bundle>,
+        input: PromptInput,
+    ) -> impl Stream<Item = Result<Said>> + use<> {
         let services = self.clone();
         async_stream::try_stream! {
             let started = std::time::Instant::now();
@@ -49,16 +56,24 @@ impl Services {
         }
     }
 
-    async fn open_trial(&self, bundle: &Bundle, input: &PromptInput) -> Result<(Call, reqwest::Response)> {
+    async fn open_trial(
+        &self,
+        bundle: &Bundle,
+        input: &PromptInput,
+    ) -> Result<(Call, reqwest::Response)> {
         let streamed = (Protocol::OpenAi, Object::from_iter([("stream".to_owned(), true.into())]));
-        let request = self.own_request(bundle, input, streamed, Purpose::Playground, &random_secret::<12>())?;
+        let request =
+            self.own_request(bundle, input, streamed, Purpose::Playground, &random_secret::<12>())?;
         let mut call = request.start(self, None)?;
         let response = call.send(HeaderMap::new()).await?;
         if response.status().is_success() {
             return Ok((call, response));
         }
         let refusal = call.read_whole(response).await?;
-        Err(refused(&call, &format!("{}: {}", refusal.status, Protocol::error_message(&refusal.body))))
+        Err(refused(
+            &call,
+            &format!("{}: {}", refusal.status, Protocol::error_message(&refusal.body)),
+        ))
     }
 }
 

@@ -4,6 +4,7 @@ mod contexa;
 mod effective;
 mod load;
 mod sections;
+mod warnings;
 mod webhook;
 
 use std::collections::BTreeMap;
@@ -114,6 +115,17 @@ impl Settings {
         match self.selector_for(key) {
             Selector::Configuration(version) => version,
             Selector::Registry => None,
+        }
+    }
+
+    /// What a freeze takes from the settings. A workspace adds its skills and axes.
+    pub fn library(&self) -> domain::bundle::Library {
+        domain::bundle::Library {
+            syntax: self.syntax,
+            limits: self.limits,
+            minimum_action: self.minimum_action.clone(),
+            budget_enforcement: self.budget_enforcement,
+            ..Default::default()
         }
     }
 

@@ -52,6 +52,9 @@ impl Workspace {
         }
         if drafts.len() == paths.len() {
             survey.warnings.extend(skills.found.iter().filter_map(|skill| idle(skill, &drafts)));
+            survey.warnings.extend(self.misnamed_axes(&drafts));
+            let keys: Vec<_> = drafts.iter().map(|draft| draft.key.clone()).collect();
+            survey.warnings.extend(self.settings.warnings(&keys).into_iter().map(InputError::new));
         }
         survey.warnings.extend(skills.warnings);
         survey

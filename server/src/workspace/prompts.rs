@@ -34,14 +34,31 @@ impl Workspace {
         self.read_optional(AXES_FILE, Axes::parse)
     }
 
+    /// Files that look like the axes, and that nothing reads.
+    pub(super) fn misnamed_axes(&self, drafts: &[Draft]) -> Vec<InputError> {
+        let is_attached = |path: &String| {
+            drafts.iter().any(|it| it.attachments.keys().any(|name| it.path_of(name) == *path))
+        };
+        let looks_like_axes = |path: &String| {
+            let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+            ["axes.yaml", "axes.yml", "axes.json"].contains(&name.as_str())
+        };
+        let paths = self.list("prompts").unwrap_or_default().into_iter();
+        paths
+            .map(|path| format!("prompts/{path}"))
+            .filter(|path| looks_like_axes(path) && path != AXES_FILE && !is_attached(path))
+            .map(|path| {
+                InputError::new(format!("this is not read; the axes are in {AXES_FILE}"))
+                    .in_file(path)
+            })
+            .collect()
+    }
+
     pub fn library_of(&self, skills: &Skills, axes: Option<Axes>) -> Library {
         Library {
-            syntax: self.settings.syntax,
             skills: skills.found.iter().map(|found| found.file.skill.clone()).collect(),
             axes: axes.map(|axes| axes.0),
-            limits: self.settings.limits,
-            minimum_action: self.settings.minimum_action.clone(),
-            budget_enforcement: self.settings.budget_enforcement,
+            ..self.settings.library()
         }
     }
 }

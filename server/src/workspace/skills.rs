@@ -15,6 +15,8 @@ const BUILT_IN: [(&str, &str); 2] = [
     ("strict-scoring", include_str!("built_in/strict-scoring.md")),
 ];
 const HIDDEN_FOLDER: &str = ".promptgate/skills";
+/// How deep in a skill folder a misplaced skill is looked for.
+const STRAY_DEPTH: usize = 5;
 
 /// Weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -105,14 +107,33 @@ impl Workspace {
         folder: &str,
         outside: Option<&Path>,
     ) -> Result<(), InputError> {
-        let paths = match outside {
-            Some(outside) => list_files(outside, 2).map_err(|error| error.in_file(folder))?,
-            None => self.list_to_depth(folder, 2)?,
+        let list = |depth| match outside {
+            Some(outside) => list_files(outside, depth).map_err(|error| error.in_file(folder)),
+            None => self.list_to_depth(folder, depth),
         };
+        let paths = list(2)?;
+        // A broken link among another tool's files is no fault of the skills.
+        let deeper = list(STRAY_DEPTH).unwrap_or_else(|_| paths.clone());
+        for path in deeper.iter().filter(|path| is_stray(path, &paths)) {
+            let source = format!("{folder}/{path}");
+            if !self.is_in_configured_folder(&source) {
+                let message = format!(
+                    "this is not read; a skill is {folder}/<name>.md or {folder}/<name>/SKILL.md"
+                );
+                skills.warnings.push(InputError::new(message).in_file(source));
+            }
+        }
+
         let mut sources: HashMap<String, String> = HashMap::new();
         for (path, name) in paths.iter().filter_map(|path| Some((path, skill_name(path)?))) {
             let source = format!("{folder}/{path}");
             let text = outside.map_or_else(|| self.read(&source), |at| read_text(&at.join(path)));
+            let is_plain = |text: &String| {
+                !text.trim_start_matches('\u{feff}').trim_start().starts_with("---")
+            };
+            if is_about_folder(path) && text.as_ref().is_ok_and(is_plain) {
+                continue;
+            }
             let file = text
                 .and_then(|text| SkillFile::parse(&text, name))
                 .map_err(|error| error.in_file(&source))?;
@@ -125,6 +146,32 @@ impl Workspace {
         }
         Ok(())
     }
+
+    /// `skill-folders` may name a folder within another tier's, and then reads its skills.
+    fn is_in_configured_folder(&self, source: &str) -> bool {
+        let file = self.root.join(source);
+        self.settings.skill_folders.iter().any(|folder| {
+            let within = file.strip_prefix(self.root.join(folder)).ok().and_then(Path::to_str);
+            within.and_then(skill_name).is_some()
+        })
+    }
+}
+
+/// Whether a file that is no skill was probably meant as one. `paths` has those that are.
+fn is_stray(path: &str, paths: &[String]) -> bool {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let top = folder.split('/').next().unwrap_or_default();
+    let is_text = ["md", "markdown", "mdx", "txt"].iter().any(|kind| stem(file, kind).is_some());
+    let is_top_skill = |other: &String| other.contains('/') && skill_name(other) == Some(top);
+    is_text
+        && skill_name(path).is_none()
+        && !is_about_folder(file)
+        && (file.eq_ignore_ascii_case("SKILL.md") || !paths.iter().any(is_top_skill))
+}
+
+fn is_about_folder(file: &str) -> bool {
+    let name = file.split('.').next().unwrap_or_default().to_uppercase();
+    ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING"].contains(&name.as_str())
 }
 
 /// `<name>.md` or `<name>/SKILL.md`. A skill's folder may hold other files for other tools.

@@ -135,7 +135,8 @@ async fn a_hold_outlasts_an_erasure_until_it_is_lifted() {
     shows(&erase(&erasure).await, 200, &["Packages erased: 1. Kept by a legal hold: 1."]);
     assert_eq!((admin.get(&kept).await.status, admin.get(&gone).await.status), (200, 404));
 
-    let lift = format!("/evidence/holds/{}/lift", app.services.holds().await.unwrap()[0].hold_id);
+    let lift =
+        format!("/evidence/holds/{}/lift", app.services.holds().await.unwrap()[0].hold.hold_id);
     assert_eq!(admin.post_form(&lift, &[("reason", "Settled")]).await.status, 303);
     shows(&erase(&erasure).await, 200, &["Packages erased: 1.<", "Hold lifted", "Settled"]);
     shows(&erase(&erasure).await, 200, &["No stored package names this user"]);

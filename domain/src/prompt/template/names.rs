@@ -14,6 +14,8 @@ use crate::text::position;
 /// What the engine itself provides inside a loop or a macro.
 const IMPLICIT: [&str; 2] = ["loop", "caller"];
 
+type FieldPath = Vec<String>;
+
 fn steps<'a, 's>(code: &'a Instructions<'s>) -> impl Iterator<Item = (u32, &'a Instruction<'s>)> {
     (0..).map_while(|index| Some((index, code.get(index)?)))
 }
@@ -57,6 +59,49 @@ pub(in crate::prompt) fn guarded(source: &str) -> BTreeSet<String> {
         _ => None,
     };
     (0..tokens.len()).filter_map(guard).collect()
+}
+
+/// The fields that the template reads below a variable by fixed names, each as a path from that
+/// variable and with its offset. The set has those that it tests for or gives a default.
+pub(in crate::prompt) fn fields(
+    source: &str,
+    variable: &str,
+) -> (Vec<(FieldPath, usize)>, BTreeSet<FieldPath>) {
+    use Token::{BracketClose, BracketOpen, Dot, Ident, ParenOpen, Pipe, Str};
+    let (tokens, spans): (Vec<Token<'_>>, Vec<_>) =
+        tokenize(source, false, Default::default()).map_while(Result::ok).unzip();
+    let (mut read, mut guarded) = (Vec::new(), BTreeSet::new());
+    for (index, span) in spans.iter().enumerate() {
+        let (before, mut rest) = (&tokens[..index], &tokens[index + 1..]);
+        if !matches!(tokens[index], Ident(name) if name == variable)
+            || matches!(before, [.., Dot | Pipe])
+        {
+            continue;
+        }
+        let mut path = Vec::new();
+        loop {
+            match rest {
+                [Dot, Ident(_), ParenOpen, ..] => break,
+                [Dot, Ident(name), after @ ..]
+                | [BracketOpen, Str(name), BracketClose, after @ ..] => {
+                    path.push((*name).to_owned());
+                    rest = after;
+                }
+                _ => break,
+            }
+        }
+        if let [.., Str(name), Ident("in")] | [.., Str(name), Ident("not"), Ident("in")] = before {
+            guarded.insert([path.clone(), vec![(*name).to_owned()]].concat());
+        }
+        if let [Pipe, Ident("default" | "d"), ..]
+        | [Ident("is"), Ident("defined" | "undefined"), ..]
+        | [Ident("is"), Ident("not"), Ident("defined" | "undefined"), ..] = rest
+        {
+            guarded.insert(path.clone());
+        }
+        read.push((path, span.start_offset as usize));
+    }
+    (read, guarded)
 }
 
 /// Jinja looks a filter or test up when it gets there, which may first be in production.

@@ -58,7 +58,7 @@ pub struct Usage {
 /// What an evaluation judges of an answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completion {
-    /// The text or, if the model only calls tools, those calls in OpenAI's JSON.
+    /// The text, and then any tool calls in OpenAI's JSON, as a last line of their own.
     pub text: String,
     pub usage: Option<Usage>,
 }
@@ -86,16 +86,10 @@ impl Answer {
 
     fn read_choice(&mut self, choice: &Value) -> Result<(), InputError> {
         let message = choice.get("message").ok_or_else(|| InputError::new("it has no choices"))?;
-        self.text = [text_of(&message["content"]), text_of(&message["refusal"])].concat();
-        self.reasoning = text_of(&message["reasoning_content"]).to_owned();
+        (self.text, self.reasoning) = text_and_reasoning(message);
         self.finish = Finish::read(&choice["finish_reason"]);
-        let call = |call: &Value| ToolCall {
-            id: text_of(&call["id"]).to_owned(),
-            name: text_of(&call["function"]["name"]).to_owned(),
-            arguments: arguments_text(&call["function"]["arguments"]),
-        };
         self.tool_calls =
-            message["tool_calls"].as_array().into_iter().flatten().map(call).collect();
+            message["tool_calls"].as_array().into_iter().flatten().map(ToolCall::read).collect();
         Ok(())
     }
 
@@ -164,8 +158,12 @@ impl Answer {
         }
         content.extend(super::blocks(self.text.as_str().into()));
         for ToolCall { id, name, arguments } in &self.tool_calls {
-            let unsayable = || InputError::new("a tool call's arguments are not a JSON object");
-            content.push(json!({ "type": "tool_use", "id": id, "name": name, "input": tool_input(arguments).ok_or_else(unsayable)? }));
+            // As from Anthropic itself, a call that the limit cut stands with no input.
+            let cut = (self.finish == Some(Finish::Length)).then(Object::new);
+            let input = tool_input(arguments)
+                .or(cut)
+                .ok_or_else(|| InputError::new("a tool call's arguments are not a JSON object"))?;
+            content.push(json!({ "type": "tool_use", "id": id, "name": name, "input": input }));
         }
         Ok(json!({
             "id": self.id,
@@ -214,10 +212,63 @@ impl Answer {
     }
 
     pub fn completion(&self) -> Completion {
-        let only_calls = self.text.is_empty() && !self.tool_calls.is_empty();
-        let text = if only_calls { self.chat_tool_calls().to_string() } else { self.text.clone() };
+        let text = match (self.text.as_str(), self.tool_calls.is_empty()) {
+            (text, true) => text.to_owned(),
+            ("", false) => self.chat_tool_calls().to_string(),
+            (text, false) => format!("{text}\n{}", self.chat_tool_calls()),
+        };
         Completion { text, usage: self.usage }
     }
+}
+
+impl Completion {
+    /// Divides a completion's text into the model's own words and its tool calls.
+    pub fn split(text: &str) -> (&str, Vec<ToolCall>) {
+        let (words, last) = text.rsplit_once('\n').unwrap_or(("", text));
+        let calls: Vec<Value> = serde_json::from_str(last).unwrap_or_default();
+        let is_call = |call: &Value| call["type"] == "function" && call["function"].is_object();
+        if !calls.is_empty() && calls.iter().all(is_call) {
+            (words, calls.iter().map(ToolCall::read).collect())
+        } else {
+            (text, Vec::new())
+        }
+    }
+}
+
+impl ToolCall {
+    fn read(call: &Value) -> Self {
+        Self {
+            id: text_of(&call["id"]).to_owned(),
+            name: text_of(&call["function"]["name"]).to_owned(),
+            arguments: arguments_text(&call["function"]["arguments"]),
+        }
+    }
+
+    /// What two equal calls share, whatever their ids and however their arguments are laid out.
+    pub(crate) fn meaning(&self) -> Value {
+        let mut arguments = tool_input(&self.arguments)
+            .map_or_else(|| self.arguments.as_str().into(), Value::Object);
+        arguments.sort_all_objects();
+        json!({ "function": { "name": self.name, "arguments": arguments } })
+    }
+}
+
+/// Of an OpenAI message or delta. Compatible servers differ in where they put either.
+pub(super) fn text_and_reasoning(message: &Value) -> (String, String) {
+    let parts = || message["content"].as_array().into_iter().flatten();
+    let refusals = parts().chain([message]).map(|part| text_of(&part["refusal"]));
+    let text = joined(&message["content"]) + &refusals.collect::<String>();
+    // Some servers send the same under both names.
+    let named = ["reasoning_content", "reasoning"].map(|name| text_of(&message[name]));
+    let reasoning = named.into_iter().find(|text| !text.is_empty());
+    let in_parts = || parts().map(|part| joined(&part["thinking"])).collect();
+    (text, reasoning.map_or_else(in_parts, str::to_owned))
+}
+
+/// Text, or the text of a list of parts.
+fn joined(content: &Value) -> String {
+    let parts = content.as_array().into_iter().flatten();
+    parts.map(|part| text_of(part.get("text").unwrap_or(part))).chain([text_of(content)]).collect()
 }
 
 /// Some compatible servers send the arguments as an object, not as its text.
@@ -248,6 +299,14 @@ impl Finish {
 }
 
 impl Usage {
+    /// As an application reports it: under our names, or as either kind of provider gave it.
+    pub fn reported(usage: &Value) -> Option<Self> {
+        if usage["inputTokens"].is_u64() && usage["outputTokens"].is_u64() {
+            return Self::deserialize(usage).ok();
+        }
+        Self::read(Protocol::OpenAi, usage).or_else(|| Self::read(Protocol::Anthropic, usage))
+    }
+
     /// OpenAI counts cached tokens within the input, and Anthropic beside it.
     pub(super) fn read(protocol: Protocol, usage: &Value) -> Option<Self> {
         let count = |path: &str| usage.pointer(path).and_then(Value::as_u64);

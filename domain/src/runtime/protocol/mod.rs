@@ -5,6 +5,7 @@
 //! A field that neither is known to have passes through.
 
 mod answer;
+mod cache_marks;
 mod pieces;
 mod relay;
 mod request;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::answer::arguments_text;
+use super::answer::{arguments_text, text_and_reasoning};
 use super::{Answer, Finish, Protocol, ToolCall, Usage, given, text_of};
 use crate::Object;
 
@@ -75,10 +75,8 @@ impl PieceReader {
         self.answer.finish = Finish::read(&choice["finish_reason"]).or(self.answer.finish);
 
         let delta = &choice["delta"];
-        let mut pieces = vec![
-            Piece::Reasoning(text_of(&delta["reasoning_content"]).to_owned()),
-            Piece::Text([text_of(&delta["content"]), text_of(&delta["refusal"])].concat()),
-        ];
+        let (text, reasoning) = text_and_reasoning(delta);
+        let mut pieces = vec![Piece::Reasoning(reasoning), Piece::Text(text)];
         for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
             // Only a call's first fragment has its id. Some servers give no index, or always 0.
             let (index, id, function) =

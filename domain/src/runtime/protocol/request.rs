@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Protocol, take, to_anthropic, to_openai};
+use super::{Protocol, cache_marks, take, to_anthropic, to_openai};
 use crate::bundle::Bundle;
 use crate::input::from_fields;
+use crate::runtime::request::DEFINITIONS;
 use crate::runtime::{Message, PrepareError, Prepared, RenderRequest};
 use crate::{InputError, Object};
 
@@ -60,6 +61,13 @@ impl ChatRequest {
         let Ours { promptgate: mut render, messages, system } =
             from_fields(Value::from_iter(ours))?;
         render.input.messages = system.into_iter().chain(messages.unwrap_or_default()).collect();
+        let given = |name: &str| body.get(name).unwrap_or(&Value::Null);
+        let definitions = DEFINITIONS.map(|name| (name, given(name).clone()));
+        render.input.definitions = super::given(Value::from_iter(definitions));
+        // Or an erasure would miss someone who is named only in the protocol's own field.
+        let users = [given("user"), given("safety_identifier"), &given("metadata")["user_id"]];
+        let user = users.into_iter().filter_map(Value::as_str).find(|id| !id.trim().is_empty());
+        render.event.user_id = render.event.user_id.take().or(user.map(str::to_owned));
         Ok(Self { protocol, render, options: body })
     }
 
@@ -148,16 +156,10 @@ impl Upstream {
         self.options.entry("max_tokens").or_insert(DEFAULT_MAX_TOKENS.into());
 
         let (fixed, changing) = prepared.system_halves();
-        let halves = [(fixed, Some(json!({ "type": "ephemeral" }))), (changing, None)];
         // Anthropic refuses a block of nothing but white space, marked or not.
-        for (text, mark) in halves.into_iter().filter(|(text, _)| !text.trim().is_empty()) {
-            self.system.push(
-                super::given(json!({ "type": "text", "text": text, "cache_control": mark })).into(),
-            );
-        }
-        if let (Some(last), Some(mark)) = (self.system.last_mut(), prepared.callers_cache_mark) {
-            last["cache_control"] = mark.clone();
-        }
+        let halves = [fixed, changing].into_iter().filter(|text| !text.trim().is_empty());
+        self.system.extend(halves.map(|text| json!({ "type": "text", "text": text })));
+        cache_marks::place(self, !fixed.is_empty(), prepared.callers_cache_mark);
         Ok(())
     }
 

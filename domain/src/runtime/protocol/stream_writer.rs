@@ -1,5 +1,8 @@
 //! Writes pieces as the events of the caller's protocol.
 
+use std::collections::VecDeque;
+
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::pieces::Piece;
@@ -62,6 +65,9 @@ impl ChunkWriter {
 }
 
 /// Anthropic's events, in which every piece belongs to a numbered block.
+///
+/// Blocks follow one another, but OpenAI's parallel calls may interleave. So while a call's
+/// arguments are unfinished, all other pieces wait.
 #[derive(Debug, Default)]
 pub(super) struct BlockWriter {
     blocks: usize,
@@ -69,6 +75,9 @@ pub(super) struct BlockWriter {
     open: Option<&'static str>,
     /// The block of each tool call.
     call_blocks: Vec<usize>,
+    /// The call whose block is open, and its arguments so far.
+    open_call: Option<(usize, String)>,
+    waiting: VecDeque<Piece>,
 }
 
 impl BlockWriter {
@@ -88,6 +97,41 @@ impl BlockWriter {
     }
 
     pub fn piece(&mut self, answer: &Answer, piece: Piece, out: &mut Vec<StreamEvent>) {
+        if self.continues_call(&piece) {
+            self.write(answer, piece, out);
+        } else {
+            self.waiting.push_back(piece);
+        }
+        while !self.waiting.is_empty() && !self.is_within_call() {
+            self.write_next(answer, out);
+        }
+    }
+
+    fn continues_call(&self, piece: &Piece) -> bool {
+        matches!((piece, &self.open_call), (Piece::Arguments(call, _), Some((open, _))) if call == open)
+    }
+
+    fn is_within_call(&self) -> bool {
+        self.open_call.as_ref().is_some_and(|(_, arguments)| {
+            !arguments.trim_end().ends_with('}')
+                || serde_json::from_str::<IgnoredAny>(arguments).is_err()
+        })
+    }
+
+    /// Writes the piece that has waited longest and, if it starts a call, all that came of that.
+    fn write_next(&mut self, answer: &Answer, out: &mut Vec<StreamEvent>) {
+        let Some(next) = self.waiting.pop_front() else { return };
+        let starts_call = matches!(next, Piece::ToolCall(_));
+        self.write(answer, next, out);
+        if starts_call {
+            let waiting = std::mem::take(&mut self.waiting).into_iter();
+            let (own, others): (VecDeque<_>, _) = waiting.partition(|it| self.continues_call(it));
+            self.waiting = others;
+            own.into_iter().for_each(|piece| self.write(answer, piece, out));
+        }
+    }
+
+    fn write(&mut self, answer: &Answer, piece: Piece, out: &mut Vec<StreamEvent>) {
         let (index, delta) = match piece {
             Piece::Text(text) => (
                 self.continued("text", json!({ "text": "" }), out),
@@ -97,19 +141,28 @@ impl BlockWriter {
                 self.continued("thinking", json!({ "thinking": "", "signature": "" }), out),
                 json!({ "type": "thinking_delta", "thinking": text }),
             ),
-            Piece::ToolCall(call) => {
-                let call = &answer.tool_calls[call];
+            Piece::ToolCall(number) => {
+                let call = &answer.tool_calls[number];
                 let index = self.begin(
                     "tool_use",
                     json!({ "id": call.id, "name": call.name, "input": {} }),
                     out,
                 );
+                self.open_call = Some((number, String::new()));
                 return self.call_blocks.push(index);
             }
-            Piece::Arguments(call, text) => (
-                self.call_blocks[call],
-                json!({ "type": "input_json_delta", "partial_json": text }),
-            ),
+            Piece::Arguments(call, text) => {
+                match &mut self.open_call {
+                    Some((open, arguments)) if *open == call => arguments.push_str(&text),
+                    // Its block closed on a whole object, to which white space adds nothing.
+                    _ if text.trim().is_empty() => return,
+                    _ => {}
+                }
+                (
+                    self.call_blocks[call],
+                    json!({ "type": "input_json_delta", "partial_json": text }),
+                )
+            }
             // Only an Anthropic provider has these, and its stream is not rewritten.
             Piece::Foreign(_) => return,
         };
@@ -119,10 +172,13 @@ impl BlockWriter {
     pub fn end(&mut self, answer: &Answer) -> Vec<StreamEvent> {
         let delta = json!({ "stop_reason": answer.finish_word(Protocol::Anthropic), "stop_sequence": null });
         let usage = answer.usage.unwrap_or_default().write(Protocol::Anthropic);
-        self.close()
-            .into_iter()
-            .chain([json!({ "type": "message_delta", "delta": delta, "usage": usage }).into()])
-            .collect()
+        let mut out = Vec::new();
+        while !self.waiting.is_empty() {
+            self.write_next(answer, &mut out);
+        }
+        out.extend(self.close());
+        out.push(json!({ "type": "message_delta", "delta": delta, "usage": usage }).into());
+        out
     }
 
     fn continued(&mut self, kind: &'static str, empty: Value, out: &mut Vec<StreamEvent>) -> usize {
@@ -142,6 +198,7 @@ impl BlockWriter {
     }
 
     fn close(&mut self) -> Option<StreamEvent> {
+        self.open_call = None;
         self.open
             .take()
             .map(|_| json!({ "type": "content_block_stop", "index": self.blocks - 1 }).into())

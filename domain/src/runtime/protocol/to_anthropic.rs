@@ -116,10 +116,17 @@ fn tool_choice(choice: Value) -> Result<Value, PrepareError> {
 }
 
 fn output_format(format: Value) -> Result<Value, PrepareError> {
-    match format.pointer("/json_schema/schema") {
-        Some(schema) => Ok(json!({ "type": "json_schema", "schema": schema })),
-        None => Err(lacks("response_format without a schema")),
+    let schema = format.pointer("/json_schema/schema");
+    let mut schema = schema.ok_or_else(|| lacks("response_format without a schema"))?.clone();
+    // Anthropic's format has no description but the schema's own.
+    let outer = text_of(&format["json_schema"]["description"]);
+    if schema.is_object() && !outer.is_empty() {
+        schema["description"] = match text_of(&schema["description"]) {
+            own if own.is_empty() || own == outer => outer.into(),
+            own => format!("{outer}\n\n{own}").into(),
+        };
     }
+    Ok(json!({ "type": "json_schema", "schema": schema }))
 }
 
 pub(super) fn messages(messages: Vec<Value>) -> Result<Vec<Value>, PrepareError> {

@@ -1,6 +1,6 @@
 use domain::Digest;
 use domain::bundle::Descriptor;
-use domain::evidence::{Fact, Leaf, Package, Stage, Subject, commitment};
+use domain::evidence::{Agreement, Fact, Leaf, Package, Stage, Subject, commitment};
 use domain::release::Release;
 use domain::runtime::Source;
 use serde_json::{Value, json};
@@ -132,4 +132,32 @@ fn a_hashes_only_package_keeps_no_text() {
     assert!(!payload.contains("secret") && !payload.contains("Sort this"), "{payload}");
     assert_eq!(package.hashes.unwrap().request, Digest::of("Sort this ticket"));
     assert_starts(package.outcome.decision.unwrap(), "sha256:");
+}
+
+#[test]
+fn tool_calls_decide_by_their_names_and_arguments_and_not_by_their_ids() {
+    let said = |text: &str, id: &str, arguments: &str| {
+        let function = json!({ "name": "look", "arguments": arguments });
+        format!("{text}{}", json!([{ "id": id, "type": "function", "function": function }]))
+    };
+    let look = r#"look({"a":1,"b":2})"#;
+    for (answer, field, expected) in [
+        (said("", "c1", r#"{"a":1,"b":2}"#), None, look),
+        (said("", "c2", r#"{ "b": 2, "a": 1 }"#), None, look),
+        (said("Wait.\n", "c3", ""), None, "look({})\nWait."),
+        (said("Wait.\n", "c4", r#"{"a":7}"#), Some("0.function.arguments.a"), "7"),
+        (said("Wait.\n", "c5", "{}"), Some("action"), "look({})"),
+        (said("{\"action\": \"GO\"}\n", "c6", "{}"), Some("action"), "GO"),
+    ] {
+        assert_eq!(decision(&answer, field).as_deref(), Some(expected), "{answer}");
+    }
+}
+
+#[test]
+fn a_pair_that_lacks_a_decision_neither_agrees_nor_differs() {
+    assert_eq!(Agreement::of(Some("a"), Some("a")), Agreement::Agrees);
+    assert_eq!(Agreement::of(Some("a"), Some("")), Agreement::Differs);
+    for other in [None, Some("a")] {
+        assert_eq!(Agreement::of(None, other), Agreement::NotComparable);
+    }
 }

@@ -3,6 +3,7 @@
 use domain::Limits;
 use domain::bundle::Bundle;
 use domain::prompt::{Loss, TokenCounting};
+use domain::runtime::protocol::{ChatRequest, Protocol};
 use domain::runtime::{PrepareError, prepare};
 use serde_json::{Value, json};
 
@@ -73,4 +74,45 @@ fn trim_never_drops_the_latest_question_in_either_list() {
         assert_eq!(kept, ["system: S", "user: 5", "assistant: 6"]);
         assert_eq!(attempt(14).unwrap_err(), PrepareError::OverBudget { tokens: 15, limit: 14 });
     }
+}
+
+/// What a gateway request adds to the five tokens of the system text.
+fn added_by(front_matter: &str, fields: Value) -> usize {
+    let bundle =
+        freeze(&format!("---\nbudget: {{ token-counting: bytes }}\n{front_matter}\n---\nS"));
+    let body = typed(merged(json!({ "model": "prompt/k" }), fields));
+    let request = ChatRequest::parse(Protocol::Anthropic, body).unwrap();
+    prepare(&bundle, &request.render.input, &Limits::default()).unwrap().input_tokens - 5
+}
+
+#[test]
+fn documents_and_thinking_are_counted_and_media_are_not() {
+    let text = "x".repeat(100);
+    let document = |source: Value| json!({ "content": [{ "type": "document", "source": source }] });
+    for (message, expected) in [
+        (document(json!({ "type": "text", "media_type": "text/plain", "data": text })), 104),
+        (
+            document(json!({ "type": "content", "content": [{ "type": "text", "text": text }] })),
+            104,
+        ),
+        (json!({ "content": [{ "type": "thinking", "thinking": text, "signature": "s" }] }), 104),
+        (json!({ "content": "a", "reasoning_content": text }), 105),
+        (document(json!({ "type": "base64", "data": text })), 4),
+        (json!({ "content": [{ "type": "image_url", "image_url": { "url": text } }] }), 4),
+    ] {
+        let message = merged(json!({ "role": "assistant" }), message);
+        assert_eq!(added_by("", json!({ "messages": [message] })), expected, "{message}");
+    }
+}
+
+#[test]
+fn the_tools_and_the_schema_that_are_sent_are_counted() {
+    let callers = json!({ "tools": [{ "name": "look" }] });
+    assert_eq!(added_by("", callers.clone()), r#"[{"name":"look"}]"#.len());
+    let own = "tools: [{ name: look, description: Finds an order }]";
+    assert!(added_by(own, json!({})) > 40);
+    assert_eq!(added_by(own, callers), added_by(own, json!({})));
+    let schema =
+        r#"{"type":"json_schema","json_schema":{"name":"answer","schema":{"type":"string"}}}"#;
+    assert_eq!(added_by("output-schema: { type: string }", json!({})), schema.len());
 }

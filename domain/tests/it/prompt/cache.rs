@@ -71,3 +71,18 @@ fn a_variable_before_the_boundary_draws_a_warning() {
     assert_starts(&found[0], "prompts/triage.md:2: ");
     assert_says(&found[0], "`date`");
 }
+
+#[test]
+fn a_nearly_right_boundary_draws_a_warning() {
+    let warnings = |line: &str| draft(&format!("A\n{line}\nB")).warnings(&Library::default());
+    for line in [
+        "**GEODE_PROMPT_CACHE_BOUNDARY**",
+        r"\_\_GEODE\_PROMPT\_CACHE\_BOUNDARY\_\_",
+        "Rules. _geode_prompt_cache_boundary_ More rules follow here.",
+        "__GEODE_PROMT_CACHE_BOUNDRY__",
+        "__CACHE_BOUNDARY__",
+    ] {
+        assert_starts(&warnings(line)[0], "prompts/triage.md:2: this is sent as text");
+    }
+    assert_eq!(warnings("Explain what a prompt cache boundary is."), []);
+}

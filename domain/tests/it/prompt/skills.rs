@@ -1,3 +1,4 @@
+use domain::bundle::Library;
 use domain::prompt::{Axes, SkillFile};
 use domain::{Digest, InputError};
 use serde_json::json;
@@ -34,6 +35,8 @@ fn a_doubtful_line_draws_a_warning_that_says_how_it_is_read() {
         ("enabled: off", "so the skill is on"),
         ("role: user", "never sent"),
         ("type: risk # for now", "is read whole"),
+        ("type: [a, b]", "not as a list"),
+        ("Node: b", "so line 2 is ignored"),
         ("enable: false", "did you mean `enabled`?"),
     ] {
         let warnings = read(&format!("node: a\n{line}")).unwrap().warnings;
@@ -63,4 +66,35 @@ fn an_axis_is_pinned_as_python_dumps_it_with_sorted_keys() {
 fn a_no_break_space_after_a_key_is_named_as_the_cause() {
     let error = Axes::parse("focus:\n  risk:\u{a0}high\n  cost: low\n").unwrap_err();
     assert_says(error, "a no-break space follows a colon");
+}
+
+#[test]
+fn a_skill_with_no_text_draws_a_warning_unless_it_is_off() {
+    let warnings =
+        |fields| SkillFile::parse(&format!("---\n{fields}\n---\n \n"), "a").unwrap().warnings;
+    assert_says(&warnings("node: a")[0], "has no text");
+    assert_eq!(warnings("enabled: false"), []);
+}
+
+#[test]
+fn reading_an_axis_that_does_not_exist_draws_a_warning() {
+    let library =
+        Library { axes: Some(typed(json!({ "focus": { "risk": 1 } }))), ..Library::default() };
+    for (text, expected) in [
+        ("A\n{{ axes.nope }}", "prompts/triage.md:2:4: prompts/axes.yaml has no `nope`"),
+        ("{{ axes.focus['cost'].x }}", "has no `focus.cost`"),
+        ("{{ axes.nope.x | default(1) }}", "has no `nope`"),
+    ] {
+        assert_says(&draft(text).warnings(&library)[0], expected);
+    }
+    for text in [
+        "{{ axes.focus.risk }} {{ axes.focus[chosen] }} {{ other.axes.nope }} axes.nope",
+        "{{ axes.nope | default(1) }}",
+        "{% if axes.nope is defined %}{{ axes.nope.x }}{% endif %}",
+        "{% if 'nope' in axes %}{{ axes.nope }}{% endif %}",
+    ] {
+        assert_eq!(draft(text).warnings(&library), [], "{text}");
+    }
+    let with_no_file = draft("{{ axes.focus }}").warnings(&Library::default());
+    assert_says(&with_no_file[0], "there is no prompts/axes.yaml");
 }

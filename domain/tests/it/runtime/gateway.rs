@@ -103,7 +103,7 @@ fn a_callers_tools_pass_unless_the_bundle_forbids_them() {
 }
 
 #[test]
-fn an_answer_is_its_text_else_its_refusal_else_its_tool_calls() {
+fn an_answer_is_its_text_or_refusal_and_then_its_tool_calls() {
     let read = |message: Value| {
         let usage = json!({ "prompt_tokens": 9, "completion_tokens": 2 });
         Answer::read(
@@ -119,5 +119,27 @@ fn an_answer_is_its_text_else_its_refusal_else_its_tool_calls() {
         read(json!({ "content": "", "tool_calls": [{ "id": "c", "function": { "name": "f", "arguments": "{}" } }] })).unwrap().text,
         r#"[{"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]"#
     );
+    let call =
+        json!({ "id": "c", "type": "function", "function": { "name": "f", "arguments": "{}" } });
+    let both = read(json!({ "content": "One\nTwo", "tool_calls": [call] })).unwrap().text;
+    assert_eq!(both, format!("One\nTwo\n[{call}]"));
+    let (words, calls) = Completion::split(&both);
+    assert_eq!((words, calls[0].name.as_str()), ("One\nTwo", "f"));
+    assert_eq!(Completion::split("One\n[1]"), ("One\n[1]", vec![]));
     assert_says(Answer::read(OpenAi, r#"{"choices": []}"#).unwrap_err(), "no choices");
+}
+
+#[test]
+fn the_protocols_own_user_field_names_the_user_unless_the_event_does() {
+    for (fields, expected) in [
+        (json!({ "user": "a" }), Some("a")),
+        (json!({ "user": " ", "safety_identifier": "b" }), Some("b")),
+        (json!({ "metadata": { "user_id": "c" } }), Some("c")),
+        (json!({ "user": "a", "promptgate": { "event": { "userId": "d" } } }), Some("d")),
+        (json!({ "metadata": 7 }), None),
+    ] {
+        let body = typed(merged(json!({ "model": "prompt/k" }), fields));
+        let request = ChatRequest::parse(OpenAi, body).unwrap();
+        assert_eq!(request.render.event.user_id.as_deref(), expected);
+    }
 }

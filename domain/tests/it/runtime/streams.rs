@@ -45,33 +45,61 @@ fn the_same_protocol_passes_byte_for_byte_but_for_usage_that_nobody_asked_for() 
     assert_eq!(answer.usage.unwrap().cache_read_tokens, 4);
 }
 
-#[test]
-fn tool_fragments_are_joined_by_index_or_id_and_each_goes_on_at_once() {
-    let fragment = |index: Option<u8>, id: Option<&str>, arguments: &str| {
-        delta(
-            json!({ "tool_calls": [{ "index": index, "id": id, "function": { "name": id, "arguments": arguments } }] }),
-        )
+fn fragment(index: Option<u8>, id: Option<&str>, arguments: &str) -> StreamEvent {
+    let function = json!({ "name": id, "arguments": arguments });
+    delta(json!({ "tool_calls": [{ "index": index, "id": id, "function": function }] }))
+}
+
+/// The events of blocks in short: `<0` starts the first, `0:text` adds to it, and `0>` stops it.
+fn blocks(events: Vec<StreamEvent>) -> String {
+    let short = |event: StreamEvent| {
+        let data: Value = serde_json::from_str(&event.data).unwrap();
+        let (index, more) = (&data["index"], data["delta"]["partial_json"].as_str());
+        match event.name?.strip_prefix("content_block_")? {
+            "start" => Some(format!("<{index}")),
+            "stop" => Some(format!("{index}>")),
+            _ => Some(format!("{index}:{}", more.unwrap_or("text"))),
+        }
     };
-    let by_index = [
-        (Some(0), Some("a"), "{"),
-        (Some(1), Some("b"), "["),
-        (Some(0), None, "}"),
-        (Some(1), None, "]"),
+    events.into_iter().filter_map(short).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn tool_fragments_are_joined_by_index_or_id_and_wait_only_for_an_unfinished_call() {
+    let interleaved = [
+        (Some(0), Some("a"), "{", "<0 0:{"),
+        (Some(1), Some("b"), "{", ""),
+        (Some(0), None, "}", "0:} 0> <1 1:{"),
+        (Some(1), None, "}", "1:}"),
     ];
-    let no_index =
-        [(None, Some("a"), "{"), (None, None, "}"), (None, Some("b"), "["), (None, Some("b"), "]")];
-    for fragments in [by_index, no_index] {
+    let no_index = [
+        (None, Some("a"), "{", "<0 0:{"),
+        (None, None, "}", "0:}"),
+        (None, Some("b"), "{", "0> <1 1:{"),
+        (None, Some("b"), "}", "1:}"),
+    ];
+    for fragments in [interleaved, no_index] {
         let mut relay = relay(OpenAi, Anthropic, false);
-        for (index, id, arguments) in fragments {
-            let sent = relay.accept(fragment(index, id, arguments)).unwrap();
-            assert!(
-                sent.last().unwrap().data.contains(&format!(r#""partial_json":"{arguments}""#))
-            );
+        for (index, id, arguments, expected) in fragments {
+            assert_eq!(blocks(relay.accept(fragment(index, id, arguments)).unwrap()), expected);
         }
         let calls: Vec<_> =
             relay.answer().tool_calls.iter().map(|call| (&*call.id, &*call.arguments)).collect();
-        assert_eq!(calls, [("a", "{}"), ("b", "[]")]);
+        assert_eq!(calls, [("a", "{}"), ("b", "{}")]);
     }
+}
+
+#[test]
+fn what_waits_behind_a_call_that_never_finishes_is_sent_at_the_end() {
+    let events = [
+        fragment(Some(0), Some("a"), "{"),
+        fragment(Some(1), Some("b"), "{"),
+        delta(json!({ "content": [{ "type": "text", "text": "Hm" }] })),
+        fragment(Some(1), None, "}"),
+    ];
+    let (sent, _) =
+        pass(relay(OpenAi, Anthropic, false), events.into_iter().chain(ending()).collect());
+    assert_eq!(blocks(sent), "<0 0:{ 0> <1 1:{ 1:} 1> <2 2:text 2>");
 }
 
 #[test]

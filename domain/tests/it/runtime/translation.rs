@@ -224,3 +224,81 @@ fn signed_thinking_survives_a_round_trip_through_an_openai_caller() {
         json!([{ "role": "assistant", "content": [thinking, plain("Yes.")] }])
     );
 }
+
+/// The marks on the two system blocks.
+fn system_marks(fields: Value) -> Value {
+    let sent =
+        sent(&format!("{CACHED}Rules.\n{MARK}\nToday."), Anthropic, Anthropic, fields).unwrap();
+    json!([sent["system"][0]["cache_control"], sent["system"][1]["cache_control"]])
+}
+
+#[test]
+fn our_cache_mark_is_never_a_fifth() {
+    let said = |content: Value| json!({ "messages": [{ "role": "user", "content": content }] });
+    let (ours, three) = (json!({ "type": "ephemeral" }), said(json!(vec![cached("a"); 3])));
+    assert_eq!(system_marks(three.clone()), json!([ours, null]));
+    let in_result = json!([{ "type": "tool_result", "content": vec![cached("a"); 4] }]);
+    for fourth in [
+        said(json!(vec![cached("a"); 4])),
+        said(in_result),
+        json!({ "tools": [{ "name": "look", "cache_control": ours }] }),
+        json!({ "cache_control": ours }),
+    ] {
+        assert_eq!(system_marks(merged(three.clone(), fourth)), json!([null, null]));
+    }
+    assert_eq!(
+        system_marks(merged(three, json!({ "system": [cached("a")] }))),
+        json!([null, ours])
+    );
+}
+
+#[test]
+fn no_cache_mark_of_five_minutes_is_put_ahead_of_one_of_an_hour() {
+    let hour = json!({ "type": "ephemeral", "ttl": "1h" });
+    let block = json!([{ "type": "text", "text": "a", "cache_control": hour }]);
+    assert_eq!(system_marks(json!({ "system": block })), json!([hour, hour]));
+    let in_message = json!({ "messages": [{ "role": "user", "content": block }] });
+    assert_eq!(system_marks(in_message), json!([hour, null]));
+    let in_tool = json!({ "tools": [{ "name": "look", "cache_control": hour }] });
+    assert_eq!(system_marks(in_tool), json!([{ "type": "ephemeral" }, null]));
+}
+
+#[test]
+fn a_formats_description_joins_its_schemas() {
+    for (own, expected) in [(json!({}), "Outer"), (json!({ "description": "Own" }), "Outer\n\nOwn")]
+    {
+        let named = json!({ "name": "n", "description": "Outer", "schema": own });
+        let fields = json!({ "response_format": { "type": "json_schema", "json_schema": named } });
+        let sent = sent(&format!("{CACHED}Rules."), OpenAi, Anthropic, fields).unwrap();
+        assert_eq!(sent["output_config"]["format"]["schema"]["description"], expected);
+    }
+}
+
+fn chat_answer(message: Value, finish: &str) -> Answer {
+    let body = json!({ "choices": [{ "message": message, "finish_reason": finish }] });
+    Answer::read(OpenAi, &body.to_string()).unwrap()
+}
+
+#[test]
+fn a_tool_call_that_the_limit_cut_ends_in_max_tokens() {
+    let call = json!({ "id": "a", "function": { "name": "look", "arguments": "{\"q\":" } });
+    let answer = chat_answer(json!({ "tool_calls": [call] }), "length");
+    let message = answer.write(Anthropic, Timestamp::from_micros(0)).unwrap();
+    assert_eq!(message["stop_reason"], "max_tokens");
+    assert_eq!(
+        message["content"],
+        json!([{ "type": "tool_use", "id": "a", "name": "look", "input": {} }])
+    );
+}
+
+#[test]
+fn text_and_reasoning_are_read_wherever_a_compatible_server_puts_them() {
+    for message in [
+        json!({ "content": [plain("Ye"), plain("s.")], "reasoning": "Hm." }),
+        json!({ "content": "Yes.", "reasoning": "Hm.", "reasoning_content": "Hm." }),
+        json!({ "content": [{ "type": "thinking", "thinking": [plain("Hm.")] }, plain("Yes.")] }),
+    ] {
+        let answer = chat_answer(message, "stop");
+        assert_eq!((&*answer.text, &*answer.reasoning), ("Yes.", "Hm."));
+    }
+}

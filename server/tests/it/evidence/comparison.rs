@@ -88,3 +88,26 @@ async fn a_comparison_covers_its_period_and_scope_and_pairs_only_what_has_a_deci
     assert_eq!(counts(&triage, "").await, [0, 0, 0]);
     triage.report("/compare", "base=v1&candidate=v9").await.json_of(404);
 }
+
+#[tokio::test]
+async fn a_pair_with_no_decision_on_a_side_is_not_comparable() {
+    let (app, triage) = compared().await;
+    app.provider.answer_with(async |call| match (call.last_message(), is_shadow(&call)) {
+        ("fenced", _) => completion("```json\n{\"action\": \"ALLOW\"}\n```"),
+        (_, true) => {
+            axum::response::IntoResponse::into_response(axum::http::StatusCode::BAD_GATEWAY)
+        }
+        (_, false) => completion(r#"{"action": "ALLOW"}"#),
+    });
+    for ticket in ["fenced", "the shadow fails"] {
+        ask(&triage, ticket, json!({})).await.json_of(200);
+    }
+    shadow_counts(&triage, 6).await;
+
+    let cases = &compare(&triage, "").await["cases"];
+    let counts =
+        json!({ "paired": 6, "changed": 1, "notComparable": 2, "changes": [{ "requests": 1 }] });
+    assert_fields(cases, counts);
+    let results = ["DIFFERS", "NOT_COMPARABLE", "NOT_COMPARABLE", "AGREES", "AGREES", "AGREES"];
+    assert_eq!(column(&cases["pairs"], "result"), results);
+}

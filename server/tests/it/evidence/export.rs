@@ -96,3 +96,14 @@ async fn two_nodes_extend_one_log_while_it_is_exported() {
     given.sort();
     assert_eq!(intact, given);
 }
+
+#[tokio::test]
+async fn a_misspelt_parameter_or_prompt_is_refused_and_not_passed_over() {
+    let (app, _) = live("evidence: { hashes-only: [triage, Triage] }").await;
+    for (route, status) in [("packages?user=gone", 400), ("export?promptKey=nosuch", 404)] {
+        app.admin.get(&format!("{EVIDENCE}/{route}")).await.json_of(status);
+    }
+    let status = get(&app, "status").await;
+    assert_eq!(items(&status["warnings"]).len(), 1);
+    assert_mentions(text(&status["warnings"][0]), &["hashes-only", "`Triage`"]);
+}

@@ -119,3 +119,21 @@ async fn a_report_that_is_not_stored_says_so() {
     app.database.execute("ALTER TABLE packages RENAME TO away").await;
     assert_problem(app.admin.post(EVIDENCE, report).await, 503, "EVIDENCE_UNAVAILABLE", &[]);
 }
+
+#[tokio::test]
+async fn usage_is_read_under_our_names_or_a_providers_and_refused_under_others() {
+    let (app, _) = live("").await;
+    let report = async |usage: Value| {
+        app.admin.post(EVIDENCE, merged(rendered(&app).await, json!({ "usage": usage }))).await
+    };
+    for usage in [
+        json!({ "inputTokens": 9, "outputTokens": 2 }),
+        json!({ "prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 11 }),
+        json!({ "input_tokens": 5, "cache_read_input_tokens": 4, "output_tokens": 2 }),
+    ] {
+        let sealed = view(&app, text(&report(usage).await.json_of(200)["packageId"])).await;
+        let counts = json!({ "inputTokens": 9, "outputTokens": 2 });
+        assert_fields(&sealed["package"]["outcome"]["usage"], counts);
+    }
+    assert_problem(report(json!({ "promptTokens": 9 })).await, 422, "INVALID_INPUT", &["usage"]);
+}

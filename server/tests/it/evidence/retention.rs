@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use domain::evidence::Standing::{DeletedByPolicy, Intact};
 use serde_json::{Value, json};
-use server::testing::{Reply, TestApp};
+use server::testing::{Reply, TestApp, completion};
+use tokio::sync::watch;
 
 use super::reports::rendered;
 use super::support::*;
@@ -63,6 +64,7 @@ async fn a_hold_keeps_present_and_future_packages_until_it_is_lifted() {
     ] {
         holds.push(post(&app, "holds", terms).await.json_of(201));
     }
+    assert_fields(&json!(holds), json!([1, 0, 0].map(|count| json!({ "packages": count }))));
     let of_key = seal(&other, json!({})).await;
     let of_user = seal(&triage, json!({ "userId": "u7", "tenantId": "acme" })).await;
     seal(&triage, json!({ "userId": "u7" })).await;
@@ -71,6 +73,7 @@ async fn a_hold_keeps_present_and_future_packages_until_it_is_lifted() {
     assert_eq!(after(&app, 100 * DAY).await, 2);
     assert_eq!(found(&app, "").await, [&*of_user, &of_key, &named]);
     assert_eq!(view(&app, &named).await["held"], true);
+    assert_fields(&get(&app, "holds").await["holds"], json!(vec![json!({ "packages": 1 }); 3]));
     for hold in holds {
         let lift = format!("holds/{}/lift", text(&hold["holdId"]));
         post(&app, &lift, json!({})).await.json_of(200);
@@ -88,6 +91,7 @@ async fn a_hold_or_an_erasure_that_names_nothing_is_refused() {
     let (app, _) = live("").await;
     post(&app, "holds", json!({ "userId": " " })).await.json_of(400);
     post(&app, "holds", json!({ "packageId": "PKG-0" })).await.json_of(404);
+    post(&app, "holds", json!({ "promptKey": "Triage" })).await.json_of(404);
     post(&app, "erasures", json!({ "userId": " " })).await.json_of(400);
     assert_eq!(get(&app, "acts").await["acts"], json!([]));
 }
@@ -123,4 +127,41 @@ async fn reporting_again_does_not_bring_an_erased_package_back() {
     assert_eq!(post(&app, "erasures", json!({ "userId": "7" })).await.json["erased"], 1);
     app.admin.post(EVIDENCE, report).await.json_of(200);
     assert_eq!(get(&app, "status").await["packages"], 0);
+}
+
+#[tokio::test]
+async fn an_erasure_also_takes_a_running_shadow_and_a_later_report_but_no_later_request() {
+    let (app, triage) = live("shadow: { sample-percent: 100 }").await;
+    let (late, held) = (rendered(&app).await, rendered(&app).await);
+    triage.add("v2").await;
+    triage.qualify("v2").await;
+    let (release, released) = watch::channel(false);
+    app.provider.answer_with(move |call| {
+        let mut released = released.clone();
+        async move {
+            drop(released.wait_for(|released| *released || !is_shadow(&call)).await);
+            completion("bug")
+        }
+    });
+    let fields =
+        json!({ "user": "7", "promptgate": { "variables": { "ticket": "my diagnosis" } } });
+    triage.chat(fields).await.json_of(200);
+
+    assert_eq!(post(&app, "erasures", json!({ "userId": "7" })).await.json["erased"], 1);
+    release.send(true).unwrap();
+    shadow_counts(&triage, 1).await;
+    assert_eq!(after(&app, 7 * DAY).await, 0);
+    let reported = app.admin.post(EVIDENCE, late).await.json_of(200);
+
+    let audit = Audit::of(&app, "").await.verified();
+    assert_eq!((audit.ids(Intact).len(), audit.ids(DeletedByPolicy).len()), (0, 3));
+    assert_eq!(audit.ids(DeletedByPolicy)[2], reported["packageId"]);
+    assert!(!audit.export.contains("my diagnosis"));
+
+    let afterwards = seal(&triage, json!({ "userId": "7" })).await;
+    post(&app, "holds", json!({ "userId": "7" })).await.json_of(201);
+    let kept = app.admin.post(EVIDENCE, held).await.json_of(200);
+    assert_eq!(found(&app, "stage=DECISION").await, [text(&kept["packageId"]), &afterwards]);
+    after(&app, 2 * DAY).await;
+    assert!(app.database.texts("SELECT user_mark FROM erasures").await.is_empty());
 }
