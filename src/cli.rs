@@ -7,9 +7,9 @@ use domain::release::Verdict;
 use server::settings::Sources;
 use server::workspace::Workspace;
 
-use crate::commands::{import, pull, replay, 
-    access, approval, bundle, evaluation, evidence, init, pins, prompt, push, release, rollback, rollout, serve,
-    shadow, status,
+use crate::commands::{
+    access, approval, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
+    release, replay, rollback, rollout, serve, shadow, status,
 };
 use crate::demo;
 use crate::failure::Result;

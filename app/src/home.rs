@@ -38,7 +38,7 @@ pub async fn show(page: Page) -> Response {
         let groups: [(&str, Vec<Item>); 4] = [
             ("Waiting for a second admin", services.awaiting_review().await?.iter().map(approval).collect()),
             ("Held or stopped rollouts", rollouts.iter().filter_map(|it| rollout(it, from)).collect()),
-            ("Failed inspections", inspected.versions.iter().filter_map(inspection).collect()),
+            ("Failed inspections", inspected.versions.iter().flat_map(inspections).flatten().collect()),
             ("Gaps in the evidence", evidence(&services.evidence_status().await?)),
         ];
         let is_new = services.prompt_keys().await?.is_empty();
@@ -62,8 +62,8 @@ pub async fn show(page: Page) -> Response {
             };
             view! {
                 <Heading title="Home" lead="What needs a person now." />
-                <div id="live" class="stack">{quiet} {groups.map(card)}</div>
                 <KeepFresh />
+                <div id="live" class="stack">{quiet} {groups.map(card)}</div>
             }
         }))
     })
@@ -84,15 +84,27 @@ fn line(Item { tone, label, subject, path, detail, since }: Item) -> impl IntoVi
 
 fn approval(waiting: &Waiting) -> Item {
     let (label, key, actor, reason) = match waiting {
-        Waiting::EmergencyStop(stop) => ("Emergency stop", &stop.prompt_key, &stop.actor, stop.reason.as_str()),
-        Waiting::Proposal(asked) => ("Request", &asked.prompt_key, &asked.actor, asked.reason.as_str()),
+        Waiting::EmergencyStop(stop) => {
+            ("Emergency stop", &stop.prompt_key, &stop.actor, stop.reason.as_str())
+        }
+        Waiting::Proposal(asked) => {
+            ("Request", &asked.prompt_key, &asked.actor, asked.reason.as_str())
+        }
     };
     let (subject, detail) = (format!("Review it for {key}"), format!("By {actor}: {reason}"));
-    Item { tone: Tone::Warning, label, subject, path: "/approvals".to_owned(), detail, since: Some(waiting.since()) }
+    Item {
+        tone: Tone::Warning,
+        label,
+        subject,
+        path: "/approvals".to_owned(),
+        detail,
+        since: Some(waiting.since()),
+    }
 }
 
 fn rollout(report: &RolloutReport, lately: Timestamp) -> Option<Item> {
-    let (rollout, ended_at) = (&report.rollout, report.rollout.ending.as_ref().map(|ending| ending.at));
+    let (rollout, ended_at) =
+        (&report.rollout, report.rollout.ending.as_ref().map(|ending| ending.at));
     let tone = match report.status {
         Status::Stopped if ended_at.is_none_or(|at| at >= lately) => Tone::Bad,
         Status::NeedsPerson => Tone::Warning,
@@ -109,22 +121,30 @@ fn rollout(report: &RolloutReport, lately: Timestamp) -> Option<Item> {
     })
 }
 
-fn inspection(version: &VersionVerdicts) -> Option<Item> {
-    let failed = version.verdicts.get(&Verdict::Fail).copied().filter(|count| *count > 0)?;
-    Some(Item {
-        tone: Tone::Bad,
-        label: "Failed",
-        subject: format!("{} {}", version.prompt_key, version.prompt_version),
-        path: links::failed_inspections(&version.prompt_key, &version.prompt_version),
-        detail: format!("{} of its {} packages of the last 24 hours.", counted(failed), counted(version.verdicts.values().sum())),
-        since: None,
+/// An inspection ends in an error where a package was altered, or lost its whole user message.
+fn inspections(version: &VersionVerdicts) -> [Option<Item>; 2] {
+    let (key, name, all) =
+        (&version.prompt_key, &version.prompt_version, version.verdicts.values().sum());
+    [(Verdict::Fail, "Failed"), (Verdict::Error, "Unreadable")].map(|(verdict, label)| {
+        let count = version.verdicts.get(&verdict).copied().filter(|count| *count > 0)?;
+        let detail =
+            format!("{} of its {} packages of the last 24 hours.", counted(count), counted(all));
+        let (subject, path) = (format!("{key} {name}"), links::inspected(key, name, verdict));
+        Some(Item { tone: Tone::Bad, label, subject, path, detail, since: None })
     })
 }
 
 fn evidence(status: &EvidenceStatus) -> Vec<Item> {
-    let gaps = format!("{} packages could not be sealed. The server's log says why.", counted(status.gaps));
+    let gaps = format!(
+        "{} packages could not be sealed. The server's log says why.",
+        counted(status.gaps)
+    );
     let faults = [
-        (!status.head_verifies, "Altered", "The stored log is not the one that was signed.".to_owned()),
+        (
+            !status.head_verifies,
+            "Altered",
+            "The stored log is not the one that was signed.".to_owned(),
+        ),
         (status.gaps > 0, "Gaps", gaps),
     ];
     let item = |(applies, label, detail): (bool, &'static str, String)| {

@@ -14,6 +14,8 @@ mod admin;
 #[cfg(feature = "ssr")]
 mod assets;
 #[cfg(feature = "ssr")]
+mod authoring;
+#[cfg(feature = "ssr")]
 mod bundle;
 #[cfg(feature = "ssr")]
 mod comparison;
@@ -24,6 +26,8 @@ mod evaluation;
 #[cfg(feature = "ssr")]
 mod evidence;
 #[cfg(feature = "ssr")]
+mod home;
+#[cfg(feature = "ssr")]
 mod inspection;
 #[cfg(feature = "ssr")]
 mod links;
@@ -33,6 +37,8 @@ mod page;
 mod prompt;
 #[cfg(feature = "ssr")]
 mod release;
+#[cfg(feature = "ssr")]
+mod rollout;
 #[cfg(feature = "ssr")]
 mod routes;
 #[cfg(feature = "ssr")]

@@ -1,5 +1,6 @@
 //! The console's addresses, without the base path. [`href`] and `Page::redirect` add that.
 
+use domain::inspection::Verdict;
 use domain::{PromptKey, Scope, Version};
 use leptos::prelude::use_context;
 use serde::Serialize;
@@ -7,6 +8,7 @@ use server::evidence::ExportQuery;
 use server::release::VersionQuery;
 use server::settings::BasePath;
 
+pub const HOME: &str = "/home";
 pub const CUSTODY: &str = "/evidence/custody";
 pub const WEBHOOKS: &str = "/admin/webhooks";
 
@@ -24,12 +26,20 @@ pub fn with_query(path: &str, query: impl Serialize) -> String {
 }
 
 pub fn release(scope: &Scope, key: &PromptKey, version: &Version) -> String {
+    of_release("/releases/detail", scope, key, version)
+}
+
+pub fn stop(scope: &Scope, key: &PromptKey, version: &Version) -> String {
+    of_release("/releases/stop", scope, key, version)
+}
+
+fn of_release(path: &str, scope: &Scope, key: &PromptKey, version: &Version) -> String {
     let release = VersionQuery {
         registry_scope: scope.clone(),
         prompt_key: key.clone(),
         prompt_version: version.clone(),
     };
-    with_query("/releases/detail", release)
+    with_query(path, release)
 }
 
 pub fn compare(key: &PromptKey, base: &Version, candidate: &Version) -> String {
@@ -39,12 +49,34 @@ pub fn compare(key: &PromptKey, base: &Version, candidate: &Version) -> String {
     )
 }
 
+pub fn prompt(key: &PromptKey) -> String {
+    with_query("/prompts/detail", [("promptKey", key)])
+}
+
+pub fn draft(id: &str) -> String {
+    format!("/drafts/{id}")
+}
+
+/// `field` is `draftId` or `promptVersion`.
+pub fn playground(key: &PromptKey, field: &str, value: &str) -> String {
+    with_query("/playground", [("promptKey", key.as_str()), (field, value)])
+}
+
+pub fn inspected(key: &str, version: &str, verdict: Verdict) -> String {
+    let query = [("promptKey", key), ("promptVersion", version), ("verdict", &verdict.to_string())];
+    with_query("/inspector/packages", query)
+}
+
 pub fn history(key: &PromptKey) -> String {
     with_query("/history", [("promptKey", key)])
 }
 
 pub fn evaluation(id: &str) -> String {
     format!("/evaluations/{id}")
+}
+
+pub fn rollout(id: domain::ShortHash) -> String {
+    format!("/rollouts/{id}")
 }
 
 pub fn package(id: &str) -> String {

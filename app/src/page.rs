@@ -18,12 +18,15 @@ use server::{Error, Services};
 
 use crate::assets;
 use crate::components::{Heading, Notice, Tone};
-use crate::islands::WaitingCount;
-use crate::links::{href, with_query};
+use crate::islands::{LocalTimes, WaitingCount};
+use crate::links::{HOME, href, with_query};
 
 const SECTIONS: &[(&str, &str)] = &[
+    (HOME, "Home"),
     ("/releases", "Releases"),
+    ("/rollouts", "Rollouts"),
     ("/prompts", "Prompts"),
+    ("/evaluations", "Evaluations"),
     ("/evidence", "Evidence"),
     ("/inspector", "Inspector"),
     ("/approvals", "Approvals"),
@@ -51,7 +54,7 @@ impl FromRequestParts<Services> for Page {
         let mut page = Self::new(services, request);
         if page.viewer.is_some() {
             // If this fails, so does the page's own query, which reports it.
-            page.waiting = services.awaiting_review().await.map_or(0, |stops| stops.len());
+            page.waiting = services.awaiting_review().await.map_or(0, |queue| queue.len());
         }
         Ok(page)
     }
@@ -116,13 +119,10 @@ impl Page {
         title: &str,
         content: impl FnOnce() -> V,
     ) -> Response {
-        let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
-        let (html, nonce) = owner.with(|| {
+        let (html, nonce) = self.in_context(|| {
             provide_nonce();
-            provide_context(self.services.settings.base_path.clone());
             (self.document(title, content().into_any()).to_html(), use_nonce())
         });
-        owner.unset();
         let nonce = nonce.map(|nonce| nonce.to_string()).unwrap_or_default();
         let policy = format!(
             "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \
@@ -131,6 +131,21 @@ impl Page {
         let headers =
             [(CONTENT_SECURITY_POLICY, policy), (REFERRER_POLICY, "same-origin".to_owned())];
         (self.status, headers, Html(html)).into_response()
+    }
+
+    /// A part of a page, for an island to put in its place. It can hold no island itself.
+    pub fn fragment<V: IntoView + 'static>(&self, content: impl FnOnce() -> V) -> String {
+        self.in_context(|| content().into_any().to_html())
+    }
+
+    fn in_context<T>(&self, draw: impl FnOnce() -> T) -> T {
+        let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
+        let drawn = owner.with(|| {
+            provide_context(self.services.settings.base_path.clone());
+            draw()
+        });
+        owner.unset();
+        drawn
     }
 
     fn document(&self, title: &str, content: AnyView) -> impl IntoView + use<> {
@@ -149,13 +164,14 @@ impl Page {
                     <link rel="stylesheet" href=asset("console.css") />
                     {signed_in.then(|| view! { <HydrationScripts options islands=true root=href("") /> })}
                 </head>
-                <body data-base=href("")>
+                <body data-base=href("") class:signed-in=signed_in>
                     <a class="skip" href="#content">"Skip to the content"</a>
                     <header class="top">
-                        <a class="brand" href=href("/releases")><img src=asset("icon.svg") alt="" />"promptgate"</a>
+                        <a class="brand" href=href(HOME)><img src=asset("icon.svg") alt="" />"promptgate"</a>
                         {self.viewer.as_deref().map(|viewer| self.navigation(viewer))}
                     </header>
                     <main id="content">{signed_in.then(|| self.standing_notices())} {content}</main>
+                    {signed_in.then(|| view! { <LocalTimes /> })}
                 </body>
             </html>
         }
@@ -163,7 +179,9 @@ impl Page {
 
     fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
         let link = |(path, name): (&'static str, &'static str)| {
-            let current = self.path.starts_with(path).then_some("page");
+            let is_writing = ["/drafts", "/playground"].iter().any(|it| self.path.starts_with(it));
+            let here = if is_writing { "/prompts" } else { &self.path };
+            let current = here.starts_with(path).then_some("page");
             let initial = self.waiting;
             let count = (path == "/approvals").then(|| view! { <WaitingCount initial /> });
             view! { <a href=href(path) aria-current=current>{name} {count}</a> }

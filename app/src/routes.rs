@@ -9,23 +9,29 @@ use server::http::{Access, Routes};
 use crate::assets::{self, Islands};
 use crate::islands::CountWaiting;
 use crate::page::{Page, refuse};
-use crate::{access, admin, comparison, evaluation, evidence, inspection, prompt, release, webhook};
+use crate::{
+    access, admin, authoring, comparison, evaluation, evidence, home, inspection, links, prompt,
+    release, rollout, webhook,
+};
 
 /// Every page, form, asset and server function, each with who may call it.
 pub fn routes(services: &Services, islands: Islands) -> Routes {
     assets::install(islands);
     let pages = Routes::new(services, refuse)
-        .get("/", Read, async |page: Page| page.redirect("/releases"))
+        .get("/", Read, async |page: Page| page.redirect(links::HOME))
+        .get(links::HOME, Read, home::show)
         .get("/assets/{build}/{name}", Access::Public, assets::serve);
     let features = [
         access::add,
         admin::add,
+        authoring::add,
         comparison::add,
         evaluation::add,
         evidence::add,
         inspection::add,
         prompt::add,
         release::add,
+        rollout::add,
         webhook::add,
     ];
     let pages = features.iter().fold(pages, |routes, add| add(routes));

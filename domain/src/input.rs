@@ -60,6 +60,10 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
+pub fn to_yaml(value: &impl serde::Serialize) -> Result<String, InputError> {
+    serde_saphyr::to_string(value).map_err(InputError::new)
+}
+
 pub fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
     // Strict, or a schema's `enum: [yes, no]` would turn into booleans.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
@@ -147,6 +151,9 @@ pub fn from_json_lines<T: DeserializeOwned>(text: &str) -> Result<Vec<(usize, T)
             "this is a JSON array; JSON Lines has one object on each line, \
              with no brackets around them and no commas between them",
         )),
+        other if other.starts_with(['#', '/', '`']) => {
+            Err(InputError::new("JSON Lines has no comments or code fences; remove this line"))
+        }
         _ => from_json(line),
     };
     (1..)

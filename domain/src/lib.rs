@@ -4,6 +4,7 @@
 //! clock or a source of randomness. Callers pass the time and any random bytes in.
 
 pub mod access;
+pub mod authoring;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;

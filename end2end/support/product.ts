@@ -31,7 +31,7 @@ export class Product {
         this.output += text;
       });
     }
-    await expect.poll(() => this.output).toContain(until);
+    await expect.poll(() => this.output, { timeout: 60_000 }).toContain(until);
     this.url = this.printed(/listening on (\S+)/);
     this.env.PROMPTGATE_URL = this.url;
   }

@@ -42,6 +42,8 @@ test("a wrong answer is replayed on a candidate, made a case, and pulled", async
   await expect(page.getByRole("status")).toContainText("Added as case 31");
 
   expect(demo.bash(`${IN_DEMO} promptgate push`).output).toContain("promptgate pull");
-  const pulled = demo.run(`${IN_DEMO} promptgate pull; promptgate push; tail -n1 prompts/suites/triage.jsonl`);
+  const pulled = demo.run(
+    `${IN_DEMO} promptgate pull; promptgate push; tail -n1 prompts/suites/triage.jsonl`,
+  );
   expect(pulled).toContain('<b>May</b>?"},"expect":{"equals":"billing"}');
 });

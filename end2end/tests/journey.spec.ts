@@ -108,6 +108,10 @@ for (const [name, javaScriptEnabled, proxied] of [
       await press(page, "Approve");
       await section(page, "Home");
       await expect(page.getByText("Nothing needs you")).toBeVisible();
+
+      const pulled = product.run(`export PROMPTGATE_TOKEN=$(promptgate token create --user second --scope admin)
+        promptgate pull; promptgate freeze support/분류 v2 -m "Know refunds"`);
+      expect(pulled).toContain("v2 was frozen already");
       stopProxy();
     });
   });

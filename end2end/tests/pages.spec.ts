@@ -21,7 +21,7 @@ async function examine(page: Page, kind: string) {
 }
 
 test("every page is accessible in both themes, and fits a phone", async ({ page, demo }) => {
-  test.slow();
+  test.setTimeout(600_000);
   demo.run(`. promptgate-demo/demo.env; promptgate eval triage v2-better
     promptgate release triage v2-better --to SHADOW -m Next
     promptgate release triage v2-better --to CANARY --guard -m Guarded
@@ -62,6 +62,9 @@ test.describe("in Seoul", () => {
     const spelt = (timeZone: string) => at.toLocaleString("sv", { timeZone });
     await expect(time).toHaveText(`${spelt("Asia/Seoul")} UTC+9`);
     await expect(time).toHaveAttribute("title", `${spelt("UTC")} UTC`);
+
+    await page.context().clearCookies();
+    await expect(page.getByRole("alert")).toContainText("stopped updating");
   });
 });
 

@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod admin;
+pub mod authoring;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;

@@ -21,6 +21,9 @@ pub struct Pull {
     /// Leave out the bundles, which a publish token may not read
     #[arg(long)]
     suites_only: bool,
+    /// Also rewrite each prompts/KEY.md as its newest version. Without this, only a missing one is written
+    #[arg(long, conflicts_with = "suites_only")]
+    overwrite_prompts: bool,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +52,11 @@ impl Pull {
         let (mut files, edits) = (Vec::new(), workspace.pulled_edits()?);
         for key in keys {
             if !self.suites_only {
-                files.extend(pull_bundles(&client, &workspace, &frozen, &key).await?);
+                let bundles = pull_bundles(&client, &workspace, &frozen, &key).await?;
+                if self.overwrite_prompts || !bundles.is_empty() {
+                    files.extend(write_prompt(&workspace, &key, self.overwrite_prompts)?);
+                }
+                files.extend(bundles);
             }
             let query = ChangesQuery { pulled: edits.get(&key).cloned(), prompt_key: key.clone() };
             let changes: SuiteChanges = client.get("/suite-changes", &query).await?.value;
@@ -104,4 +111,25 @@ async fn pull_bundles(
         }
     }
     Ok(files)
+}
+
+/// The editable file may hold work of its own, so it is replaced only on request.
+fn write_prompt(
+    workspace: &Workspace,
+    key: &PromptKey,
+    overwrite: bool,
+) -> Result<Option<PulledFile>> {
+    let (file, frozen) = (format!("prompts/{key}.md"), workspace.frozen()?);
+    let Some(newest) = frozen.latest(key).and_then(|latest| latest.bundle()) else {
+        return Ok(None);
+    };
+    let version = newest.version();
+    if workspace.has(&file) && !overwrite {
+        output::warning(format_args!(
+            "{file} stays as it is; --overwrite-prompts makes it {version}"
+        ));
+        return Ok(None);
+    }
+    workspace.write(&file, &newest.prompt_file()?)?;
+    Ok(Some(PulledFile { file, change: format!("written from {version}; run `promptgate pin`") }))
 }

@@ -99,7 +99,7 @@ async fn links_assets_redirects_and_cookies_follow_the_base_path() {
         .anonymous
         .post_form("/login", &[("username", "admin"), ("password", server::testing::PASSWORD)])
         .await;
-    assert_eq!(login.header("location"), Some("/tools/prompts/releases"));
+    assert_eq!(login.header("location"), Some("/tools/prompts/home"));
     assert!(login.header("set-cookie").unwrap().contains("Path=/tools/prompts"));
 
     let browser = browser(&app, "admin").await;
@@ -127,8 +127,8 @@ async fn links_assets_redirects_and_cookies_follow_the_base_path() {
 async fn the_prompts_page_shows_pins_at_once_and_usage_as_it_comes() {
     let app = console("prices: { mock/m: { input: 1000, output: 2000 } }").await;
     let browser = browser(&app, "admin").await;
-    let page = async || browser.get("/prompts").await.text;
-    assert!(page().await.contains("No prompts yet"));
+    let page = async || browser.get(&format!("/prompts/detail?{V1}")).await.text;
+    assert!(browser.get("/prompts").await.text.contains("No prompts yet"));
 
     push_v1(&app, KEY).await;
     let (unused, pin) = (page().await, Digest::of("Sort tickets.").short().to_string());
@@ -145,7 +145,7 @@ async fn the_prompts_page_shows_pins_at_once_and_usage_as_it_comes() {
     for text in ["bootstrap-extra:1", "<dd>11", "<dd>0.0%", "gateway"] {
         assert!(used.contains(text), "{text} is missing from {used}");
     }
-    assert_eq!(browser.get("/prompts?promptKey=nope").await.status, 404);
+    assert_eq!(browser.get("/prompts/detail?promptKey=nope").await.status, 404);
 }
 
 #[tokio::test]

@@ -29,7 +29,11 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
         (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes") => APPLICATIONS,
         (_, _, "/metrics") => READING_TOKENS,
         (_, _, path) if path.starts_with("/v1/") => APPLICATIONS,
-        ("POST", Some("/push" | "/evaluations" | "/evaluations/{id}/cancel" | "/evaluations/import"), _) => PUBLISHERS,
+        (
+            "POST",
+            Some("/push" | "/evaluations" | "/evaluations/{id}/cancel" | "/evaluations/import"),
+            _,
+        ) => PUBLISHERS,
         ("GET", Some(path), _)
             if path.starts_with("/evaluations") || path.starts_with("/suite") =>
         {

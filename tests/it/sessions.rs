@@ -79,10 +79,10 @@ async fn signing_in_leads_back_to_the_wanted_page_and_never_off_the_site() {
 
     let ways = [
         ("%2Fhistory%3FpromptKey%3Da", "/history?promptKey=a"),
-        ("//x.example", "/releases"),
-        ("/%5Cx.example", "/releases"),
-        ("https://x.example", "/releases"),
-        ("/%09/x.example", "/releases"),
+        ("//x.example", "/home"),
+        ("/%5Cx.example", "/home"),
+        ("https://x.example", "/home"),
+        ("/%09/x.example", "/home"),
     ];
     for (next, location) in ways {
         let reply = app

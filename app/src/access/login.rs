@@ -26,7 +26,7 @@ impl Destination {
                 && !path.starts_with("//")
                 && path.bytes().all(|b| b.is_ascii_graphic() && b != b'\\')
         };
-        self.next.as_deref().filter(is_local).unwrap_or("/releases")
+        self.next.as_deref().filter(is_local).unwrap_or(crate::links::HOME)
     }
 }
 

@@ -38,9 +38,9 @@ pub async fn submit(
         page.services.check_setup_code(&link.code).await?;
         let Form(typed) = typed?;
         match create(&page, &link, &typed).await {
-            Ok(user) => {
-                sign_in(&page.services, &session, &user).await.map(|()| page.redirect("/releases"))
-            }
+            Ok(user) => sign_in(&page.services, &session, &user)
+                .await
+                .map(|()| page.redirect(crate::links::HOME)),
             Err(error) => Ok(form(
                 &page.with_status(error.status),
                 &link,

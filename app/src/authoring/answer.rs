@@ -22,7 +22,13 @@ pub fn html(page: &Page, asked: Result<(Arc<Bundle>, PromptInput)>) -> BoxStream
     let piece = move |said: Result<Said>| match said {
         Ok(Said::Text(text)) => html_escape::encode_text(&text).into_owned(),
         Ok(Said::Done { latency_ms, usage }) => {
-            let tokens = usage.map(|it| format!(", {} tokens in, {} out", grouped(it.input_tokens), grouped(it.output_tokens)));
+            let tokens = usage.map(|it| {
+                format!(
+                    ", {} tokens in, {} out",
+                    grouped(it.input_tokens),
+                    grouped(it.output_tokens)
+                )
+            });
             let figures = format!("{} ms{}", grouped(latency_ms), tokens.unwrap_or_default());
             "</p>".to_owned() + &page.fragment(|| view! { <small class="muted">{figures}</small> })
         }

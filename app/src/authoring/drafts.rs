@@ -29,7 +29,9 @@ pub async fn start(page: Page, Caller(by): Caller, form: Result<Form<Typed>>) ->
             let prompt_key = typed::field("Key", form.prompt_key.trim())?;
             let parent = typed::optional("Version", &form.parent)?;
             if parent.is_none() && page.services.prompt_keys().await?.contains(&prompt_key) {
-                return Err(Error::invalid(format!("{prompt_key} exists; open it, and edit a version")));
+                return Err(Error::invalid(format!(
+                    "{prompt_key} exists; open it, and edit a version"
+                )));
             }
             page.services.start_draft(&by, NewDraft { prompt_key, parent }, None).await
         };
@@ -37,7 +39,8 @@ pub async fn start(page: Page, Caller(by): Caller, form: Result<Form<Typed>>) ->
             Ok(draft) => Ok(page.redirect(&links::draft(&draft.draft_id))),
             Err(error) => {
                 let refused = Some((Notice::from(&error), form.prompt_key));
-                prompt::show_list(&page.with_status(error.status), Default::default(), refused).await
+                prompt::show_list(&page.with_status(error.status), Default::default(), refused)
+                    .await
             }
         }
     })

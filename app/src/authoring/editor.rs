@@ -62,7 +62,12 @@ pub async fn show(page: Page, id: Result<Path<String>>) -> Response {
 }
 
 /// Saves, and answers with the preview alone.
-pub async fn preview(page: Page, Caller(by): Caller, id: Result<Path<String>>, typed: Result<Form<Typed>>) -> Response {
+pub async fn preview(
+    page: Page,
+    Caller(by): Caller,
+    id: Result<Path<String>>,
+    typed: Result<Form<Typed>>,
+) -> Response {
     let checked = async {
         let draft = page.services.save_draft(&by, &id?.0, typed?.0.edit()?).await?;
         page.services.check_draft(&draft).await
@@ -74,20 +79,34 @@ pub async fn preview(page: Page, Caller(by): Caller, id: Result<Path<String>>, t
     .into_response()
 }
 
-pub async fn submit(page: Page, Caller(by): Caller, id: Result<Path<String>>, typed: Result<Form<Typed>>) -> Response {
+pub async fn submit(
+    page: Page,
+    Caller(by): Caller,
+    id: Result<Path<String>>,
+    typed: Result<Form<Typed>>,
+) -> Response {
     page.attempt(async {
         let (Path(id), Form(typed), services) = (id?, typed?, &page.services);
         let saved = match typed.then.as_str() {
             "fork" => {
-                let (prompt_key, parent) = (field("Key", &typed.prompt_key)?, optional("Version", &typed.parent)?);
-                services.start_draft(&by, NewDraft { prompt_key, parent }, Some(typed.edit()?)).await
+                let (prompt_key, parent) =
+                    (field("Key", &typed.prompt_key)?, optional("Version", &typed.parent)?);
+                services
+                    .start_draft(&by, NewDraft { prompt_key, parent }, Some(typed.edit()?))
+                    .await
             }
             _ => services.save_draft(&by, &id, typed.edit()?).await,
         };
         let draft = match saved {
             Ok(draft) => draft,
-            Err(error) => return editor(&page.with_status(error.status), id, typed, Err(error), None).await,
+            Err(error) => {
+                return editor(&page.with_status(error.status), id, typed, Err(error), None).await;
+            }
         };
+        // A redirect would empty the fields that are not part of the draft.
+        if typed.then == "save" && !typed.message.is_empty() {
+            return editor(&page, id, typed, Ok(draft), None).await;
+        }
         match go_on(&page, &by, &draft, &typed).await {
             Ok(next) => Ok(page.redirect(&next)),
             Err(error) => {
@@ -103,11 +122,18 @@ pub async fn submit(page: Page, Caller(by): Caller, id: Result<Path<String>>, ty
 async fn go_on(page: &Page, by: &Principal, draft: &Draft, typed: &Typed) -> Result<String> {
     let (id, key, revision) = (&draft.draft_id, &draft.prompt_key, draft.last.revision);
     match typed.then.as_str() {
-        "try" => Ok(links::playground(key, "draftId", id)),
+        "try" => match page.services.check_draft(draft).await?.error {
+            Some(_) => Err(Error::invalid("mend the draft before you try it")),
+            None => Ok(links::playground(key, "draftId", id)),
+        },
         "discard" => page.services.discard_draft(id, revision).await.map(|_| "/prompts".to_owned()),
-        "freeze" => {
-            let (version, message) = (field("Version name", typed.version.trim())?, field("What changed", &typed.message)?);
-            let manifest = page.services.freeze_draft(by, id, Freeze { revision, version, message }).await?;
+        then if then == "freeze" || (then == "enter" && !typed.message.is_empty()) => {
+            let (version, message) = (
+                field("Version name", typed.version.trim())?,
+                field("What changed", &typed.message)?,
+            );
+            let manifest =
+                page.services.freeze_draft(by, id, Freeze { revision, version, message }).await?;
             Ok(links::release(&Scope::global(), key, &manifest.bundle_version))
         }
         _ => Ok(links::draft(id)),
@@ -151,6 +177,8 @@ async fn editor(
         view! {
             <form id="editor" class="stack" method="post" action=path autocomplete="off">
                 {hidden.map(|(name, value)| view! { <input type="hidden" name=name value=value /> })}
+                // Enter presses a form's first button.
+                <button name="then" value="enter" hidden />
                 <Heading title lead>{buttons}</Heading>
                 {notice.map(Notice::view)}
                 <div class="halves">

@@ -22,7 +22,8 @@ pub struct Typed(BTreeMap<String, String>);
 
 impl Typed {
     pub fn of(input: PromptInput) -> Self {
-        let spelt = input.variables.iter().map(|(name, it)| (format!("{PREFIX}{name}"), spell_value(it)));
+        let spelt =
+            input.variables.iter().map(|(name, it)| (format!("{PREFIX}{name}"), spell_value(it)));
         let mut fields: BTreeMap<String, String> = spelt.collect();
         // A case leaves out what is as usual.
         let mut rest = json!(Case::new(input, Expectation::default()));
@@ -30,7 +31,10 @@ impl Typed {
             rest.retain(|name, _| !["variables", "expect", "family"].contains(&name.as_str()));
             std::mem::take(rest)
         });
-        fields.extend(rest.filter(|rest| !rest.is_empty()).map(|rest| ("rest".to_owned(), format!("{:#}", json!(rest)))));
+        fields.extend(
+            rest.filter(|rest| !rest.is_empty())
+                .map(|rest| ("rest".to_owned(), format!("{:#}", json!(rest)))),
+        );
         Self(fields)
     }
 
@@ -41,10 +45,16 @@ impl Typed {
     /// A field that was left empty gives no variable.
     pub fn case(&self, expect: Expectation) -> Result<Case> {
         let given = self.0.iter().filter(|(_, text)| !text.is_empty());
-        let variables = given.filter_map(|(name, text)| Some((name.strip_prefix(PREFIX)?.to_owned(), read_value(text))));
+        let variables = given.filter_map(|(name, text)| {
+            Some((name.strip_prefix(PREFIX)?.to_owned(), read_value(text)))
+        });
         let in_field = |error: domain::InputError| error.in_file("Other input");
-        let mut fields = from_yaml::<Option<Object>>(self.get("rest")).map_err(in_field)?.unwrap_or_default();
-        fields.extend([("variables".to_owned(), variables.collect()), ("expect".to_owned(), json!(expect))]);
+        let mut fields =
+            from_yaml::<Option<Object>>(self.get("rest")).map_err(in_field)?.unwrap_or_default();
+        fields.extend([
+            ("variables".to_owned(), variables.collect()),
+            ("expect".to_owned(), json!(expect)),
+        ]);
         Ok(from_fields(serde_json::Value::from(fields)).map_err(in_field)?)
     }
 
@@ -58,13 +68,18 @@ pub fn InputFields(variables: Vec<Variable>, typed: Typed) -> impl IntoView {
     let given = typed.0.keys().filter_map(|name| name.strip_prefix(PREFIX));
     let mut names: BTreeMap<String, bool> = given.map(|name| (name.to_owned(), false)).collect();
     variables.into_iter().for_each(|it| *names.entry(it.name).or_default() |= it.required);
-    let none = names.is_empty().then(|| view! { <p class="muted">"This prompt has no variables."</p> });
+    let none =
+        names.is_empty().then(|| view! { <p class="muted">"This prompt has no variables."</p> });
     let field = |(name, required): (String, bool)| {
-        let (label, name) = (if required { name.clone() } else { format!("{name} (optional)") }, format!("{PREFIX}{name}"));
+        let (label, name) = (
+            if required { name.clone() } else { format!("{name} (optional)") },
+            format!("{PREFIX}{name}"),
+        );
         let text = typed.get(&name).to_owned();
         view! { <Field label><TextArea name text rows=2 /></Field> }
     };
-    let (fields, rest) = (names.into_iter().map(field).collect_view(), typed.get("rest").to_owned());
+    let (fields, rest) =
+        (names.into_iter().map(field).collect_view(), typed.get("rest").to_owned());
     let has_rest = !rest.is_empty();
     view! {
         {none}

@@ -7,7 +7,7 @@ use domain::access::Principal;
 use domain::bundle::Bundle;
 use domain::evaluation::{Case, Expectation};
 use domain::input::{blank_as_none, from_fields};
-use domain::runtime::PromptInput;
+use domain::runtime::{PromptInput, prepare};
 use domain::text::excerpt;
 use futures::StreamExt as _;
 use leptos::prelude::*;
@@ -37,7 +37,12 @@ pub struct Source {
     package: Option<String>,
 }
 
-pub async fn show(page: Page, Caller(by): Caller, asked: Result<Query<Candidate>>, source: Result<Query<Source>>) -> Response {
+pub async fn show(
+    page: Page,
+    Caller(by): Caller,
+    asked: Result<Query<Candidate>>,
+    source: Result<Query<Source>>,
+) -> Response {
     page.attempt(async {
         let (Query(asked), Query(source)) = (asked?, source?);
         match load(&page, &by, &asked, source).await {
@@ -51,7 +56,12 @@ pub async fn show(page: Page, Caller(by): Caller, asked: Result<Query<Candidate>
     .await
 }
 
-async fn load(page: &Page, by: &Principal, asked: &Candidate, source: Source) -> Result<PromptInput> {
+async fn load(
+    page: &Page,
+    by: &Principal,
+    asked: &Candidate,
+    source: Source,
+) -> Result<PromptInput> {
     if let Some(id) = source.package {
         let content = page.services.package(by, id.trim()).await?.package.content;
         let content = content.ok_or_else(|| Error::invalid("this package keeps hashes only"))?;
@@ -62,20 +72,36 @@ async fn load(page: &Page, by: &Principal, asked: &Candidate, source: Source) ->
         return found.ok_or_else(|| Error::invalid(format!("the suite has no case {number}")));
     }
     let Some(id) = &asked.draft_id else { return Ok(PromptInput::default()) };
-    Ok(PromptInput { variables: page.services.draft(id).await?.last.sample()?, ..Default::default() })
+    Ok(PromptInput {
+        variables: page.services.draft(id).await?.last.sample()?,
+        ..Default::default()
+    })
 }
 
 /// None for a prompt that is only a draft so far.
 async fn cases(page: &Page, asked: &Candidate) -> Vec<Case> {
-    page.services.suite(&asked.prompt_key).await.ok().and_then(|suite| suite.cases).unwrap_or_default()
+    page.services
+        .suite(&asked.prompt_key)
+        .await
+        .ok()
+        .and_then(|suite| suite.cases)
+        .unwrap_or_default()
 }
 
-async fn trial(page: &Page, asked: &Candidate, typed: &Typed) -> Result<(Arc<Bundle>, PromptInput)> {
+async fn trial(
+    page: &Page,
+    asked: &Candidate,
+    typed: &Typed,
+) -> Result<(Arc<Bundle>, PromptInput)> {
     Ok((page.services.candidate(asked).await?, typed.input()?))
 }
 
 /// One side's answer, as it comes.
-pub async fn stream(page: Page, asked: Result<Query<Candidate>>, typed: Result<Form<Typed>>) -> Response {
+pub async fn stream(
+    page: Page,
+    asked: Result<Query<Candidate>>,
+    typed: Result<Form<Typed>>,
+) -> Response {
     let trial = async { trial(&page, &asked?.0, &typed?.0).await }.await;
     let body = Body::from_stream(answer::html(&page, trial).map(Ok::<_, Infallible>));
     // Without this header, nginx holds the pieces back.
@@ -83,12 +109,20 @@ pub async fn stream(page: Page, asked: Result<Query<Candidate>>, typed: Result<F
 }
 
 /// Saves the input as a case or, without JavaScript, runs both sides.
-pub async fn submit(page: Page, Caller(by): Caller, asked: Result<Query<Candidate>>, typed: Result<Form<Typed>>) -> Response {
+pub async fn submit(
+    page: Page,
+    Caller(by): Caller,
+    asked: Result<Query<Candidate>>,
+    typed: Result<Form<Typed>>,
+) -> Response {
     page.attempt(async {
         let (Query(asked), Form(typed)) = (asked?, typed?);
         if typed.get("then") == "case" {
             let (page, notice) = match save_case(&page, &by, &asked, &typed).await {
-                Ok(count) => (page.clone(), Notice::new(Tone::Good, format!("Saved as case {count} of the suite."))),
+                Ok(count) => (
+                    page.clone(),
+                    Notice::new(Tone::Good, format!("Saved as case {count} of the suite.")),
+                ),
                 Err(error) => (page.with_status(error.status), Notice::from(&error)),
             };
             return playground(&page, asked, typed, Some(notice), Default::default()).await;
@@ -103,8 +137,11 @@ pub async fn submit(page: Page, Caller(by): Caller, asked: Result<Query<Candidat
 }
 
 async fn save_case(page: &Page, by: &Principal, asked: &Candidate, typed: &Typed) -> Result<usize> {
+    let (bundle, input) = trial(page, asked, typed).await?;
+    prepare(&bundle, &input, &page.services.settings.limits)?;
     let expected = Some(typed.get("expected").trim().to_owned()).filter(|text| !text.is_empty());
-    let expected = expected.ok_or_else(|| Error::invalid("Expected answer: say what a good answer is"))?;
+    let expected =
+        expected.ok_or_else(|| Error::invalid("Expected answer: say what a good answer is"))?;
     let expect = match typed.get("check") {
         "contains" => Expectation { contains: Some(expected), ..Expectation::default() },
         "regex" => Expectation { regex: Some(expected), ..Expectation::default() },
@@ -117,14 +154,23 @@ async fn save_case(page: &Page, by: &Principal, asked: &Candidate, typed: &Typed
 async fn sides(page: &Page, asked: &Candidate) -> Result<Vec<(String, Candidate, Arc<Bundle>)>> {
     let bundle = page.services.candidate(asked).await?;
     let live = page.services.candidate(&asked.live()).await.ok();
-    let is_live = asked.draft_id.is_none() && live.as_ref().is_some_and(|it| it.version() == bundle.version());
+    let is_live = asked.draft_id.is_none()
+        && live.as_ref().is_some_and(|it| it.version() == bundle.version());
     let live = live.map(|bundle| (format!("Live {}", bundle.version()), asked.live(), bundle));
-    let name = if asked.draft_id.is_some() { "Draft".to_owned() } else { bundle.version().to_string() };
+    let name =
+        if asked.draft_id.is_some() { "Draft".to_owned() } else { bundle.version().to_string() };
     Ok((!is_live).then(|| (name, asked.clone(), bundle)).into_iter().chain(live).collect())
 }
 
-async fn playground(page: &Page, asked: Candidate, typed: Typed, notice: Option<Notice>, answers: Vec<String>) -> Result<Response> {
-    let (sides, cases, may_act) = (sides(page, &asked).await?, cases(page, &asked).await, page.may_act());
+async fn playground(
+    page: &Page,
+    asked: Candidate,
+    typed: Typed,
+    notice: Option<Notice>,
+    answers: Vec<String>,
+) -> Result<Response> {
+    let (sides, cases, may_act) =
+        (sides(page, &asked).await?, cases(page, &asked).await, page.may_act());
     let title = format!("Playground for {}", asked.prompt_key);
     Ok(page.render(&title.clone(), move || {
         let back = match &asked.draft_id {
@@ -149,6 +195,8 @@ async fn playground(page: &Page, asked: Candidate, typed: Typed, notice: Option<
             {notice.map(Notice::view)}
             <Sources asked cases />
             <form id="trial" class="stack" method="post" action=action>
+                // Enter presses a form's first button, and only the expected answer takes Enter.
+                <button name="then" value="case" hidden />
                 <Card title="Input">
                     <InputFields variables typed />
                     <div class="row">
@@ -171,13 +219,15 @@ fn Sources(asked: Candidate, cases: Vec<Case>) -> impl IntoView {
         ("draftId", asked.draft_id),
         ("promptVersion", asked.prompt_version.map(|version| version.to_string())),
     ];
-    let hidden = hidden.map(|(name, value)| value.map(|value| view! { <input type="hidden" name=name value=value /> }));
+    let hidden = hidden.map(|(name, value)| {
+        value.map(|value| view! { <input type="hidden" name=name value=value /> })
+    });
     let option = |(number, case): (usize, &Case)| view! { <option value=number>{format!("{number}. {}", excerpt(&case.gist(), 70))}</option> };
     let options = (1..).zip(cases.iter().take(CASES_OFFERED)).map(option).collect_view();
     view! {
         <form class="card search" method="get" action=href(PATH)>
             {hidden}
-            <Field label="A case of the suite"><select name="case"><option value="">"None"</option>{options}</select></Field>
+            <Field label="A case of the suite"><select name="case"><option value="">"Choose one"</option>{options}</select></Field>
             <Field label="Or a sealed package"><input name="package" placeholder="PKG-…" /></Field>
             <div class="row"><button>"Load its input"</button></div>
         </form>

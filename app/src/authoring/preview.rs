@@ -16,7 +16,8 @@ pub fn Preview(check: DraftCheck) -> impl IntoView {
         Notice::new(tone, place + &error.message).view()
     };
     // An error with no place is no slip, but something that is still to be written.
-    let error = check.error.map(|it| notice(if it.file.is_some() { Tone::Bad } else { Tone::Warning }, it));
+    let error =
+        check.error.map(|it| notice(if it.file.is_some() { Tone::Bad } else { Tone::Warning }, it));
     let warnings = check.warnings.into_iter().map(|it| notice(Tone::Warning, it)).collect_view();
     view! { {error} {warnings} {check.outlook.map(|outlook| view! { <Assembled outlook /> })} }
 }
@@ -34,7 +35,11 @@ pub fn Unsaved(error: server::Error) -> impl IntoView {
 #[component]
 fn Assembled(outlook: Outlook) -> impl IntoView {
     let variable = |Variable { name, required }: Variable| {
-        let (tone, text) = if required { (Tone::Info, name) } else { (Tone::Neutral, format!("{name} (optional)")) };
+        let (tone, text) = if required {
+            (Tone::Info, name)
+        } else {
+            (Tone::Neutral, format!("{name} (optional)"))
+        };
         view! { <Badge tone text /> " " }
     };
     let variables = match outlook.variables.is_empty() {
@@ -59,7 +64,8 @@ fn Assembled(outlook: Outlook) -> impl IntoView {
 }
 
 fn parts(rendered: Rendered) -> (AnyView, AnyView) {
-    let Rendered { cached, system, user, input_tokens, max_input_tokens, fragments, losses } = rendered;
+    let Rendered { cached, system, user, input_tokens, max_input_tokens, fragments, losses } =
+        rendered;
     let limit = max_input_tokens.map(|limit| format!(" of {}", grouped(limit as u64)));
     let tokens = format!("About {}{}", grouped(input_tokens as u64), limit.unwrap_or_default());
     let fragments = if fragments.is_empty() { "None".to_owned() } else { fragments.join(", ") };
@@ -73,6 +79,8 @@ fn parts(rendered: Rendered) -> (AnyView, AnyView) {
     let system = has_system.then(|| {
         view! { <article class="turn"><h3>"System"</h3>{passage(cached)} {boundary} {passage(system)}</article> }
     });
-    let user = passage(user).map(|text| view! { <article class="turn" data-role="user"><h3>"User"</h3>{text}</article> });
+    let user = passage(user).map(
+        |text| view! { <article class="turn" data-role="user"><h3>"User"</h3>{text}</article> },
+    );
     (facts.into_any(), view! { {system} {user} }.into_any())
 }

@@ -107,9 +107,9 @@ fn Answer(attempt: Attempt) -> impl IntoView {
 fn Text(text: String) -> impl IntoView {
     let start = excerpt(&text, SHOWN_CHARS);
     if start == text {
-        return view! { <div class="said">{text}</div> }.into_any();
+        return view! { <div class="case-text">{text}</div> }.into_any();
     }
     let whole = excerpt(&text, FOLDED_CHARS);
-    view! { <details class="said"><summary><span>{start}</span></summary>{whole}</details> }
+    view! { <details class="case-text"><summary><span>{start}</span></summary>{whole}</details> }
         .into_any()
 }

@@ -1,13 +1,13 @@
 //! What is known about a package besides its text.
 
 use domain::evidence::{Agreement, Fact as Logged, Package, Provenance, Stage};
-use domain::prompt::{Ruling, RulingResult};
+use domain::prompt::Ruling;
 use leptos::prelude::*;
 use server::evidence::{LoggedAct, PackageRow};
 
-use super::labels::{AgreementBadge, Caveats, Decision, StageBadge};
+use super::labels::{AgreementBadge, Caveats, Decision, StageBadge, ruling_words};
 use crate::components::numbers::{FigureList, UNKNOWN, grouped};
-use crate::components::{Badge, Card, Fact, Hash, StateBadge, Time, Tone};
+use crate::components::{Badge, Card, Fact, Hash, StateBadge, Time};
 use crate::links::{self, href, with_query};
 
 const READS_SHOWN: usize = 10;
@@ -72,12 +72,7 @@ pub fn RequestCard(package: Package) -> impl IntoView {
 
 #[component]
 fn MinimumAction(ruling: Ruling) -> impl IntoView {
-    let (tone, text) = match ruling.result {
-        RulingResult::Met => (Tone::Good, "Met"),
-        RulingResult::MetOnRetry => (Tone::Warning, "Met on the retry"),
-        RulingResult::Fallback => (Tone::Warning, "The fallback was given"),
-        RulingResult::MinimumActionViolation => (Tone::Bad, "Not met"),
-    };
+    let (tone, text) = ruling_words(ruling.result);
     view! {
         <Fact name="Minimum action">
             {ruling.floor} " " <Badge tone text /> <br />

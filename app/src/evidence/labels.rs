@@ -1,4 +1,5 @@
 use domain::evidence::{Agreement, Provenance, Stage};
+use domain::prompt::RulingResult;
 use leptos::prelude::*;
 
 use crate::components::{Badge, Tone};
@@ -42,4 +43,13 @@ pub fn Caveats(
         error.map(|code| (Tone::Bad, code)),
     ];
     caveats.into_iter().flatten().map(|(tone, text)| view! { <Badge tone text /> }).collect_view()
+}
+
+pub fn ruling_words(result: RulingResult) -> (Tone, &'static str) {
+    match result {
+        RulingResult::Met => (Tone::Good, "Met"),
+        RulingResult::MetOnRetry => (Tone::Warning, "Met on the retry"),
+        RulingResult::Fallback => (Tone::Warning, "The fallback was given"),
+        RulingResult::MinimumActionViolation => (Tone::Bad, "Not met"),
+    }
 }

@@ -15,7 +15,7 @@ mod proof;
 use domain::access::Permission::{Administer, Read};
 use server::http::Routes;
 
-pub use labels::{AgreementBadge, Decision, StageBadge};
+pub use labels::{AgreementBadge, Decision, StageBadge, ruling_words};
 pub use package::show_with as show_package;
 
 pub fn add(routes: Routes) -> Routes {

@@ -11,7 +11,7 @@ use server::inspection::{CheckCounts, Overview, Period, Trend};
 
 use super::filter::{Filter, PromptField};
 use super::labels::{check_name, wording};
-use super::tables::{Count, TopEntries, TopResources, Versions};
+use super::tables::{Count, MinimumActions, TopEntries, TopResources, Versions};
 use crate::components::numbers::{counted, grouped};
 use crate::components::{
     Card, Empty, Heading, LineChart, Notice, PeriodFields, PostForm, Prose, Series, Time, Tone,
@@ -118,6 +118,7 @@ fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
             <TopEntries entries filter=of_entries />
             <TopResources resources filter=of_resources />
         </div>
+        <MinimumActions rulings=overview.minimum_actions filter=filter.clone() />
         <Versions versions filter />
         <Card title="Packages by check"><div class="panels checks">{panels}</div></Card>
     }

@@ -1,5 +1,6 @@
 use domain::PromptKey;
 use domain::inspection::{Check, Outcome, Verdict};
+use domain::prompt::RulingResult::{Fallback, Met, MetOnRetry, MinimumActionViolation};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use server::Result;
@@ -33,6 +34,8 @@ pub struct Filter {
     pub entry: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub resource: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub minimum_action: String,
     pub page: Option<usize>,
 }
 
@@ -48,6 +51,7 @@ impl Filter {
             outcome: optional("Outcome", &self.outcome)?,
             entry: optional("Entry", &self.entry)?,
             resource: optional("Resource", &self.resource)?,
+            minimum_action: optional("Minimum action", &self.minimum_action)?,
             page: self.page,
             ..InspectionQuery::default()
         })
@@ -77,6 +81,7 @@ pub fn PromptField(keys: Vec<PromptKey>, chosen: String) -> impl IntoView {
 #[component]
 pub fn FilterForm(filter: Filter, keys: Vec<PromptKey>) -> impl IntoView {
     let clear = (filter != Filter::default()).then(|| view! { <a href=href(LIST)>"Clear"</a> });
+    let rulings = names([Met, MinimumActionViolation, MetOnRetry, Fallback]);
     let outcomes = names([Outcome::Mismatch, Outcome::Unverifiable, Outcome::Matched]);
     view! {
         <form class="card search" role="search" method="get" action=href(LIST)>
@@ -93,6 +98,9 @@ pub fn FilterForm(filter: Filter, keys: Vec<PromptKey>) -> impl IntoView {
             </Field>
             <Field label="Entry"><input name="entry" value=filter.entry /></Field>
             <Field label="Resource"><input name="resource" value=filter.resource /></Field>
+            <Field label="Minimum action">
+                <Choice name="minimumAction" options=rulings chosen=filter.minimum_action blank="Any" />
+            </Field>
             <PeriodFields from=filter.from to=filter.to />
             <div class="row"><button class="primary">"Search"</button> {clear}</div>
         </form>

@@ -1,6 +1,9 @@
 //! The dashboard's tables. Each figure in them leads to its packages.
 
+use std::collections::BTreeMap;
+
 use domain::inspection::{Outcome, Verdict};
+use domain::prompt::RulingResult;
 use leptos::prelude::*;
 use server::inspection::{TopEntry, TopResource, VersionVerdicts};
 
@@ -8,6 +11,7 @@ use super::filter::Filter;
 use super::labels::wording;
 use crate::components::numbers::counted;
 use crate::components::{Card, Table};
+use crate::evidence::ruling_words;
 use crate::links::href;
 
 #[component]
@@ -74,4 +78,15 @@ pub fn Versions(versions: Vec<VersionVerdicts>, filter: Filter) -> impl IntoView
     let columns =
         &["Version", "Passed", "Failed", "Incomplete", "Nothing found", "Error", "Not inspected"];
     view! { <Card title="Versions"><Table columns cards=true>{rows}</Table></Card> }
+}
+
+#[component]
+pub fn MinimumActions(rulings: BTreeMap<RulingResult, i64>, filter: Filter) -> impl IntoView {
+    let figure = |(result, packages): (RulingResult, i64)| {
+        let list = filter.list(|it| it.minimum_action = result.to_string());
+        view! { <div><dt>{ruling_words(result).1}</dt><dd><Count packages list /></dd></div> }
+    };
+    let any = !rulings.is_empty();
+    let figures = rulings.into_iter().map(figure).collect_view();
+    any.then(|| view! { <Card title="Answers that had a minimum action"><dl class="figures">{figures}</dl></Card> })
 }

@@ -5,8 +5,8 @@ use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast as _, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Element, FormData, Headers, HtmlFormElement, ReadableStreamDefaultReader, RequestInit, Response,
-    UrlSearchParams,
+    Element, FormData, Headers, HtmlFormElement, ReadableStreamDefaultReader, RequestInit,
+    Response, UrlSearchParams,
 };
 
 const OFFLINE: &str = "<p class=\"notice bad\" role=\"alert\">The server did not answer, or you \
@@ -31,7 +31,8 @@ pub async fn post_into(form: &str, url: &str, target: &str) {
 }
 
 async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<(), JsValue> {
-    let fields = UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())?;
+    let fields =
+        UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())?;
     let (init, headers) = (RequestInit::new(), Headers::new()?);
     // A background request does not keep a session alive, but typing should.
     headers.set("x-by-person", "1")?;
@@ -39,7 +40,8 @@ async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<(
     init.set_headers(&headers);
     init.set_body(&fields);
     let body = fetch(url, &init).await?.body().ok_or(JsValue::NULL)?;
-    let (reader, mut html) = (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    let (reader, mut html) =
+        (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
     loop {
         let chunk = Reflect::get(&JsFuture::from(reader.read()).await?, &"value".into())?;
         let Some(bytes) = chunk.dyn_ref::<Uint8Array>() else { return Ok(()) };

@@ -13,8 +13,14 @@ const INTERVAL: Duration = Duration::from_secs(5);
 #[island]
 pub fn KeepFresh() -> impl IntoView {
     let shown = StoredValue::new(String::new());
-    let tick = move || leptos::task::spawn_local(async move { drop(refresh(shown).await) });
+    let (stale, set_stale) = signal(false);
+    let tick = move || {
+        leptos::task::spawn_local(async move { set_stale.set(refresh(shown).await.is_err()) })
+    };
     Effect::new(move || set_interval(tick, INTERVAL));
+    let warning =
+        "This page has stopped updating: you were signed out, or the server does not answer.";
+    move || stale.get().then(|| view! { <p class="notice bad" role="alert">{warning}</p> })
 }
 
 async fn refresh(shown: StoredValue<String>) -> Result<(), JsValue> {

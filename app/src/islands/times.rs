@@ -19,7 +19,8 @@ pub fn localize() {
         };
         let (year, month, day) = (at.get_full_year(), at.get_month() + 1, at.get_date());
         let (hour, minute, second) = (at.get_hours(), at.get_minutes(), at.get_seconds());
-        let text = format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02} UTC{zone}");
+        let text =
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02} UTC{zone}");
         time.set_text_content(Some(&text));
     }
 }

@@ -41,11 +41,14 @@ pub async fn show_with(
     let versions = services.usage(&UsageQuery { prompt_key: Some(key.clone()) }).await?;
     let (drafts, suite) = (services.drafts(Some(&key)).await?, services.suite(&key).await?);
 
-    let mut variables: Object = suite.cases.iter().flatten().next().map(|it| it.variables.clone()).unwrap_or_default();
+    let mut variables: Object =
+        suite.cases.iter().flatten().next().map(|it| it.variables.clone()).unwrap_or_default();
     let live = versions.iter().find(|row| row.state == State::Active).or(versions.first());
     if let Some(row) = live {
         let registered = services.bundle(&key, &row.prompt_version).await?;
-        for variable in registered.bundle().iter().flat_map(|it| it.variables()).filter(|it| it.required) {
+        for variable in
+            registered.bundle().iter().flat_map(|it| it.variables()).filter(|it| it.required)
+        {
             variables.entry(variable.name).or_insert("…".into());
         }
     }
@@ -53,7 +56,8 @@ pub async fn show_with(
     Ok(page.render(key.clone().as_str(), move || {
         let (title, history) = (key.to_string(), href(&links::history(&key)));
         let board = href(&with_query("/releases", [("q", &key)]));
-        let versions = versions.into_iter().map(|row| view! { <VersionUsage row may_act /> }).collect_view();
+        let versions =
+            versions.into_iter().map(|row| view! { <VersionUsage row may_act /> }).collect_view();
         view! {
             <Heading title>
                 <a class="button" href=board>"On the board"</a>
@@ -73,9 +77,12 @@ pub async fn show_with(
 /// Where the settings say that the server is, or else where this browser found it.
 fn address(page: &Page, headers: &HeaderMap) -> String {
     let settings = &page.services.settings;
-    let is_plain = |host: &&str| host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c));
+    let is_plain =
+        |host: &&str| host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c));
     match headers.get(HOST).and_then(|host| host.to_str().ok()).filter(is_plain) {
-        Some(host) if settings.public_url.is_none() => format!("http://{host}{}", settings.base_path.as_str()),
+        Some(host) if settings.public_url.is_none() => {
+            format!("http://{host}{}", settings.base_path.as_str())
+        }
         _ => settings.console_url(settings.listen),
     }
 }

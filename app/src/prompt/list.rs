@@ -14,14 +14,19 @@ use crate::page::Page;
 
 const PATH: &str = "/prompts";
 const LEAD: &str = "Write a prompt, try it, and see what each version has used.";
-const FIRST_STEPS: &str = "Give one a key above and start writing, or `promptgate push` a workspace.";
+const FIRST_STEPS: &str =
+    "Give one a key above and start writing, or `promptgate push` a workspace.";
 
 pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
     page.attempt(async { show_list(&page, search?.0, None).await }).await
 }
 
 /// `refused` says why no draft was started, with the key that was typed for it.
-pub async fn show_list(page: &Page, search: KeySearch, refused: Option<(Notice, String)>) -> Result<Response> {
+pub async fn show_list(
+    page: &Page,
+    search: KeySearch,
+    refused: Option<(Notice, String)>,
+) -> Result<Response> {
     let (keys, has_more) = search.select(page.services.prompt_keys().await?);
     let mut prompts = Vec::new();
     for key in keys {

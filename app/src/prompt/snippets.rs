@@ -47,9 +47,12 @@ pub fn Snippets(url: String, key: PromptKey, variables: Object) -> impl IntoView
 
 fn python(value: &Value) -> String {
     match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(python).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(python).collect::<Vec<_>>().join(", "))
+        }
         Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, value)| format!("{}: {}", json!(name), python(value)));
+            let fields =
+                fields.iter().map(|(name, value)| format!("{}: {}", json!(name), python(value)));
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         }
         Value::String(_) => value.to_string(),

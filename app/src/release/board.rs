@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::response::Response;
+use domain::inspection::Verdict;
 use domain::release::{BoardRow, State};
 use domain::{Scope, Version};
 use leptos::prelude::*;
@@ -58,11 +59,11 @@ pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
                     <Field label="Scope"><Choice name="registryScope" options chosen blank="All scopes" /></Field>
                     <div class="row"><button>"Show"</button></div>
                 </form>
+                <KeepFresh />
                 <div id="live" class="stack">
                     <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
                     {cards.collect_view()} {empty} {pager}
                 </div>
-                <KeepFresh />
             }
         }))
     })
@@ -71,7 +72,12 @@ pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
 
 /// One key in one scope.
 #[component]
-fn Releases(mut rows: Vec<BoardRow>, health: BTreeMap<Version, Health>, configured: Option<String>, may_act: bool) -> impl IntoView {
+fn Releases(
+    mut rows: Vec<BoardRow>,
+    health: BTreeMap<Version, Health>,
+    configured: Option<String>,
+    may_act: bool,
+) -> impl IntoView {
     let BoardRow { prompt_key: key, registry_scope: scope, archived, .. } = rows[0].clone();
     let title = if scope.is_global() { key.to_string() } else { format!("{key} in {scope}") };
     let has_active = rows.iter().any(|row| row.state == State::Active);
@@ -83,12 +89,20 @@ fn Releases(mut rows: Vec<BoardRow>, health: BTreeMap<Version, Health>, configur
             .then(|| (Tone::Neutral, "Follows PLATFORM_GLOBAL".to_owned())),
     ];
     let order = [State::Active, State::Canary, State::Shadow, State::Available, State::Deprecated];
-    rows.sort_by_key(|row| order.iter().position(|state| *state == row.state).unwrap_or(order.len()));
-    let in_state = |state: State| rows.iter().find(|row| row.state == state);
-    let stop = in_state(State::Canary).or(in_state(State::Active)).filter(|_| may_act && !archived).map(|row| {
-        let link = href(&links::stop(&scope, &key, &row.bundle_version));
-        view! { <a class="button danger" href=link>"Emergency stop"</a> }
+    rows.sort_by_key(|row| {
+        order.iter().position(|state| *state == row.state).unwrap_or(order.len())
     });
+    let in_state = |state: State| rows.iter().find(|row| row.state == state);
+    // A first version has nothing to go back to.
+    let has_past =
+        rows.iter().filter(|row| row.decision.is_some()).count() > 1 || !scope.is_global();
+    let stop = in_state(State::Canary)
+        .or(in_state(State::Active))
+        .filter(|_| may_act && has_past && !archived)
+        .map(|row| {
+            let link = href(&links::stop(&scope, &key, &row.bundle_version));
+            view! { <a class="button danger" href=link>"Emergency stop"</a> }
+        });
     let aside = view! {
         {flags.map(|flag| flag.map(|(tone, text)| view! { <Badge tone text /> }))}
         <a href=href(&links::prompt(&key))>"Edit and try"</a>
@@ -114,7 +128,7 @@ fn HealthCell(health: Health, inspections: String) -> impl IntoView {
         failed => format!("{} of calls failed", percent(failed as f64 / health.calls as f64)),
     });
     let findings = (health.failed_inspections > 0).then(|| {
-        let text = format!("{} failed inspection", counted(health.failed_inspections));
+        let text = format!("Inspector: {} failed", counted(health.failed_inspections));
         view! { <small><a href=href(&inspections) title="In the last 24 hours">{text}</a></small> }
     });
     let unknown = (errors.is_none() && findings.is_none()).then_some(UNKNOWN);
@@ -144,8 +158,10 @@ fn Release(row: BoardRow, health: Health, has_canary: bool) -> impl IntoView {
         (State::Shadow, _) => "Copies only".to_owned(),
         _ => UNKNOWN.to_owned(),
     };
-    let served = (health.requests > 0).then(|| view! { <small class="muted">{grouped(health.requests)} " so far"</small> });
-    let inspections = links::failed_inspections(row.prompt_key.as_str(), row.bundle_version.as_str());
+    let served = (health.requests > 0)
+        .then(|| view! { <small class="muted">{grouped(health.requests)} " so far"</small> });
+    let inspections =
+        links::inspected(row.prompt_key.as_str(), row.bundle_version.as_str(), Verdict::Fail);
     view! {
         <tr>
             <th scope="row">

@@ -58,7 +58,9 @@ pub async fn show(page: Page, asked: Result<Query<VersionQuery>>) -> Response {
 fn changes(detail: &ReleaseDetail, to: &str) -> Vec<String> {
     let (row, from) = (&detail.bundle, &detail.bundle.bundle_version);
     let traffic = match &row.canary {
-        Some(canary) if row.state == State::Canary => format!("The canary's traffic ({canary}) goes back to {to}, which stays ACTIVE."),
+        Some(canary) if row.state == State::Canary => {
+            format!("The canary's traffic ({canary}) goes back to {to}, which stays ACTIVE.")
+        }
         _ => format!("{to} becomes ACTIVE again, and gets the traffic of {from}."),
     };
     let reach = match row.registry_scope == Scope::global() {

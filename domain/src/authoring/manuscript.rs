@@ -80,7 +80,8 @@ impl Manuscript {
         };
         let front_matter = self.front_matter()?;
         // The empty front matter keeps a `---` in the text from being taken for one.
-        let file = PromptFile::parse(&format!("---\n---\n{body}"), &library.limits).map_err(locate)?;
+        let file =
+            PromptFile::parse(&format!("---\n---\n{body}"), &library.limits).map_err(locate)?;
         let file = PromptFile { front_matter, ..file };
         let draft = Draft { key: key.clone(), file, attachments: Default::default() };
         let bundle = draft.freeze(library, note).map_err(locate)?;
@@ -95,7 +96,8 @@ impl Manuscript {
             (Field::Sections, "", &self.sections),
         ];
         let (mut body, mut starts) = (String::new(), Vec::new());
-        for (field, header, text) in parts.into_iter().filter(|(.., text)| !text.trim().is_empty()) {
+        for (field, header, text) in parts.into_iter().filter(|(.., text)| !text.trim().is_empty())
+        {
             body += header;
             starts.push((field, body.matches('\n').count() + 3));
             body.extend([as_authored(text).trim_end_matches('\n'), "\n"]);
@@ -111,7 +113,10 @@ impl Manuscript {
         let rest: FrontMatter = read(Field::Settings, &self.settings)?.unwrap_or_default();
         let fault = if rest.named_files().next().is_some() {
             Some("there are no files here, so write what a file would hold in its place")
-        } else if rest.model.is_some() || rest.output_schema.is_some() || !rest.parameters.is_empty() {
+        } else if rest.model.is_some()
+            || rest.output_schema.is_some()
+            || !rest.parameters.is_empty()
+        {
             Some("the model, the parameters and the output schema have fields of their own")
         } else {
             None
@@ -121,7 +126,10 @@ impl Manuscript {
         }
         let model = Some(self.model.trim().to_owned()).filter(|model| !model.is_empty());
         Ok(FrontMatter {
-            model: model.map(ModelName::try_from).transpose().map_err(|e| e.in_file(Field::Model))?,
+            model: model
+                .map(ModelName::try_from)
+                .transpose()
+                .map_err(|e| e.in_file(Field::Model))?,
             parameters: read(Field::Parameters, &self.parameters)?.unwrap_or_default(),
             output_schema: read(Field::Schema, &self.schema)?.map(InlineOrFile::Inline),
             ..rest

@@ -44,7 +44,8 @@ impl Bundle {
     /// Those that any of its sections, its dictionary or its rules read.
     pub fn variables(&self) -> Vec<Variable> {
         let system = self.system.iter().flat_map(SystemTemplate::templates);
-        let mut all: BTreeMap<&String, bool> = self.checked.variables.iter().map(|it| (it, false)).collect();
+        let mut all: BTreeMap<&String, bool> =
+            self.checked.variables.iter().map(|it| (it, false)).collect();
         for template in system.chain(self.sections.values()) {
             template.variables().iter().for_each(|name| _ = all.entry(name).or_default());
             all.extend(template.required_variables().map(|name| (name, true)));

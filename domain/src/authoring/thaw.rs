@@ -17,15 +17,20 @@ impl Bundle {
     }
 
     pub fn manuscript(&self) -> Result<Manuscript, InputError> {
-        let mut sections = self.part(ElementId::B3)["sections"].as_object().cloned().unwrap_or_default();
+        let mut sections =
+            self.part(ElementId::B3)["sections"].as_object().cloned().unwrap_or_default();
         // The order is hashed, so USER gets its own field only where it comes first.
         let user_leads = sections.keys().next().is_some_and(|name| name == USER);
         let user = user_leads.then(|| sections.shift_remove(USER)).flatten().unwrap_or_default();
-        let section = |(name, lines)| format!("=== {} ===\n{}\n", str::to_uppercase(name), joined(lines));
+        let section =
+            |(name, lines)| format!("=== {} ===\n{}\n", str::to_uppercase(name), joined(lines));
         Ok(Manuscript {
             system: joined(&self.part(ElementId::B1)["system"]),
             user: joined(&user),
-            sections: sections.iter().map(|(name, lines)| section((name.as_str(), lines))).collect(),
+            sections: sections
+                .iter()
+                .map(|(name, lines)| section((name.as_str(), lines)))
+                .collect(),
             model: self.model().model.iter().map(ToString::to_string).collect(),
             parameters: yaml(self.model().parameters.clone().into())?,
             schema: yaml(json!(self.schema()))?,
@@ -48,8 +53,9 @@ impl Bundle {
         let (manifest, system) = (self.manifest(), self.part(ElementId::B1));
         let (output, model) = (self.part(ElementId::B4), self.model().model.as_ref());
         let unless = |value: Value, usual: Value| if value == usual { Value::Null } else { value };
-        let is_unversioned =
-            manifest.element(ElementId::B10).is_some_and(|it| it.state == ElementState::Unversioned);
+        let is_unversioned = manifest
+            .element(ElementId::B10)
+            .is_some_and(|it| it.state == ElementState::Unversioned);
         let own_vocabulary = manifest.vocabulary_version.as_deref();
         let others = |all: &[String], own: Option<&str>| {
             json!(all.iter().filter(|name| Some(name.as_str()) != own).collect::<Vec<_>>())

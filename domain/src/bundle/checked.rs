@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::content::{ChecksPart, VerifierPart};
 use super::{Bundle, Content, Draft, ElementId, Library, Manifest};
 use crate::prompt::{Dictionary, Facts, Floor, InlineOrFile, MinimumActions, ReasonCodes, Schema};
+use crate::text::quoted_list;
 use crate::{InputError, Object};
 
 #[derive(Debug)]
@@ -32,7 +33,7 @@ impl Checked {
 
         minimum_actions.iter().try_for_each(|rules| rules.check(schema))?;
         match (&dictionary, &checks) {
-            (Some(dictionary), Some(checks)) => checks.reason_codes.check(dictionary)?,
+            (Some(dictionary), Some(checks)) => checks.reason_codes.check(dictionary, schema)?,
             (None, _) if checks.is_some() || verifier.is_some() => {
                 return Err(InputError::new("`reason-codes` and `verifier` need a `dictionary`"));
             }
@@ -92,7 +93,8 @@ impl Draft {
             content.put(ElementId::B5, &rules.map_err(self.blame(&front.minimum_actions))?)?;
         }
         if let Some(reason_codes) = self.resolve(front.reason_codes.as_ref())? {
-            let cited = dictionary.iter().try_for_each(|dictionary| reason_codes.check(dictionary));
+            let cited =
+                dictionary.iter().try_for_each(|dictionary| reason_codes.check(dictionary, schema));
             cited.map_err(self.blame(&front.reason_codes))?;
             content.put(ElementId::B6, &ChecksPart { reason_codes })?;
         }
@@ -100,6 +102,20 @@ impl Draft {
             content.put(ElementId::B9, &VerifierPart { name })?;
         }
         Ok(dictionary.is_some_and(|dictionary| dictionary.has_second_pass()))
+    }
+
+    /// A rule may read what the prompt does not show, but more often that is a slip.
+    pub(super) fn rule_warning(&self) -> Option<InputError> {
+        let front = &self.file.front_matter;
+        let dictionary = self.resolve(front.dictionary.as_ref()).ok()??;
+        let (rules, drawn) =
+            (self.resolve(front.minimum_actions.as_ref()).ok()??, dictionary.variables());
+        let is_strange =
+            |name: &&String| !drawn.contains(*name) && !dictionary.facts.contains_key(*name);
+        let names = quoted_list(rules.variables().filter(is_strange));
+        let message =
+            format!("a rule reads {names}, which is no variable or fact of the dictionary");
+        (!names.is_empty()).then(|| self.blame(&front.minimum_actions)(InputError::new(message)))
     }
 
     /// Traces a fault to the file that holds the part, if it has one.

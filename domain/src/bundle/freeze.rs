@@ -75,6 +75,7 @@ impl Draft {
     /// What is probably a mistake, but does not stop a freeze.
     pub fn warnings(&self, library: &Library) -> Vec<InputError> {
         let all = self.file.warnings.iter().cloned().chain(self.cache_warning(library));
+        let all = all.chain(self.rule_warning());
         let syntax = self.file.front_matter.syntax.unwrap_or(library.syntax);
         let missed = |section| Axes::missed_by(section, syntax, library.axes.as_ref());
         let all = all.chain(self.file.sections.values().flat_map(missed));

@@ -39,7 +39,7 @@ impl Bundle {
         Ok(file)
     }
 
-    pub(super) fn golden_input_lines(&self) -> String {
+    pub(crate) fn golden_input_lines(&self) -> String {
         let renders =
             from_json_lines::<GoldenRender>(self.content().get(GOLDEN_FILE).unwrap_or_default());
         renders

@@ -123,6 +123,9 @@ fn case(columns: &[String], row: &StringRecord) -> Result<Case, InputError> {
             "{found} cells under {wanted} columns; quote a cell that holds the separator"
         )));
     }
+    if row.len() == 1 && row[0].trim() == "```" {
+        return Err(InputError::new("this is a Markdown code fence; remove the line"));
+    }
     let mut case = Case::new(Default::default(), Expectation::default());
     for (name, cell) in columns.iter().zip(row.iter().map(str::trim).chain(std::iter::repeat(""))) {
         match name.as_str() {

@@ -4,10 +4,10 @@
 
 use serde_json::Value;
 
-use crate::Object;
 use crate::prompt::{
-    Dictionary, Entry, Facts, Gap, List, Missing, REASON_CHARS, UNKNOWN_FIELD, UnknownKind,
+    Dictionary, Entry, Facts, Gap, List, Missing, Order, REASON_CHARS, UNKNOWN_FIELD, UnknownKind,
 };
+use crate::{Object, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Expected {
@@ -80,18 +80,38 @@ fn items_of(
     items: &[Value],
     variables: &Object,
 ) -> Option<Vec<String>> {
-    let rank = |item: &Value| list.order.iter().map(|by| by.rank(item, variables)).collect();
-    let mut ranked: Vec<(Vec<Option<i64>>, &Value)> = items.iter().map(|i| (rank(i), i)).collect();
-    ranked.sort_by(|(one, _), (other, _)| other.cmp(one));
+    let mut ordered: Vec<&Value> = items.iter().collect();
+    // Stable sorts, from the last rule to the first.
+    for by in list.order.iter().rev() {
+        let mut keyed = Vec::new();
+        for item in ordered {
+            keyed.push((weight(by, &item[&by.field], variables)?, item));
+        }
+        keyed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        ordered = keyed.into_iter().map(|(_, item)| item).collect();
+    }
 
     let mut values = Vec::new();
-    for (_, item) in ranked.into_iter().take(list.cap.get()) {
+    for item in ordered.into_iter().take(list.cap.get()) {
         let is_record = !list.fields.is_empty();
         values.push(if is_record { record_of(entry, item)? } else { value_of(entry, item)? });
     }
     let over = items.len().saturating_sub(list.cap.get());
     values.extend((over > 0).then(|| format!("+{over} more")));
     Some(values)
+}
+
+fn weight(by: &Order, own: &Value, variables: &Object) -> Option<f64> {
+    match (own, &by.same_as) {
+        (Value::Null, _) => Some(f64::NEG_INFINITY),
+        (_, Some(path)) if descend(variables, path) == Ok(own) => Some(1.0),
+        (_, Some(_)) => Some(f64::NEG_INFINITY),
+        (Value::String(time), None) => {
+            time.parse().ok().map(|time: Timestamp| time.micros() as f64)
+        }
+        // Adding zero makes -0 equal to 0.
+        (number, None) => number.as_f64().map(|number| number + 0.0),
+    }
 }
 
 fn record_of(entry: &Entry, item: &Value) -> Option<String> {

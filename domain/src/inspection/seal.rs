@@ -31,7 +31,8 @@ pub(super) fn check_trace(package: &Package, manifest: Option<&Manifest>, report
     let sound = registered.as_ref() == Some(&sealed);
     report.require(check, sound, why).expected(registered.as_deref()).actual(sealed.as_str());
 
-    let approved = descriptor.release_approval_reference.is_some();
+    // A replay answers no caller, so its version needs no release.
+    let approved = descriptor.release_approval_reference.is_some() || package.replayed.is_some();
     if !approved && package.subject.source == Source::Configuration {
         report.unverifiable(check, "the settings chose this version, so no decision released it");
     } else {

@@ -15,8 +15,8 @@ static SHAPES: LazyLock<[(&str, Regex); 9]> = LazyLock::new(|| {
         ("a GitHub token", r"(?:gh[pousr]_|github_pat_)[A-Za-z0-9_]{30,}"),
         ("a Slack token", r"xox[abprs]-[0-9]+-[A-Za-z0-9-]{10,}"),
         ("a Google API key", r"AIza[A-Za-z0-9_-]{35}"),
-        // A long unbroken run, or `sk-learn-is-a-library-for-python` would be a key.
-        ("an API key", r"(?-u:\b)(?:sk-|[sr]k_live_)[A-Za-z0-9_-]{0,100}[A-Za-z0-9]{16}"),
+        // A long run with a digit or a capital, or `sk-internationalization` would be a key.
+        ("an API key", r"(?-u:\b)(?:sk-|[sr]k_live_)[A-Za-z0-9_-]{0,100}[A-Z0-9][A-Za-z0-9]{15}"),
         ("a promptgate token", r"pgt_[A-Za-z0-9_-]{40,}"),
         ("a signed web token", r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
         (

@@ -1,8 +1,10 @@
 //! SOURCE_TRUTH: the prompt against the application's own records, as its verifier reads them.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::Check;
+use super::expected::spell;
 use super::parse::Prompt;
 use super::result::Report;
 
@@ -16,12 +18,35 @@ pub struct SourceRecords {
 #[serde(rename_all = "camelCase")]
 pub struct SourceFact {
     pub entry: String,
-    /// Text that one of the entry's lines must contain.
+    /// Text that one of the entry's lines must contain, and not as part of a word or number.
+    #[serde(default, deserialize_with = "as_text")]
     pub expected: Option<String>,
     /// Text that none of them may contain.
+    #[serde(default, deserialize_with = "as_text")]
     pub excluded: Option<String>,
     /// Where the application keeps the fact.
     pub source_ref: Option<String>,
+}
+
+/// A number or a flag is spelt as a prompt would spell it.
+fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(spell(&Value::deserialize(deserializer)?))
+}
+
+/// `79.5` is not in `179.5`, `79.55` or `-79.5`.
+fn has_whole(line: &str, text: &str) -> bool {
+    let joins = |side: &mut dyn Iterator<Item = char>, edge: Option<char>, signs: &str| {
+        let (next, beyond) = (side.next(), side.next());
+        let is_number = edge.is_some_and(|c| c.is_ascii_digit());
+        let continues =
+            next.is_some_and(|c| ".,".contains(c)) && beyond.is_some_and(|c| c.is_ascii_digit());
+        let is_word = [edge, next].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()));
+        is_word || (is_number && (continues || next.is_some_and(|c| signs.contains(c))))
+    };
+    line.match_indices(text).any(|(at, _)| {
+        !joins(&mut line[..at].chars().rev(), text.chars().next(), "-")
+            && !joins(&mut line[at + text.len()..].chars(), text.chars().last(), "")
+    })
 }
 
 pub(super) fn check(prompt: &Prompt<'_>, records: Option<&SourceRecords>, report: &mut Report) {
@@ -48,12 +73,15 @@ pub(super) fn check(prompt: &Prompt<'_>, records: Option<&SourceRecords>, report
             continue;
         };
         let slot = &prompt.slots[index];
-        let holding = |text: &str| slot.lines.iter().position(|line| line.value.contains(text));
+        let holding = |text: &str| slot.lines.iter().position(|line| has_whole(&line.value, text));
         let (nth, due) = match (expected, excluded.and_then(|text| Some((holding(text)?, text)))) {
             (_, Some((nth, text))) => (nth, format!("nothing with: {text}")),
-            (Some(text), _) if holding(text).is_none() && prompt.unknown(&fact.entry).is_none() => {
-                (0, text.to_owned())
+            (Some(_), _) if prompt.unknown(&fact.entry).is_some() => {
+                let why = "the application knows what the prompt declares unknown";
+                slot.place(report.unverifiable(check, why), None).on_line(prompt.unknowns_line());
+                continue;
             }
+            (Some(text), _) if holding(text).is_none() => (0, text.to_owned()),
             _ => {
                 report.matched(check);
                 continue;

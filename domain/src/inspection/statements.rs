@@ -13,8 +13,12 @@ pub(super) fn check(prompt: &Prompt<'_>, report: &mut Report) {
             stated.map(|text| lines.set(name, &text.into())).is_some()
         });
         let Some(slot) = prompt.slot(at).filter(|_| all_stated) else { continue };
-        // Text that the expression cannot read has broken its pattern, which is found elsewhere.
-        let Ok(agrees) = holds.holds(&lines) else { continue };
+        let Ok(agrees) = holds.holds(&lines) else {
+            let why = "the dictionary's expression cannot be computed from these lines";
+            slot.place(report.unverifiable(Check::SameFact, why), slot.lines.first())
+                .expected(says.as_str());
+            continue;
+        };
         let finding = report.require(Check::SameFact, agrees, "it contradicts another line");
         slot.place(finding, slot.lines.first()).expected(says.as_str()).actual(slot.stated());
     }

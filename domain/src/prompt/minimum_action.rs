@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strum::Display;
+use strum::{Display, EnumString};
 
-use super::{Expression, Facts, Schema};
+use super::{Expression, Facts, Gap, Schema};
 use crate::text::{excerpt, json_field, quoted_list};
 use crate::{InputError, Object};
 
@@ -81,7 +81,9 @@ pub struct Ruling {
     pub result: RulingResult,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize,
+)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum RulingResult {
@@ -139,14 +141,15 @@ impl MinimumActions {
         self.rules.values().flat_map(|rule| rule.when.names()).filter(|name| *name != RULE)
     }
 
-    /// None if no rule fires. A rule whose facts are not known does not.
+    /// None if no rule fires. A rule whose facts are absent does not. One whose facts are
+    /// misshapen does, or `"900"` for 900 would get round it.
     pub fn floor(&self, facts: &mut Facts) -> Option<Floor> {
         let mut fires = |rule: &&Rule| {
             let own =
                 rule.defaults.iter().map(|(key, value)| (key.replace('-', "_"), value.clone()));
             facts.set(RULE, &own.collect());
             rule.defaults.get("enabled") != Some(&false.into())
-                && rule.when.holds(facts) == Ok(true)
+                && rule.when.holds(facts).unwrap_or_else(|gap| gap == Gap::Invalid)
         };
         let fired: Vec<&Rule> = self.rules.values().filter(&mut fires).collect();
         let rank = fired.iter().filter_map(|rule| self.rank(rule.action())).max()?;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Dictionary, Expression};
+use super::{Dictionary, Expression, Schema};
 use crate::InputError;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,7 +26,16 @@ pub struct ReasonCode {
 }
 
 impl ReasonCodes {
-    pub fn check(&self, dictionary: &Dictionary) -> Result<(), InputError> {
+    pub fn check(
+        &self,
+        dictionary: &Dictionary,
+        schema: Option<&Schema>,
+    ) -> Result<(), InputError> {
+        let properties = schema.and_then(|schema| schema.as_json()["properties"].as_object());
+        let first = self.field.split(['.', '/']).find(|step| !step.is_empty()).unwrap_or_default();
+        if properties.is_some_and(|known| !known.contains_key(first)) {
+            return Err(InputError::new(format!("field: the output schema has no `{first}`")));
+        }
         let numbered = dictionary.blocks.iter().filter(|block| block.id_prefix.is_some());
         let entries = numbered.flat_map(|block| &block.entries);
         let citable: Vec<&String> =

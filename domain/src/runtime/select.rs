@@ -169,18 +169,16 @@ impl Deployment {
         let (version, pinned) = (bundle.version().clone(), choice.seen == Seen::FollowUp);
         // Handing the same pin back keeps a busy event from extending its hold for ever.
         let pin =
-            request.pin.clone().filter(|_| pinned && passed_over.is_none()).unwrap_or_else(
-                || {
-                    let pin = Pin {
-                        stops: self.registry.stops(context.scope, &version),
-                        version: version.clone(),
-                        source,
-                        assignment: choice.assignment.clone(),
-                        expires_micros: (context.now + PIN_LIFETIME).micros(),
-                    };
-                    context.signer.sign_pin(&pin, &bound_to)
-                },
-            );
+            request.pin.clone().filter(|_| pinned && passed_over.is_none()).unwrap_or_else(|| {
+                let pin = Pin {
+                    stops: self.registry.stops(context.scope, &version),
+                    version: version.clone(),
+                    source,
+                    assignment: choice.assignment.clone(),
+                    expires_micros: (context.now + PIN_LIFETIME).micros(),
+                };
+                context.signer.sign_pin(&pin, &bound_to)
+            });
         let (input, event) = context.signer.digests(request);
         let id = RequestId {
             nonce: context.nonce.to_owned(),

@@ -21,7 +21,8 @@ fn a_thawed_bundle_freezes_to_the_same_hash_in_the_editor_and_as_a_file() {
     let awkward = draft(awkward).freeze(&library, &note("v1")).unwrap();
     for bundle in [awkward, security("v19"), security("v20")] {
         let library = bundle.library(Limits::default());
-        let (again, _) = bundle.manuscript().unwrap().freeze(bundle.key(), &library, &note("v9")).unwrap();
+        let (again, _) =
+            bundle.manuscript().unwrap().freeze(bundle.key(), &library, &note("v9")).unwrap();
         assert_eq!(again.content(), bundle.content());
         assert_eq!(again.hash(), bundle.hash());
         assert_eq!(again.manifest().rollback_targets, bundle.manifest().rollback_targets);
@@ -44,7 +45,8 @@ fn a_browsers_line_ends_change_nothing() {
 
 #[test]
 fn an_error_names_its_field_and_the_line_in_it() {
-    let sound = || Manuscript { system: "One\nTwo".into(), user: "{{ a }}".into(), ..Manuscript::blank() };
+    let sound =
+        || Manuscript { system: "One\nTwo".into(), user: "{{ a }}".into(), ..Manuscript::blank() };
     for (manuscript, start) in [
         (Manuscript { system: "\nOne\n{% if %}".into(), ..sound() }, "System text:3:"),
         (Manuscript { user: "{{ a }}\n{{ b | nope }}".into(), ..sound() }, "User text:2:"),
@@ -54,7 +56,10 @@ fn an_error_names_its_field_and_the_line_in_it() {
         (Manuscript { parameters: "a: 1\nb: [".into(), ..sound() }, "Parameters:2:"),
         (Manuscript { schema: "type: thing".into(), ..sound() }, "Output schema"),
         (Manuscript { settings: "\nbudgit: 1".into(), ..sound() }, "Other settings:2:"),
-        (Manuscript { settings: "tools: a.json".into(), ..sound() }, "Other settings: there are no files"),
+        (
+            Manuscript { settings: "tools: a.json".into(), ..sound() },
+            "Other settings: there are no files",
+        ),
         (Manuscript { settings: "model: a/b".into(), ..sound() }, "Other settings: the model"),
         (Manuscript::blank(), "the prompt has no text"),
     ] {
@@ -65,11 +70,16 @@ fn an_error_names_its_field_and_the_line_in_it() {
 #[test]
 fn the_outlook_shows_the_variables_and_the_cache_boundary() {
     let system = "Sort.\n__GEODE_PROMPT_CACHE_BOUNDARY__\nFor {{ team | default('all') }}".into();
-    let bundle = written(&Manuscript { system, user: "{{ a }} {{ b }}".into(), ..Manuscript::blank() });
+    let bundle =
+        written(&Manuscript { system, user: "{{ a }} {{ b }}".into(), ..Manuscript::blank() });
     let outlook = json!(bundle.unwrap().outlook(typed(json!({ "a": 1 })), &Limits::default()));
     let variable = |name: &str, required: bool| json!({ "name": name, "required": required });
-    assert_eq!(outlook["variables"], json!([variable("a", true), variable("b", true), variable("team", false)]));
-    let parts = ["cached", "system", "user"].map(|part| outlook["rendered"][part].as_str().unwrap());
+    assert_eq!(
+        outlook["variables"],
+        json!([variable("a", true), variable("b", true), variable("team", false)])
+    );
+    let parts =
+        ["cached", "system", "user"].map(|part| outlook["rendered"][part].as_str().unwrap());
     assert_eq!(parts, ["Sort.", "For all", "1 ‹b›"]);
 }
 

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
 mod access;
+mod authoring;
 mod bundle;
 mod evaluation;
 mod evidence;
@@ -8,6 +9,7 @@ mod inspection;
 mod names;
 mod prompt;
 mod release;
+mod rollout;
 mod runtime;
 mod support;
 mod webhook;

@@ -85,7 +85,12 @@ impl Services {
     }
 
     /// It starts as `typed`, or else as its parent, or else blank.
-    pub async fn start_draft(&self, by: &Principal, new: NewDraft, typed: Option<Edit>) -> Result<Draft> {
+    pub async fn start_draft(
+        &self,
+        by: &Principal,
+        new: NewDraft,
+        typed: Option<Edit>,
+    ) -> Result<Draft> {
         let NewDraft { prompt_key, parent } = new;
         let manuscript = match &parent {
             Some(version) => self.runnable_bundle(&prompt_key, version).await?.manuscript()?,
@@ -94,7 +99,8 @@ impl Services {
         let last = Edit { revision: 1, ..typed.unwrap_or(Edit { manuscript, ..Edit::default() }) };
         let (updated_by, updated_at) = (by.user.to_string(), self.now());
         let draft_id = format!("DRF-{}", random_secret::<9>());
-        let draft = Draft { format: FORMAT, draft_id, prompt_key, parent, updated_by, updated_at, last };
+        let draft =
+            Draft { format: FORMAT, draft_id, prompt_key, parent, updated_by, updated_at, last };
         self.check_size(&draft.last)?;
         let mut tx = self.database.write(LOCK).await?;
         store::put(&mut tx, &draft).await?;
@@ -114,7 +120,8 @@ impl Services {
             return Ok(draft);
         }
         let last = Edit { revision: draft.last.revision + 1, ..edit };
-        let draft = Draft { updated_by: by.user.to_string(), updated_at: self.now(), last, ..draft };
+        let draft =
+            Draft { updated_by: by.user.to_string(), updated_at: self.now(), last, ..draft };
         store::put(&mut tx, &draft).await?;
         tx.commit().await.map(|()| draft)
     }
@@ -135,7 +142,11 @@ impl Services {
         };
         warnings.extend(self.providers.of(&bundle).err().map(InputError::new));
         let sample = draft.last.sample().map_err(|error| warnings.push(error)).unwrap_or_default();
-        Ok(DraftCheck { error: None, warnings, outlook: Some(bundle.outlook(sample, &self.settings.limits)) })
+        Ok(DraftCheck {
+            error: None,
+            warnings,
+            outlook: Some(bundle.outlook(sample, &self.settings.limits)),
+        })
     }
 
     /// Registers it as a version, which makes nothing live, and removes the draft.
@@ -144,6 +155,10 @@ impl Services {
         draft.require_revision(asked.revision)?;
         if asked.message.as_str().is_empty() {
             return Err(Error::invalid("say what this version changes; the gate asks for it"));
+        }
+        if self.bundle(&draft.prompt_key, &asked.version).await.is_ok() {
+            let message = format!("{} is taken, and a version never changes", asked.version);
+            return Err(Error::new(StatusCode::CONFLICT, "VERSION_CONFLICT", message));
         }
         let note = FreezeNote {
             version: asked.version,
@@ -170,14 +185,16 @@ impl Services {
     async fn library_of(&self, draft: &Draft) -> Result<Library> {
         let mut library = self.settings.library();
         if let Some(parent) = &draft.parent {
-            let own = self.runnable_bundle(&draft.prompt_key, parent).await?.library(library.limits);
+            let own =
+                self.runnable_bundle(&draft.prompt_key, parent).await?.library(library.limits);
             (library.skills, library.axes) = (own.skills, own.axes);
         }
         Ok(library)
     }
 
     fn trial_note(&self) -> Result<FreezeNote> {
-        let (version, (message, author)) = (UNFROZEN.parse().map_err(Error::internal)?, Default::default());
+        let (version, (message, author)) =
+            (UNFROZEN.parse().map_err(Error::internal)?, Default::default());
         Ok(FreezeNote { version, parent: None, message, author, at: self.now() })
     }
 
@@ -187,14 +204,19 @@ impl Services {
         if size <= limit {
             return Ok(());
         }
-        let message =
-            format!("the draft has {size} bytes, over the limit of {limit} (limits.prompt-file-bytes)");
+        let message = format!(
+            "the draft has {size} bytes, over the limit of {limit} (limits.prompt-file-bytes)"
+        );
         Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message))
     }
 }
 
 impl Draft {
-    fn freeze(&self, library: &Library, note: &FreezeNote) -> Result<(Bundle, Vec<InputError>), InputError> {
+    fn freeze(
+        &self,
+        library: &Library,
+        note: &FreezeNote,
+    ) -> Result<(Bundle, Vec<InputError>), InputError> {
         self.last.manuscript.freeze(&self.prompt_key, library, note)
     }
 

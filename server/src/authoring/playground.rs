@@ -14,7 +14,11 @@ use crate::{Error, Result, Services, release};
 #[serde(rename_all = "camelCase")]
 pub struct Candidate {
     pub prompt_key: PromptKey,
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Scope::is_global")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "Scope::is_global"
+    )]
     pub registry_scope: Scope,
     #[serde(default, deserialize_with = "blank_as_none")]
     pub draft_id: Option<String>,
@@ -38,8 +42,10 @@ impl Services {
             },
             (None, Some(version)) => self.runnable_bundle(key, version).await,
             (None, None) => {
-                let registry = release::store::registry(&mut self.database.read().await?, key).await?;
-                let live = registry.as_ref().and_then(|it| it.serving(&asked.registry_scope).active);
+                let registry =
+                    release::store::registry(&mut self.database.read().await?, key).await?;
+                let live =
+                    registry.as_ref().and_then(|it| it.serving(&asked.registry_scope).active);
                 let none = || Error::not_found("NO_ACTIVE_RELEASE", "no version is live yet");
                 self.runnable_bundle(key, &live.ok_or_else(none)?.version).await
             }

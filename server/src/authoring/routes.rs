@@ -66,7 +66,10 @@ async fn checked(services: &Services, draft: Draft) -> Result<Json<Checked>> {
     Ok(Json(Checked { draft, error, warnings, outlook: check.outlook }))
 }
 
-async fn list(State(services): State<Services>, Query(asked): Query<BoardQuery>) -> Result<Listed<Draft>> {
+async fn list(
+    State(services): State<Services>,
+    Query(asked): Query<BoardQuery>,
+) -> Result<Listed<Draft>> {
     Ok(Listed("drafts", services.drafts(asked.prompt_key.as_ref()).await?))
 }
 
@@ -109,7 +112,10 @@ async fn discard(
     services.discard_draft(&id, revision).await.map(Json)
 }
 
-async fn try_out(State(services): State<Services>, Json(trial): Json<Trial>) -> Result<Json<Tried>> {
+async fn try_out(
+    State(services): State<Services>,
+    Json(trial): Json<Trial>,
+) -> Result<Json<Tried>> {
     let Trial { candidate, variables, history, section } = trial;
     let input = PromptInput { variables, history, section, ..PromptInput::default() };
     let pieces = services.try_out(services.candidate(&candidate).await?, input);
@@ -117,7 +123,9 @@ async fn try_out(State(services): State<Services>, Json(trial): Json<Trial>) -> 
     for said in pieces.try_collect::<Vec<_>>().await? {
         match said {
             Said::Text(text) => tried.answer += &text,
-            Said::Done { latency_ms, usage } => (tried.latency_ms, tried.usage) = (latency_ms, usage),
+            Said::Done { latency_ms, usage } => {
+                (tried.latency_ms, tried.usage) = (latency_ms, usage)
+            }
         }
     }
     Ok(Json(tried))

@@ -16,9 +16,11 @@ pub(super) async fn latest(tx: &mut Tx, key: Option<&PromptKey>) -> Result<Vec<D
 }
 
 pub(super) async fn put(tx: &mut Tx, draft: &Draft) -> Result<()> {
-    let upsert = sql("INSERT INTO drafts (draft_id, prompt_key, updated_at, body) VALUES ($1, $2, $3, $4)
+    let upsert =
+        sql("INSERT INTO drafts (draft_id, prompt_key, updated_at, body) VALUES ($1, $2, $3, $4)
          ON CONFLICT (draft_id) DO UPDATE SET updated_at = $3, body = $4");
-    let upsert = upsert.bind(draft.draft_id.as_str()).bind(&draft.prompt_key).bind(draft.updated_at);
+    let upsert =
+        upsert.bind(draft.draft_id.as_str()).bind(&draft.prompt_key).bind(draft.updated_at);
     upsert.bind(to_body(draft)?).execute(tx).await.map(drop)
 }
 

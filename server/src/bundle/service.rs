@@ -1,8 +1,11 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use axum::http::StatusCode;
 use domain::access::{Permission, Principal};
-use domain::bundle::{Manifest, Push, PushOutcome, PushReport, PushedBundle, Registered, Upload};
+use domain::bundle::{
+    Bundle, Manifest, Push, PushOutcome, PushReport, PushedBundle, Registered, Upload,
+};
 use domain::evaluation::SuiteUpload;
 use domain::release::{Act, Action, Entry, Registry, Release, UnknownVersion};
 use domain::{PromptKey, Scope, Version};
@@ -83,6 +86,18 @@ impl Services {
     pub async fn bundle(&self, key: &PromptKey, version: &Version) -> Result<Registered> {
         let found = store::one(&mut self.database.read().await?, key, version).await?;
         Ok(found.ok_or_else(|| UnknownVersion { key: key.clone(), version: version.clone() })?)
+    }
+
+    pub(crate) async fn runnable_bundle(
+        &self,
+        key: &PromptKey,
+        version: &Version,
+    ) -> Result<Arc<Bundle>> {
+        let registered = self.bundle(key, version).await?;
+        registered
+            .runnable()
+            .cloned()
+            .map_err(|why| Error::unprocessable("BUNDLE_NOT_RUNNABLE", why))
     }
 
     pub async fn prompt(&self, key: &PromptKey) -> Result<PromptSummary> {

@@ -25,7 +25,7 @@ pub struct Query<T>(pub T);
 
 pub struct Path<T>(pub T);
 
-async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
+pub(super) async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
     let limit = services.settings.limits.request_bytes;
     let too_large = || {
         let message =

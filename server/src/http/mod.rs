@@ -1,6 +1,7 @@
 //! The HTTP surface: how routes are guarded, how requests are read, and how they fit together.
 
 mod extract;
+mod multipart;
 mod problem;
 mod routes;
 
@@ -16,10 +17,12 @@ use tokio::net::TcpListener;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 pub use extract::{Form, Json, Listed, Path, Query};
+pub use multipart::Multipart;
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
 use crate::{
-    Error, Services, access, admin, bundle, evaluation, evidence, inspection, release, rollout, runtime, telemetry, webhook,
+    Error, Services, access, admin, authoring, bundle, evaluation, evidence, inspection, release,
+    rollout, runtime, telemetry, webhook,
 };
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
@@ -31,6 +34,7 @@ pub fn application(services: &Services, console: Routes) -> Routes {
     let features = [
         access::routes::add,
         admin::routes::add,
+        authoring::routes::add,
         bundle::routes::add,
         evaluation::routes::add,
         evidence::routes::add,

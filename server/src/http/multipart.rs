@@ -34,10 +34,12 @@ impl FromRequest<Services> for Multipart {
     async fn from_request(request: Request, services: &Services) -> Result<Self> {
         let kind = request.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let boundary = multer::parse_boundary(kind.unwrap_or_default()).map_err(Error::invalid)?;
-        let body = futures::stream::iter([Ok::<_, Infallible>(read_body(request, services).await?)]);
+        let body =
+            futures::stream::iter([Ok::<_, Infallible>(read_body(request, services).await?)]);
         let (mut form, mut fields) = (multer::Multipart::new(body, boundary), HashMap::new());
         while let Some(field) = form.next_field().await.map_err(Error::invalid)? {
-            let [name, file] = [field.name(), field.file_name()].map(|it| it.unwrap_or_default().to_owned());
+            let [name, file] =
+                [field.name(), field.file_name()].map(|it| it.unwrap_or_default().to_owned());
             fields.insert(name, (file, field.bytes().await.map_err(Error::invalid)?));
         }
         Ok(Self(fields))

@@ -2,6 +2,7 @@
 
 mod examine;
 mod job;
+mod notices;
 mod overview;
 mod reading;
 mod reinspection;

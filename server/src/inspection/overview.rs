@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use domain::input::blank_as_none;
 use domain::inspection::{Check, Outcome, Verdict};
+use domain::prompt::RulingResult;
 use domain::{PromptKey, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,8 @@ pub struct Overview {
     pub from: Timestamp,
     pub to: Timestamp,
     pub verdicts: BTreeMap<Verdict, i64>,
+    /// The inspected packages that had a minimum action, by how their answers stood to it.
+    pub minimum_actions: BTreeMap<RulingResult, i64>,
     pub checks: Vec<CheckCounts>,
     pub trend: Vec<Trend>,
     /// The ten with mismatches in most packages.
@@ -118,17 +121,21 @@ impl Services {
         let select = |text: &'static str| period.narrow(sql(text), (from, to));
         let mut tx = self.database.read().await?;
         let groups = select(
-            "SELECT captured_at / 86400000000, prompt_key, version, verdict, outcomes, COUNT(*)
+            "SELECT captured_at / 86400000000, prompt_key, version, verdict, outcomes, ruling, COUNT(*)
              FROM packages",
         );
-        let groups: Vec<(i64, String, String, String, String, i64)> =
-            groups.then(" GROUP BY 1, 2, 3, 4, 5").all(&mut tx).await?;
+        let groups: Vec<(i64, String, String, String, String, String, i64)> =
+            groups.then(" GROUP BY 1, 2, 3, 4, 5, 6").all(&mut tx).await?;
 
         let none: BTreeMap<Verdict, i64> = Verdict::all().map(|it| (it, 0)).collect();
         let mut checks: Vec<CheckCounts> = Check::all().map(CheckCounts::none).collect();
         let (mut verdicts, mut versions, mut days) =
             (none.clone(), BTreeMap::new(), BTreeMap::new());
-        for (day, key, version, verdict, outcomes, packages) in groups {
+        let mut minimum_actions = BTreeMap::new();
+        for (day, key, version, verdict, outcomes, ruling, packages) in groups {
+            if let Ok(ruling) = ruling.parse() {
+                *minimum_actions.entry(ruling).or_default() += packages;
+            }
             let verdict: Verdict = parsed(&verdict)?;
             let of_version = versions.entry((key, version)).or_insert_with(|| none.clone());
             *of_version.entry(verdict).or_default() += packages;
@@ -156,6 +163,7 @@ impl Services {
             from,
             to,
             verdicts,
+            minimum_actions,
             checks,
             trend: trend.collect(),
             versions: versions.collect(),

@@ -6,6 +6,7 @@ use domain::access::Principal;
 use domain::evidence::{Access, Stage};
 use domain::input::blank_as_none;
 use domain::inspection::{Check, Finding, Inspection, Outcome, Passage, Verdict, passages};
+use domain::prompt::RulingResult;
 use domain::{PromptKey, Timestamp, Version};
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,8 @@ pub struct InspectionQuery {
     pub entry: Option<String>,
     #[serde(deserialize_with = "blank_as_none")]
     pub resource: Option<String>,
+    #[serde(deserialize_with = "blank_as_none")]
+    pub minimum_action: Option<RulingResult>,
     /// From 0.
     pub page: Option<usize>,
     pub size: Option<usize>,
@@ -113,6 +116,7 @@ impl InspectionQuery {
     fn select(&self, columns: &'static str, ends: (Timestamp, Timestamp)) -> Query {
         let mut query = (self.period().narrow(sql(columns).then(" FROM packages"), ends))
             .and("version =", self.prompt_version.as_ref())
+            .and("ruling =", self.minimum_action.map(|ruling| ruling.to_string()))
             .and("verdict =", self.verdict.map(|verdict| verdict.to_string()));
         if let Some(check) = self.check_code {
             let either =

@@ -35,11 +35,12 @@ pub struct Progress {
 impl Services {
     pub async fn reinspect(&self, by: &Principal, package_id: &str) -> Result<Reinspected> {
         let subject = self.gather_one(package_id).await?;
-        let inspection = self.examine(&subject, self.source_records(&subject).await?).await;
+        let inspection =
+            self.examine(&subject, self.source_records(&subject).await.unwrap_or(None)).await;
         let (inspected_at, actor) = (self.now(), Some(by.user.to_string()));
         let result = Stored { inspected_at, trigger: Trigger::Operator, actor, inspection };
         let mut tx = self.database.write(LOCK).await?;
-        store::save(&mut tx, &subject.due, &result, subject.resource().as_deref()).await?;
+        store::save(&mut tx, &subject, &result).await?;
         tx.commit().await?;
         Ok(Reinspected {
             package_id: subject.due.package_id,
@@ -59,7 +60,7 @@ impl Services {
         let mut after = -1_i64;
         loop {
             let mut tx = self.database.write(LOCK).await?;
-            let withdraw = sql("UPDATE packages SET inspected_by = 0, inspect_after = 0,
+            let withdraw = sql("UPDATE packages SET inspected_by = 0, ruling = '',
                      verdict = 'NOT_INSPECTED', outcomes = '', clean = FALSE
                  WHERE leaf_index IN (SELECT leaf_index FROM packages");
             let withdraw = period.narrow(withdraw, ends).push(" AND leaf_index >", after);

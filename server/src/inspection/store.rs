@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use domain::Timestamp;
 use domain::inspection::{Check, INSPECTOR, Inspection, Outcome};
+use domain::prompt::RulingResult;
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
+use super::examine::Subject;
 use crate::Result;
 use crate::store::{Tx, sql, to_body};
 
@@ -43,10 +45,10 @@ pub enum Trigger {
 
 const DUE: &str = "SELECT leaf_index, package_id, prompt_key, version, captured_at FROM packages";
 
-/// New packages first, oldest of them first. Then those put off, then an older inspector's.
-pub(super) async fn due(tx: &mut Tx, now: Timestamp, count: usize) -> Result<Vec<Due>> {
-    let query = sql(DUE).push(" WHERE inspected_by <", VERSION).push(" AND inspect_after <=", now);
-    query.push(" ORDER BY inspected_by, inspect_after, leaf_index LIMIT", count).all(tx).await
+/// New packages first, oldest of them first, and then an older inspector's.
+pub(super) async fn due(tx: &mut Tx, count: usize) -> Result<Vec<Due>> {
+    let query = sql(DUE).push(" WHERE inspected_by <", VERSION);
+    query.push(" ORDER BY inspected_by, leaf_index LIMIT", count).all(tx).await
 }
 
 pub(super) async fn named(tx: &mut Tx, package_id: &str) -> Result<Option<Due>> {
@@ -56,11 +58,6 @@ pub(super) async fn named(tx: &mut Tx, package_id: &str) -> Result<Option<Due>> 
 pub(super) async fn backlog(tx: &mut Tx) -> Result<i64> {
     let query = sql("SELECT COUNT(*) FROM packages").push(" WHERE inspected_by <", VERSION);
     Ok(query.one::<(i64,)>(tx).await?.0)
-}
-
-pub(super) async fn put_off(tx: &mut Tx, due: &Due, until: Timestamp) -> Result<()> {
-    let update = sql("UPDATE packages SET inspect_after = $1 WHERE leaf_index = $2");
-    update.bind(until).bind(due.leaf_index).execute(tx).await.map(drop)
 }
 
 pub(super) async fn pass_over(tx: &mut Tx, due: &Due) -> Result<()> {
@@ -76,18 +73,17 @@ pub(super) async fn history(tx: &mut Tx, leaf_index: i64) -> Result<Vec<Stored>>
 }
 
 /// False if the package has gone meanwhile or, for the job, has been inspected meanwhile.
-pub(super) async fn save(
-    tx: &mut Tx,
-    due: &Due,
-    result: &Stored,
-    resource: Option<&str>,
-) -> Result<bool> {
-    let (index, found) = (due.leaf_index, &result.inspection);
+pub(super) async fn save(tx: &mut Tx, subject: &Subject, result: &Stored) -> Result<bool> {
+    let (due, resource, found) = (&subject.due, subject.resource(), &result.inspection);
+    let ruling = subject.package.as_ref().and_then(|it| it.outcome.minimum_action.as_ref());
     let update = sql("UPDATE packages
-         SET inspected_by = $1, inspect_after = 0, verdict = $2, outcomes = $3, clean = $4
-         WHERE leaf_index = $5");
+         SET inspected_by = $1, verdict = $2, outcomes = $3, clean = $4, ruling = $5
+         WHERE leaf_index = $6");
+    let (index, ruling) = (due.leaf_index, ruling.map(|ruling| ruling.result));
+    let is_clean = found.verdict.is_clean() && ruling.is_none_or(|it| it == RulingResult::Met);
     let update = update.bind(VERSION).bind(found.verdict.to_string()).bind(letters(found));
-    let update = update.bind(found.verdict.is_clean()).bind(index);
+    let update =
+        update.bind(is_clean).bind(ruling.map(|it| it.to_string()).unwrap_or_default()).bind(index);
     let only_once = (result.trigger == Trigger::Auto).then_some(VERSION);
     if update.and("inspected_by <", only_once).execute(tx).await? == 0 {
         return Ok(false);
@@ -107,7 +103,7 @@ pub(super) async fn save(
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
         let insert = insert.bind(index).bind(due.captured_at).bind(due.prompt_key.as_str());
         let insert = insert.bind(check.to_string()).bind(outcome.to_string());
-        insert.bind(block.clone()).bind(entry.clone()).bind(resource).execute(tx).await?;
+        insert.bind(block.clone()).bind(entry.clone()).bind(resource.clone()).execute(tx).await?;
     }
     Ok(true)
 }

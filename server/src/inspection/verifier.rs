@@ -51,7 +51,9 @@ pub(super) async fn ask(
         status if status.is_success() => {
             let body = Limited::new(reqwest::Body::from(response), ANSWER_BYTES).collect().await;
             let records = body.ok().and_then(|body| serde_json::from_slice(&body.to_bytes()).ok());
-            records.ok_or_else(|| fault("VERIFIER_ERROR", "sent no list of `facts` within 1 MiB"))
+            records.ok_or_else(|| {
+                fault("VERIFIER_ERROR", r#"did not answer {"facts": [{"entry", ...}]} in 1 MiB"#)
+            })
         }
         status => Err(fault("VERIFIER_ERROR", &format!("answered {status}"))),
     }

@@ -37,7 +37,9 @@ impl Services {
         }
         let failed = sql("SELECT version, COUNT(*) FROM packages
              WHERE verdict = 'FAIL' AND prompt_key = $1 AND captured_at >= $2 GROUP BY 1");
-        for (version, count) in failed.bind(key).bind(self.now() - LATELY).all::<(String, i64)>(&mut tx).await? {
+        for (version, count) in
+            failed.bind(key).bind(self.now() - LATELY).all::<(String, i64)>(&mut tx).await?
+        {
             all.entry(parsed(&version)?).or_default().failed_inspections = count;
         }
         Ok(all)

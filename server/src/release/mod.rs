@@ -10,7 +10,7 @@ pub(crate) mod routes;
 mod service;
 pub(crate) mod store;
 
+pub use health::Health;
 pub use queue::{Reviewed, Waiting};
 pub use reports::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, VersionQuery};
 pub use service::{ArchiveRequest, Archived};
-pub use health::Health;

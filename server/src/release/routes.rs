@@ -174,6 +174,9 @@ struct OfKey {
     prompt_key: domain::PromptKey,
 }
 
-async fn health(State(services): State<Services>, Query(asked): Query<OfKey>) -> Result<Json<serde_json::Value>> {
+async fn health(
+    State(services): State<Services>,
+    Query(asked): Query<OfKey>,
+) -> Result<Json<serde_json::Value>> {
     Ok(Json(serde_json::json!({ "versions": services.health(&asked.prompt_key).await? })))
 }

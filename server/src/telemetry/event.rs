@@ -62,6 +62,7 @@ pub enum Purpose {
     Render,
     Evaluation,
     Shadow,
+    Playground,
 }
 
 /// The request that an event belongs to.

@@ -11,7 +11,7 @@ pub(crate) mod routes;
 mod run_log;
 mod service;
 mod spans;
-mod store;
+pub(crate) mod store;
 mod totals;
 mod usage_log;
 mod warnings;

@@ -76,7 +76,7 @@ impl Services {
                 format!("/evaluations/{evaluation_id}")
             }
             Event::InspectionFailed { package_ids, .. } => {
-                format!("/evidence/packages/{}", package_ids.first()?)
+                format!("/inspector/packages/{}", package_ids.first()?)
             }
             _ => {
                 let release = VersionQuery {

@@ -23,14 +23,18 @@ async fn a_draft_freezes_to_the_hash_of_the_same_file() {
     let (path, _) = start(&app, None).await;
     let broken = write(&app.admin, &path, (1, ""), "Sort.\n{{").await.json_of(200);
     assert_mentions(text(&broken["error"]), &["System text:2:"]);
-    let asked = |revision: u64| json!({ "revision": revision, "version": "v1", "message": "First" });
+    let asked =
+        |revision: u64| json!({ "revision": revision, "version": "v1", "message": "First" });
     assert_eq!(app.admin.post(&format!("{path}/freeze"), asked(2)).await.status, 400);
 
     write(&app.admin, &path, (2, ""), "Sort.").await.json_of(200);
     let manifest = app.admin.post(&format!("{path}/freeze"), asked(3)).await.json_of(200);
     let file = "---\nmodel: mock/small\n---\n=== SYSTEM ===\nSort.\n=== USER ===\n{{ ticket }}";
     let hash = freeze("triage", "v1", file).manifest.bundle_hash;
-    assert_fields(&manifest, json!({ "bundleHash": hash, "author": "admin", "changeSummary": "First" }));
+    assert_fields(
+        &manifest,
+        json!({ "bundleHash": hash, "author": "admin", "changeSummary": "First" }),
+    );
     assert_eq!(Prompt::new(&app, "triage").states().await, json!({ "v1": "AVAILABLE" }));
     assert_problem(app.admin.get(&path).await, 404, "UNKNOWN_DRAFT", &[]);
 }
@@ -44,7 +48,12 @@ async fn a_taken_name_is_refused_and_the_draft_stays() {
 
     write(&app.admin, &path, (1, ""), "Another text").await.json_of(200);
     let asked = json!({ "revision": 2, "version": "v1", "message": "Again" });
-    assert_problem(app.admin.post(&format!("{path}/freeze"), asked).await, 409, "VERSION_CONFLICT", &[]);
+    assert_problem(
+        app.admin.post(&format!("{path}/freeze"), asked).await,
+        409,
+        "VERSION_CONFLICT",
+        &[],
+    );
     assert_eq!(app.admin.get(&path).await.json_of(200)["manuscript"]["system"], "Another text");
 }
 
@@ -54,7 +63,8 @@ async fn of_editors_who_read_the_same_revision_only_one_saves() {
     let (path, _) = start(&app, None).await;
     let writers = ["a", "b", "c", "d", "e", "f"];
     let replies = join_all(writers.map(|name| write(&app.admin, &path, (1, name), name))).await;
-    let (won, lost): (Vec<_>, Vec<_>) = writers.into_iter().zip(replies).partition(|(_, it)| it.status == 200);
+    let (won, lost): (Vec<_>, Vec<_>) =
+        writers.into_iter().zip(replies).partition(|(_, it)| it.status == 200);
     assert_eq!(won.len(), 1);
     lost.into_iter().for_each(|(_, reply)| assert_problem(reply, 409, "DRAFT_CHANGED", &["admin"]));
 
@@ -90,9 +100,13 @@ async fn the_playground_asks_with_the_draft_or_the_live_version_and_seals_nothin
         ([("content-type", "text/event-stream")], format!("data: {piece}\n\ndata: {piece}\n\ndata: [DONE]\n\n"))
     });
     let ask = async |more: Value| {
-        triage.post("/api/v1/playground", merged(json!({ "variables": { "ticket": "hi" } }), more)).await
+        triage
+            .post("/api/v1/playground", merged(json!({ "variables": { "ticket": "hi" } }), more))
+            .await
     };
-    for (which, said) in [(json!({ "draftId": draft["draftId"] }), "You are a draft."), (json!({}), "You are v1.")] {
+    for (which, said) in
+        [(json!({ "draftId": draft["draftId"] }), "You are a draft."), (json!({}), "You are v1.")]
+    {
         assert_eq!(ask(which).await.json_of(200)["answer"], said.repeat(2));
     }
     assert_eq!(app.admin.get("/api/v1/evidence/status").await.json_of(200)["packages"], 0);

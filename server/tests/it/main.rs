@@ -4,6 +4,7 @@
 
 mod access;
 mod admin;
+mod authoring;
 mod bundle;
 mod evaluation;
 mod evidence;

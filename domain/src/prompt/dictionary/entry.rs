@@ -8,8 +8,7 @@ use serde_json::Value;
 use strum::{Display, EnumString, VariantArray};
 
 use crate::prompt::Expression;
-use crate::text::json_field;
-use crate::{InputError, Object, Timestamp};
+use crate::{InputError, Object};
 
 // `remote` makes the derived code plain functions, so that an error can be given the entry's name.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -148,7 +147,9 @@ impl Entry {
             name.starts_with(char::is_alphabetic)
                 && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         };
-        let is_path = |path: &str| path.split('.').all(|step| !step.trim().is_empty());
+        let is_path = |path: &str| {
+            path.split('.').all(|step| !step.trim().is_empty() && !step.contains(['[', ']']))
+        };
         let is_line = |text: &String| {
             !text.trim().is_empty() && !text.contains(|c: char| c.is_control() || c == '\\')
         };
@@ -159,7 +160,7 @@ impl Entry {
         } else if origins.into_iter().filter(|&given| given).count() != 1 {
             "give exactly one of `source`, `expression` and `unknowns`"
         } else if !self.paths().all(is_path) {
-            "a path is names joined by dots, such as `order.total`"
+            "a path is names joined by dots, such as `order.total`; an index takes an `expression`"
         } else if (self.missing == Missing::RenderedValue) != self.missing_text.is_some() {
             "`missing: rendered-value` and `missing-text` go together"
         } else if !self.missing_text.iter().all(is_line) {
@@ -174,8 +175,8 @@ impl Entry {
             "a field's name starts with a letter, and takes letters, digits and `_`"
         } else if !self.fields().is_empty() && self.is_untrusted() {
             "untrusted text cannot have `fields`"
-        } else if list.is_some_and(|list| list.fields.is_empty() && !list.order.is_empty()) {
-            "`order` needs `fields`"
+        } else if list.is_some_and(|it| it.order.iter().any(|by| !it.fields.contains(&by.field))) {
+            "`order` can only name one of the `fields`"
         } else {
             return None;
         })
@@ -195,23 +196,6 @@ impl<'de> Deserialize<'de> for Entry {
         let sound = entry.and_then(|entry| entry.fault().map_or(Ok(entry), |f| Err(f.into())));
         let name = fields["name"].as_str().unwrap_or("without a name");
         sound.map_err(|cause| serde::de::Error::custom(format!("entry `{name}`: {cause}")))
-    }
-}
-
-impl Order {
-    /// A record with a higher rank goes first. One that lacks the field has the lowest.
-    pub fn rank(&self, record: &Value, variables: &Object) -> Option<i64> {
-        let own = record.get(&self.field).filter(|value| !value.is_null());
-        let Some(path) = &self.same_as else {
-            let micros = |text: &str| text.parse().ok().map(Timestamp::micros);
-            let millionths = own?.as_f64().map(|number| (number * 1e6) as i64);
-            return millionths.or_else(|| micros(own?.as_str()?));
-        };
-        let other = match path.split_once('.') {
-            Some((root, rest)) => variables.get(root).and_then(|value| json_field(value, rest)),
-            None => variables.get(path),
-        };
-        (own.is_some() && own == other).then_some(1)
     }
 }
 

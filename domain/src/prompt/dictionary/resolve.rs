@@ -1,15 +1,15 @@
 //! From a request's variables to what each entry has to say.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 
 use serde_json::Value;
 
 use super::escape::escape;
-use super::{Dictionary, Entry, List, Missing, REASON_CHARS, UNKNOWN_FIELD, UnknownKind};
-use crate::Object;
+use super::{Dictionary, Entry, List, Missing, Order, REASON_CHARS, UNKNOWN_FIELD, UnknownKind};
 use crate::prompt::{Facts, Gap};
 use crate::text::{excerpt, head};
+use crate::{Object, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Said {
@@ -82,17 +82,31 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The highest goes first. None if the field is neither a number nor a time with its zone.
+    fn rank(&self, by: &Order, record: &Value) -> Option<f64> {
+        let Some(own) = record.get(&by.field).filter(|own| !own.is_null()) else {
+            return Some(f64::MIN);
+        };
+        match &by.same_as {
+            Some(path) => Some(if self.follow(path) == Ok(own) { 0.0 } else { f64::MIN }),
+            None => own
+                .as_f64()
+                .or_else(|| Some(own.as_str()?.parse::<Timestamp>().ok()?.micros() as f64)),
+        }
+    }
+
     fn listed(&self, entry: &Entry, list: &List, value: &Value) -> Option<Said> {
-        let mut items: Vec<&Value> = value.as_array()?.iter().collect();
+        let ranks =
+            |item| list.order.iter().map(|by| self.rank(by, item)).collect::<Option<Vec<_>>>();
+        let mut ranked = value
+            .as_array()?
+            .iter()
+            .map(|item| Some((ranks(item)?, item)))
+            .collect::<Option<Vec<_>>>()?;
+        ranked.sort_by(|(one, _), (other, _)| other.partial_cmp(one).unwrap_or(Ordering::Equal));
+        let items: Vec<&Value> = ranked.into_iter().map(|(_, item)| item).collect();
         if items.is_empty() {
             return Some(Said::Nothing);
-        }
-        if !list.order.is_empty() {
-            items.sort_by_cached_key(|item| {
-                Reverse(
-                    list.order.iter().map(|by| by.rank(item, self.variables)).collect::<Vec<_>>(),
-                )
-            });
         }
         let line = |item: &&Value| match list.fields.is_empty() {
             true => single(entry, item),

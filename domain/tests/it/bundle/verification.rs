@@ -103,7 +103,7 @@ fn content_from_a_newer_release_is_refused_rather_than_half_run() {
     for (id, old, new, cause) in [
         (B1, "\"renderer\": 1", "\"renderer\": 2", "frozen by a newer promptgate"),
         (B8, "\"model\"", "\"router\"", "B8-model.json:2:"),
-        (B5, "", "{}", "element B5 (minimum-action rules) needs a newer promptgate"),
+        (B5, "", r#"{"stages": []}"#, "unknown field `stages`"),
     ] {
         assert_says(refrozen(id, old, new).verify().unwrap_err(), cause);
     }

@@ -29,6 +29,7 @@ fn json_lines_may_have_a_bom_crlf_and_blank_lines() {
 fn a_bad_line_is_named() {
     for (line, cause) in [
         (r#"{"variables": "#, "EOF"),
+        ("```json", "no comments or code fences"),
         (r#"{"variables": {}}"#, "missing field `expect`"),
         (r#"{"expect": {"equal": "a"}}"#, "expect.equal: "),
         (r#"{"expect": {"regex": "("}}"#, "regex: "),
@@ -92,6 +93,7 @@ fn a_bad_row_is_named_by_its_line_in_the_file() {
         ("t,expected\na,b\n\"c,d\ne,f\n", "line 3: a quote is never closed"),
         ("t,expected\na,b\nc,\"d\ne,f\n", "line 3: a quote is never closed"),
         ("t,expected\n\"a,b\nc,d\n\"e\",f\n", "line 2: a quote is never closed"),
+        ("```csv\nt,expected\na,b\n```\n", "line 4: this is a Markdown code fence"),
         ("t,answer\na,b\n", "no header row has an `expected` column"),
     ] {
         assert_starts(csv(text, "").unwrap_err(), start);

@@ -165,6 +165,15 @@ fn source_truth_follows_the_verifier_of_a_bundle_that_declares_one() {
         (facts(json!({ "entry": "Total", "expected": "800" })), Mismatch, Verdict::Fail),
         (facts(json!({ "entry": "Refund", "excluded": "amount 20" })), Mismatch, Verdict::Fail),
         (facts(json!({ "entry": "Colour", "expected": "red" })), Unverifiable, Verdict::Incomplete),
+        (facts(json!({ "entry": "Total", "expected": 79.5 })), Matched, Verdict::Pass),
+        (facts(json!({ "entry": "Total", "expected": "9.5" })), Mismatch, Verdict::Fail),
+        (facts(json!({ "entry": "Total", "expected": "79" })), Mismatch, Verdict::Fail),
+        (facts(json!({ "entry": "Days", "expected": "1" })), Mismatch, Verdict::Fail),
+        (
+            facts(json!({ "entry": "Carrier", "expected": "Post" })),
+            Unverifiable,
+            Verdict::Incomplete,
+        ),
         (Some(SourceRecords::default()), Unverifiable, Verdict::Incomplete),
         (None, Unverifiable, Verdict::Incomplete),
     ] {
@@ -187,4 +196,17 @@ fn an_ordinary_prompt_gets_the_checks_of_every_layout() {
 
     let changed = sealed.sending("Ho").inspect();
     assert_eq!((with(&changed, Mismatch), changed.verdict), (vec![RenderMatch], Verdict::Fail));
+}
+
+#[test]
+fn a_same_fact_that_cannot_be_computed_is_unverifiable() {
+    let bundle = refund_with("Days | int > 30", "Days > 30").unwrap();
+    assert_eq!(with(&sound(&bundle, order()).inspect(), Unverifiable), [SameFact]);
+}
+
+#[test]
+fn a_long_word_is_no_key() {
+    let bundle = refund();
+    let path = json!({ "message": "See /docs/sk-internationalization" });
+    assert_eq!(sound(&bundle, merged(order(), path)).inspect().findings, []);
 }

@@ -21,6 +21,8 @@ fn a_broken_dictionary_is_refused_with_the_name_of_what_is_broken() {
         ("missing: always-present", "missing: rendered-value", "entry `Total`: `missing: rendered"),
         ("cap: 2,", "cap: 2, counted-by: Count,", "entry `Refund`: `counted-by` names no entry"),
         ("id-prefix: P", "id-prefix: O", "block `EARLIER REFUNDS`: another block has"),
+        ("field: time", "field: tim", "entry `Refund`: `order` can only name"),
+        ("source: order.carrier,", "source: 'order[0]',", "entry `Carrier`: a path is"),
         ("at: Window", "at: Door", "`Door` is no entry"),
     ] {
         let refusal = refund_with(from, to).unwrap_err();
@@ -108,4 +110,25 @@ fn only_numbers_are_greater_or_less() {
     ] {
         assert_says(sound(&bundle, json!({ "order": order })).user_text(), said);
     }
+}
+
+#[test]
+fn records_that_cannot_be_ordered_are_invalid_and_large_numbers_can_be() {
+    let bundle = refund();
+    let micros = 1_767_225_600_000_000_i64;
+    for (times, said) in [
+        (json!(["2026-01-01", "2026-03-01T10:00:00"]), "invalid: [U2] Refund".to_owned()),
+        (json!([micros, null, micros + 1]), format!("Refund1: time {}", micros + 1)),
+    ] {
+        let refunds: serde_json::Value =
+            times.as_array().unwrap().iter().map(|time| json!({ "time": time })).collect();
+        let sealed = sound(&bundle, merged(order(), json!({ "refunds": refunds })));
+        assert_says(sealed.user_text(), &said);
+        assert_eq!(sealed.inspect().findings, []);
+    }
+}
+
+#[test]
+fn reasons_must_be_a_field_of_the_output_schema() {
+    assert_says(refund_with("field: reasons", "field: reason").unwrap_err(), "has no `reason`");
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::sealed::{security, security_contexts};
+use super::tutorial::{refund, refund_draft};
 
 /// The first golden context, an export at night from a new device, with some values replaced.
 fn floor(changes: &[(&str, Value)]) -> Option<String> {
@@ -40,4 +41,22 @@ fn only_a_readable_action_at_or_above_the_floor_meets_it() {
         assert_eq!(floor.is_met_by(&json!({ "action": action }).to_string()), met, "{action}");
     }
     assert!(!floor.is_met_by("BLOCK"));
+}
+
+#[test]
+fn a_misshapen_fact_fires_its_rule_and_an_absent_one_does_not() {
+    for (total, fires) in
+        [(json!(900), true), (json!("900"), true), (json!(9), false), (Value::Null, false)]
+    {
+        let variables = json!({ "order": { "total": total } });
+        assert_eq!(refund().floor(variables.as_object().unwrap()).is_some(), fires, "{total}");
+    }
+}
+
+#[test]
+fn a_rule_that_reads_what_the_dictionary_does_not_draws_a_warning() {
+    let warnings =
+        |when: &str| refund_draft("order.total >= 500", when).warnings(&Default::default());
+    assert_eq!(warnings("order.total >= 500 or late"), []);
+    crate::support::assert_says(&warnings("Total >= 500")[0], "`Total`");
 }

@@ -1,7 +1,7 @@
 //! The refund prompt, read from the manual so that the manual stays true.
 
 use domain::InputError;
-use domain::bundle::{Bundle, Library};
+use domain::bundle::{Bundle, Draft, Library};
 use serde_json::{Value, json};
 
 use super::sealed::Sealed;
@@ -16,14 +16,18 @@ fn block(caption: &str) -> &'static str {
     rest.split_once('\n').unwrap().1.split_once("```\n").unwrap().0
 }
 
-/// Freezes the prompt with `from` replaced in whichever of its files holds it.
-pub fn refund_with(from: &str, to: &str) -> Result<Bundle, InputError> {
+/// The prompt with `from` replaced in whichever of its files holds it.
+pub fn refund_draft(from: &str, to: &str) -> Draft {
     assert_says(MANUAL, from);
     let file = |name: &str| block(&format!("`prompts/{name}`")).replacen(from, to, 1);
     let mut draft = draft(&file("refund.md"));
     let named = ["refund/dictionary.yaml", "refund/reasons.yaml", "refund/rules.yaml"];
     draft.attachments.extend(named.map(|name| (parse(name), file(name))));
-    draft.freeze(&Library::default(), &note("v1"))
+    draft
+}
+
+pub fn refund_with(from: &str, to: &str) -> Result<Bundle, InputError> {
+    refund_draft(from, to).freeze(&Library::default(), &note("v1"))
 }
 
 pub fn refund() -> Bundle {

@@ -20,7 +20,7 @@ async fn pushing_twice_is_a_no_op() {
                 "bundleHash": bundle.manifest.bundle_hash, "runnable": true, "outcome": "CREATED",
             }],
             "suites": [
-                { "promptKey": "triage", "caseCount": 3, "cases": "CREATED", "policy": "UPDATED" },
+                { "promptKey": "triage", "caseCount": 3, "removedCases": 0, "cases": "CREATED", "policy": "UPDATED" },
             ],
         })
     );

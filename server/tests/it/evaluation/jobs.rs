@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use axum::http::StatusCode;
 use axum::response::IntoResponse as _;
 use serde_json::{Value, json};
-use server::testing::{TestApp, completion, eventually};
+use server::testing::{MockProvider, TestApp, completion, eventually};
 
 use super::gate::{UNMEASURED, with_candidate};
 use super::run::{stored_cases, without_probes};
@@ -165,4 +165,27 @@ async fn retry_after_is_obeyed_in_each_of_its_forms() {
         assert_mentions(text(&run["fault"]), &["429", "evaluation.max-retry-wait"]);
         assert_eq!(calls, 1);
     }
+}
+
+#[tokio::test]
+async fn a_run_that_fails_or_is_incomplete_is_announced_without_what_was_said() {
+    let receiver = MockProvider::start().await;
+    let endpoint = "secret-env: WEBHOOK_SECRET, events: [evaluation.failed]";
+    let settings = format!("webhooks: {{ ops: {{ url: '{}', {endpoint} }} }}", receiver.url);
+    let app = TestApp::with_settings(&settings).await;
+    let triage = with_candidate(&app).await;
+    triage.evaluate("v2").await;
+    app.provider.answer_with(async |_| completion("private"));
+    let failed = triage.evaluate("v2").await;
+    app.provider.answer_with(async |_| (StatusCode::BAD_REQUEST, "private"));
+    triage.evaluate("v2").await;
+
+    let told = async || Some(receiver.received()).filter(|all| all.len() == 2);
+    let told = eventually("two notices", told).await;
+    let shortfalls = ["0.0% passed and `min-pass-rate` is 80.0%"];
+    assert_fields(
+        &told[0].json["data"],
+        json!({ "evaluationId": failed["evaluationId"], "cases": 2, "shortfalls": shortfalls }),
+    );
+    assert!(told.iter().all(|notice| !notice.text.contains("private")));
 }

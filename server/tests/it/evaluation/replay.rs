@@ -61,10 +61,13 @@ async fn a_replay_fills_the_comparison_for_each_candidate_and_asks_nothing_twice
     assert_fields(
         &app.admin.get(&shadow).await.json_of(200),
         json!({
-            "package": { "stage": "SHADOW", "replayed": { "at": "2026-01-01T00:03:00Z" } },
+            "package": { "stage": "SHADOW", "replayed": { "at": "2026-01-01T00:03:00.000000Z" } },
             "proof": { "verified": true }, "pair": { "decision": "b" },
         }),
     );
+    assert_eq!(app.services.inspect_backlog().await.unwrap(), 9);
+    let outcomes = triage.report("/compare", "base=v1&candidate=v2").await.json["outcomes"].take();
+    assert!(items(&outcomes).iter().all(|it| it["failed"] == 0), "{outcomes}");
     let erasure = json!({ "userId": "b", "reason": "Asked" });
     assert_eq!(app.admin.post("/api/v1/evidence/erasures", erasure).await.json["erased"], 3);
 }

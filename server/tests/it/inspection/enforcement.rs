@@ -98,6 +98,14 @@ async fn observing_changes_no_answer_and_records_the_violation() {
     assert_eq!(reply.json["choices"][0]["message"]["content"], PAY);
     let ruling = json!({ "mode": "OBSERVE", "result": "MINIMUM_ACTION_VIOLATION" });
     assert_fields(&package(&app, &reply).await["outcome"]["minimumAction"], ruling);
+    inspect(&app).await;
+    assert_eq!(
+        get(&app, "overview").await["minimumActions"],
+        json!({ "MINIMUM_ACTION_VIOLATION": 1 })
+    );
+    for (result, count) in [("MINIMUM_ACTION_VIOLATION", 1), ("MET", 0)] {
+        assert_eq!(get(&app, &format!("packages?minimumAction={result}")).await["total"], count);
+    }
     assert_eq!(app.provider.received().len(), 1);
 }
 

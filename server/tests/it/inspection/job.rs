@@ -73,7 +73,7 @@ async fn a_damaged_package_stalls_nothing() {
 }
 
 #[tokio::test]
-async fn a_package_that_its_verifier_fails_on_waits_while_the_others_go_on() {
+async fn a_verifier_that_fails_costs_only_its_own_check() {
     let (app, prompt) = verified_by_mock().await;
     let ids = [report(&prompt, "250").await, report(&prompt, "250").await];
     let first = ids[0].clone();
@@ -84,17 +84,17 @@ async fn a_package_that_its_verifier_fails_on_waits_while_the_others_go_on() {
             if fails { StatusCode::BAD_GATEWAY.into_response() } else { facts.into_response() }
         }
     });
-    assert_eq!(inspect(&app).await, 1);
+    assert_eq!(inspect(&app).await, 2);
     assert_eq!(
         [verdict(&app, &ids[0]).await, verdict(&app, &ids[1]).await],
-        ["NOT_INSPECTED", "FAIL"]
+        ["INCOMPLETE", "FAIL"]
     );
     assert_fields(&app.provider.received()[0].json, json!({ "variables": { "total": 250 } }));
 
-    app.provider.answer_with(async |_| StatusCode::NOT_FOUND);
-    app.advance(Duration::from_mins(5));
-    assert_eq!(inspect(&app).await, 1);
-    assert_eq!(verdict(&app, &ids[0]).await, "INCOMPLETE");
+    app.provider.answer_with(async |_| StatusCode::BAD_GATEWAY);
+    let damaged = report(&prompt, "25").await;
+    inspect(&app).await;
+    assert_eq!(verdict(&app, &damaged).await, "FAIL");
 }
 
 #[tokio::test]
@@ -124,4 +124,19 @@ async fn only_a_clean_package_gets_the_shorter_retention() {
     app.services.apply_retention().await.unwrap();
     let left = app.admin.get("/api/v1/evidence/packages").await.json_of(200);
     assert_eq!(column(&left["rows"], "packageId"), [failed]);
+}
+
+#[tokio::test]
+async fn a_webhook_hears_of_a_batch_with_failures_and_of_none_of_its_text() {
+    let hook = "webhooks: { ops: { url: MOCK_URL, secret-env: WEBHOOK_SECRET, events: [inspection.failed] } }";
+    let app = TestApp::with_settings(&format!("{BY_HAND}\n{hook}")).await;
+    let prompt = orders(&app, "").await;
+    report(&prompt, "250").await;
+    let failed = report(&prompt, "twelve").await;
+    inspect(&app).await;
+    let heard = eventually("the delivery", async || app.provider.received().pop()).await;
+    let checks = ["RENDER_MATCH", "FACT_ACCURACY"];
+    let data = json!({ "inspected": 2, "failed": 1, "checkCodes": checks, "packageIds": [failed] });
+    assert_fields(&heard.json, json!({ "type": "inspection.failed", "data": data }));
+    assert!(!heard.text.contains("twelve"));
 }
