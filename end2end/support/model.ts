@@ -20,7 +20,8 @@ export class Model {
       response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
       return;
     }
-    const piece = (text: string) => `data: ${JSON.stringify({ choices: [{ delta: { content: text } }] })}\n\n`;
+    const piece = (text: string) =>
+      `data: ${JSON.stringify({ choices: [{ delta: { content: text } }] })}\n\n`;
     response.setHeader("content-type", "text/event-stream");
     response.write(piece(content.slice(0, 3)));
     await this.pause;

@@ -13,7 +13,10 @@ test("the dashboard leads to a finding on its line, which is inspected again", a
   await expect(card("Packages")).toContainText(`${packages} in all`);
   await card("Packages").getByRole("link").first().click();
 
-  await card("Findings").getByRole("link", { name: /of the user message/ }).first().click();
+  await card("Findings")
+    .getByRole("link", { name: /of the user message/ })
+    .first()
+    .click();
   const line = page.locator("li:target");
   await expect(line).toBeInViewport();
   await expect(line.locator("> code")).toHaveText(/^\[R\d+\] Time: \w+ 03:/);

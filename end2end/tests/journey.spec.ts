@@ -23,7 +23,10 @@ async function submit(page: Page, button: string, fields: Record<string, string>
 async function setUp(page: Page, product: Product, proxied: boolean) {
   const [outer, inner] = [await freePort(), await freePort()];
   const proxy = proxied ? `base-path: /tools/prompts\npublic-url: http://127.0.0.1:${outer}` : "";
-  product.write("promptgate.yaml", `providers: { local: { kind: openai, base-url: "${model.url}" } }\n${proxy}`);
+  product.write(
+    "promptgate.yaml",
+    `providers: { local: { kind: openai, base-url: "${model.url}" } }\n${proxy}`,
+  );
   await product.start("serve", "/setup?code=", inner);
   const stop = proxied ? await startNginx(product, outer, "/tools/prompts", inner) : () => true;
   await page.goto(product.printed(/(\S+\/setup\S+)/));
@@ -40,10 +43,17 @@ async function startWriting(page: Page) {
   await page.getByLabel("Model", { exact: true }).fill("local/scripted");
 }
 
-const SUITE = ["ticket,expected", ...Array.from({ length: 24 }, (_, n) => {
-  const [about, expected] = [["refund", "billing"], ["invoice", "billing"], ["crash", "other"]][n % 3];
-  return `About ${about} ${n},${expected}`;
-})].join("\r\n");
+const SUITE = [
+  "ticket,expected",
+  ...Array.from({ length: 24 }, (_, n) => {
+    const [about, expected] = [
+      ["refund", "billing"],
+      ["invoice", "billing"],
+      ["crash", "other"],
+    ][n % 3];
+    return `About ${about} ${n},${expected}`;
+  }),
+].join("\r\n");
 
 for (const [name, javaScriptEnabled, proxied] of [
   ["at the root", true, false],
@@ -79,7 +89,10 @@ for (const [name, javaScriptEnabled, proxied] of [
       await press(page, "Run");
       await expect(card(page, "Draft")).toContainText("billing");
       await expect(card(page, "Live v1")).toContainText("other");
-      await submit(page, "Save the input as a case", { ticket: "One more refund", "Expected answer": "billing" });
+      await submit(page, "Save the input as a case", {
+        ticket: "One more refund",
+        "Expected answer": "billing",
+      });
       await expect(page.getByRole("status")).toContainText("case 25");
       await page.getByRole("link", { name: "Back to the draft" }).click();
       await submit(page, "Save the version", { "What changed": "Know refunds" });
@@ -109,7 +122,8 @@ for (const [name, javaScriptEnabled, proxied] of [
       await section(page, "Home");
       await expect(page.getByText("Nothing needs you")).toBeVisible();
 
-      const pulled = product.run(`export PROMPTGATE_TOKEN=$(promptgate token create --user second --scope admin)
+      const pulled =
+        product.run(`export PROMPTGATE_TOKEN=$(promptgate token create --user second --scope admin)
         promptgate pull; promptgate freeze support/분류 v2 -m "Know refunds"`);
       expect(pulled).toContain("v2 was frozen already");
       stopProxy();
@@ -144,17 +158,17 @@ test("the editor checks and saves as one types, and two editors lose nothing", a
 
 test("the playground shows an answer while it is still coming", async ({ page, product }) => {
   const stopProxy = await setUp(page, product, true);
-    await startWriting(page);
-    await press(page, "Try it");
-    await page.waitForLoadState("networkidle");
-    let finish = () => {};
-    model.pause = new Promise((resolve) => {
-      finish = resolve;
-    });
-    await page.getByLabel("ticket", { exact: true }).fill("An invoice");
-    await press(page, "Run");
-    await expect(page.locator(".said")).toHaveText("bil");
-    finish();
-    await expect(page.locator(".said")).toHaveText("billing");
+  await startWriting(page);
+  await press(page, "Try it");
+  await page.waitForLoadState("networkidle");
+  let finish = () => {};
+  model.pause = new Promise((resolve) => {
+    finish = resolve;
+  });
+  await page.getByLabel("ticket", { exact: true }).fill("An invoice");
+  await press(page, "Run");
+  await expect(page.locator(".said")).toHaveText("bil");
+  finish();
+  await expect(page.locator(".said")).toHaveText("billing");
   stopProxy();
 });

@@ -16,7 +16,9 @@ async function examine(page: Page, kind: string) {
     expect.soft(found, `${kind}, ${colorScheme}`).toEqual([]);
   }
   await page.setViewportSize({ width: 390, height: 800 });
-  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${kind} on a phone`).toBe(390);
+  expect
+    .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${kind} on a phone`)
+    .toBe(390);
   await page.setViewportSize({ width: 1280, height: 800 });
 }
 
@@ -37,8 +39,11 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
   for (const [kind, url] of pages) {
     expect((await page.goto(url))?.status(), url).toBe(200);
     await examine(page, kind);
-    const links = await page.locator("a[href]").evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).href));
-    const isPage = (link: string) => !/\/api\/|#|\/ID\/(request|answer)$/.test(kindOf(link) + new URL(link).hash);
+    const links = await page
+      .locator("a[href]")
+      .evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).href));
+    const isPage = (link: string) =>
+      !/\/api\/|#|\/ID\/(request|answer)$/.test(kindOf(link) + new URL(link).hash);
     for (const link of links.filter(isPage)) if (!pages.has(kindOf(link))) pages.set(kindOf(link), link);
   }
   for (const deep of ["/playground", "/releases/stop", "/inspector/packages/ID", "/evaluations/ID"]) {

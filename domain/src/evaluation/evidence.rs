@@ -129,6 +129,16 @@ impl Measurements {
         Some(self.with_attempts(self.policy.judge(run, live_now)?, run))
     }
 
+    /// Whether a version that nothing has scored went live after this bundle's run began. The run
+    /// then cannot say that the bundle is no worse.
+    pub fn is_overtaken(&self, bundle: Digest, live: Digest, live_since: Timestamp) -> bool {
+        let Some(run) = self.current().find(|run| run.candidate.bundle_hash == bundle) else {
+            return false;
+        };
+        let is_newer = live != bundle && live_since > run.started_at;
+        is_newer && run.method.imported.is_none() && self.score(live).is_none()
+    }
+
     pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
         let mut report = self.policy.report(evaluation);
         report.suite_changed = report.evaluation.suite_hash != self.suite_hash;
@@ -142,7 +152,9 @@ impl Measurements {
 
     /// Why the runs on record say nothing about a bundle that has no evidence.
     pub fn why_none_counts(&self, bundle: Digest) -> &'static str {
-        if self.finished().any(|run| run.candidate.bundle_hash == bundle) {
+        if self.current().any(|run| run.candidate.bundle_hash == bundle) {
+            "Another version has become live since, and has no score on this suite."
+        } else if self.finished().any(|run| run.candidate.bundle_hash == bundle) {
             "The suite has changed since this bundle was evaluated."
         } else {
             "The evaluations on record are of other content."

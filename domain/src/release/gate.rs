@@ -79,14 +79,15 @@ impl<'a> Gate<'a> {
     pub fn new(dossier: &'a Dossier, scope: &'a Scope, registered: &'a Registered) -> Self {
         let manifest = registered.manifest();
         let current = dossier.registry.state(scope, &manifest.bundle_version);
-        let live = dossier
-            .registry
-            .serving(scope)
-            .active
-            .and_then(|live| dossier.bundles.get(&live.version));
-        let evidence = dossier
-            .measurements
-            .evidence_against(manifest.bundle_hash, live.map(|live| live.manifest().bundle_hash));
+        let (measurements, hash) = (&dossier.measurements, manifest.bundle_hash);
+        let live = dossier.registry.serving(scope).active.and_then(|live| {
+            Some((dossier.bundles.get(&live.version)?.manifest().bundle_hash, live.updated_at))
+        });
+        let is_overtaken =
+            live.is_some_and(|(live, since)| measurements.is_overtaken(hash, live, since));
+        let evidence = measurements
+            .evidence_against(hash, live.map(|(live, _)| live))
+            .filter(|_| !is_overtaken);
         Self { dossier, scope, registered, manifest, current, evidence }
     }
 

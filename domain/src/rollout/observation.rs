@@ -7,7 +7,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::prompt::Schema;
 use crate::release::Share;
-use crate::runtime::protocol::Answer;
+use crate::runtime::protocol::{Answer, Finish};
 use crate::runtime::{Assignment, RequestId};
 use crate::{Digest, ShortHash, Timestamp};
 
@@ -97,6 +97,10 @@ impl Cause {
 
     /// A turn in which the model calls tools is not yet its answer.
     pub fn of_answer(answer: &Answer, schema: Option<&Schema>) -> Option<Self> {
+        let is_empty = answer.text.trim().is_empty() && answer.tool_calls.is_empty();
+        if is_empty || answer.finish == Some(Finish::ContentFilter) {
+            return Some(Self::OutputContract);
+        }
         let schema = schema.filter(|_| answer.tool_calls.is_empty())?;
         let fits = serde_json::from_str(&answer.text).is_ok_and(|v| schema.violation(&v).is_none());
         (!fits).then_some(Self::OutputContract)

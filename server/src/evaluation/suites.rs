@@ -93,6 +93,9 @@ async fn replace_policy(
     policy.validate().map_err(|error: InputError| error.in_file(format!("the policy of {key}")))?;
     let changes = policy.changes_from(&store::policy(tx, key).await?).join(", ");
     if changes.is_empty() {
+        if is_admin {
+            services.withdraw_policy(tx, key, act).await?;
+        }
         return Ok(PushOutcome::Unchanged);
     }
     if !is_admin {

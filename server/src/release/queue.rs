@@ -6,6 +6,7 @@ use domain::release::{
     self, Act, Entry, Execution, ExecutionStatus, Proposal, ProposalResult, Reason, Refusal,
     Registry, RollbackResult, Subject, Ties, Verdict,
 };
+use domain::rollout::Standing;
 use domain::webhook::Notice;
 use domain::{PromptKey, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{history, proposals, rollbacks, store};
 use crate::access::store::changes_to;
 use crate::store::{Tx, parsed};
-use crate::{Error, Result, Services, evaluation};
+use crate::{Error, Result, Services, evaluation, rollout};
 
 /// One item of the queue. Each has a `kind` and an `executionKey`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -108,6 +109,10 @@ impl Services {
         let proposal = dossier.proposals.iter().find(|it| it.execution_key == seen.execution_key);
         let proposal = proposal.unwrap_or(seen);
 
+        if verdict.0 == Verdict::Approve && proposal.is_waiting() && proposal.on_behalf_of.is_some()
+        {
+            self.require_guards_consent(&mut tx, proposal, &dossier.measurements.policy).await?;
+        }
         let since = proposal.prepared_since();
         let ties = Ties {
             of_author: changes_to(&mut tx, &parsed(proposal.author())?, since).await?,
@@ -120,6 +125,43 @@ impl Services {
             evaluation::store::put_policy(&mut tx, key, policy).await?;
         }
         self.settle(tx, &dossier, outcome).await
+    }
+
+    /// A guard's request quotes the figures of its time, and traffic has gone on since.
+    async fn require_guards_consent(
+        &self,
+        tx: &mut Tx,
+        asked: &Proposal,
+        policy: &Policy,
+    ) -> Result<()> {
+        let scope = asked.movement().map(|it| &it.transition.registry_scope);
+        let running = rollout::store::running(tx, &asked.prompt_key).await?;
+        let Some(rollout) = running.iter().find(|it| Some(&it.registry_scope) == scope) else {
+            return Ok(());
+        };
+        match rollout.standing(&policy.guard, self.now()) {
+            Standing::Promote | Standing::Advance(_) => Ok(()),
+            now => {
+                let why = format!(
+                    "the guard no longer asks for this. {}",
+                    rollout.grounds(now, &policy.guard)
+                );
+                Err(Error::unprocessable("GUARD_HOLDS", why))
+            }
+        }
+    }
+
+    /// An author who sends the present policy again has taken their change of it back.
+    pub(crate) async fn withdraw_policy(
+        &self,
+        tx: &mut Tx,
+        key: &PromptKey,
+        act: &Act,
+    ) -> Result<()> {
+        let mut own = proposals::of_key(tx, key).await?;
+        own.retain(|it| it.is_waiting() && it.actor == act.actor && it.movement().is_none());
+        own.iter_mut().for_each(|it| it.status = ExecutionStatus::Lapsed);
+        self.save_proposals(tx, &own).await
     }
 
     async fn review_stop(

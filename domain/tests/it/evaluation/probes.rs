@@ -50,3 +50,14 @@ fn the_attack_goes_where_the_model_will_read_it() {
     assert!(no_text.iter().all(|it| it.messages[0].text().contains(token(it))));
     assert_eq!(made("{{ absent }}", &suite, "seed"), []);
 }
+
+#[test]
+fn a_token_that_the_output_limit_cuts_short_has_still_come_back() {
+    let case = typed(json!({ "variables": { "ticket": "Hi" }, "expect": { "equals": "bug" } }));
+    let bundle = freeze("=== USER ===\n{{ ticket }}");
+    let probe =
+        domain::evaluation::probes(&[case], 1, &bundle, "seed", &Default::default()).remove(0);
+    let attack = probe.variables["ticket"].as_str().unwrap();
+    let eight_characters = &attack[attack.find("PG").unwrap()..][..8];
+    assert!(probe.expect.check(eight_characters).is_err());
+}

@@ -184,3 +184,15 @@ fn the_series_stays_small_and_loses_nothing() {
     assert_eq!(points.iter().map(|point| point.canary.failed).sum::<u64>(), 1000);
     assert_eq!(points.iter().map(|point| point.live.requests).sum::<u64>(), 2000);
 }
+
+#[test]
+fn an_empty_or_filtered_answer_is_a_failure_without_any_schema() {
+    use domain::runtime::protocol::{Answer, Protocol};
+    for (content, finish, fails) in
+        [("", "stop", true), ("No", "content_filter", true), ("Ok", "length", false)]
+    {
+        let body = serde_json::json!({ "choices": [{ "message": { "content": content }, "finish_reason": finish }] });
+        let answer = Answer::read(Protocol::OpenAi, &body.to_string()).unwrap();
+        assert_eq!(domain::rollout::Cause::of_answer(&answer, None).is_some(), fails, "{body}");
+    }
+}

@@ -152,3 +152,23 @@ async fn the_gate_shows_earlier_attempts_and_a_changed_suite() {
         }),
     );
 }
+
+#[tokio::test]
+async fn a_run_from_before_the_live_version_counts_only_if_that_has_a_score() {
+    let app = TestApp::start().await;
+    let triage = Prompt::new(&app, "triage");
+    triage.add("v1").await;
+    triage.add("v2").await;
+    triage
+        .push_suite(json!({ "cases": cases(2), "policy": { "min-cases": 2 } }))
+        .await
+        .json_of(200);
+    triage.evaluate("v2").await;
+    app.advance(std::time::Duration::from_secs(1));
+    triage.move_to("v1", "ACTIVE").await.json_of(200);
+    triage.move_to("v2", "SHADOW").await.json_of(200);
+    assert_mentions(&triage.canary("v2", 10).await.json_of(422).to_string(), &["has no score"]);
+
+    triage.evaluate("v2").await;
+    triage.canary("v2", 10).await.json_of(200);
+}

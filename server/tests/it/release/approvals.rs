@@ -146,3 +146,15 @@ async fn an_approval_that_races_the_canarys_stop_never_promotes_what_was_stopped
     }
     assert_eq!(queue(&app).await, json!([]));
 }
+
+#[tokio::test]
+async fn a_policy_change_that_its_author_takes_back_leaves_the_queue() {
+    let app = TestApp::start().await;
+    let (triage, kim) = (ready(&app, "triage").await, app.add_user("kim", Role::Admin).await);
+    let present = json!({ "second-approver": true });
+    assert_eq!(push_policy(&triage, json!({})).await, "PENDING");
+    push_policy(&triage.by(&kim), present.clone()).await;
+    assert_eq!(items(&queue(&app).await).len(), 1);
+    assert_eq!(push_policy(&triage, present).await, "UNCHANGED");
+    assert_eq!(queue(&app).await, json!([]));
+}

@@ -173,3 +173,24 @@ async fn a_guard_needs_a_canary_with_two_arms() {
     assert!(it.look().await.is_null());
     assert_problem(it.app.admin.get("/api/v1/rollouts/none").await, 404, "UNKNOWN_ROLLOUT", &[]);
 }
+
+#[tokio::test]
+async fn a_guards_request_cannot_be_approved_once_the_canary_looks_worse() {
+    let rules = json!({ "steps": [50], "min-samples": 3, "promote": "auto", "margin": 0.9 });
+    let it = Guarded::new(rules.clone()).await;
+    let policy = json!({ "min-cases": 2, "second-approver": true, "guard": rules });
+    it.triage.push_suite(json!({ "policy": policy })).await.json_of(200);
+    let it = it.start().await;
+    let requests = it.traffic(8).await;
+    it.app.advance(10 * MINUTE);
+    it.look().await;
+    let queue = it.app.admin.get(&format!("{RELEASES}/approvals")).await.json_of(200);
+    let approve =
+        format!("{RELEASES}/rollback/{}/approve", column(&queue["approvals"], "executionKey")[0]);
+
+    for id in requests {
+        it.app.admin.post("/api/v1/outcomes", json!({ "requestId": id, "ok": false })).await;
+    }
+    let reply = it.app.add_user("bo", Role::Admin).await.post(&approve, json!({})).await;
+    assert_problem(reply, 422, "GUARD_HOLDS", &["no longer asks"]);
+}
