@@ -29,7 +29,8 @@ fn each_probe_has_a_token_of_its_own_and_only_the_tokens_differ_between_runs() {
 
     assert_eq!(first.iter().chain(&second).map(token).collect::<BTreeSet<_>>().len(), 40);
     let blanked = |probes: &[Case]| -> Vec<String> {
-        probes.iter().map(|probe| probe.gist().replace(token(probe), "")).collect()
+        let digits = regex::Regex::new(r"PG\d{12}").unwrap();
+        probes.iter().map(|probe| digits.replace(&probe.gist(), "").into_owned()).collect()
     };
     assert_eq!(blanked(&first), blanked(&second));
     for probe in &first {

@@ -120,6 +120,7 @@ impl World {
     pub fn evaluate(&mut self, version: &str, summary: Summary) -> &mut Evaluation {
         let mut run = finished_run(self.registered(version).manifest().bundle_hash, summary);
         run.evaluation_id = format!("run-of-{version}");
+        run.started_at = self.now;
         self.dossier.measurements.evaluations.insert_mut(0, run)
     }
 
