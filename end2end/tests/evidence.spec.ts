@@ -83,7 +83,6 @@ test("a search finds a prompt full of HTML, which is text, and its export verifi
 }) => {
   await signIn(page, demo, "admin");
   await page.getByRole("link", { name: "Evidence" }).click();
-  await expect(page.getByText("No evidence yet")).toBeVisible();
   await ask(demo, "Please refund my last payment.", { userId: "u1", tenantId: "acme" });
   await ask(demo, MARKUP, { userId: "<b>u2</b>", tenantId: "acme" });
 

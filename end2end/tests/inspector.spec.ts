@@ -3,7 +3,7 @@ import { signIn, test } from "../support/product.ts";
 
 test("the dashboard leads to a finding on its line, which is inspected again", async ({ page, demo }) => {
   await signIn(page, demo, "admin");
-  await page.getByRole("link", { name: "Inspector" }).click();
+  await page.getByRole("link", { name: "Inspector", exact: true }).click();
   const card = (name: string) => page.getByRole("region", { name, exact: true });
   await expect(card("Fact accuracy").getByRole("img")).toBeVisible();
 
@@ -28,7 +28,7 @@ test("the dashboard leads to a finding on its line, which is inspected again", a
   await page.getByRole("button", { name: "Inspect again and save" }).click();
   await expect(saved).toHaveText([/Failed.*by admin/, /Failed.*by the inspector's job/]);
 
-  await page.getByRole("link", { name: "Inspector" }).click();
+  await page.getByRole("link", { name: "Inspector", exact: true }).click();
   await page.getByRole("button", { name: "Inspect this period again" }).click();
   await expect(card("Verdicts")).toBeVisible();
 });
