@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory as _, Parser, Subcommand};
+use clap_complete::Shell;
 use domain::release::Verdict;
 use server::settings::Sources;
 use server::workspace::Workspace;
@@ -11,8 +12,8 @@ use crate::commands::{
     access, approval, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
     release, replay, rollback, rollout, serve, shadow, status,
 };
-use crate::demo;
-use crate::failure::Result;
+use crate::failure::{Exit, Result};
+use crate::{demo, examples, output};
 
 /// Release control for LLM prompts: freeze, evaluate, canary and roll back a prompt like code.
 #[derive(Parser)]
@@ -105,6 +106,24 @@ pub enum Command {
     /// Manage tokens, directly on the database
     #[command(subcommand)]
     Token(access::TokenCommand),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: Shell,
+    },
+}
+
+impl Cli {
+    pub fn described() -> clap::Command {
+        examples::add(Self::command())
+    }
+}
+
+fn completions(shell: Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "promptgate", &mut script);
+    output::line(String::from_utf8_lossy(&script).trim_end());
+    Exit::Done
 }
 
 impl Command {
@@ -140,6 +159,7 @@ impl Command {
             Self::Restore(command) => command.run("restore", options).await,
             Self::User(command) => command.run(options).await,
             Self::Token(command) => command.run(options).await,
+            Self::Completions { shell } => Ok(completions(shell)),
         }
     }
 }
@@ -174,7 +194,10 @@ impl Options {
 
     fn open(&self, sources: Sources) -> Result<Workspace> {
         let here = std::env::current_dir()?;
-        let file = self.config.clone().or_else(|| Workspace::find_settings(&here));
-        Ok(Workspace::open(&here, file.as_deref(), sources)?)
+        Ok(Workspace::open(&here, self.settings_file().as_deref(), sources)?)
+    }
+
+    pub fn settings_file(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(|| Workspace::find_settings(&std::env::current_dir().ok()?))
     }
 }

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use axum::http::StatusCode;
 use domain::InputError;
 
-use crate::output;
+use crate::cli::Options;
+use crate::{excerpt, output};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -42,28 +43,33 @@ impl From<Exit> for ExitCode {
 pub struct Failure {
     pub exit: Exit,
     pub message: String,
+    /// The same, if it is a fault in a file.
+    fault: Option<Box<InputError>>,
 }
 
-pub type Result<T = Exit> = std::result::Result<T, Failure>;
+pub type Result<T = Exit, E = Failure> = std::result::Result<T, E>;
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Display) -> Self {
-        Self { exit, message: message.to_string() }
+        Self { exit, message: message.to_string(), fault: None }
     }
 
     pub fn bad_input(message: impl Display) -> Self {
         Self::new(Exit::BadInput, message)
     }
 
-    pub fn report(self) -> Exit {
-        output::error(&self.message);
+    pub fn report(self, options: &Options) -> Exit {
+        match &self.fault {
+            Some(fault) => excerpt::point_at(fault, options),
+            None => output::error(&self.message),
+        }
         self.exit
     }
 }
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
-        Self::bad_input(error)
+        Self { fault: Some(Box::new(error.clone())), ..Self::bad_input(error) }
     }
 }
 

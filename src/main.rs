@@ -4,16 +4,21 @@ mod cli;
 mod client;
 mod commands;
 mod demo;
+mod examples;
+mod excerpt;
 mod failure;
 mod output;
 mod starters;
 
 use std::process::ExitCode;
 
-use clap::Parser as _;
+use clap::FromArgMatches as _;
+
+use crate::cli::Cli;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let cli::Cli { command, options } = cli::Cli::parse();
-    command.run(&options).await.unwrap_or_else(failure::Failure::report).into()
+    let parsed = Cli::from_arg_matches(&Cli::described().get_matches());
+    let Cli { command, options } = parsed.unwrap_or_else(|error| error.exit());
+    command.run(&options).await.unwrap_or_else(|failure| failure.report(&options)).into()
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{Write as _, stderr, stdout};
 
+use console::{Alignment, Style, measure_text_width, pad_str};
 use serde::Serialize;
 
 /// Other people wrote much of what is printed, and must not be able to steer the terminal.
@@ -20,11 +21,16 @@ pub fn note(text: impl Display) {
 }
 
 pub fn warning(text: impl Display) {
-    note(format_args!("warning: {text}"));
+    labelled("warning:", Style::new().yellow(), text);
 }
 
 pub fn error(text: impl Display) {
-    note(format_args!("error: {text}"));
+    labelled("error:", Style::new().red(), text);
+}
+
+/// A style shows only on a terminal, and not under `NO_COLOR`.
+fn labelled(label: &str, style: Style, text: impl Display) {
+    let _ = writeln!(stderr(), "{} {}", style.for_stderr().bold().apply_to(label), harmless(text));
 }
 
 pub fn json(value: &impl Serialize) {
@@ -32,18 +38,27 @@ pub fn json(value: &impl Serialize) {
 }
 
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let one_line = |row: [String; N]| row.map(|cell| cell.replace(['\n', '\t'], " "));
+    let one_line = |row: [String; N]| row.map(|cell| harmless(cell).replace(['\n', '\t'], " "));
     let rows: Vec<[String; N]> =
         std::iter::once(heading.map(str::to_owned)).chain(rows.into_iter().map(one_line)).collect();
-    let width = |column: usize| {
-        rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
-    };
+    let width =
+        |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(width);
-    for row in &rows {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
-        line(cells.collect::<Vec<_>>().join("  ").trim_end());
+    for (index, row) in rows.iter().enumerate() {
+        let cells = row.iter().zip(widths).map(|(cell, width)| {
+            let style = if index == 0 { Style::new().bold() } else { style_of(cell) };
+            pad_str(&style.apply_to(cell).to_string(), width, Alignment::Left, None).into_owned()
+        });
+        let _ = writeln!(stdout(), "{}", cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}
+
+fn style_of(cell: &str) -> Style {
+    match cell.split(' ').next().unwrap_or_default() {
+        "ACTIVE" => Style::new().green(),
+        "CANARY" => Style::new().yellow(),
+        "SHADOW" => Style::new().cyan(),
+        "DEPRECATED" | "RETIRED" => Style::new().dim(),
+        _ => Style::new(),
     }
 }

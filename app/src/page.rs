@@ -180,7 +180,11 @@ impl Page {
     fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
         let link = |(path, name): (&'static str, &'static str)| {
             let is_writing = ["/drafts", "/playground"].iter().any(|it| self.path.starts_with(it));
-            let here = if is_writing { "/prompts" } else { &self.path };
+            let here = match self.path.as_str() {
+                _ if is_writing => "/prompts",
+                "/reference" => "/admin",
+                path => path,
+            };
             let current = here.starts_with(path).then_some("page");
             let initial = self.waiting;
             let count = (path == "/approvals").then(|| view! { <WaitingCount initial /> });

@@ -1,19 +1,25 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const MIB: usize = 1024 * 1024;
 
 /// Bounds on input. A refusal names the setting, as `limits.<field>`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Limits {
+    /// A request's body.
     pub request_bytes: usize,
     /// What a provider may send back.
     pub answer_bytes: usize,
+    /// One prompt file.
     pub prompt_file_bytes: usize,
+    /// All that a bundle renders for one request.
     pub rendered_bytes: usize,
     /// Instructions that one template may execute in one render.
     pub template_steps: u64,
+    /// Levels of nesting in JSON. The default is also the most.
     pub json_depth: usize,
+    /// Cases in one suite.
     pub suite_cases: usize,
 }
 

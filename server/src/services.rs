@@ -12,6 +12,7 @@ use crate::access::Accounts;
 use crate::evaluation::Pacer;
 use crate::evidence::{Counters, Sealer, Windows};
 use crate::key_file::Secret;
+use crate::openapi::ApiDocument;
 use crate::provider::Providers;
 use crate::rollout::Observations;
 use crate::runtime::{ShadowQueue, Snapshots};
@@ -27,6 +28,7 @@ pub struct Services(Arc<Node>);
 pub struct Node {
     pub settings: Settings,
     pub accounts: Accounts,
+    pub api: ApiDocument,
     pub(crate) database: Database,
     pub(crate) clock: Clock,
     pub(crate) secret: Secret,
@@ -62,6 +64,7 @@ impl Services {
         let (sealer, packages) = Sealer::new();
         let services = Self(Arc::new(Node {
             accounts: Accounts::new(database.clone(), clock.clone()),
+            api: ApiDocument::default(),
             providers: Providers::new(&settings),
             pacer: Pacer::new(&settings),
             signer: Signer::new(&secret.0),

@@ -1,9 +1,11 @@
+use std::io::IsTerminal as _;
+
 use clap::{Args, Subcommand};
 use domain::access::{Edit, NewToken, NewUser, Password, Role, Status, Token, TokenScope, User};
 use domain::{PromptKey, Scope, Timestamp, UserName};
 use serde_json::json;
 use server::Clock;
-use server::access::Accounts;
+use server::access::{Accounts, IssuedToken};
 use server::settings::Span;
 use server::store::Database;
 
@@ -54,12 +56,17 @@ async fn open(url: &str) -> Result<Accounts> {
 pub enum UserCommand {
     /// Add an account
     Add {
+        /// The account's name
         name: UserName,
+        /// An auditor may only read
         #[arg(long, value_name = "admin|auditor")]
         role: Role,
         /// Read the password from standard input, where no process list shows it
         #[arg(long, required = true)]
         password_stdin: bool,
+        /// Also make a token that can do what the user can, and print only that
+        #[arg(long)]
+        with_token: bool,
         #[command(flatten)]
         on: OnDatabase,
     },
@@ -77,6 +84,7 @@ pub enum UserCommand {
     SetRole {
         #[command(flatten)]
         user: Named,
+        /// An auditor may only read
         #[arg(long, value_name = "admin|auditor")]
         role: Role,
     },
@@ -90,6 +98,7 @@ pub enum UserCommand {
 
 #[derive(Args)]
 pub struct Named {
+    /// The account's name
     name: UserName,
     #[command(flatten)]
     on: OnDatabase,
@@ -101,7 +110,21 @@ impl Named {
     }
 }
 
+fn print(issued: &IssuedToken, options: &Options) -> Exit {
+    if options.json {
+        output::json(issued)
+    } else {
+        output::line(&issued.secret)
+    }
+    Exit::Done
+}
+
 fn read_password() -> Result<Password> {
+    let terminal = console::Term::stderr();
+    if std::io::stdin().is_terminal() && terminal.is_term() {
+        terminal.write_str("Password (15 characters or more): ")?;
+        return Ok(terminal.read_secure_line()?.try_into()?);
+    }
     Ok(std::io::stdin().lines().next().transpose()?.unwrap_or_default().try_into()?)
 }
 
@@ -112,9 +135,15 @@ fn or_never(time: Option<Timestamp>) -> String {
 impl UserCommand {
     pub async fn run(self, options: &Options) -> Result {
         let users = match self {
-            Self::Add { name, role, on, .. } => {
+            Self::Add { name, role, on, with_token, .. } => {
                 let new = NewUser { name, role, password: read_password()? };
-                vec![on.accounts_or_new(options).await?.add_user(&new, None).await?]
+                let accounts = on.accounts_or_new(options).await?;
+                let user = accounts.add_user(&new, None).await?;
+                if with_token {
+                    let grant = NewToken::unrestricted(TokenScope::Admin);
+                    return Ok(print(&accounts.create_token(&user.name, grant).await?, options));
+                }
+                vec![user]
             }
             Self::List(on) => on.accounts(options).await?.users().await?,
             Self::ResetPassword { user: Named { name, on }, .. } => {
@@ -151,8 +180,10 @@ impl UserCommand {
 pub enum TokenCommand {
     /// Make a token and print it. It cannot be shown again
     Create {
+        /// Whose token it is
         #[arg(long, value_name = "NAME")]
         user: UserName,
+        /// What it may do
         #[arg(long, value_name = "admin|publish|runtime")]
         scope: TokenScope,
         /// Tie a runtime token to one environment or tenant
@@ -174,6 +205,7 @@ pub enum TokenCommand {
     List(OnDatabase),
     /// End a token, on every node within a second
     Revoke {
+        /// As `token list` shows it
         id: String,
         #[command(flatten)]
         on: OnDatabase,
@@ -187,12 +219,7 @@ impl TokenCommand {
                 let expires_at = expires_in.map(|span| Clock::system().now() + span.0);
                 let grant = NewToken { name, scope, registry_scope, prompt_keys: keys, expires_at };
                 let issued = on.accounts(options).await?.create_token(&user, grant).await?;
-                if options.json {
-                    output::json(&issued)
-                } else {
-                    output::line(&issued.secret)
-                }
-                return Ok(Exit::Done);
+                return Ok(print(&issued, options));
             }
             Self::List(on) => on.accounts(options).await?.tokens().await?,
             Self::Revoke { id, on } => vec![on.accounts(options).await?.revoke_token(&id).await?],

@@ -17,7 +17,9 @@ use crate::output;
 
 #[derive(Args)]
 pub struct Freeze {
+    /// The prompt
     key: PromptKey,
+    /// Its version
     version: Version,
     /// What this version changes
     #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
@@ -159,6 +161,7 @@ fn local_author(workspace: &Workspace) -> String {
 
 #[derive(Args)]
 pub struct VerifyManifest {
+    /// Manifests, as under prompt-bundles/manifests
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -190,7 +193,7 @@ impl VerifyManifest {
                 }
                 Err(failure) => {
                     rows.push(json!({ "file": file, "verified": false, "error": failure.message }));
-                    exit = exit.max(failure.report());
+                    exit = exit.max(failure.report(options));
                 }
             }
         }
@@ -218,8 +221,11 @@ fn verify(file: &Path, earlier: &[(&PathBuf, Manifest)]) -> Result<Registered> {
 
 #[derive(Args)]
 pub struct Diff {
+    /// The prompt
     key: PromptKey,
+    /// The older version
     base: Version,
+    /// The newer one
     candidate: Version,
     #[command(flatten)]
     scope: InScope,

@@ -24,7 +24,9 @@ const SHOWN_CASES: usize = 10;
 
 #[derive(Args)]
 pub struct Eval {
+    /// The prompt
     key: PromptKey,
+    /// Its version
     version: Version,
     /// Ask each case this often, for a noisy model [default: as the policy says]
     #[arg(long, value_name = "N")]

@@ -89,6 +89,7 @@ async fn erase(user_id: String, reason: Reason, options: &Options) -> Result {
 
 #[derive(Args)]
 pub struct Export {
+    /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// From this time on, such as 2026-10-17T00:00:00Z
@@ -137,6 +138,7 @@ impl Export {
 
 #[derive(Args)]
 pub struct Verify {
+    /// An export
     file: PathBuf,
     /// The public key, or a file that holds it
     #[arg(long)]

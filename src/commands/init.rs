@@ -3,7 +3,6 @@ use std::path::Path;
 use clap::Args;
 use reqwest::Url;
 use serde_json::json;
-use server::Clock;
 use server::settings::{FILE_NAME, Sources};
 use server::workspace::{PINS_FILE, Workspace};
 
@@ -51,7 +50,9 @@ impl Init {
         let [mut kept, mut new] =
             [kept, new].map(|files| files.into_iter().map(|(path, _)| *path).collect::<Vec<_>>());
         if workspace.has(PINS_FILE) { &mut kept } else { &mut new }.push(PINS_FILE);
-        pin_new_files(workspace.root(), &new)?;
+        let settings = Some(Path::new(FILE_NAME));
+        let workspace = Workspace::open(workspace.root(), settings, Sources::default())?;
+        workspace.pin_new_files(&new)?.iter().for_each(output::warning);
 
         if options.json {
             output::json(&json!({ "created": new, "kept": kept }));
@@ -64,21 +65,4 @@ impl Init {
         }
         Ok(Exit::Done)
     }
-}
-
-/// Existing pins stay as they are, or `init` would be a way to accept drift unseen.
-fn pin_new_files(root: &Path, created: &[&str]) -> Result<()> {
-    let workspace = Workspace::open(root, Some(Path::new(FILE_NAME)), Sources::default())?;
-    let survey = workspace.survey(Clock::system().now());
-    survey.faults.iter().for_each(output::warning);
-    let Some(mut pinned) = workspace.pinned()? else {
-        return Ok(workspace.write_pins(&survey.pins.to_pinned())?);
-    };
-    let before = pinned.clone();
-    let added = survey.pins.iter().filter(|pin| created.contains(&pin.file.as_str()));
-    pinned.0.extend(added.map(|pin| (pin.name.clone(), pin.hash)));
-    if pinned != before {
-        workspace.write_pins(&pinned)?;
-    }
-    Ok(())
 }

@@ -9,6 +9,7 @@ use server::Clock;
 use server::workspace::{PINS_FILE, Workspace};
 
 use crate::cli::Options;
+use crate::excerpt::point_at;
 use crate::failure::{Exit, Failure, Result};
 use crate::output;
 
@@ -21,7 +22,7 @@ impl Pin {
         let survey = workspace.survey(Clock::system().now());
         survey.warnings.iter().for_each(output::warning);
         if !survey.faults.is_empty() {
-            survey.faults.iter().for_each(output::error);
+            survey.faults.iter().for_each(|fault| point_at(fault, options));
             return Err(Failure::bad_input(format!("{PINS_FILE} was not written")));
         }
         if survey.prompts == 0 && !workspace.has(PINS_FILE) {
@@ -77,8 +78,8 @@ impl Check {
         drift.retain(|entry| !unreadable || entry.kind != DriftKind::Vanished);
         let (bundles, mismatches) = verify_bundles(&workspace);
 
-        let errors: Vec<_> =
-            survey.faults.iter().chain(&mismatches).map(|e| e.to_string()).collect();
+        let faults: Vec<&InputError> = survey.faults.iter().chain(&mismatches).collect();
+        let errors: Vec<_> = faults.iter().map(ToString::to_string).collect();
         let report = Report {
             ok: drift.is_empty() && errors.is_empty(),
             prompts: survey.prompts,
@@ -95,6 +96,8 @@ impl Check {
         if options.json {
             output::json(&report);
         } else {
+            report.warnings.iter().for_each(output::warning);
+            faults.iter().for_each(|fault| point_at(fault, options));
             report.describe();
         }
         Ok(if unreadable { Exit::BadInput } else { Exit::done_if(report.ok) })
@@ -103,8 +106,6 @@ impl Check {
 
 impl Report {
     fn describe(&self) {
-        self.warnings.iter().for_each(output::warning);
-        self.errors.iter().for_each(output::error);
         self.drift.iter().for_each(describe);
         if !self.drift.is_empty() {
             output::line(format_args!(

@@ -22,6 +22,7 @@ const STDIN: &str = "-";
 
 #[derive(Args)]
 pub struct Render {
+    /// The prompt
     key: PromptKey,
     /// The variables, as a JSON or YAML object; `-` reads standard input
     #[arg(long, value_name = "FILE")]

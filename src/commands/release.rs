@@ -12,7 +12,9 @@ use crate::output;
 
 #[derive(Args)]
 pub struct Release {
+    /// The prompt
     key: PromptKey,
+    /// Its version
     version: Version,
     /// SHADOW, CANARY, ACTIVE, AVAILABLE, DEPRECATED or RETIRED, or an older name for one
     #[arg(long, value_name = "STATE")]
@@ -127,6 +129,7 @@ pub(super) fn describe(receipt: &Receipt) {
 
 #[derive(Args)]
 pub struct Archive {
+    /// The prompt
     key: PromptKey,
     /// Why; kept in the history
     #[arg(short, long, value_name = "TEXT", value_parser = super::message)]

@@ -49,7 +49,9 @@ impl AddCase {
 
 #[derive(Args)]
 pub struct Replay {
+    /// The prompt
     key: PromptKey,
+    /// Its version
     version: Version,
     /// The version whose sealed decisions are replayed [default: the live one]
     #[arg(long, value_name = "VERSION")]

@@ -10,6 +10,7 @@ use crate::output;
 
 #[derive(Args)]
 pub struct Rollback {
+    /// The prompt
     key: PromptKey,
     /// The version to leave [default: the canary, or else the ACTIVE one]
     #[arg(long, value_name = "VERSION")]

@@ -12,7 +12,9 @@ use crate::output;
 
 #[derive(Args)]
 pub struct Shadow {
+    /// The prompt
     key: PromptKey,
+    /// Its version
     version: Version,
     /// Set the share of the requests that are copied
     #[arg(long, value_name = "N")]

@@ -11,6 +11,8 @@ mod console;
 mod drift;
 mod evaluation;
 mod evidence;
+mod help;
+mod import;
 mod permissions;
 mod sessions;
 mod skills;

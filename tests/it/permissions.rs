@@ -24,11 +24,19 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
         (
             _,
             _,
-            "/healthz" | "/readyz" | "/login" | "/logout" | "/setup" | "/assets/{build}/{name}",
+            "/healthz"
+            | "/readyz"
+            | "/api/v1/openapi.json"
+            | "/login"
+            | "/logout"
+            | "/setup"
+            | "/assets/{build}/{name}",
         ) => return None,
         (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes") => APPLICATIONS,
         (_, _, "/metrics") => READING_TOKENS,
-        (_, _, path) if path.starts_with("/v1/") => APPLICATIONS,
+        (_, _, path) if path.starts_with("/v1/") || path.starts_with("/api/public/") => {
+            APPLICATIONS
+        }
         (
             "POST",
             Some("/push" | "/evaluations" | "/evaluations/{id}/cancel" | "/evaluations/import"),

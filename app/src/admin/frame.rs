@@ -1,15 +1,16 @@
 use leptos::prelude::*;
 
-use super::{providers, settings, tokens, users};
+use super::{providers, reference, settings, tokens, users};
 use crate::components::Heading;
 use crate::links::{WEBHOOKS, href};
 
-const PAGES: [(&str, &str); 5] = [
+const PAGES: [(&str, &str); 6] = [
     (users::PATH, "Users"),
     (tokens::PATH, "Tokens"),
     (providers::PATH, "Providers"),
     (WEBHOOKS, "Webhooks"),
     (settings::PATH, "Settings"),
+    (reference::PATH, "API"),
 ];
 
 /// The links between the admin pages, and this one's title. `under` is its link's path.

@@ -1,9 +1,11 @@
-//! Users, tokens, providers and settings, and the viewer's own account.
+//! Users, tokens, providers and settings, the API's reference, and the viewer's own account.
 
 mod account;
 mod frame;
 mod parts;
 mod providers;
+mod reference;
+mod schema;
 mod settings;
 mod tokens;
 mod user;
@@ -28,6 +30,7 @@ pub fn add(routes: Routes) -> Routes {
         .get(providers::PATH, Read, providers::show)
         .post(providers::PATH, Administer, providers::test)
         .get(settings::PATH, Read, settings::show)
+        .get(reference::PATH, Read, reference::show)
         .get(account::PATH, Read, account::show)
         // The one form that an auditor may send.
         .post(account::PATH, Read, account::submit)

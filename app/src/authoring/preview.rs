@@ -2,6 +2,7 @@
 
 use domain::InputError;
 use domain::authoring::{Outlook, Rendered, Variable};
+use domain::runtime::Message;
 use leptos::prelude::*;
 use server::authoring::DraftCheck;
 
@@ -64,8 +65,8 @@ fn Assembled(outlook: Outlook) -> impl IntoView {
 }
 
 fn parts(rendered: Rendered) -> (AnyView, AnyView) {
-    let Rendered { cached, system, user, input_tokens, max_input_tokens, fragments, losses } =
-        rendered;
+    let Rendered { input_tokens, max_input_tokens, fragments, losses, .. } = rendered;
+    let Rendered { cached, system, before, user, after, .. } = rendered;
     let limit = max_input_tokens.map(|limit| format!(" of {}", grouped(limit as u64)));
     let tokens = format!("About {}{}", grouped(input_tokens as u64), limit.unwrap_or_default());
     let fragments = if fragments.is_empty() { "None".to_owned() } else { fragments.join(", ") };
@@ -79,8 +80,12 @@ fn parts(rendered: Rendered) -> (AnyView, AnyView) {
     let system = has_system.then(|| {
         view! { <article class="turn"><h3>"System"</h3>{passage(cached)} {boundary} {passage(system)}</article> }
     });
-    let user = passage(user).map(
-        |text| view! { <article class="turn" data-role="user"><h3>"User"</h3>{text}</article> },
-    );
-    (facts.into_any(), view! { {system} {user} }.into_any())
+    let user = (!user.is_empty()).then(|| Message::new("user", &user));
+    let turn = |message: Message| {
+        let (role, text) = (message.role().to_owned(), message.text().into_owned());
+        let title = if role == "user" { "User" } else { "Assistant" };
+        view! { <article class="turn" data-role=role><h3>{title}</h3><p>{text}</p></article> }
+    };
+    let turns = before.into_iter().chain(user).chain(after).map(turn).collect_view();
+    (facts.into_any(), view! { {system} {turns} }.into_any())
 }

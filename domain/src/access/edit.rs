@@ -1,5 +1,6 @@
 //! Changing an account's role or status.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, EnumString};
 
@@ -12,7 +13,7 @@ pub enum Edit {
     Status(Status),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum EventKind {
@@ -27,7 +28,7 @@ pub enum EventKind {
 }
 
 /// One line of an account's history.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct AccountEvent {
     pub kind: EventKind,
     /// None on the command line and at set-up.

@@ -1,5 +1,6 @@
 //! A prompt file, cut into the fields of a form. It freezes by the same code as a file does.
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -17,7 +18,7 @@ const NEW_SETTINGS: &str = "budget:
   compaction: refuse
 ";
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Manuscript {
     pub system: String,

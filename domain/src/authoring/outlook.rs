@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::bundle::Bundle;
-use crate::prompt::{Loss, SystemTemplate};
-use crate::runtime::{PromptInput, prepare};
+use crate::prompt::{Loss, SystemTemplate, Turn, Turns};
+use crate::runtime::{Message, PromptInput, prepare};
 use crate::text::unify_newlines;
 use crate::{Digest, Limits, Object};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outlook {
     pub bundle_hash: Digest,
@@ -21,19 +22,22 @@ pub struct Outlook {
     pub render_error: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Variable {
     pub name: String,
     pub required: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Rendered {
     /// The system text up to the cache boundary.
     pub cached: String,
     pub system: String,
+    /// The prompt's own turns above its user section.
+    pub before: Vec<Message>,
     pub user: String,
+    pub after: Vec<Message>,
     pub input_tokens: usize,
     pub max_input_tokens: Option<usize>,
     pub fragments: Vec<String>,
@@ -46,7 +50,10 @@ impl Bundle {
         let system = self.system.iter().flat_map(SystemTemplate::templates);
         let mut all: BTreeMap<&String, bool> =
             self.checked.variables.iter().map(|it| (it, false)).collect();
-        for template in system.chain(self.sections.values()) {
+        let turns = &self.conversation.turns;
+        all.extend(turns.iter().filter_map(Turn::list_variable).map(|name| (name, false)));
+        let said = turns.iter().filter_map(Turn::template);
+        for template in system.chain(self.sections.values()).chain(said) {
             template.variables().iter().for_each(|name| _ = all.entry(name).or_default());
             all.extend(template.required_variables().map(|name| (name, true)));
         }
@@ -62,7 +69,10 @@ impl Bundle {
         let input = PromptInput { variables: sample, ..PromptInput::default() };
         let rendered = prepare(self, &input, limits).map(|prepared| {
             let (cached, system) = prepared.system_halves();
+            let Turns { before_history, before_user, after_user } = prepared.own_turns().clone();
             Rendered {
+                before: [before_history, before_user].concat(),
+                after: after_user,
                 cached: cached.to_owned(),
                 system: system.to_owned(),
                 user: prepared.assembled().user().to_owned(),

@@ -68,6 +68,7 @@ impl Bundle {
             "budget": self.model().budget,
             "assembly": unless(system["assembly"].clone(), json!(AssemblySettings::default())),
             "callers": unless(system["callers"].clone(), json!(Callers::default())),
+            "langfuse": system["langfuse"],
             "decision": output["decision"],
             "tools": output["tools"],
             "retrieval": self.retrieval(),

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -13,6 +14,7 @@ use strum::VariantArray;
 use super::element::content_hash;
 use super::{ElementId, ElementState, Manifest};
 use crate::input::from_json;
+use crate::langfuse::ClientSettings;
 use crate::prompt::{
     AssemblySettings, Budget, Callers, ModelName, ReasonCodes, Schema, Skill, Syntax, Tool,
 };
@@ -27,7 +29,8 @@ pub const RENDERER: u32 = 1;
 pub(super) const GOLDEN_FILE: &str = "golden.jsonl";
 
 /// A bundle's files by name.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "BundleContent")]
 pub struct Content(pub BTreeMap<String, String>);
 
 impl Content {
@@ -118,6 +121,8 @@ pub(super) struct SystemPart {
     pub axes: Option<Object>,
     pub assembly: AssemblySettings,
     pub callers: Callers,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub langfuse: Option<ClientSettings>,
 }
 
 /// B3.

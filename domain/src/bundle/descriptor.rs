@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, RENDERER, Registered};
@@ -5,7 +6,7 @@ use crate::release::{Release, State};
 use crate::{Digest, PromptKey, Scope, Version};
 
 /// The governance descriptor: a bundle, where it stands, and on whose word.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Descriptor {
     pub registry_scope: Scope,

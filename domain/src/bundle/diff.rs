@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 use strum::VariantArray;
@@ -5,7 +6,7 @@ use strum::VariantArray;
 use super::{Element, ElementId, Manifest, Registered};
 use crate::PromptKey;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BundleDiff {
     pub prompt_key: PromptKey,
@@ -14,14 +15,14 @@ pub struct BundleDiff {
     pub elements: Vec<ElementDiff>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Side {
     pub bundle_version: crate::Version,
     pub manifest: Manifest,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ElementDiff {
     pub id: ElementId,
     pub base: Option<Element>,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -17,6 +18,7 @@ use crate::text::unify_newlines;
     VariantArray,
     Serialize,
     Deserialize,
+    JsonSchema,
 )]
 pub enum ElementId {
     B1,
@@ -59,7 +61,7 @@ impl ElementId {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum ElementState {
@@ -73,7 +75,7 @@ pub enum ElementState {
     Included,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Element {
     pub id: ElementId,
     pub state: ElementState,

@@ -14,8 +14,8 @@ use super::{
 use crate::evaluation::Family;
 use crate::input::{from_json, from_json_lines, from_yaml};
 use crate::prompt::{
-    AXES, Axes, Budget, Compaction, Enforcement, GoldenInput, InlineOrFile, PromptFile,
-    RuleDefaults, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
+    AXES, Axes, Budget, Compaction, Conversation, Enforcement, GoldenInput, InlineOrFile,
+    PromptFile, RuleDefaults, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
 };
 use crate::text::quoted_list;
 use crate::{Digest, FileName, InputError, Limits, Object, PromptKey, Timestamp, Version};
@@ -52,6 +52,14 @@ pub struct FreezeNote {
     pub message: String,
     pub author: String,
     pub at: Timestamp,
+}
+
+impl FreezeNote {
+    /// For a bundle that is not kept.
+    pub fn trial(at: Timestamp) -> Result<Self, InputError> {
+        let version = "unfrozen".parse().map_err(InputError::new)?;
+        Ok(Self { version, parent: None, message: String::new(), author: String::new(), at })
+    }
 }
 
 impl Draft {
@@ -111,9 +119,7 @@ impl Draft {
 
     /// The bundle that a freeze would give now, for a render or a check that keeps nothing.
     pub fn try_out(&self, library: &Library, at: Timestamp) -> Result<Bundle, InputError> {
-        let version = "unfrozen".parse().map_err(InputError::new)?;
-        let (message, author) = Default::default();
-        self.freeze(library, &FreezeNote { version, parent: None, message, author, at })
+        self.freeze(library, &FreezeNote::trial(at)?)
     }
 
     fn build(&self, library: &Library, note: &FreezeNote) -> Result<Bundle, InputError> {
@@ -203,6 +209,7 @@ impl Draft {
             axes: library.axes.clone().filter(|_| uses_axes),
             assembly: front.assembly,
             callers: front.callers,
+            langfuse: front.langfuse.clone(),
         })
     }
 
@@ -213,13 +220,16 @@ impl Draft {
             return Err(InputError::new("the prompt has no text"));
         }
         let reads_axes = |template: &Template| template.variables().contains(AXES);
+        let mut conversation = Conversation::new();
         self.file.sections.iter().try_fold(false, |found, (name, section)| {
             let reads = if name == SYSTEM {
                 SystemTemplate::compile(syntax, &section.text, &Object::new())
                     .map(|system| system.templates().any(reads_axes))
             } else {
-                Template::compile_unmarked(syntax, &section.text, &Object::new())
-                    .map(|t| reads_axes(&t))
+                Template::compile_unmarked(syntax, &section.text, &Object::new()).and_then(|it| {
+                    let reads = reads_axes(&it);
+                    conversation.take(name, &section.text, it).map(|_| reads)
+                })
             };
             Ok(reads.map_err(|error| error.within(section.start))? || found)
         })

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -14,7 +15,7 @@ pub(super) const ANY_VERSION: &str = "*";
 /// What a bundle is, in Contexa's manifest format. Unknown fields are ignored.
 ///
 /// Only the elements are hashed. Call [`Manifest::verify`] on one that was read from anywhere.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Manifest {
     /// Missing from manifests that Contexa wrote, which are format 1.
@@ -51,7 +52,7 @@ fn first_format() -> u32 {
     1
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GoldenInputs {
     pub resource: String,

@@ -5,8 +5,9 @@ use super::checked::Checked;
 use super::content::{OutputPart, SystemPart, UserPart, VocabularyPart};
 use super::pins::section_pin;
 use super::{Content, ElementId, FORMAT, Manifest, ModelSpec, RENDERER};
+use crate::langfuse::ClientSettings;
 use crate::prompt::{
-    AXES, Assembler, Callers, SYSTEM, Schema, Skill, SystemTemplate, Template, Tool,
+    AXES, Assembler, Callers, Conversation, SYSTEM, Schema, Skill, SystemTemplate, Template, Tool,
 };
 use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
 
@@ -26,6 +27,8 @@ pub struct Bundle {
     chat_parameters: Object,
     pub(crate) system: Option<SystemTemplate>,
     pub(crate) sections: IndexMap<String, Template>,
+    pub(crate) conversation: Conversation,
+    pub(crate) langfuse: ClientSettings,
     pub(crate) assembler: Assembler,
     pub(crate) callers: Callers,
     pub(crate) checked: Checked,
@@ -75,9 +78,11 @@ impl Bundle {
         let constants: Object =
             system.axes.into_iter().map(|axes| (AXES.to_owned(), axes.into())).collect();
         let syntax = system.syntax;
-        let mut sections = IndexMap::new();
+        let (mut sections, mut conversation) = (IndexMap::new(), Conversation::new());
         for (name, lines) in user.sections {
-            sections.insert(name, Template::compile_unmarked(syntax, &lines.text(), &constants)?);
+            let text = lines.text();
+            let template = Template::compile_unmarked(syntax, &text, &constants)?;
+            sections.extend(conversation.take(&name, &text, template)?.map(|it| (name, it)));
         }
         let node = system.node.as_deref().unwrap_or(manifest.prompt_key.as_str());
         let template = system
@@ -89,6 +94,8 @@ impl Bundle {
         Ok(Self {
             system: template,
             sections,
+            conversation,
+            langfuse: system.langfuse.unwrap_or_default(),
             assembler,
             callers: system.callers,
             checked,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Bundle, Content, Manifest};
@@ -9,7 +10,7 @@ use crate::evaluation::SuiteUpload;
 use crate::{Digest, InputError, PromptKey, Version};
 
 /// A bundle that has not been verified yet. Without content it is only a record.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Upload {
     pub manifest: Manifest,
@@ -83,20 +84,20 @@ impl Registered {
 }
 
 /// The body of `POST /push`. All of it is stored, or none.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Push {
     pub bundles: Vec<Upload>,
     pub suites: Vec<SuiteUpload>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PushReport {
     pub bundles: Vec<PushedBundle>,
     pub suites: Vec<PushedSuite>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "lowercase")]
 pub enum PushOutcome {
@@ -108,7 +109,7 @@ pub enum PushOutcome {
     Pending,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PushedBundle {
     pub prompt_key: PromptKey,
@@ -118,7 +119,7 @@ pub struct PushedBundle {
     pub outcome: PushOutcome,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PushedSuite {
     pub prompt_key: PromptKey,

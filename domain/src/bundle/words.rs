@@ -1,6 +1,7 @@
 //! A bundle as people read it, and two of them compared word by word.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
@@ -10,14 +11,14 @@ use super::{Bundle, ElementId};
 /// Above this many bytes, lines are compared instead of words, to bound the work.
 const WORD_DIFF_BYTES: usize = 64 * 1024;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TextChange {
     /// Such as `section system`, `skill tone` or `parameters`.
     pub name: String,
     pub runs: Vec<Run>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "change", content = "text", rename_all = "lowercase")]
 pub enum Run {
     Kept(String),

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ use crate::text::{json_field, quoted_list};
 use crate::{Digest, InputError};
 
 /// The cases that were added or removed, and the rules that were set, by one edit or by several.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Touched {
     pub cases: HashSet<Digest>,
     pub rules: BTreeSet<String>,
@@ -49,7 +50,7 @@ impl Touched {
 }
 
 /// A suite as the server has it, and what the console has touched since a workspace last pulled.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SuiteChanges {
     pub cases: Vec<Case>,

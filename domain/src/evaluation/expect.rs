@@ -1,5 +1,6 @@
 use indexmap::IndexMap;
 use regex::RegexBuilder;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ use crate::text::{excerpt, json_field};
 const PATTERN_BYTES: usize = 1 << 20;
 
 /// What an answer must satisfy: all of the checks that are given.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Expectation {
     /// The whole answer, but for white space around it.

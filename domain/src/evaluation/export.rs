@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use csv::{QuoteStyle, WriterBuilder};
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Attempt, CaseResult, EvaluationReport, Grade, Shift};
@@ -17,7 +18,7 @@ const MARKDOWN_CHARS: usize = 80;
 static FORMULA: LazyLock<Regex> =
     LazyLock::new(|| fixed_pattern(r#"(^|[;\t\r\n])([ "]*[=+\-@＝＋－＠])"#));
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ReportFormat {
     Junit,

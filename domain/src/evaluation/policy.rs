@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Family, Judge, Repeats};
@@ -10,7 +11,7 @@ use crate::rollout::Guard;
 const MOST_PROBES: usize = 200;
 
 /// What a key's evaluations must show: `prompts/suites/<key>.yaml`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Policy {
     pub min_cases: usize,

@@ -1,5 +1,6 @@
 //! A model that grades answers by a rubric. Its prompt is a bundle like any other.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -26,7 +27,7 @@ answer meets the rubric, or FAIL if it does not.
 {{ graded }}
 ";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Judge {
     pub model: ModelName,

@@ -1,5 +1,6 @@
 //! One run of a suite, from the request to its end.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -11,7 +12,7 @@ use crate::{Digest, InputError, PromptKey, Scope, Timestamp, Version};
 /// More errors than one case in this many leave a run incomplete.
 const CASES_PER_TOLERATED_ERROR: usize = 20;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct EvaluationRequest {
     /// Decides which version counts as live.
@@ -25,7 +26,9 @@ pub struct EvaluationRequest {
 }
 
 /// How often each case is asked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "usize")]
 pub struct Repeats(usize);
 
@@ -60,7 +63,7 @@ impl std::str::FromStr for Repeats {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum RunStatus {
@@ -72,8 +75,9 @@ pub enum RunStatus {
     Cancelled,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "EvaluatedVersion")]
 pub struct Subject {
     pub prompt_version: Version,
     pub bundle_hash: Digest,
@@ -86,7 +90,7 @@ impl Subject {
 }
 
 /// How a run's results came about.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Method {
     pub repeats: Repeats,
@@ -101,7 +105,7 @@ pub struct Method {
     pub imported: Option<Import>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Import {
     pub tool: String,
@@ -111,7 +115,7 @@ pub struct Import {
     pub cached_rows: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Evaluation {
     pub evaluation_id: String,
@@ -140,7 +144,7 @@ pub struct Evaluation {
 }
 
 /// A run, judged by today's policy.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EvaluationReport {
     #[serde(flatten)]

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Repeats, Tally};
@@ -6,7 +7,7 @@ use super::{Repeats, Tally};
 const Z: f64 = 1.959_963_984_540_054;
 
 /// A pass rate with Wilson's 95% interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rate {
     pub rate: f64,
     pub low: f64,

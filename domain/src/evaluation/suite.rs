@@ -1,5 +1,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Expectation, Policy};
@@ -11,7 +12,7 @@ use crate::{Digest, InputError, Limits, Object, PromptKey};
 pub const QUALITY: &str = "QUALITY";
 pub const PROMPT_INJECTION: &str = "PROMPT_INJECTION";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
     #[serde(default)]
@@ -35,7 +36,7 @@ pub struct Case {
 }
 
 /// A scenario family, however it was spelt.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 pub struct Family(String);
 
@@ -205,7 +206,7 @@ impl SuiteUpload {
 }
 
 /// A key's cases and policy in a push. What is left out stays as it is.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SuiteUpload {
     pub prompt_key: PromptKey,

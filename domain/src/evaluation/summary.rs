@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Attempt, CaseResult, Grade, PROMPT_INJECTION, Shift};
 
 /// With repeats, `passed` and `failed` count answers. `errors` always counts cases.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "CaseTally")]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,
@@ -43,8 +45,9 @@ impl std::fmt::Display for Tally {
 }
 
 /// The live version on the same cases.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
+#[schemars(rename = "RunComparison")]
 pub struct Comparison {
     pub quality: Tally,
     /// Cases that both versions answered.
@@ -59,7 +62,7 @@ pub struct Comparison {
     pub cost_per_call: Option<f64>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Summary {
     /// Every family but PROMPT_INJECTION, where one failure is too many.

@@ -1,5 +1,6 @@
 //! The part of an answer by which two versions are compared.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
@@ -8,7 +9,7 @@ use crate::runtime::Completion;
 use crate::runtime::protocol::ToolCall;
 use crate::text::json_field;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Agreement {
     Agrees,

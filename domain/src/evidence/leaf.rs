@@ -1,13 +1,14 @@
 //! What the log itself holds. Leaves are never deleted, so they name no end user and hold no
 //! prompt: a package or a history entry is in the log only as a salted hash.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
 
 use super::FORMAT;
 use crate::{Digest, PromptKey, Timestamp};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Leaf {
     pub format: u32,
     pub at: Timestamp,
@@ -15,7 +16,7 @@ pub struct Leaf {
     pub fact: Fact,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Fact {
@@ -53,7 +54,7 @@ pub enum Fact {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Deletion {
@@ -61,7 +62,7 @@ pub enum Deletion {
     Erasure,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Access {

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -15,7 +16,9 @@ use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 /// A longer decision is told from others by a hash after this much of it.
 const DECISION_CHARS: usize = 120;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 pub enum Stage {
@@ -24,7 +27,7 @@ pub enum Stage {
     Shadow,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Provenance {
@@ -35,7 +38,7 @@ pub enum Provenance {
 }
 
 /// One request to a model and its answer. The log commits to its JSON, and so to every field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Package {
     pub format: u32,
@@ -57,7 +60,7 @@ pub struct Package {
     pub content: Option<Content>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Replayed {
     pub replay_id: String,
@@ -65,8 +68,9 @@ pub struct Replayed {
 }
 
 /// The request that a package belongs to. A decision and its shadow have the same.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "PackageSubject")]
 pub struct Subject {
     /// The random part of the request id.
     pub request_key: String,
@@ -80,8 +84,9 @@ pub struct Subject {
     pub event: Event,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "CallOutcome")]
 pub struct Outcome {
     /// The provider's HTTP status.
     pub status: Option<u16>,
@@ -99,8 +104,9 @@ pub struct Outcome {
     pub minimum_action: Option<Ruling>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "PackageContent")]
 pub struct Content {
     /// The variables, history and assembly input that the prompt was made from.
     #[serde(deserialize_with = "from_depth_zero")]
@@ -116,7 +122,7 @@ pub struct Content {
 }
 
 /// The second call that an enforced minimum action caused.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Retry {
     pub request: String,
     /// Empty if the call failed.
@@ -138,7 +144,7 @@ fn from_depth_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, 
     serde_json::from_str(text.get()).map_err(serde::de::Error::custom)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Hashes {
     pub input: Digest,
     pub request: Digest,

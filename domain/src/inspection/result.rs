@@ -1,5 +1,6 @@
 //! What an inspection finds, and the verdict that follows from it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -25,9 +26,11 @@ const QUOTED_CHARS: usize = 500;
     VariantArray,
     Serialize,
     Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
+#[schemars(rename = "CheckCode")]
 pub enum Check {
     SealIntegrity,
     BundleTrace,
@@ -87,6 +90,7 @@ impl Check {
     VariantArray,
     Serialize,
     Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
@@ -126,16 +130,18 @@ impl Verdict {
     EnumString,
     Serialize,
     Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
+#[schemars(rename = "CheckOutcome")]
 pub enum Outcome {
     Matched,
     Unverifiable,
     Mismatch,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub check_code: Check,
@@ -154,8 +160,9 @@ pub struct Finding {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "CheckTally")]
 pub struct Tally {
     pub check_code: Check,
     pub matched: usize,
@@ -175,7 +182,7 @@ impl Tally {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Inspection {
     pub verdict: Verdict,

@@ -2,6 +2,7 @@
 //! memory, extra instructions, budget warning, hash. Lengths count code points.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
@@ -52,7 +53,7 @@ pub struct AssemblyInput<'a> {
 }
 
 /// Something that a cap cut or left out. Never holds the text itself.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Loss {
     SkillCut { name: String, chars: usize, kept: usize },

@@ -39,7 +39,8 @@ impl PromptFile {
             let warning = InputError::new("text ahead of the first section header is never sent");
             warnings.push(warning.on_line(ahead.start.0));
         }
-        if !divided.sections.keys().any(|name| name == SYSTEM || name == USER) {
+        let is_sent = |name: &String| name == SYSTEM || name.split(' ').next() == Some(USER);
+        if !divided.sections.keys().any(is_sent) {
             warnings.push(InputError::new(
                 "there is no SYSTEM or USER section, so every request must name a section",
             ));
@@ -56,14 +57,14 @@ impl PromptFile {
 }
 
 /// A Markdown file on either side of its front matter, with the line that each part starts on.
-pub(super) struct Parts<'a> {
+pub(crate) struct Parts<'a> {
     pub yaml: &'a str,
     pub yaml_line: usize,
     pub body: &'a str,
     pub body_line: usize,
 }
 
-pub(super) fn split_front_matter(text: &str) -> Result<Parts<'_>, InputError> {
+pub(crate) fn split_front_matter(text: &str) -> Result<Parts<'_>, InputError> {
     let is_fence = |line: &str| line.trim_end() == "---";
     let mut end = 0;
     let mut lines = (1..).zip(text.split_inclusive('\n')).map(|(number, line)| {

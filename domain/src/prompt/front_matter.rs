@@ -11,6 +11,7 @@ use super::{
 };
 use crate::evaluation::Family;
 use crate::input::null_as_default;
+use crate::langfuse::ClientSettings;
 use crate::runtime::Pass;
 use crate::{FileName, Object};
 
@@ -41,6 +42,7 @@ pub struct FrontMatter {
     /// The name in the settings of the service that knows the application's own records.
     pub verifier: Option<String>,
     pub retrieval: Option<Object>,
+    pub langfuse: Option<ClientSettings>,
     pub golden: Option<InlineOrFile<Vec<GoldenInput>>>,
     pub vocabulary: Option<String>,
     #[serde(deserialize_with = "null_as_default")]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumString};
@@ -14,7 +15,9 @@ use crate::{InputError, Object};
 /// The name under which a rule's condition finds its `defaults`.
 const RULE: &str = "rule";
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Enforcement {
@@ -26,10 +29,12 @@ pub enum Enforcement {
 }
 
 /// What the settings offer to `freeze` for whatever a rules file leaves open.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RuleDefaults {
+    /// What `freeze` writes into rules that name no mode.
     pub mode: Enforcement,
+    /// By a rule's name: values that replace its `defaults` at a freeze.
     pub rules: BTreeMap<String, Object>,
 }
 
@@ -60,7 +65,7 @@ struct Rule {
 }
 
 /// The weakest action that one request allows.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Floor {
     pub mode: Enforcement,
     pub action: String,
@@ -73,7 +78,7 @@ pub struct Floor {
 }
 
 /// How an answer stood to its floor.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Ruling {
     pub mode: Enforcement,
     pub floor: String,
@@ -82,7 +87,18 @@ pub struct Ruling {
 }
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Display,
+    EnumString,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]

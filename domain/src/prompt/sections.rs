@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use similar::get_close_matches;
 
+use super::ASSISTANT;
 use crate::InputError;
 use crate::text::{excerpt, is_space, position, trim};
 
@@ -34,7 +35,7 @@ pub(super) struct Divided {
     pub preamble: Option<Section>,
 }
 
-fn header_name(line: &str) -> Option<String> {
+pub fn header_name(line: &str) -> Option<String> {
     let name = trim(trim(line).strip_prefix("=== ")?.strip_suffix(" ===")?);
     (!name.is_empty()).then(|| name.to_lowercase())
 }
@@ -49,7 +50,8 @@ pub(super) fn near_misses(body: &str, first_line: usize) -> Vec<InputError> {
     let warning = |line: &str| {
         let line = trim(line);
         if let Some(name) = header_name(line) {
-            let meant = meant(&name)?.to_uppercase();
+            let is_turn = name.strip_prefix("user ").is_some_and(|n| n.parse::<u32>().is_ok());
+            let meant = meant(&name).filter(|_| !is_turn)?.to_uppercase();
             return Some(format!(
                 "section `{name}` is sent only when a request names it; \
                  did you mean `=== {meant} ===`?"
@@ -95,7 +97,12 @@ pub(super) fn divide(body: &str, first_line: usize) -> Result<Divided, InputErro
     for ((name, number, header), end) in headers.iter().zip(ends) {
         let section = Section::new(&body[header.end..end], number + 1);
         if sections.insert(name.clone(), section).is_some() {
-            return Err(InputError::new(format!("section {name} appears twice")).on_line(*number));
+            let hint = match name.as_str() {
+                USER | ASSISTANT => "; number the example turns, as in `=== USER 1 ===`",
+                _ => "",
+            };
+            let message = format!("section {name} appears twice{hint}");
+            return Err(InputError::new(message).on_line(*number));
         }
     }
     Ok(Divided { sections, preamble: Some(preamble).filter(|ahead| !ahead.text.is_empty()) })

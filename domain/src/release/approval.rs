@@ -1,6 +1,7 @@
 //! The second admin's verdict on a proposal. An approval makes the move, through the gate as it
 //! stands then.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::review::PREPARATION_WINDOW;
@@ -18,7 +19,7 @@ pub struct Ties {
     pub of_reviewer: Vec<AccountChange>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposalResult {
     pub execution_key: String,

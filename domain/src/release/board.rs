@@ -1,6 +1,7 @@
 //! The registry as the board, the detail page and the API show it. The gate here is the real
 //! one, run dry.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
@@ -12,7 +13,7 @@ use crate::bundle::{Descriptor, Manifest, Registered};
 use crate::evaluation::Evidence;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BoardRow {
     pub registry_scope: Scope,
@@ -41,7 +42,7 @@ pub struct BoardRow {
 }
 
 /// The gate's answer for one move. A canary is judged at no more than half of the traffic.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TargetCheck {
     pub target_state: State,
@@ -55,7 +56,7 @@ pub struct TargetCheck {
     pub checks: Vec<Check>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GateReport {
     pub current_state: State,
@@ -66,7 +67,7 @@ pub struct GateReport {
 }
 
 /// A version that has served before, and what would refuse a rollback to it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RollbackOption {
     pub to_version: Version,
@@ -77,7 +78,7 @@ pub struct RollbackOption {
     pub refusals: Vec<Refusal>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReleaseDetail {
     pub bundle: BoardRow,
@@ -92,7 +93,7 @@ pub struct ReleaseDetail {
 }
 
 /// A registry row: the descriptor, and the decision behind its state.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReleaseRow {
     #[serde(flatten)]

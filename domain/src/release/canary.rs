@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::rollout::Plan;
@@ -9,8 +10,9 @@ use crate::{Digest, InputError};
 const STEPS: u16 = 10_000;
 
 /// A part of the traffic, in steps of 0.01%. Written as a percentage.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
+#[schemars(with = "f64", extend("minimum" = 0, "maximum" = 100))]
 pub struct Share(u16);
 
 impl Share {
@@ -88,11 +90,11 @@ impl fmt::Display for Share {
 }
 
 /// A list that narrows a canary; empty means everyone. Read from a list or comma-separated text.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "ListOrText")]
 pub struct Targeting(Vec<String>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a list of names, or one comma-separated text")]
 enum ListOrText {
     List(Vec<String>),
@@ -143,7 +145,7 @@ impl fmt::Display for Targeting {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Canary {
     pub percent: Share,

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Canary, Decision, Entry, Proposal, Registry, ShadowLimits, State};
@@ -38,7 +39,7 @@ pub struct Act {
 }
 
 /// Why someone acted, in their own words.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Reason(String);
 

@@ -1,5 +1,6 @@
 //! What a version needs before it may move.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::BlockerCode::{self, *};
@@ -47,7 +48,8 @@ const FOR_EVALUATED_START: &[BlockerCode] = &[
 ];
 
 /// One line of the gate's checklist.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "GateCheck")]
 pub struct Check {
     pub code: BlockerCode,
     /// What is wrong and how to clear it. `None` when the check holds.

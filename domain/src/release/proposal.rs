@@ -1,5 +1,6 @@
 //! What one admin asks of a second: a promotion, a waiver, or a change of a protected policy.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 use crate::evaluation::Policy;
 use crate::{Digest, PromptKey, Timestamp, Version};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Proposal {
     pub execution_key: String,
@@ -27,8 +28,9 @@ pub struct Proposal {
     pub review_reason: Option<Reason>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
+#[schemars(rename = "ProposalSubject")]
 pub enum Subject {
     /// The gate is open, and the policy asks for two people.
     Promotion(Move),
@@ -43,7 +45,7 @@ pub enum Subject {
 }
 
 /// One move of one hash, and how things stood when it was asked for.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Move {
     pub transition: TransitionRequest,

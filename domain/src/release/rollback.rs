@@ -1,5 +1,6 @@
 //! Undoing a release. The gate is not asked, so the target must have passed it before.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::dossier::Changes;
@@ -12,7 +13,7 @@ use crate::input::{blank_as_none, null_as_default};
 use crate::{PromptKey, Scope, Version};
 
 /// With no versions, it stops the running canary or else restores the ACTIVE version before.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct RollbackRequest {
     #[serde(default, deserialize_with = "null_as_default")]

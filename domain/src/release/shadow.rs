@@ -1,5 +1,6 @@
 //! How much traffic a SHADOW release sees.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Action, Dossier, Entry, Outcome, Reason, Registry, Release, Share, State};
@@ -7,14 +8,14 @@ use crate::input::null_as_default;
 use crate::{InputError, PromptKey, Scope, Version};
 
 /// A release's own limits. What is None is left to the settings.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShadowLimits {
     pub sample_percent: Option<Share>,
     pub daily_call_cap: Option<u32>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ShadowRequest {
     #[serde(default, deserialize_with = "null_as_default")]

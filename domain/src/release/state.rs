@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -20,6 +21,7 @@ use crate::text::excerpt;
     VariantArray,
     Serialize,
     Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "UPPERCASE", try_from = "String")]
 #[strum(serialize_all = "UPPERCASE")]

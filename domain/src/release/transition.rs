@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::clearance::{Clearance, Judged};
@@ -12,7 +13,7 @@ use crate::rollout::{Assign, Plan, PlanError};
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 /// Unknown fields are refused: a misspelt `canaryPercent` would otherwise mean all traffic.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct TransitionRequest {
     #[serde(default, deserialize_with = "null_as_default")]
@@ -63,7 +64,7 @@ impl TransitionRequest {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
     pub registry_scope: Scope,

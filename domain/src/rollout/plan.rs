@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Assign;
@@ -6,7 +7,7 @@ use crate::release::{Act, Canary, Share, TransitionRequest};
 use crate::{Digest, ShortHash, Timestamp};
 
 /// The part of the policy that is fixed when a rollout starts, because its counts rest on it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub rollout_id: ShortHash,

@@ -2,6 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::InputError;
@@ -10,7 +11,7 @@ use crate::release::Share;
 const MOST_STEPS: usize = 10;
 
 /// The `guard` block of a key's policy.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Guard {
     pub steps: Vec<Share>,
@@ -26,7 +27,7 @@ pub struct Guard {
     pub max_latency_ms: Option<u64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Promote {
     #[default]
@@ -36,7 +37,7 @@ pub enum Promote {
 }
 
 /// What is drawn into an arm, and so what counts as one sample.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Assign {
     #[default]
@@ -45,8 +46,9 @@ pub enum Assign {
 }
 
 /// A length of time, written as `10m` or `2days`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
+#[schemars(rename = "Duration")]
 pub struct Period(pub Duration);
 
 impl Default for Guard {

@@ -1,13 +1,15 @@
 //! A rollout in plain words, for the console, the command line, history and notices.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ACTOR, Alarm, Assign, Cause, Ending, Guard, Hold, Need, Rollout, Standing};
 use crate::Timestamp;
 use crate::release::State;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[schemars(rename = "RolloutStatus")]
 pub enum Status {
     Holding,
     Advancing,
@@ -18,7 +20,7 @@ pub enum Status {
     Ended,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RolloutReport {
     pub status: Status,

@@ -1,5 +1,6 @@
 //! What a rollout's counts call for.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Assign, Cause, Guard, Need, Promote, Rollout, Step, evidence_of_harm, rate_bounds};
@@ -42,7 +43,7 @@ pub enum Hold {
 }
 
 /// The figures of one test.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Alarm {
     pub share: Share,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Message, Prepared, Selected, Source};
@@ -6,7 +7,7 @@ use crate::prompt::{Floor, Loss};
 use crate::{Digest, Object, PromptKey, ShortHash, Version};
 
 /// A prepared request, in the form that an application hands to its own model client.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Preview {
     pub prompt_key: PromptKey,
@@ -57,7 +58,7 @@ impl Preview {
 }
 
 /// The answer of the render route. What only a server can say is null in a local render.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RenderAnswer {
     pub request_id: Option<String>,

@@ -2,6 +2,7 @@
 
 mod answer;
 mod message;
+mod own_turns;
 mod prepare;
 pub mod protocol;
 mod request;

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::request::DEFINITIONS;
-use super::{Message, Pass, PromptInput};
+use super::{Message, Pass, PromptInput, own_turns};
 use crate::bundle::Bundle;
 use crate::prompt::{
     AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Floor, Loss, SECOND_PASS,
-    Sheet, SystemTemplate, Template, TemplateError, TokenCounting, USER,
+    Sheet, SystemTemplate, Template, TemplateError, TokenCounting, Turn, Turns, USER,
 };
 use crate::text::{excerpt, quoted_list};
 use crate::{Limits, Object};
@@ -29,6 +29,8 @@ pub enum PrepareError {
     OverBudget { tokens: usize, limit: usize },
     #[error("the variables do not have the shape that the dictionary asks for: {0}")]
     WrongShape(String),
+    #[error("the variable `{variable}` must be a list of chat messages: {why}")]
+    NotMessages { variable: String, why: String },
     #[error("section {section}: {cause}")]
     Template { section: String, cause: TemplateError },
     #[error("{}", TemplateError::TooLarge(*.0))]
@@ -50,6 +52,7 @@ impl PrepareError {
         match self {
             Self::MissingVariables { .. } => "MISSING_VARIABLE",
             Self::UnknownSection { .. } => "UNKNOWN_SECTION",
+            Self::NotMessages { .. } => "INVALID_INPUT",
             Self::WrongShape(_) => "INVALID_CONTEXT",
             Self::Forbidden(_) => "FORBIDDEN_BY_BUNDLE",
             Self::Untranslatable { .. } => "UNSUPPORTED_BY_PROVIDER",
@@ -65,6 +68,7 @@ impl PrepareError {
 #[derive(Debug, Clone)]
 pub struct Prepared<'a> {
     assembled: AssembledPrompt,
+    own_turns: Turns<Message>,
     history: Vec<&'a Message>,
     trailing: Vec<&'a Message>,
     /// How many leading bytes of the system text a provider may cache.
@@ -87,13 +91,16 @@ pub fn prepare<'a>(
     limits: &Limits,
 ) -> Result<Prepared<'a>, PrepareError> {
     let section = chosen_section(bundle, input)?;
+    let turns = &bundle.conversation.turns;
     let templates = || {
         let system = bundle.system.iter().flat_map(SystemTemplate::templates);
-        system.chain(section.map(|(_, template)| template))
+        let said = turns.iter().filter_map(Turn::template);
+        system.chain(said).chain(section.map(|(_, template)| template))
     };
     let variables = &input.variables;
     let is_used = |name: &String| {
         bundle.checked.variables.contains(name)
+            || turns.iter().any(|turn| turn.list_variable() == Some(name))
             || templates().any(|template| template.variables().contains(name))
     };
     let unused_variables: Vec<String> =
@@ -115,13 +122,17 @@ pub fn prepare<'a>(
     });
     let user = user.transpose()?.unwrap_or_default();
 
-    let join =
-        |system: String, user: String| join(bundle, input, (system, static_bytes), user, limits);
+    let own = own_turns::render(turns, variables, limits, explain)?;
+
+    let join = |system: String, own: Turns<Message>, user: String| {
+        join(bundle, input, (system, static_bytes), own, user, limits)
+    };
     let (prepared, facts) = match bundle.dictionary() {
-        None => (join(system, user)?, None),
+        None => (join(system, own, user)?, None),
         Some(dictionary) => {
             let mut sheet = fill(dictionary, input)?;
-            (fit(bundle, &mut sheet, |user| join(system.clone(), user))?, Some(sheet.facts))
+            let prepared = fit(bundle, &mut sheet, |user| join(system.clone(), own.clone(), user));
+            (prepared?, Some(sheet.facts))
         }
     };
     let floor = match facts {
@@ -165,11 +176,13 @@ fn join<'a>(
     bundle: &Bundle,
     input: &'a PromptInput,
     (system, static_bytes): (String, usize),
+    own_turns: Turns<Message>,
     user: String,
     limits: &Limits,
 ) -> Result<Prepared<'a>, PrepareError> {
     let assembled = assemble(bundle, input, system, user)?;
-    if assembled.system().len() + assembled.user().len() > limits.rendered_bytes {
+    let own_bytes: usize = own_turns.iter().map(|turn| turn.text().len()).sum();
+    if assembled.system().len() + own_bytes + assembled.user().len() > limits.rendered_bytes {
         return Err(PrepareError::TooLarge(limits.rendered_bytes));
     }
 
@@ -184,6 +197,7 @@ fn join<'a>(
         cacheable_bytes: if cacheable && !assembled.replaced() { static_bytes } else { 0 },
         assembled,
         callers_cache_mark: input.system_messages().filter_map(Message::cache_mark).last(),
+        own_turns,
         history: turns(&input.history),
         trailing: turns(&input.messages),
         unused_variables: Vec::new(),
@@ -262,6 +276,10 @@ impl Prepared<'_> {
         &self.assembled
     }
 
+    pub fn own_turns(&self) -> &Turns<Message> {
+        &self.own_turns
+    }
+
     /// Everything that a cap or the budget cut or left out.
     pub fn losses(&self) -> Vec<Loss> {
         let turns =
@@ -271,7 +289,8 @@ impl Prepared<'_> {
         self.assembled.losses().iter().cloned().chain(turns).chain(entries).collect()
     }
 
-    /// System text, history, user section, then the caller's messages. Empty text is left out.
+    /// System text, history, user section, then the caller's messages, with the prompt's own
+    /// turns where it has them. Empty text is left out.
     pub fn messages(&self) -> Vec<Message> {
         own_message("system", self.assembled.system()).into_iter().chain(self.turns()).collect()
     }
@@ -279,12 +298,10 @@ impl Prepared<'_> {
     /// The messages after the system text.
     pub(super) fn turns(&self) -> impl Iterator<Item = Message> {
         let user = own_message("user", self.assembled.user());
-        self.history
-            .iter()
-            .copied()
-            .cloned()
-            .chain(user)
-            .chain(self.trailing.iter().copied().cloned())
+        let Turns { before_history, before_user, after_user } = &self.own_turns;
+        let before = before_history.iter().chain(self.history.iter().copied()).chain(before_user);
+        let after = after_user.iter().chain(self.trailing.iter().copied());
+        before.cloned().chain(user).chain(after.cloned())
     }
 
     /// The system text that may be cached, and the rest, without the blank line between them.
@@ -310,6 +327,8 @@ impl Prepared<'_> {
                     .history
                     .iter()
                     .chain(&self.trailing)
+                    .copied()
+                    .chain(self.own_turns.iter())
                     .map(|turn| tokens(counting, turn))
                     .sum::<usize>();
 

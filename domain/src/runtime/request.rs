@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ pub(super) const DEFINITIONS: [&str; 4] =
 
 /// What an application asks for. Unknown fields are refused, since a misspelt `userId` would
 /// quietly cost a canary its stickiness.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(from = "RenderBody")]
 pub struct RenderRequest {
     pub prompt_key: PromptKey,
@@ -23,7 +24,7 @@ pub struct RenderRequest {
 }
 
 /// The part of a request that decides the prompt's text, given a bundle.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PromptInput {
     pub variables: Object,
     /// Sent between the system text and the user section.
@@ -44,7 +45,7 @@ impl PromptInput {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Pass {
     #[default]
@@ -52,7 +53,7 @@ pub enum Pass {
     Second,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct AssemblyRequest {
     #[serde(deserialize_with = "null_as_default")]
@@ -65,7 +66,7 @@ pub struct AssemblyRequest {
 }
 
 /// Whom and what a request is for. It steers selection and is never sent to a model.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Event {
     #[serde(deserialize_with = "identifier")]
@@ -107,7 +108,7 @@ fn identifier<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Strin
 }
 
 /// The flat form on the wire. `#[serde(flatten)]` cannot refuse unknown fields.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct RenderBody {
     prompt_key: PromptKey,

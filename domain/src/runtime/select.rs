@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
@@ -20,6 +21,8 @@ use crate::{Digest, Limits, PromptKey, Scope, ShortHash, Timestamp, Version};
 pub struct Deployment {
     pub registry: Registry,
     pub bundles: HashMap<Version, Arc<Bundle>>,
+    /// Every version, in order of registration.
+    pub versions: Vec<Version>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +32,7 @@ pub enum Selector<'a> {
     Configuration(Option<&'a Version>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Source {

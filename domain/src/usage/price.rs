@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::InputError;
@@ -21,7 +22,7 @@ impl Cost {
 }
 
 /// Dollars for a million tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 struct Rate(f64);
 
@@ -34,12 +35,16 @@ impl TryFrom<f64> for Rate {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Price {
+    /// Dollars for a million input tokens.
     input: Rate,
+    /// The same for output tokens.
     output: Rate,
+    /// For tokens read from the cache. Unset, they cost `input`.
     cache_read: Option<Rate>,
+    /// For tokens written to the cache. Unset, they cost `input`.
     cache_write: Option<Rate>,
 }
 
@@ -60,7 +65,7 @@ impl Price {
 }
 
 /// Written by `<provider>/<model id>`, as a prompt names its model.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "BTreeMap<String, Price>")]
 pub struct Prices(BTreeMap<String, BTreeMap<String, Price>>);
 

@@ -1,5 +1,6 @@
 //! The events. They hold names, counts and people's reasons: never a prompt, an input or an answer.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -92,7 +93,7 @@ pub struct ArmCounts {
 }
 
 /// An event's name, in a payload and in the settings' filter.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 pub enum Kind {
     #[serde(rename = "release.transition")]
     #[strum(serialize = "release.transition")]

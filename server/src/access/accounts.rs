@@ -7,6 +7,7 @@ use domain::access::{
     AccountEvent, Edit, EventKind, NewUser, Password, PasswordChange, Status, Token, TokenStatus,
     User,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::tokens::Uses;
@@ -28,7 +29,7 @@ pub struct Accounts {
 }
 
 /// All that is known of one user.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Account {
     #[serde(flatten)]

@@ -1,17 +1,17 @@
 use std::net::SocketAddr;
 
 use axum::extract::{ConnectInfo, State};
-use axum::http::StatusCode;
 use domain::UserName;
 use domain::access::Permission::{Administer, Read};
 use domain::access::{
     Edit, NewToken, NewUser, Password, PasswordChange, Role, Status, Token, User,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tower_sessions::Session;
 
 use super::{Account, Caller, IssuedToken, session};
-use crate::http::{Json, Listed, Path, Routes};
+use crate::http::{Created, Json, Listed, Path, Routes, lists};
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
@@ -23,44 +23,52 @@ pub fn add(routes: Routes) -> Routes {
         }
     };
     routes
-        .get("/users", Read, users)
-        .post("/users", Administer, add_user)
-        .get("/users/{name}", Read, user)
-        .post("/users/{name}/role", Administer, set_role)
-        .post("/users/{name}/disable", Administer, set(Status::Disabled))
-        .post("/users/{name}/enable", Administer, set(Status::Active))
-        .post("/users/{name}/remove", Administer, set(Status::Removed))
-        .post("/users/{name}/password", Administer, reset_password)
-        .get("/account", Read, own_account)
+        .about("Users and tokens")
+        .query("/users", Read, users, "List the users")
+        .command("/users", Administer, add_user, "Add a user")
+        .query("/users/{name}", Read, user, "Get a user, with their tokens and latest events")
+        .command("/users/{name}/role", Administer, set_role, "Change a role")
+        .command("/users/{name}/disable", Administer, set(Status::Disabled), "Disable a user")
+        .command("/users/{name}/enable", Administer, set(Status::Active), "Enable a user again")
+        .command("/users/{name}/remove", Administer, set(Status::Removed), "Remove a user for good")
+        .command(
+            "/users/{name}/password",
+            Administer,
+            reset_password,
+            "Reset another user's password",
+        )
+        .query("/account", Read, own_account, "Get your own account")
         // The one write that an auditor may make.
-        .post("/account/password", Read, change_password)
-        .get("/tokens", Read, tokens)
-        .post("/tokens", Administer, create_token)
-        .post("/tokens/{id}/revoke", Administer, revoke_token)
+        .command("/account/password", Read, change_password, "Change your own password")
+        .query("/tokens", Read, tokens, "List the tokens")
+        .command("/tokens", Administer, create_token, "Make a token; its secret is shown once")
+        .command("/tokens/{id}/revoke", Administer, revoke_token, "Revoke a token")
 }
 
-#[derive(Deserialize)]
+lists!(User => "users", Token => "tokens");
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NewRole {
     role: Role,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Reset {
     password: Password,
 }
 
 async fn users(State(services): State<Services>) -> Result<Listed<User>> {
-    Ok(Listed("users", services.accounts.users().await?))
+    Ok(Listed(services.accounts.users().await?))
 }
 
 async fn add_user(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(new): Json<NewUser>,
-) -> Result<(StatusCode, Json<User>)> {
-    Ok((StatusCode::CREATED, Json(services.accounts.add_user(&new, Some(&by.user)).await?)))
+) -> Result<Created<User>> {
+    Ok(Created(services.accounts.add_user(&new, Some(&by.user)).await?))
 }
 
 async fn user(
@@ -106,15 +114,15 @@ async fn change_password(
 }
 
 async fn tokens(State(services): State<Services>) -> Result<Listed<Token>> {
-    Ok(Listed("tokens", services.accounts.tokens().await?))
+    Ok(Listed(services.accounts.tokens().await?))
 }
 
 async fn create_token(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(grant): Json<NewToken>,
-) -> Result<(StatusCode, Json<IssuedToken>)> {
-    Ok((StatusCode::CREATED, Json(services.create_token(&by.user, grant).await?)))
+) -> Result<Created<IssuedToken>> {
+    Ok(Created(services.create_token(&by.user, grant).await?))
 }
 
 async fn revoke_token(

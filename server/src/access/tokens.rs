@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use domain::access::{NewToken, Token, TokenStatus};
 use domain::{Digest, Timestamp, UserName};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::accounts::{LOCK, existing};
@@ -17,7 +18,7 @@ pub(super) const TOKEN_PREFIX: &str = "pgt_";
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 
 /// The only time that a token's secret is known.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct IssuedToken {
     #[serde(rename = "token")]
     pub secret: String,

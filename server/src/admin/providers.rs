@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use domain::text::excerpt;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::provider::Provider;
@@ -16,7 +17,7 @@ const MOST_MODELS: usize = 500;
 const NO_KEY: &str =
     "the variable that `api-key-env` names held no usable key when this node started";
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderSummary {
     pub name: String,
@@ -29,7 +30,7 @@ pub struct ProviderSummary {
     pub fault: Option<&'static str>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Reach {
     Connected,
@@ -40,7 +41,7 @@ pub enum Reach {
 }
 
 /// It never quotes an error's body, in which providers repeat the key.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectionTest {
     pub outcome: Reach,

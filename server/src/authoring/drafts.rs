@@ -7,6 +7,7 @@ use domain::bundle::{Bundle, FreezeNote, Library, Manifest, Push, Registered};
 use domain::input::{blank_as_none, from_yaml};
 use domain::release::Reason;
 use domain::{InputError, Object, PromptKey, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store;
@@ -17,7 +18,7 @@ const LOCK: &str = "drafts";
 /// The name of a draft's bundle, in telemetry too.
 const UNFROZEN: &str = "draft";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Draft {
     pub format: u32,
@@ -31,7 +32,7 @@ pub struct Draft {
     pub last: Edit,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Edit {
     /// The one that was read. A saved draft has the next.
     pub revision: u64,
@@ -44,7 +45,7 @@ pub struct Edit {
     pub sample: String,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NewDraft {
     pub prompt_key: PromptKey,
@@ -52,7 +53,7 @@ pub struct NewDraft {
     pub parent: Option<Version>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 pub struct Freeze {
     pub revision: u64,
     pub version: Version,

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use domain::bundle::Bundle;
 use domain::input::{blank_as_none, null_as_default};
 use domain::{PromptKey, Scope, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, Services, release};
 
 /// A draft, or else a version, or else what is live in the scope.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Candidate {
     pub prompt_key: PromptKey,

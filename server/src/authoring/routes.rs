@@ -1,32 +1,35 @@
 use axum::extract::State;
-use axum::http::StatusCode;
 use domain::Object;
 use domain::access::Permission::{Administer, Read};
 use domain::authoring::Outlook;
 use domain::bundle::Manifest;
 use domain::runtime::{Message, PromptInput, Usage};
 use futures::TryStreamExt as _;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Draft, Edit, Freeze, NewDraft};
 use crate::access::Caller;
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Created, Json, Listed, Path, Query, Routes, lists};
 use crate::release::BoardQuery;
 use crate::runtime::Said;
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .get("/drafts", Read, list)
-        .post("/drafts", Administer, start)
-        .get("/drafts/{id}", Read, show)
-        .post("/drafts/{id}", Administer, save)
-        .post("/drafts/{id}/freeze", Administer, freeze)
-        .post("/drafts/{id}/discard", Administer, discard)
-        .post("/playground", Administer, try_out)
+        .about("Drafts")
+        .query("/drafts", Read, list, "List the latest 100 drafts")
+        .command("/drafts", Administer, start, "Start a draft")
+        .query("/drafts/{id}", Read, show, "Get a draft, with its faults and preview")
+        .command("/drafts/{id}", Administer, save, "Save a draft; 409 if someone else has saved")
+        .command("/drafts/{id}/freeze", Administer, freeze, "Freeze a draft into a version")
+        .command("/drafts/{id}/discard", Administer, discard, "Discard a draft")
+        .command("/playground", Administer, try_out, "Have a draft or a version answer once")
 }
 
-#[derive(Serialize)]
+lists!(Draft => "drafts");
+
+#[derive(Serialize, JsonSchema)]
 struct Checked {
     #[serde(flatten)]
     draft: Draft,
@@ -35,12 +38,12 @@ struct Checked {
     outlook: Option<Outlook>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Revision {
     revision: u64,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Trial {
     #[serde(flatten)]
     candidate: Candidate,
@@ -51,7 +54,7 @@ struct Trial {
     section: Option<String>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Tried {
     answer: String,
@@ -70,16 +73,16 @@ async fn list(
     State(services): State<Services>,
     Query(asked): Query<BoardQuery>,
 ) -> Result<Listed<Draft>> {
-    Ok(Listed("drafts", services.drafts(asked.prompt_key.as_ref()).await?))
+    Ok(Listed(services.drafts(asked.prompt_key.as_ref()).await?))
 }
 
 async fn start(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(new): Json<NewDraft>,
-) -> Result<(StatusCode, Json<Checked>)> {
+) -> Result<Created<Checked>> {
     let draft = services.start_draft(&by, new, None).await?;
-    Ok((StatusCode::CREATED, checked(&services, draft).await?))
+    Ok(Created(checked(&services, draft).await?.0))
 }
 
 async fn show(State(services): State<Services>, Path(id): Path<String>) -> Result<Json<Checked>> {

@@ -5,18 +5,21 @@ use domain::bundle::{Push, PushReport, Upload};
 
 use super::PromptSummary;
 use crate::access::Caller;
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Json, Listed, Path, Query, Routes, lists};
 use crate::release::VersionQuery;
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .post("/push", Publish, push)
-        .get("/bundles", Read, bundle)
-        .get("/prompts", Read, prompts)
+        .about("Bundles")
+        .command("/push", Publish, push, "Store bundles, suites and policies, all or none")
+        .query("/bundles", Read, bundle, "Get a version's manifest and content")
+        .query("/prompts", Read, prompts, "List the prompt keys")
         // A wildcard, because some clients send the slash in a key as it is.
-        .get("/prompts/{*key}", Read, prompt)
+        .query("/prompts/{*key}", Read, prompt, "List a key's manifests")
 }
+
+lists!(PromptKey => "prompts");
 
 async fn push(
     State(services): State<Services>,
@@ -34,7 +37,7 @@ async fn bundle(
 }
 
 async fn prompts(State(services): State<Services>) -> Result<Listed<PromptKey>> {
-    Ok(Listed("prompts", services.prompt_keys().await?))
+    Ok(Listed(services.prompt_keys().await?))
 }
 
 async fn prompt(

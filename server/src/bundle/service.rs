@@ -9,6 +9,7 @@ use domain::bundle::{
 use domain::evaluation::SuiteUpload;
 use domain::release::{Act, Action, Entry, Registry, Release, UnknownVersion};
 use domain::{PromptKey, Scope, Version};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::store;
@@ -20,7 +21,7 @@ use crate::{Error, Result, Services, release};
 const WORKSPACE_ACTOR: &str = "the workspace";
 const GOLDENS_CHECKED_BY: &str = "goldens-checked-by";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PromptSummary {
     pub prompt_key: PromptKey,

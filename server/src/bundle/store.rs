@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use domain::bundle::{Manifest, Registered, Upload};
 use domain::{Digest, InputError, PromptKey, Version};
 use indexmap::IndexMap;
@@ -21,6 +23,20 @@ pub async fn one(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Opti
     );
     let row: Option<Row> = query.bind(key).bind(version).optional(tx).await?;
     Ok(row.and_then(|row| verified(key, &row)).map(|(_, registered)| registered))
+}
+
+/// The versions of each key that changed after a revision, in order of registration.
+pub async fn versions_since(
+    tx: &mut Tx,
+    revision: i64,
+) -> Result<HashMap<PromptKey, Vec<Version>>> {
+    let query = sql("SELECT prompt_key, version FROM bundles JOIN prompts USING (prompt_key)
+         WHERE revision > $1 ORDER BY number");
+    let mut by_key: HashMap<PromptKey, Vec<Version>> = HashMap::new();
+    for (key, version) in query.bind(revision).all::<(String, String)>(tx).await? {
+        by_key.entry(parsed(&key)?).or_default().push(parsed(&version)?);
+    }
+    Ok(by_key)
 }
 
 /// The hash under which a name was first registered.

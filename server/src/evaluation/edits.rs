@@ -6,13 +6,14 @@ use domain::access::{Permission, Principal};
 use domain::bundle::PushedSuite;
 use domain::evaluation::{Case, Expectation, Family, Policy, SuiteChanges, SuiteUpload, Touched};
 use domain::input::{blank_as_none, null_as_default};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store;
 use crate::store::{Tx, from_body, sql, to_body};
 use crate::{Error, Result, Services, release};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SuiteEdit {
     pub prompt_key: PromptKey,
@@ -24,7 +25,7 @@ pub struct SuiteEdit {
     pub policy: Option<Policy>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CaseFromPackage {
     /// The right decision, where the package's own was wrong.
@@ -35,7 +36,7 @@ pub struct CaseFromPackage {
     pub family: Option<Family>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ChangesQuery {
     pub prompt_key: PromptKey,

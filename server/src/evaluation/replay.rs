@@ -9,6 +9,7 @@ use domain::evidence::Access;
 use domain::input::null_as_default;
 use domain::runtime::protocol::has_hosted_tools;
 use domain::{PromptKey, Scope, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::service::content_of;
@@ -21,7 +22,7 @@ const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
 pub const DEFAULT_REPLAYED: usize = 200;
 pub const MOST_REPLAYED: usize = 10_000;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ReplayRequest {
     /// The global scope takes in all the others.
@@ -36,7 +37,7 @@ pub struct ReplayRequest {
     pub limit: Option<usize>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Replay {
     pub replay_id: String,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use domain::evaluation::{CaseResult, EvaluationReport, ReportFormat};
 use domain::input::blank_as_none;
 use domain::{PromptKey, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
@@ -14,7 +15,7 @@ use crate::{Error, Result, Services, release};
 /// The most runs in one answer.
 pub const LISTED_RUNS: usize = 50;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EvaluationsQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -32,7 +33,7 @@ impl EvaluationsQuery {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum CaseFilter {
@@ -43,7 +44,7 @@ pub enum CaseFilter {
     Probes,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CasesQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -53,7 +54,7 @@ pub struct CasesQuery {
     pub size: Option<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CasePage {
     pub total: usize,
     pub page: usize,
@@ -61,7 +62,7 @@ pub struct CasePage {
     pub rows: Vec<CaseResult>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct ExportQuery {
     pub format: ReportFormat,
 }

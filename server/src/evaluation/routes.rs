@@ -1,7 +1,6 @@
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse as _, Response};
 use domain::PromptKey;
 use domain::access::Permission::{Administer, Publish, Read, ReadEvaluations};
 use domain::bundle::PushedSuite;
@@ -14,40 +13,61 @@ use super::{
     ReplayRequest, SuiteEdit,
 };
 use crate::access::Caller;
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Accepted, Created, Json, Listed, Path, Query, Routes, lists};
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .post("/evaluations", Publish, start)
-        .get("/evaluations", ReadEvaluations, list)
-        .get("/evaluations/{id}", ReadEvaluations, report)
-        .get("/evaluations/{id}/cases", ReadEvaluations, cases)
-        .get("/evaluations/{id}/export", ReadEvaluations, export)
-        .post("/evaluations/{id}/cancel", Publish, cancel)
-        .post("/evaluations/import", Publish, import)
-        .get("/suites/{*key}", ReadEvaluations, suite)
-        .get("/suite-changes", ReadEvaluations, suite_changes)
-        .post("/suite-changes", Administer, edit_suite)
-        .post("/evidence/packages/{id}/case", Administer, add_package)
-        .post("/replays", Administer, start_replay)
-        .get("/replays/{id}", Read, replay)
-        .post("/replays/{id}/cancel", Administer, cancel_replay)
+        .about("Evaluations")
+        .command("/evaluations", Publish, start, "Run a key's suite on a version")
+        .query("/evaluations", ReadEvaluations, list, "List runs, 50 at a time")
+        .query("/evaluations/{id}", ReadEvaluations, report, "Get a run's progress and result")
+        .query("/evaluations/{id}/cases", ReadEvaluations, cases, "List a run's cases")
+        .query("/evaluations/{id}/export", ReadEvaluations, export, "Download a report")
+        .detail(|it| it.text("200", "The report", "application/xml"))
+        .detail(|it| it.text("200", "The report", "text/markdown"))
+        .detail(|it| it.text("200", "The report", "text/csv"))
+        .command("/evaluations/{id}/cancel", Publish, cancel, "Cancel a run")
+        .command("/evaluations/import", Publish, import, "Record promptfoo's results")
+        .query("/suites/{*key}", ReadEvaluations, suite, "Get a key's cases and policy")
+        .query(
+            "/suite-changes",
+            ReadEvaluations,
+            suite_changes,
+            "Get the console's edits of a suite",
+        )
+        .command(
+            "/suite-changes",
+            Administer,
+            edit_suite,
+            "Add or replace cases, or set the policy",
+        )
+        .command(
+            "/evidence/packages/{id}/case",
+            Administer,
+            add_package,
+            "Add a sealed request to its suite",
+        )
+        .command("/replays", Administer, start_replay, "Have a version answer sealed requests")
+        .query("/replays/{id}", Read, replay, "Get a replay's progress")
+        .command("/replays/{id}/cancel", Administer, cancel_replay, "Cancel a replay")
 }
+
+lists!(EvaluationReport => "evaluations");
 
 async fn start(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(request): Json<EvaluationRequest>,
-) -> Result<(StatusCode, Json<EvaluationReport>)> {
-    Ok((StatusCode::ACCEPTED, Json(services.evaluate(&by, &request).await?)))
+) -> Result<Accepted<EvaluationReport>> {
+    Ok(Accepted(services.evaluate(&by, &request).await?))
 }
 
 async fn list(
     State(services): State<Services>,
     Query(asked): Query<EvaluationsQuery>,
 ) -> Result<Listed<EvaluationReport>> {
-    Ok(Listed("evaluations", services.evaluations(&asked).await?))
+    Ok(Listed(services.evaluations(&asked).await?))
 }
 
 async fn report(
@@ -69,7 +89,7 @@ async fn export(
     State(services): State<Services>,
     Path(id): Path<String>,
     Query(ExportQuery { format }): Query<ExportQuery>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     let (kind, extension) = match format {
         ReportFormat::Junit => ("application/xml", "xml"),
         ReportFormat::Markdown => ("text/markdown", "md"),
@@ -79,7 +99,7 @@ async fn export(
         (CONTENT_TYPE, format!("{kind}; charset=utf-8")),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"evaluation.{extension}\"")),
     ];
-    Ok((headers, services.export_evaluation(&id, format).await?))
+    Ok((headers, services.export_evaluation(&id, format).await?).into_response())
 }
 
 async fn cancel(
@@ -101,8 +121,8 @@ async fn import(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(request): Json<ImportRequest>,
-) -> Result<(StatusCode, Json<EvaluationReport>)> {
-    Ok((StatusCode::CREATED, Json(services.import_evaluation(&by, request).await?)))
+) -> Result<Created<EvaluationReport>> {
+    Ok(Created(services.import_evaluation(&by, request).await?))
 }
 
 async fn suite_changes(
@@ -133,8 +153,8 @@ async fn start_replay(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(request): Json<ReplayRequest>,
-) -> Result<(StatusCode, Json<Replay>)> {
-    Ok((StatusCode::ACCEPTED, Json(services.start_replay(&by, request).await?)))
+) -> Result<Accepted<Replay>> {
+    Ok(Accepted(services.start_replay(&by, request).await?))
 }
 
 async fn replay(State(services): State<Services>, Path(id): Path<String>) -> Result<Json<Replay>> {

@@ -8,6 +8,7 @@ use domain::evaluation::Evidence;
 use domain::evidence::{Access, Agreement, Stage};
 use domain::input::{blank_as_none, null_as_default};
 use domain::{PromptKey, Scope, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reading::check_period;
@@ -29,7 +30,7 @@ const TABLES: &str = "WITH period AS (
         WHERE shadow.stage = 'SHADOW' AND shadow.version = $3 AND decided.stage = 'DECISION' AND decided.version = $2
     ) ";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ComparisonQuery {
     #[serde(default, deserialize_with = "null_as_default")]
@@ -43,7 +44,7 @@ pub struct ComparisonQuery {
     pub to: Option<Timestamp>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
     pub registry_scope: Scope,
@@ -63,7 +64,7 @@ pub struct Comparison {
 }
 
 /// An action is a package's decision. It is None where there was none, as after an error.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StageOutcome {
     pub bundle_version: Version,
@@ -77,7 +78,7 @@ pub struct StageOutcome {
 }
 
 /// Means over the packages that have the figure.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
     pub bundle_version: Version,
@@ -88,7 +89,7 @@ pub struct Cost {
     pub output_tokens: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Cases {
     pub shadows: i64,
@@ -102,7 +103,7 @@ pub struct Cases {
     pub pairs: Vec<Pair>,
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, sqlx::FromRow, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
     pub decision_action: Option<String>,
@@ -110,7 +111,7 @@ pub struct Change {
     pub requests: i64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Pair {
     /// The request's key, which the evidence can be searched by.

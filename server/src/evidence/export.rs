@@ -5,6 +5,7 @@ use domain::evidence::{Access, ExportLine, FORMAT, Fact, Leaf, Selection};
 use domain::input::blank_as_none;
 use domain::{PromptKey, Timestamp};
 use futures::Stream;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::codec::Decoder;
@@ -17,7 +18,7 @@ use crate::{Error, Result, Services};
 const LEAVES_PER_PART: usize = 500;
 const BYTES_PER_PART: usize = 1 << 20;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct ExportQuery {
     #[serde(deserialize_with = "blank_as_none")]

@@ -5,6 +5,7 @@ use domain::evidence::{Columns, Fact, Leaf, search_key};
 use domain::input::blank_as_none;
 use domain::release::Reason;
 use domain::{PromptKey, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{log, store};
@@ -19,7 +20,7 @@ pub(super) const IS_HELD: &str = "EXISTS (SELECT 1 FROM holds
       AND (holds.tenant_key IS NULL OR holds.tenant_key = packages.tenant_key))";
 
 /// Keeps the packages, present and future, that match all that is given.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct HoldRequest {
     #[serde(default, deserialize_with = "blank_as_none")]
@@ -33,7 +34,7 @@ pub struct HoldRequest {
     pub reason: Reason,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Hold {
     pub hold_id: String,
@@ -42,7 +43,7 @@ pub struct Hold {
     pub placed_at: Timestamp,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct HoldInForce {
     #[serde(flatten)]
     pub hold: Hold,

@@ -6,6 +6,7 @@ use domain::evidence::{
 };
 use domain::input::blank_as_none;
 use domain::{Digest, PromptKey, Scope, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::codec::Decoder;
@@ -14,7 +15,7 @@ use super::{Counter, holds, log};
 use crate::store::{Tx, from_body, sql};
 use crate::{Error, Result, Services};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PackageQuery {
     /// A request id, a correlation id or a package id.
@@ -41,14 +42,14 @@ pub struct PackageQuery {
     pub size: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PackagePage {
     pub rows: Vec<PackageRow>,
     pub next: Option<i64>,
 }
 
 /// The fields that are None for a damaged package come from its payload.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PackageRow {
     pub package_id: String,
@@ -65,7 +66,7 @@ pub struct PackageRow {
     pub partial: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PackageView {
     pub package: Package,
@@ -78,7 +79,7 @@ pub struct PackageView {
 }
 
 /// An RFC 6962 inclusion proof under the current checkpoint.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Proof {
     /// The stored package is the one that the signed log commits to.
@@ -91,14 +92,14 @@ pub struct Proof {
     pub checkpoint: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct LoggedAct {
     pub index: i64,
     #[serde(flatten)]
     pub leaf: Leaf,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EvidenceStatus {
     pub capture_enabled: bool,

@@ -6,6 +6,7 @@ use domain::access::Principal;
 use domain::evidence::{Provenance, Stage, Subject};
 use domain::input::from_json;
 use domain::runtime::{RenderRequest, RequestId, Usage};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -16,7 +17,7 @@ use crate::{Error, Result, Services};
 
 pub(crate) const REPORTING_PERIOD: Duration = Duration::from_hours(7 * 24);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Report {
     request_id: String,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use domain::access::Principal;
 use domain::evidence::{Deletion, Fact, Leaf, search_key};
 use domain::release::Reason;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::erasures::Erasure;
@@ -20,7 +21,7 @@ const RETENTION_INTERVAL: Duration = Duration::from_mins(10);
 const DELETE: &str =
     "DELETE FROM packages WHERE leaf_index IN (SELECT leaf_index FROM packages WHERE";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ErasureRequest {
     pub user_id: String,
@@ -28,7 +29,7 @@ pub struct ErasureRequest {
     pub reason: Reason,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct Erased {
     pub erased: usize,
     /// The user's packages that a legal hold keeps.
@@ -39,6 +40,7 @@ impl Services {
     /// Deletes what has outlived its period, and returns how many packages that was.
     pub async fn apply_retention(&self) -> Result<usize> {
         self.forget_old_erasures().await?;
+        self.forget_old_attempts().await?;
         let (retention, now) = (&self.settings.evidence.retention, self.now());
         if !retention.enabled {
             return Ok(0);

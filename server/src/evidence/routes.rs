@@ -1,12 +1,11 @@
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse as _, Response};
 use domain::access::Permission::{Administer, Read};
 use domain::release::Reason;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::report::Report;
 use super::{
@@ -14,33 +13,48 @@ use super::{
     HoldInForce, HoldRequest, LoggedAct, PackagePage, PackageQuery, PackageView,
 };
 use crate::access::Caller;
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Created, Json, Listed, Path, Query, Routes, lists};
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .get("/evidence/status", Read, status)
-        .get("/evidence/packages", Read, packages)
-        .get("/evidence/packages/{id}", Read, package)
-        .get("/evidence/export", Read, export)
-        .get("/evidence/acts", Read, acts)
-        .get("/evidence/holds", Read, holds)
-        .post("/evidence/holds", Administer, place_hold)
-        .post("/evidence/holds/{id}/lift", Administer, lift_hold)
-        .post("/evidence/erasures", Administer, erase)
-        .get("/prompt-quality/releases/compare", Read, compare)
+        .about("Evidence")
+        .query(
+            "/evidence/status",
+            Read,
+            status,
+            "Get the checkpoint, the public key, gaps and disk use",
+        )
+        .query("/evidence/packages", Read, packages, "List packages, newest first")
+        .query("/evidence/packages/{id}", Read, package, "Read a package; the read is logged")
+        .query("/evidence/export", Read, export, "Export the log and its packages")
+        .detail(|it| it.text("200", "JSON Lines", "application/jsonl"))
+        .query("/evidence/acts", Read, acts, "List reads, exports, holds and deletions")
+        .query("/evidence/holds", Read, holds, "List the legal holds")
+        .command("/evidence/holds", Administer, place_hold, "Place a legal hold")
+        .command("/evidence/holds/{id}/lift", Administer, lift_hold, "Lift a hold")
+        .command("/evidence/erasures", Administer, erase, "Erase a user's packages")
+        .query("/prompt-quality/releases/compare", Read, compare, "Compare two versions")
 }
 
-#[derive(Deserialize)]
+lists!(LoggedAct => "acts", HoldInForce => "holds");
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Before {
     before: Option<i64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Why {
     reason: Reason,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Reported {
+    package_id: String,
 }
 
 /// Mounted with the runtime routes.
@@ -48,8 +62,8 @@ pub async fn report(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(report): Json<Report>,
-) -> Result<Json<Value>> {
-    Ok(Json(json!({ "packageId": services.report_evidence(&by, report).await? })))
+) -> Result<Json<Reported>> {
+    Ok(Json(Reported { package_id: services.report_evidence(&by, report).await? }))
 }
 
 async fn status(State(services): State<Services>) -> Result<Json<EvidenceStatus>> {
@@ -76,31 +90,31 @@ async fn export(
     State(services): State<Services>,
     Caller(by): Caller,
     Query(asked): Query<ExportQuery>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     let headers = [
         (CONTENT_TYPE, "application/jsonl"),
         (CONTENT_DISPOSITION, "attachment; filename=\"evidence.jsonl\""),
     ];
-    Ok((headers, Body::from_stream(services.export(&by, asked).await?)))
+    Ok((headers, Body::from_stream(services.export(&by, asked).await?)).into_response())
 }
 
 async fn acts(
     State(services): State<Services>,
     Query(asked): Query<Before>,
 ) -> Result<Listed<LoggedAct>> {
-    Ok(Listed("acts", services.evidence_acts(asked.before).await?))
+    Ok(Listed(services.evidence_acts(asked.before).await?))
 }
 
 async fn holds(State(services): State<Services>) -> Result<Listed<HoldInForce>> {
-    Ok(Listed("holds", services.holds().await?))
+    Ok(Listed(services.holds().await?))
 }
 
 async fn place_hold(
     State(services): State<Services>,
     Caller(by): Caller,
     Json(terms): Json<HoldRequest>,
-) -> Result<(StatusCode, Json<HoldInForce>)> {
-    Ok((StatusCode::CREATED, Json(services.place_hold(&by, terms).await?)))
+) -> Result<Created<HoldInForce>> {
+    Ok(Created(services.place_hold(&by, terms).await?))
 }
 
 async fn lift_hold(

@@ -16,9 +16,6 @@ use crate::{Error, Result, Services};
 /// A JSON body, in or out. No body at all reads as `{}`.
 pub struct Json<T>(pub T);
 
-/// A list as the one named field of an object, which leaves room for more fields later.
-pub struct Listed<T>(pub &'static str, pub Vec<T>);
-
 pub struct Form<T>(pub T);
 
 pub struct Query<T>(pub T);
@@ -75,12 +72,6 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
         axum::Json(self.0).into_response()
-    }
-}
-
-impl<T: Serialize> IntoResponse for Listed<T> {
-    fn into_response(self) -> Response {
-        Json(std::collections::BTreeMap::from([(self.0, self.1)])).into_response()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The HTTP surface: how routes are guarded, how requests are read, and how they fit together.
 
+mod answers;
 mod extract;
 mod multipart;
 mod problem;
@@ -11,18 +12,21 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse as _, Redirect};
+use axum::response::{IntoResponse as _, Redirect, Response};
 use axum::serve::ListenerExt as _;
 use tokio::net::TcpListener;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use extract::{Form, Json, Listed, Path, Query};
+pub(crate) use answers::lists;
+pub use answers::{Accepted, Created, Decided, Item, Listed};
+pub use extract::{Form, Json, Path, Query};
 pub use multipart::Multipart;
+pub(crate) use problem::Problem;
 pub use routes::{Access, Refuse, RouteSpec, Routes};
 
 use crate::{
-    Error, Services, access, admin, authoring, bundle, evaluation, evidence, inspection, release,
-    rollout, runtime, telemetry, webhook,
+    Error, Services, access, admin, authoring, bundle, evaluation, evidence, inspection, langfuse,
+    release, rollout, runtime, telemetry, webhook,
 };
 
 /// The admin API answers under both, so that requests written for Contexa work unchanged.
@@ -32,17 +36,17 @@ const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
 pub fn application(services: &Services, console: Routes) -> Routes {
     let api = || Routes::new(services, |error, _, _| error.into_response());
     let features = [
-        access::routes::add,
-        admin::routes::add,
-        authoring::routes::add,
+        release::routes::add,
+        rollout::routes::add,
         bundle::routes::add,
+        authoring::routes::add,
         evaluation::routes::add,
         evidence::routes::add,
         inspection::routes::add,
-        release::routes::add,
-        rollout::routes::add,
         telemetry::routes::add,
         webhook::routes::add,
+        access::routes::add,
+        admin::routes::add,
     ];
     let admin = || features.iter().fold(api(), |routes, add| add(routes));
     let for_people = ADMIN_PREFIXES
@@ -61,24 +65,39 @@ pub fn application(services: &Services, console: Routes) -> Routes {
                     HeaderValue::from_static("nosniff"),
                 ))
         });
-    let health = api().get("/healthz", Access::Public, async || "ok\n").get(
-        "/readyz",
-        Access::Public,
-        ready,
-    );
-    // Merged after the layers: the request path pays for no session.
-    for_people
-        .merge(runtime::routes::routes(services))
-        .merge(telemetry::routes::add_metrics(health))
+    let node = api()
+        .about("This node")
+        .query("/healthz", Access::Public, alive, "Answer while the process runs")
+        .detail(|it| it.text("200", "Alive", "text/plain"))
+        .query("/readyz", Access::Public, ready, "Say whether to send requests here")
+        .detail(|it| it.text("200", "Ready", "text/plain"))
+        .detail(|it| it.text("503", "Stopping", "text/plain"))
+        .query("/api/v1/openapi.json", Access::Public, openapi, "Get this document");
+    // Merged beside the layers: the request path pays for no session.
+    let all = runtime::routes::routes(services)
+        .merge(for_people)
+        .merge(langfuse::routes(services))
+        .merge(telemetry::routes::add_metrics(node));
+    let once = all.specs().iter().filter(|route| !route.path.starts_with(ADMIN_PREFIXES[1]));
+    services.api.covers(once.cloned().collect(), services.settings.base_path.as_str());
+    all
+}
+
+async fn alive() -> Response {
+    "ok\n".into_response()
 }
 
 /// A node listens only once it has a snapshot, and can then serve with or without its database.
-async fn ready(State(services): State<Services>) -> (StatusCode, &'static str) {
+async fn ready(State(services): State<Services>) -> Response {
     if services.stopping.is_cancelled() {
-        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response()
     } else {
-        (StatusCode::OK, "ready\n")
+        "ready\n".into_response()
     }
+}
+
+async fn openapi(State(services): State<Services>) -> Json<serde_json::Value> {
+    Json(services.api.get().clone())
 }
 
 /// Serves until `shutdown` resolves and the open requests have ended.

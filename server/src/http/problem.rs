@@ -1,24 +1,36 @@
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::Json;
 use crate::Error;
 
-/// An RFC 9457 problem, with our stable `code`.
+/// An error, as RFC 9457 words it.
+#[derive(Serialize, JsonSchema)]
+pub struct Problem {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    detail: String,
+    /// Stable, for programs to match on.
+    code: &'static str,
+}
+
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         self.log();
-        let problem = json!({
-            "type": "about:blank",
-            "title": self.status.canonical_reason(),
-            "status": self.status.as_u16(),
-            "detail": self.message,
-            "code": self.code,
-        });
+        let problem = Problem {
+            r#type: "about:blank",
+            title: self.status.canonical_reason().unwrap_or_default(),
+            status: self.status.as_u16(),
+            detail: self.message,
+            code: self.code,
+        };
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, challenge, [(CONTENT_TYPE, "application/problem+json")], problem.to_string())
+        (self.status, challenge, [(CONTENT_TYPE, "application/problem+json")], Json(problem))
             .into_response()
     }
 }

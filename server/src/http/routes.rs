@@ -12,6 +12,7 @@ use axum::routing::{MethodRouter, get, post};
 use domain::access::Permission;
 
 use crate::access::{Caller, refuse_cross_site};
+use crate::openapi::{Described, Operation, Signature};
 use crate::{Error, Result, Services};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,9 @@ pub type Refuse = fn(Error, &Services, &Parts) -> Response;
 pub struct RouteSpec {
     pub method: Method,
     pub path: String,
+    pub access: Access,
+    /// None for a page of the console.
+    pub described: Option<Described>,
 }
 
 pub struct Routes {
@@ -40,6 +44,7 @@ pub struct Routes {
     specs: Vec<RouteSpec>,
     services: Services,
     refuse: Refuse,
+    tag: &'static str,
 }
 
 #[derive(Clone)]
@@ -51,7 +56,13 @@ struct Guard {
 
 impl Routes {
     pub fn new(services: &Services, refuse: Refuse) -> Self {
-        Self { router: Router::new(), specs: Vec::new(), services: services.clone(), refuse }
+        Self {
+            router: Router::new(),
+            specs: Vec::new(),
+            services: services.clone(),
+            refuse,
+            tag: "",
+        }
     }
 
     pub fn get<T: 'static>(
@@ -72,6 +83,47 @@ impl Routes {
         self.route(Method::POST, path, access.into(), post(handler))
     }
 
+    /// The heading in the API's reference for the routes that follow.
+    pub fn about(self, tag: &'static str) -> Self {
+        Self { tag, ..self }
+    }
+
+    /// A GET of the API, which enters the OpenAPI document.
+    pub fn query<T: 'static, A, H: Handler<T, Services> + Signature<A>>(
+        self,
+        path: &str,
+        access: impl Into<Access>,
+        handler: H,
+        summary: &'static str,
+    ) -> Self {
+        self.get(path, access, handler).described(summary).detail(H::describe)
+    }
+
+    /// A POST of the API, which enters the OpenAPI document.
+    pub fn command<T: 'static, A, H: Handler<T, Services> + Signature<A>>(
+        self,
+        path: &str,
+        access: impl Into<Access>,
+        handler: H,
+        summary: &'static str,
+    ) -> Self {
+        self.post(path, access, handler).described(summary).detail(H::describe)
+    }
+
+    fn described(mut self, summary: &'static str) -> Self {
+        if let Some(last) = self.specs.last_mut() {
+            last.described = Some(Described { tag: self.tag, summary, parts: Vec::new() });
+        }
+        self
+    }
+
+    /// Says of the last route what its signature cannot.
+    pub fn detail(mut self, describe: fn(&mut Operation<'_>)) -> Self {
+        let last = self.specs.last_mut().and_then(|route| route.described.as_mut());
+        last.into_iter().for_each(|described| described.parts.push(describe));
+        self
+    }
+
     fn route(
         mut self,
         method: Method,
@@ -80,7 +132,7 @@ impl Routes {
         handler: MethodRouter<Services>,
     ) -> Self {
         let guard = Guard { services: self.services.clone(), access, refuse: self.refuse };
-        self.specs.push(RouteSpec { method, path: path.to_owned() });
+        self.specs.push(RouteSpec { method, path: path.to_owned(), access, described: None });
         self.map(|router| {
             router.route(path, handler.route_layer(from_fn_with_state(guard, Guard::run)))
         })
@@ -120,7 +172,7 @@ impl Routes {
         &self.specs
     }
 
-    pub(super) fn map(self, change: impl FnOnce(Router<Services>) -> Router<Services>) -> Self {
+    pub(crate) fn map(self, change: impl FnOnce(Router<Services>) -> Router<Services>) -> Self {
         Self { router: change(self.router), ..self }
     }
 

@@ -7,6 +7,7 @@ use domain::input::blank_as_none;
 use domain::inspection::{Check, Outcome, Verdict};
 use domain::prompt::RulingResult;
 use domain::{PromptKey, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store;
@@ -18,7 +19,7 @@ const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
 const DAY_MICROS: i64 = 86_400_000_000;
 
 /// Both ends are included. By default, the last 7 days.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Period {
     #[serde(deserialize_with = "blank_as_none")]
@@ -29,7 +30,7 @@ pub struct Period {
     pub prompt_key: Option<PromptKey>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
     pub from: Timestamp,
@@ -49,7 +50,7 @@ pub struct Overview {
 }
 
 /// Packages, by the worst item that the check counted in each.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckCounts {
     pub check_code: Check,
@@ -58,7 +59,7 @@ pub struct CheckCounts {
     pub unverifiable: i64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Trend {
     /// In UTC.
     pub day: String,
@@ -66,20 +67,20 @@ pub struct Trend {
     pub counts: CheckCounts,
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, sqlx::FromRow, JsonSchema)]
 pub struct TopEntry {
     pub block: String,
     pub entry: String,
     pub packages: i64,
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, sqlx::FromRow, JsonSchema)]
 pub struct TopResource {
     pub resource: String,
     pub packages: i64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct VersionVerdicts {
     pub prompt_key: String,

@@ -8,6 +8,7 @@ use domain::input::blank_as_none;
 use domain::inspection::{Check, Finding, Inspection, Outcome, Passage, Verdict, passages};
 use domain::prompt::RulingResult;
 use domain::{PromptKey, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Period;
@@ -18,7 +19,7 @@ use crate::{Result, Services};
 /// Past this many, only lines with findings are shown.
 const LINES_SHOWN: usize = 3000;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct InspectionQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -49,7 +50,7 @@ pub struct InspectionQuery {
     pub size: Option<usize>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct InspectedPage {
     pub total: i64,
     pub page: usize,
@@ -57,7 +58,7 @@ pub struct InspectedPage {
     pub rows: Vec<InspectedRow>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InspectedRow {
     pub package_id: String,
@@ -71,7 +72,7 @@ pub struct InspectedRow {
 }
 
 /// A fresh inspection, which is not saved, beside the stored ones.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InspectionView {
     pub package_id: String,
@@ -90,7 +91,7 @@ pub struct InspectionView {
     pub history: Vec<Stored>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Line {
     pub message_index: usize,
@@ -100,7 +101,7 @@ pub struct Line {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Changes {
     pub verdict_changed: bool,

@@ -3,6 +3,7 @@
 use domain::Timestamp;
 use domain::access::Principal;
 use domain::inspection::{INSPECTOR, Verdict};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Period;
@@ -13,7 +14,7 @@ use crate::{Error, Result, Services};
 /// Small enough that sealing never waits long for SQLite's one writer.
 const BATCH: usize = 500;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Reinspected {
     pub package_id: String,
@@ -23,7 +24,7 @@ pub struct Reinspected {
     pub unverifiable_count: usize,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Progress {
     pub from: Timestamp,
     pub to: Timestamp,

@@ -10,12 +10,33 @@ use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .get("/prompt-inspection/overview", Read, overview)
-        .get("/prompt-inspection/packages", Read, packages)
-        .get("/prompt-inspection/packages/{id}", Read, package)
-        .post("/prompt-inspection/packages/{id}/reinspect", Administer, reinspect)
-        .get("/prompt-inspection/reinspections", Read, progress)
-        .post("/prompt-inspection/reinspections", Administer, reinspect_period)
+        .about("Inspector")
+        .query("/prompt-inspection/overview", Read, overview, "Get the dashboard's figures")
+        .query("/prompt-inspection/packages", Read, packages, "List inspected packages")
+        .query(
+            "/prompt-inspection/packages/{id}",
+            Read,
+            package,
+            "Inspect a package afresh, without saving",
+        )
+        .command(
+            "/prompt-inspection/packages/{id}/reinspect",
+            Administer,
+            reinspect,
+            "Inspect a package again, and save that",
+        )
+        .query(
+            "/prompt-inspection/reinspections",
+            Read,
+            progress,
+            "Count a period's packages that wait",
+        )
+        .command(
+            "/prompt-inspection/reinspections",
+            Administer,
+            reinspect_period,
+            "Inspect a period again",
+        )
 }
 
 async fn overview(

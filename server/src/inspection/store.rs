@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use domain::Timestamp;
 use domain::inspection::{Check, INSPECTOR, Inspection, Outcome};
 use domain::prompt::RulingResult;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
@@ -26,7 +27,7 @@ pub(super) struct Due {
     captured_at: i64,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Stored {
     pub inspected_at: Timestamp,
@@ -36,7 +37,7 @@ pub struct Stored {
     pub inspection: Inspection,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Trigger {
     Auto,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use domain::{PromptKey, Scope, Version};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::store::{parsed, sql};
@@ -13,7 +14,7 @@ use crate::{Result, Services};
 const LATELY: Duration = Duration::from_hours(24);
 
 /// Of applications' traffic, in every scope.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Health {
     pub requests: u64,

@@ -2,6 +2,7 @@
 
 mod health;
 pub(crate) mod history;
+mod idempotency;
 mod proposals;
 mod queue;
 mod reports;

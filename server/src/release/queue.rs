@@ -9,6 +9,7 @@ use domain::release::{
 use domain::rollout::Standing;
 use domain::webhook::Notice;
 use domain::{PromptKey, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{history, proposals, rollbacks, store};
@@ -17,7 +18,7 @@ use crate::store::{Tx, parsed};
 use crate::{Error, Result, Services, evaluation, rollout};
 
 /// One item of the queue. Each has a `kind` and an `executionKey`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Waiting {
     EmergencyStop(Box<Execution>),
@@ -25,7 +26,7 @@ pub enum Waiting {
     Proposal(Box<Proposal>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Reviewed {
     Proposal(Box<ProposalResult>),

@@ -3,6 +3,7 @@
 use domain::input::{blank_as_none, null_as_default};
 use domain::release::{self, BoardRow, Dossier, Entry, LiveAt, ReleaseDetail, ReleaseRow};
 use domain::{PromptKey, Scope, Timestamp, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{history, rollbacks, store};
@@ -13,7 +14,7 @@ const DEFAULT_PAGE: usize = 50;
 const LARGEST_PAGE: usize = 200;
 
 /// What is left out means all.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct BoardQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -22,7 +23,7 @@ pub struct BoardQuery {
     pub prompt_key: Option<PromptKey>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Board {
     pub bundles: Vec<BoardRow>,
@@ -30,7 +31,7 @@ pub struct Board {
     pub gate_bypassed: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct VersionQuery {
     #[serde(default, deserialize_with = "null_as_default")]
@@ -39,7 +40,7 @@ pub struct VersionQuery {
     pub prompt_version: Version,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct HistoryQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -53,14 +54,14 @@ pub struct HistoryQuery {
     pub size: Option<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct HistoryPage {
     pub entries: Vec<Entry>,
     /// None on the last page.
     pub next: Option<i64>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LiveQuery {
     #[serde(default, deserialize_with = "null_as_default")]

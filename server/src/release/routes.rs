@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use axum::extract::State;
 use axum::http::StatusCode;
 use domain::access::Permission::{Administer, Read};
@@ -6,46 +8,96 @@ use domain::release::{
     LiveAt, Reason, Receipt, ReleaseDetail, ReleaseRow, RollbackRequest, RollbackResult,
     ShadowRequest, TransitionRequest, Verdict,
 };
-use serde::Deserialize;
+use domain::{PromptKey, Version};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::idempotency::IdempotencyKey;
 use super::{
-    ArchiveRequest, Archived, Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, Reviewed,
-    VersionQuery, Waiting,
+    ArchiveRequest, Archived, Board, BoardQuery, Health, HistoryPage, HistoryQuery, LiveQuery,
+    Reviewed, VersionQuery, Waiting,
 };
 use crate::access::Caller;
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Decided, Json, Listed, Path, Query, Routes, lists};
 use crate::runtime::ShadowStatus;
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
     routes
-        .get("/prompt-quality/releases", Read, releases)
-        .get("/prompt-quality/releases/bundles", Read, board)
-        .get("/prompt-quality/releases/gate", Read, gate)
-        .get("/prompt-quality/releases/history", Read, history)
-        .get("/prompt-quality/releases/health", Read, health)
-        .get("/prompt-quality/releases/live", Read, live)
-        .get("/prompt-quality/releases/approvals", Read, approvals)
-        .post("/prompt-quality/releases/approvals/{execution_key}/approve", Administer, approve)
-        .post("/prompt-quality/releases/approvals/{execution_key}/reject", Administer, reject)
-        .post("/prompt-quality/releases/transition", Administer, transition)
-        .post("/prompt-quality/releases/rollback", Administer, rollback)
-        .post("/prompt-quality/releases/rollback/{execution_key}/approve", Administer, approve)
-        .post("/prompt-quality/releases/rollback/{execution_key}/reject", Administer, reject)
-        .get("/prompt-quality/releases/shadow", Read, shadow)
-        .post("/prompt-quality/releases/shadow", Administer, limit_shadow)
-        .post("/prompt-quality/releases/archive", Administer, archive)
-        .post("/prompt-quality/releases/restore", Administer, restore)
+        .about("Releases")
+        .query("/prompt-quality/releases", Read, releases, "List releases, with their descriptors")
+        .query("/prompt-quality/releases/bundles", Read, board, "Get the board")
+        .query("/prompt-quality/releases/gate", Read, gate, "Get a version's gate")
+        .query("/prompt-quality/releases/history", Read, history, "List the history, newest first")
+        .query(
+            "/prompt-quality/releases/health",
+            Read,
+            health,
+            "Count each version's requests and failures",
+        )
+        .query("/prompt-quality/releases/live", Read, live, "Say what was live at a time")
+        .query(
+            "/prompt-quality/releases/approvals",
+            Read,
+            approvals,
+            "List what waits for a second admin",
+        )
+        .command(
+            "/prompt-quality/releases/approvals/{executionKey}/approve",
+            Administer,
+            approve,
+            "Approve a request",
+        )
+        .command(
+            "/prompt-quality/releases/approvals/{executionKey}/reject",
+            Administer,
+            reject,
+            "Reject a request, with a reason",
+        )
+        .command(
+            "/prompt-quality/releases/transition",
+            Administer,
+            transition,
+            "Move a version through the gate",
+        )
+        .detail(|it| it.json::<Receipt>("202", "Waiting for a second admin"))
+        .command(
+            "/prompt-quality/releases/rollback",
+            Administer,
+            rollback,
+            "Stop the canary, or restore an earlier version",
+        )
+        .command(
+            "/prompt-quality/releases/rollback/{executionKey}/approve",
+            Administer,
+            approve,
+            "Approve an emergency stop",
+        )
+        .command(
+            "/prompt-quality/releases/rollback/{executionKey}/reject",
+            Administer,
+            reject,
+            "Disagree with an emergency stop",
+        )
+        .query("/prompt-quality/releases/shadow", Read, shadow, "Get a shadow's limits and counts")
+        .command(
+            "/prompt-quality/releases/shadow",
+            Administer,
+            limit_shadow,
+            "Set a shadow's limits",
+        )
+        .command("/prompt-quality/releases/archive", Administer, archive, "End a whole prompt")
+        .command(
+            "/prompt-quality/releases/restore",
+            Administer,
+            restore,
+            "Bring an archived prompt back",
+        )
 }
 
-/// A refusal has the same body as a success, under 422.
-type Decided<T> = Result<(StatusCode, Json<T>)>;
+lists!(ReleaseRow => "releases", Waiting => "approvals");
 
-fn decided<T>(allowed: bool, answer: T) -> Decided<T> {
-    Ok((if allowed { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }, Json(answer)))
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReviewBody {
     #[serde(default, deserialize_with = "null_as_default")]
@@ -56,7 +108,7 @@ async fn releases(
     State(services): State<Services>,
     Query(asked): Query<BoardQuery>,
 ) -> Result<Listed<ReleaseRow>> {
-    Ok(Listed("releases", services.releases(&asked).await?))
+    Ok(Listed(services.releases(&asked).await?))
 }
 
 async fn board(
@@ -88,28 +140,30 @@ async fn live(
 }
 
 async fn approvals(State(services): State<Services>) -> Result<Listed<Waiting>> {
-    Ok(Listed("approvals", services.awaiting_review().await?))
+    Ok(Listed(services.awaiting_review().await?))
 }
 
 async fn transition(
     State(services): State<Services>,
     Caller(by): Caller,
+    key: IdempotencyKey,
     Json(request): Json<TransitionRequest>,
-) -> Decided<Receipt> {
-    let receipt = services.transition(&by, &request).await?;
+) -> Result<Decided<Receipt>> {
+    let receipt = services.transition_once(&by, &request, &key).await?;
     if !receipt.applied && receipt.execution_key.is_some() {
-        return Ok((StatusCode::ACCEPTED, Json(receipt)));
+        return Ok(Decided(StatusCode::ACCEPTED, receipt));
     }
-    decided(receipt.blockers.is_empty(), receipt)
+    Ok(Decided::new(receipt.blockers.is_empty(), receipt))
 }
 
 async fn rollback(
     State(services): State<Services>,
     Caller(by): Caller,
+    key: IdempotencyKey,
     Json(request): Json<RollbackRequest>,
-) -> Decided<RollbackResult> {
-    let result = services.rollback(&by, &request).await?;
-    decided(result.refusals.is_empty(), result)
+) -> Result<Decided<RollbackResult>> {
+    let result = services.rollback_once(&by, &request, &key).await?;
+    Ok(Decided::new(result.refusals.is_empty(), result))
 }
 
 async fn approve(
@@ -117,9 +171,9 @@ async fn approve(
     Caller(by): Caller,
     Path(key): Path<String>,
     Json(body): Json<ReviewBody>,
-) -> Decided<Reviewed> {
+) -> Result<Decided<Reviewed>> {
     let result = services.review(&by, &key, Verdict::Approve, &body.reason).await?;
-    decided(result.reasons().is_empty(), result)
+    Ok(Decided::new(result.reasons().is_empty(), result))
 }
 
 async fn reject(
@@ -127,9 +181,9 @@ async fn reject(
     Caller(by): Caller,
     Path(key): Path<String>,
     Json(body): Json<ReviewBody>,
-) -> Decided<Reviewed> {
+) -> Result<Decided<Reviewed>> {
     let result = services.review(&by, &key, Verdict::Reject, &body.reason).await?;
-    decided(result.reasons().is_empty(), result)
+    Ok(Decided::new(result.reasons().is_empty(), result))
 }
 
 async fn archive(
@@ -168,15 +222,20 @@ async fn limit_shadow(
         .map(Json)
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Serialize, JsonSchema)]
+struct HealthByVersion {
+    versions: BTreeMap<Version, Health>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct OfKey {
-    prompt_key: domain::PromptKey,
+    prompt_key: PromptKey,
 }
 
 async fn health(
     State(services): State<Services>,
     Query(asked): Query<OfKey>,
-) -> Result<Json<serde_json::Value>> {
-    Ok(Json(serde_json::json!({ "versions": services.health(&asked.prompt_key).await? })))
+) -> Result<Json<HealthByVersion>> {
+    Ok(Json(HealthByVersion { versions: services.health(&asked.prompt_key).await? }))
 }

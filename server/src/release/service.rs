@@ -9,13 +9,15 @@ use domain::release::{
     ShadowRequest, TransitionRequest,
 };
 use domain::webhook::Notice;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::idempotency::{IdempotencyKey, recall, remember};
 use super::{history, proposals, rollbacks, store};
 use crate::store::Tx;
 use crate::{Error, Result, Services, bundle, evaluation};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ArchiveRequest {
     pub prompt_key: PromptKey,
@@ -23,7 +25,7 @@ pub struct ArchiveRequest {
     pub reason: Reason,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Archived {
     pub prompt_key: PromptKey,
@@ -32,9 +34,23 @@ pub struct Archived {
 
 impl Services {
     pub async fn transition(&self, by: &Principal, request: &TransitionRequest) -> Result<Receipt> {
+        self.transition_once(by, request, &IdempotencyKey::default()).await
+    }
+
+    pub(super) async fn transition_once(
+        &self,
+        by: &Principal,
+        request: &TransitionRequest,
+        key: &IdempotencyKey,
+    ) -> Result<Receipt> {
         let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let attempt = key.attempt(by, request, self.now())?;
+        if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
+            return self.commit_and_publish(tx).await.map(|()| first);
+        }
         let dossier = self.dossier(&mut tx, &request.prompt_key).await?;
         let outcome = dossier.transition(request, &self.act(by.user.as_str()))?;
+        remember(&mut tx, attempt.as_ref(), &outcome.answer).await?;
         self.settle(tx, &dossier, outcome).await
     }
 
@@ -43,11 +59,26 @@ impl Services {
         by: &Principal,
         request: &RollbackRequest,
     ) -> Result<RollbackResult> {
+        self.rollback_once(by, request, &IdempotencyKey::default()).await
+    }
+
+    pub(super) async fn rollback_once(
+        &self,
+        by: &Principal,
+        request: &RollbackRequest,
+        key: &IdempotencyKey,
+    ) -> Result<RollbackResult> {
         let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let attempt = key.attempt(by, request, self.now())?;
+        if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
+            return self.commit_and_publish(tx).await.map(|()| first);
+        }
         let dossier = self.dossier(&mut tx, &request.prompt_key).await?;
         let outcome =
             self.roll_back(&mut tx, &dossier, request, &self.act(by.user.as_str())).await?;
-        Ok(RollbackResult::from(&self.settle(tx, &dossier, outcome).await?))
+        let result = RollbackResult::from(&outcome.answer);
+        remember(&mut tx, attempt.as_ref(), &result).await?;
+        self.settle(tx, &dossier, outcome).await.map(|_| result)
     }
 
     /// Records the attempt and queues its notices. The caller settles the outcome.

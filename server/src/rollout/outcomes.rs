@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use domain::access::Principal;
 use domain::rollout::{Cause, Observation, Seen};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store;
@@ -13,14 +14,15 @@ use crate::{Result, Services};
 /// So that a node whose clock is behind still finds a report that it would accept again.
 const CLOCK_SLACK: Duration = Duration::from_hours(24);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(rename = "OutcomeReport")]
 pub(crate) struct Outcome {
     request_id: String,
     ok: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Taken {
     /// Whether it counts against an arm of a running rollout.
     counted: bool,

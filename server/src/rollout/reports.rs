@@ -1,6 +1,7 @@
 use domain::input::blank_as_none;
 use domain::rollout::{Guard, Rollout, RolloutReport, Status};
 use domain::{PromptKey, Scope, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store;
@@ -9,7 +10,7 @@ use crate::store::Tx;
 use crate::{Error, Result, Services, evaluation, release};
 
 /// What is left out means all.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RolloutsQuery {
     #[serde(deserialize_with = "blank_as_none")]
@@ -30,7 +31,7 @@ impl From<&VersionQuery> for RolloutsQuery {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RolloutList {
     /// Those that run, and then the newest.
     pub rollouts: Vec<RolloutReport>,

@@ -9,7 +9,10 @@ use crate::http::{Json, Path, Query, Routes};
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
-    routes.get("/rollouts", Read, list).get("/rollouts/{id}", Read, one)
+    routes
+        .about("Guarded rollouts")
+        .query("/rollouts", Read, list, "List up to 100 rollouts, running ones first")
+        .query("/rollouts/{id}", Read, one, "Get a rollout")
 }
 
 async fn list(

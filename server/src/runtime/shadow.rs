@@ -11,6 +11,7 @@ use domain::evidence::{Stage, Subject};
 use domain::release::{Release, ShadowLimits, Share};
 use domain::runtime::protocol::{Protocol, has_hosted_tools};
 use domain::runtime::{Deployment, PromptInput, RenderRequest, Selected};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -55,7 +56,7 @@ pub(super) struct ShadowRun {
 }
 
 /// Each sampled request ends as one of run, skipped, capped and failed.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShadowStatus {
     /// The limits in force.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use domain::access::Principal;
+use domain::bundle::Bundle;
 use domain::release::Registry;
 use domain::runtime::Deployment;
 use domain::{Digest, PromptKey, Version};
@@ -73,24 +74,26 @@ impl Services {
         let old = if revision > old.revision { old } else { Arc::default() };
 
         let mut deployments = old.deployments.clone();
+        let mut versions = bundle::store::versions_since(&mut tx, old.revision).await?;
         for registry in release::store::changed_since(&mut tx, old.revision).await? {
             let key = registry.key.clone();
-            let deployment = self.deploy(&mut tx, registry, old.deployments.get(&key)).await?;
-            deployments.insert(key, Arc::new(deployment));
+            let bundles = self.compile(&mut tx, &registry, old.deployments.get(&key)).await?;
+            let versions = versions.remove(&key).unwrap_or_default();
+            deployments.insert(key, Arc::new(Deployment { registry, bundles, versions }));
         }
         let tokens = access::store::valid_tokens(&mut tx).await?;
         self.snapshots.current.store(Arc::new(Snapshot { revision, deployments, tokens }));
         Ok(())
     }
 
-    async fn deploy(
+    async fn compile(
         &self,
         tx: &mut Tx,
-        registry: Registry,
+        registry: &Registry,
         old: Option<&Arc<Deployment>>,
-    ) -> Result<Deployment> {
+    ) -> Result<HashMap<Version, Arc<Bundle>>> {
         let key = &registry.key;
-        let needed: HashSet<&Version> = Deployment::needs(&registry, self.now())
+        let needed: HashSet<&Version> = Deployment::needs(registry, self.now())
             .chain(self.settings.configured_version(key))
             .collect();
         let mut bundles = HashMap::new();
@@ -108,7 +111,7 @@ impl Services {
             };
             bundles.extend(bundle.map(|bundle| (version.clone(), bundle)));
         }
-        Ok(Deployment { registry, bundles })
+        Ok(bundles)
     }
 
     pub(crate) async fn follow_changes(self) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use url::{Position, Url};
@@ -11,7 +12,7 @@ use crate::{Error, Result};
 
 const HIDDEN: &str = "(hidden)";
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Setting {
     /// Dotted, such as `evidence.retention.period`.

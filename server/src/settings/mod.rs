@@ -16,6 +16,7 @@ use domain::prompt::{Enforcement, RuleDefaults, Syntax};
 use domain::runtime::Selector;
 use domain::usage::Prices;
 use domain::{Limits, PromptKey, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -25,24 +26,32 @@ pub use load::{FILE_NAME, Sources};
 pub use sections::*;
 pub use webhook::WebhookSettings;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
+    /// The address and port to listen on.
     pub listen: SocketAddr,
-    /// Where people reach the console. With `https`, its cookie is only sent over TLS.
+    /// Where people reach the console through a proxy. With `https`, its cookie needs TLS.
     pub public_url: Option<Url>,
+    /// A prefix for every route, link and cookie.
     pub base_path: BasePath,
+    /// `sqlite://PATH` or `postgres://...`. It is created (SQLite) and migrated at the start.
     pub database: String,
+    /// Signs the log, pins and request ids. Made at the first start; back it up with the database.
     pub key_file: PathBuf,
+    /// By the name that a prompt's `model` starts with.
     #[serde(deserialize_with = "null_as_default")]
     pub providers: BTreeMap<String, ProviderSettings>,
+    /// By `<provider>/<model id>`.
     #[serde(deserialize_with = "null_as_default")]
     pub prices: Prices,
+    /// For a prompt that names none.
     pub syntax: Syntax,
-    /// The last and strongest tier in which `freeze` looks for skills.
+    /// More folders of skills: the last and strongest tier.
     pub skill_folders: Vec<PathBuf>,
+    /// `configuration` serves what `active` names, and bypasses the gate.
     pub selector: SelectorKind,
-    /// The versions that `selector: configuration` serves.
+    /// For that selector: a version, or a mapping from prompt keys to versions.
     pub active: Option<ActiveVersions>,
     #[serde(deserialize_with = "null_as_default")]
     pub evaluation: EvaluationSettings,
@@ -58,15 +67,19 @@ pub struct Settings {
     pub evidence: EvidenceSettings,
     #[serde(deserialize_with = "null_as_default")]
     pub inspection: InspectionSettings,
+    /// By the name in a prompt's `verifier`.
     #[serde(deserialize_with = "null_as_default")]
     pub verifiers: BTreeMap<String, VerifierSettings>,
+    /// By a name of your choice.
     #[serde(deserialize_with = "null_as_default")]
     pub webhooks: BTreeMap<String, WebhookSettings>,
     #[serde(deserialize_with = "null_as_default")]
     pub minimum_action: RuleDefaults,
+    /// With `ENFORCE`, `freeze` gives `compaction: trim` to a budget that names none.
     pub budget_enforcement: Enforcement,
     /// Translated into the keys above when the file is loaded.
     #[serde(skip_serializing)]
+    #[schemars(skip)]
     contexa: Option<serde::de::IgnoredAny>,
 }
 

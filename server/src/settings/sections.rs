@@ -7,33 +7,37 @@ use std::time::Duration;
 
 use domain::release::Share;
 use domain::{PromptKey, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use url::Url;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ProviderSettings {
+    /// `openai` is any server with chat completions.
     pub kind: ProviderKind,
+    /// Unset, the vendor's own. Redirects are not followed.
     pub base_url: Option<Url>,
-    /// The variable that holds the API key, so that the file holds no secret.
+    /// The variable that holds the API key. If it is not set, the provider is left out.
     pub api_key_env: Option<String>,
-    /// For a whole answer.
+    /// For a whole answer. For a stream, the longest silence.
     #[serde(default = "Span::seconds::<120>")]
     pub timeout: Span,
+    /// For making a connection.
     #[serde(default = "Span::seconds::<10>")]
     pub connect_timeout: Span,
-    /// Shown wherever this provider's answers are.
+    /// Shown in the console and beside every evaluation.
     pub label: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProviderKind {
     Openai,
     Anthropic,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SelectorKind {
     #[default]
@@ -43,7 +47,7 @@ pub enum SelectorKind {
     Configuration,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "expected a version, in quotes if it looks like a number, or one for each prompt key"
@@ -63,7 +67,7 @@ impl ActiveVersions {
 }
 
 /// Empty, or a path that starts with a slash and does not end in one.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct BasePath(String);
 
@@ -87,8 +91,9 @@ impl TryFrom<String> for BasePath {
 }
 
 /// A length of time: `30s`, `90d`, or ISO 8601 as Contexa writes it (`PT30S`).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String")]
 pub struct Span(pub Duration);
 
 impl Span {
@@ -123,12 +128,12 @@ impl TryFrom<String> for Span {
 
 /// Declares a block of settings with the default beside each key.
 macro_rules! section {
-    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty = $default:expr),+ $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $type:ty = $default:expr),+ $(,)? }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
         pub struct $name {
-            $(pub $field: $type,)+
+            $($(#[$about])* pub $field: $type,)+
         }
 
         impl Default for $name {
@@ -144,40 +149,60 @@ const fn count(number: usize) -> NonZeroUsize {
 }
 
 section!(EvaluationSettings {
+    /// Calls in flight on one node, for all evaluations and replays.
     concurrency: NonZeroUsize = count(4),
+    /// Further tries of such a call.
     retries: u32 = 3,
+    /// The first wait, which doubles each time.
     retry_delay: Span = Span(Duration::from_millis(500)),
+    /// The longest wait. A longer `retry-after` makes the call an error.
     max_retry_wait: Span = Span::seconds::<120>(),
 });
 
 section!(
     /// The RunLog and the usage log, which get half of `max_bytes` each.
     LogSettings {
+        /// Writes the run log and the usage log.
         enabled: bool = true,
+        /// They go in `runs/` and `usage/` below it.
         folder: PathBuf = "data".into(),
+        /// For both together, and at least 64 KiB. The oldest files make way.
         max_bytes: u64 = 256 * 1024 * 1024,
     }
 );
 
 section!(OtlpSettings {
+    /// Exports spans.
     enabled: bool = false,
+    /// The collector's HTTP address. Unset, `OTEL_EXPORTER_OTLP_ENDPOINT`.
     endpoint: Option<Url> = None,
+    /// The spans' `service.name`.
     service_name: String = "promptgate".to_owned(),
 });
 
-section!(ShadowSettings { sample_percent: Share = Share::NONE, daily_call_cap: u32 = 100 });
+section!(ShadowSettings {
+    /// The share of requests that a SHADOW version answers too.
+    sample_percent: Share = Share::NONE,
+    /// The most shadow calls in a UTC day.
+    daily_call_cap: u32 = 100,
+});
 
 section!(EvidenceSettings {
+    /// Seals requests at all.
     capture_enabled: bool = true,
+    /// The share of requests that is sealed after a full-capture window.
     sample_percent: Share = Share::whole_percent(1),
+    /// How many of a version's first requests are all sealed.
     full_capture_after_change: u64 = 1000,
+    /// Prompt keys whose packages keep hashes, and no text.
     hashes_only: Vec<PromptKey> = Vec::new(),
+    /// What an answer does if its package cannot be stored.
     on_failure: OnFailure = OnFailure::Serve,
     retention: Retention = Retention::default(),
 });
 
 /// What becomes of an answer whose package cannot be stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OnFailure {
     Serve,
@@ -185,27 +210,38 @@ pub enum OnFailure {
 }
 
 section!(Retention {
+    /// Deletes old packages.
     enabled: bool = true,
+    /// How long a package is kept.
     period: Span = Span::days(90),
+    /// How long one is kept in which the inspector found nothing.
     clean_period: Span = Span::days(30),
+    /// Accepted for Contexa's files, and not used: the clean-up runs every ten minutes.
     cleanup_cron: String = "0 30 3 * * *".to_owned(),
 });
 
 section!(InspectionSettings {
+    /// Runs the inspector.
     enabled: bool = true,
+    /// The pause once no package waits.
     interval: Span = Span::seconds::<30>(),
+    /// The wait after a start.
     initial_delay: Span = Span::seconds::<30>(),
+    /// Packages in one transaction.
     batch_size: NonZeroUsize = count(50),
+    /// The share of packages that is inspected.
     sample_percent: Share = Share::ALL,
 });
 
 /// A service of the application that says what its own records hold.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct VerifierSettings {
+    /// Where it is asked.
     pub url: Url,
     /// The variable that holds its bearer token.
     pub api_key_env: Option<String>,
+    /// For its whole answer.
     #[serde(default = "Span::seconds::<5>")]
     pub timeout: Span,
 }

@@ -1,24 +1,28 @@
 use std::fmt;
 
 use domain::webhook::{Format, Kind};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Span;
 
 /// An address that is told of events.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct WebhookSettings {
+    /// Where events are posted.
     pub url: Option<Url>,
     /// The variable that holds the address, for one that is itself a secret, as a chat's is.
     pub url_env: Option<String>,
     /// The variable that holds the signing secret.
     pub secret_env: Option<String>,
+    /// The shape of the body.
     #[serde(default)]
     pub format: Format,
-    /// None means every event.
+    /// Unset, every event.
     pub events: Option<Vec<Kind>>,
+    /// For one attempt.
     #[serde(default = "Span::seconds::<15>")]
     pub timeout: Span,
     #[serde(skip)]

@@ -8,13 +8,14 @@ use domain::release::State;
 use domain::usage::{Figures, Tally};
 use domain::{Digest, PromptKey, Scope, ShortHash, Version};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Purpose, store};
 use crate::store::Tx;
 use crate::{Error, Result, Services, bundle, release};
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct UsageQuery {
     /// None means all.
@@ -22,7 +23,7 @@ pub struct UsageQuery {
     pub prompt_key: Option<PromptKey>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UsageRow {
     pub prompt_key: PromptKey,

@@ -1,30 +1,34 @@
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse as _, Response};
 use domain::access::Permission::Read;
 
 use super::{UsageQuery, UsageRow};
-use crate::http::{Listed, Query, Routes};
+use crate::http::{Listed, Query, Routes, lists};
 use crate::{Result, Services};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub fn add(routes: Routes) -> Routes {
-    routes.get("/usage", Read, usage)
+    routes.about("Usage").query("/usage", Read, usage, "List each version's tokens and cost")
 }
+
+lists!(UsageRow => "rows");
 
 /// At the root, where Prometheus looks by default.
 pub fn add_metrics(routes: Routes) -> Routes {
-    routes.get("/metrics", Read, metrics)
+    routes
+        .query("/metrics", Read, metrics, "Get this node's metrics")
+        .detail(|it| it.text("200", "OpenMetrics", "application/openmetrics-text"))
 }
 
 async fn usage(
     State(services): State<Services>,
     Query(asked): Query<UsageQuery>,
 ) -> Result<Listed<UsageRow>> {
-    Ok(Listed("rows", services.usage(&asked).await?))
+    Ok(Listed(services.usage(&asked).await?))
 }
 
-async fn metrics(State(services): State<Services>) -> Result<impl IntoResponse> {
-    Ok(([(CONTENT_TYPE, OPEN_METRICS)], services.metrics()?))
+async fn metrics(State(services): State<Services>) -> Result<Response> {
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], services.metrics()?).into_response())
 }

@@ -63,10 +63,16 @@ impl Client {
 
 impl Reply {
     pub async fn to(request: RequestBuilder) -> Self {
-        let response = request.send().await.unwrap();
+        let (http, request) = request.build_split();
+        let request = request.unwrap();
+        let (method, path) = (request.method().clone(), request.url().path().to_owned());
+        let response = http.execute(request).await.unwrap();
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let text = response.text().await.unwrap();
-        Self { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text }
+        let reply =
+            Self { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text };
+        super::contract::check(&method, &path, &reply);
+        reply
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

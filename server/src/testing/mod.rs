@@ -7,11 +7,13 @@
 
 mod app;
 mod client;
+mod contract;
 mod database;
 mod provider;
 
 pub use app::{PASSWORD, TestApp, WEBHOOK_SECRET, freeze};
 pub use client::{Client, Reply};
+pub use contract::{assert_published, published};
 pub use database::TestDatabase;
 pub use provider::{MockProvider, Received, completion};
 

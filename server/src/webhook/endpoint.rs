@@ -8,6 +8,7 @@ use domain::Timestamp;
 use domain::webhook::{Attempt, Delivery, Format, Kind, SigningSecret};
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::redirect::Policy;
+use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
@@ -25,7 +26,7 @@ pub(super) struct Endpoint {
 }
 
 /// What may be shown of an endpoint. Its path may be a secret.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct EndpointSummary {
     pub name: String,
     pub origin: String,

@@ -3,19 +3,21 @@ use domain::access::Permission::{Administer, Read};
 use domain::webhook::Delivery;
 
 use super::{DeliveryPage, DeliveryQuery, EndpointSummary};
-use crate::http::{Json, Listed, Path, Query, Routes};
+use crate::http::{Json, Listed, Path, Query, Routes, lists};
 use crate::{Result, Services};
 
 pub fn add(routes: Routes) -> Routes {
-    routes.get("/webhooks", Read, endpoints).get("/webhooks/deliveries", Read, deliveries).post(
-        "/webhooks/deliveries/{id}/resend",
-        Administer,
-        resend,
-    )
+    routes
+        .about("Webhooks")
+        .query("/webhooks", Read, endpoints, "List the endpoints")
+        .query("/webhooks/deliveries", Read, deliveries, "List deliveries, newest first")
+        .command("/webhooks/deliveries/{id}/resend", Administer, resend, "Send a delivery again")
 }
 
+lists!(EndpointSummary => "endpoints");
+
 async fn endpoints(State(services): State<Services>) -> Listed<EndpointSummary> {
-    Listed("endpoints", services.webhook_endpoints())
+    Listed(services.webhook_endpoints())
 }
 
 async fn deliveries(

@@ -1,5 +1,6 @@
 use domain::input::blank_as_none;
 use domain::webhook::{Delivery, DeliveryStatus, Event, Notice};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EndpointSummary, sender, store};
@@ -10,7 +11,7 @@ use crate::{Error, Result, Services};
 const DEFAULT_PAGE: usize = 50;
 const LARGEST_PAGE: usize = 200;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DeliveryQuery {
     pub endpoint: Option<String>,
@@ -21,7 +22,7 @@ pub struct DeliveryQuery {
     pub size: Option<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DeliveryPage {
     pub deliveries: Vec<Delivery>,
     /// None on the last page.

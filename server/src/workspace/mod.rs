@@ -1,6 +1,7 @@
 //! The files that a team keeps in its own repository. Paths in errors are relative to its root.
 
 mod bundles;
+mod import;
 mod pins;
 mod prompts;
 mod pull;
@@ -14,6 +15,7 @@ use domain::InputError;
 use walkdir::WalkDir;
 
 pub use bundles::{Frozen, read_manifest_file};
+pub use import::files_at;
 pub use pins::{PINS_FILE, Survey};
 pub use pull::PulledFile;
 pub use skills::{FoundSkill, Reach, Skills, Tier};

@@ -5,6 +5,7 @@ use domain::prompt::{Axes, LivePins, Pin, Pinned};
 use domain::{InputError, Timestamp};
 
 use super::{FoundSkill, Reach, Workspace};
+use crate::Clock;
 
 pub const PINS_FILE: &str = "prompts/pins.json";
 
@@ -63,6 +64,20 @@ impl Workspace {
     /// What `pins.json` says, if there is one.
     pub fn pinned(&self) -> Result<Option<Pinned>, InputError> {
         self.read_optional(PINS_FILE, Pinned::parse)
+    }
+
+    /// Existing pins stay as they are, or this would be a way to accept drift unseen.
+    /// Returns the workspace's faults.
+    pub fn pin_new_files(&self, new: &[impl AsRef<str>]) -> Result<Vec<InputError>, InputError> {
+        let survey = self.survey(Clock::system().now());
+        let before = self.pinned()?;
+        let mut pinned = before.clone().unwrap_or_else(|| survey.pins.to_pinned());
+        let added = survey.pins.iter().filter(|pin| new.iter().any(|it| it.as_ref() == pin.file));
+        pinned.0.extend(added.map(|pin| (pin.name.clone(), pin.hash)));
+        if Some(&pinned) != before.as_ref() {
+            self.write_pins(&pinned)?;
+        }
+        Ok(survey.faults)
     }
 
     pub fn write_pins(&self, pinned: &Pinned) -> Result<(), InputError> {

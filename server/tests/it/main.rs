@@ -9,6 +9,8 @@ mod bundle;
 mod evaluation;
 mod evidence;
 mod inspection;
+mod langfuse;
+mod reference;
 mod release;
 mod rollout;
 mod runtime;

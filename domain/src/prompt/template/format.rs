@@ -77,7 +77,14 @@ fn from_pieces(pieces: Vec<Piece>) -> Template {
         _ => String::new(),
     };
     let variables = fields.collect();
-    Template { engine: Engine::Format(pieces), variables, optional: BTreeSet::new(), fixed_start }
+    let formats = |piece: &Piece| matches!(piece, Piece::Field(Field { number: Some(_), .. }));
+    Template {
+        only_substitutes: !pieces.iter().any(formats),
+        engine: Engine::Format(pieces),
+        variables,
+        optional: BTreeSet::new(),
+        fixed_start,
+    }
 }
 
 pub(super) fn render(

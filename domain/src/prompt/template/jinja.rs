@@ -33,6 +33,7 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
     let template = environment.get_template(NAME).map_err(|e| locate(&e, source))?;
     names::reject_unknown_filters(&environment, &template)?;
     let (mut variables, called) = (names::read(&template), names::called(&template));
+    let only_substitutes = names::only_prints(&template);
     let is_function =
         |name: &String| called.contains(name) && environment.globals().any(|(own, _)| own == name);
     variables.retain(|name| !constants.contains_key(name) && !is_function(name));
@@ -44,6 +45,7 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
     let fixed_start =
         TAG_START.find(source).map_or(source, |tag| &source[..tag.start()]).to_owned();
     Ok(Template {
+        only_substitutes,
         engine: Engine::Jinja(Box::new(Jinja(environment))),
         variables,
         optional,

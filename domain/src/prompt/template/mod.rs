@@ -7,11 +7,12 @@ pub(super) mod names;
 use std::collections::BTreeSet;
 use std::io;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{InputError, Limits, Object};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Syntax {
     #[default]
@@ -41,6 +42,7 @@ pub struct Template {
     /// Variables that the template tests for or gives a default.
     optional: BTreeSet<String>,
     fixed_start: String,
+    only_substitutes: bool,
 }
 
 #[derive(Debug)]
@@ -71,6 +73,11 @@ impl Template {
     /// The text that every render starts with.
     pub fn fixed_start(&self) -> &str {
         &self.fixed_start
+    }
+
+    /// Whether it prints each variable as it is, with no condition, loop, filter or number format.
+    pub fn only_substitutes(&self) -> bool {
+        self.only_substitutes
     }
 
     pub fn render(&self, variables: &Object, limits: &Limits) -> Result<String, TemplateError> {

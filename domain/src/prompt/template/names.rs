@@ -43,6 +43,13 @@ pub(in crate::prompt) fn called(template: &Template<'_, '_>) -> BTreeSet<String>
     steps(&get_compiled_template(template).instructions).filter_map(name).collect()
 }
 
+/// Whether it does nothing but print text, constants and whole variables.
+pub(super) fn only_prints(template: &Template<'_, '_>) -> bool {
+    use Instruction::{Emit, EmitRaw, LoadConst, Lookup};
+    let code = &get_compiled_template(template).instructions;
+    steps(code).all(|(_, step)| matches!(step, Emit | EmitRaw(_) | LoadConst(_) | Lookup(_)))
+}
+
 /// The names that the template gives a default or tests for.
 pub(in crate::prompt) fn guarded(source: &str) -> BTreeSet<String> {
     use Token::{Dot, Ident, Pipe};

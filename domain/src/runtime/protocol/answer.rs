@@ -1,5 +1,6 @@
 //! A model's whole answer, read from one protocol and written in either.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strum::IntoStaticStr;
@@ -43,7 +44,7 @@ pub enum Finish {
     ContentFilter,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Usage {
     /// All of them, cached or not, whichever way the provider counts.

@@ -13,6 +13,7 @@ mod stream_writer;
 mod to_anthropic;
 mod to_openai;
 
+use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 pub use answer::{Answer, Completion, Finish, ToolCall, Usage};
@@ -23,7 +24,7 @@ use super::PrepareError;
 use crate::Object;
 use crate::text::excerpt;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     OpenAi,

@@ -92,7 +92,10 @@ fn a_fault_in_the_front_matter_names_its_line_and_column_in_the_file() {
 fn an_unclosed_front_matter_and_a_repeated_section_name_their_line() {
     assert_starts(read("---\nowner: ada\nHi").unwrap_err(), "line 1: the front matter is never");
     let repeated = read("---\n---\n=== USER ===\na\n=== user ===\nb").unwrap_err();
-    assert_eq!(repeated.to_string(), "line 5: section user appears twice");
+    assert_eq!(
+        repeated.to_string(),
+        "line 5: section user appears twice; number the example turns, as in `=== USER 1 ===`"
+    );
 }
 
 #[test]

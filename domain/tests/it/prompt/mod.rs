@@ -5,4 +5,5 @@ mod file;
 mod messages;
 mod skills;
 mod templates;
+mod turns;
 mod variables;

@@ -40,7 +40,7 @@ impl World {
             .filter_map(|v| Some((v.clone(), self.dossier.bundles[v].bundle()?.clone())))
             .collect();
         Node {
-            deployment: Deployment { registry, bundles },
+            deployment: Deployment { registry, bundles, versions: Vec::new() },
             scope: Scope::global(),
             selector: Selector::Registry,
             can_run: |_| true,

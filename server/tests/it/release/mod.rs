@@ -1,6 +1,7 @@
 mod approvals;
 mod concurrency;
 mod history;
+mod idempotency;
 mod review;
 mod rollback;
 mod transition;

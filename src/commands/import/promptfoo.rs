@@ -1,36 +1,24 @@
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::Args;
 use domain::evaluation::{EvaluationReport, ImportRequest};
 use domain::input::from_json;
 use domain::{PromptKey, Version};
 use server::workspace::read_text;
 
-use super::InScope;
-use super::evaluation::{ReportFiles, describe};
 use crate::cli::Options;
 use crate::client::Client;
+use crate::commands::InScope;
+use crate::commands::evaluation::{ReportFiles, describe};
 use crate::failure::{Exit, Result};
-
-#[derive(Subcommand)]
-pub enum ImportCommand {
-    /// Record promptfoo's results for a version, if they are of that very text
-    Promptfoo(Promptfoo),
-}
-
-impl ImportCommand {
-    pub async fn run(self, options: &Options) -> Result {
-        match self {
-            Self::Promptfoo(command) => command.run(options).await,
-        }
-    }
-}
 
 #[derive(Args)]
 pub struct Promptfoo {
     /// What `promptfoo eval --output FILE.json` wrote
     file: PathBuf,
+    /// The prompt that was tested
     key: PromptKey,
+    /// Its version
     version: Version,
     /// The provider's id or label, if several answered
     #[arg(long, value_name = "NAME")]
@@ -42,7 +30,7 @@ pub struct Promptfoo {
 }
 
 impl Promptfoo {
-    async fn run(self, options: &Options) -> Result {
+    pub async fn run(self, options: &Options) -> Result {
         self.files.check()?;
         let read = read_text(&self.file).and_then(|text| from_json(&text));
         let request = ImportRequest {

@@ -1,0 +1,153 @@
+use domain::Limits;
+use domain::import::{Converted, Models, from_langfuse, from_prompty, from_text};
+use domain::prompt::Syntax;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn models() -> Models {
+    Models { provider: "hosted".into(), fallback: Some(typed(json!("local/smol"))) }
+}
+
+fn messages(converted: &Converted, request: Value) -> Vec<String> {
+    transcript(&preview(&freeze(&converted.text), request).unwrap().messages)
+}
+
+fn langfuse(fields: Value) -> Result<Converted, String> {
+    let prompt = typed(merged(json!({ "name": "p", "version": 1, "type": "chat" }), fields));
+    from_langfuse(&prompt, &models()).map_err(|error| error.to_string())
+}
+
+const PIECES: [&str; 17] = [
+    "{",
+    "}",
+    "{{",
+    "}}",
+    "{%",
+    "%}",
+    "{#",
+    "#}",
+    "\n",
+    " ",
+    "---",
+    "한",
+    "\"",
+    "\\",
+    "{a}",
+    "\n=== NOTES ===\n",
+    "{{ a.b }}",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn an_imported_text_renders_as_itself_with_only_its_variables_filled(
+        pieces in prop::collection::vec(prop::sample::select([&PIECES[..], &["{{name}}", "{{ name }}"]].concat()), 0..12),
+    ) {
+        let text = format!(".{}.", pieces.concat());
+        // Loose braces can meet around a letter, and then they are a variable.
+        let text = text.replace("{a}}", "{a} }").replace('한', "한.");
+        let converted = from_text(&text, None, &models()).unwrap();
+        let filled = text.replace("{{name}}", "<v>").replace("{{ name }}", "<v>");
+        let rendered = messages(&converted, json!({ "variables": { "name": "<v>" } }));
+        prop_assert_eq!(rendered, [format!("system: {filled}")]);
+    }
+}
+
+#[test]
+fn single_braces_are_variables_only_on_request() {
+    let variables = json!({ "variables": { "id": 7 } });
+    let kept = from_text("GET /users/{id}", None, &models()).unwrap();
+    assert_eq!(messages(&kept, json!({})), ["system: GET /users/{id}"]);
+    assert!(kept.notes[0].contains("`{id}`") && kept.notes[0].contains("--syntax format"));
+    for source in [r#"{{"a": {{"id": {id} }}}}"#, r#"{"a": {"id": {id} }}"#] {
+        let converted = from_text(source, Some(Syntax::Format), &models()).unwrap();
+        assert_eq!(messages(&converted, variables.clone()), [r#"system: {"a": {"id": 7 }}"#]);
+    }
+}
+
+#[test]
+fn front_matter_is_read_or_listed_and_a_rule_stays_text() {
+    let file = "\u{feff}---\r\ntitle: T\r\nmodel: gpt-x\r\ntemperature: 0\r\n---\r\n=== SYSTEM ===\r\nA\r\n=== USER ===\r\nB\r\n";
+    let converted = from_text(file, None, &models()).unwrap();
+    assert_eq!(converted.notes, ["front matter not carried over: `title`"]);
+    assert_eq!(messages(&converted, json!({})), ["system: A", "user: B"]);
+    let model = json!(freeze(&converted.text).model());
+    assert_eq!(
+        (&model["model"], &model["parameters"]),
+        (&json!("hosted/gpt-x"), &json!({ "temperature": 0 }))
+    );
+
+    let ruled = "---\nYou are kind: always.\n---\nMore.";
+    assert_eq!(
+        messages(&from_text(ruled, None, &models()).unwrap(), json!({})),
+        [format!("system: {ruled}")]
+    );
+    assert_eq!(
+        from_text("---\na: [\n---\nText", None, &models()).unwrap_err().line.map(|it| it > 1),
+        Some(true)
+    );
+}
+
+#[test]
+fn a_langfuse_chat_comes_back_to_its_clients_as_it_was() {
+    let turn = |role: &str, content: &str| json!({ "role": role, "content": content });
+    let hole = |name: &str| json!({ "type": "placeholder", "name": name });
+    let (system, ask) = (turn("system", r#"Say {"a":{"b":"{{x}}"}}"#), turn("user", "{{q}}"));
+    for chat in [
+        json!([system]),
+        json!([system, ask, turn("assistant", "bug"), hole("chatHistory"), ask]),
+        json!([hole("shots"), ask, hole("steps")]),
+        json!([system, hole("a"), turn("assistant", "Ready"), ask, turn("assistant", "Kind:")]),
+    ] {
+        let config = json!({ "tier": "gold", "model": "gpt-x", "temperature": 0.5 });
+        let bundle = freeze(&langfuse(json!({ "prompt": chat, "config": config })).unwrap().text);
+        assert_eq!(json!(bundle.langfuse_body(&Limits::default()).unwrap())["prompt"], chat);
+        let mut given = bundle.langfuse_config();
+        given.shift_remove("promptgate");
+        assert_eq!(json!(given), config);
+        assert_eq!(json!(bundle.chat_parameters()), json!({ "temperature": 0.5 }));
+    }
+    let late = langfuse(json!({ "prompt": [ask, system] })).unwrap_err();
+    assert!(late.contains("message 2 has the role `system`"), "{late}");
+    let section =
+        langfuse(json!({ "type": "text", "prompt": "{{#a}}x{{/a}}", "tags": ["t"] })).unwrap();
+    assert_eq!(
+        section.notes,
+        ["kept as text, not as code: `{{#a}}`, `{{/a}}`", "tags not carried over: `t`"]
+    );
+}
+
+#[test]
+fn both_prompty_formats_give_the_same_conversation() {
+    let first = "---\nname: Chat\nmodel:\n  configuration: { azure_deployment: gpt-x }\n  parameters: { max_tokens: 9 }\n---\n\
+        system:\nHelp {{ name | upper }}.\n\nuser:\nHi\nassistant:\nHello\n\n\
+        {% for item in history %}\n{{item.role}}:\n{{item.content}}\n{% endfor %}\n\nuser:\n{{question}}\n";
+    let second = "---\nmodel: { id: gpt-x, options: { maxOutputTokens: 9 } }\ninputs:\n  - { name: history, kind: thread }\n---\n\
+        Help {{ name | upper }}.\n# User:\nHi\n# Assistant:\nHello\n{{history}}\n# User:\n{{question}}";
+    let request = json!({
+        "variables": { "name": "ada", "question": "Why?" },
+        "history": [{ "role": "user", "content": "Earlier" }],
+    });
+    for file in [first, second] {
+        let converted = from_prompty(file, &models()).unwrap();
+        assert_eq!(
+            messages(&converted, request.clone()),
+            ["system: Help ADA.", "user: Hi", "assistant: Hello", "user: Earlier", "user: Why?"]
+        );
+        let model = json!(freeze(&converted.text).model());
+        assert_eq!(
+            (&model["model"], &model["parameters"]),
+            (&json!("hosted/gpt-x"), &json!({ "max_tokens": 9 }))
+        );
+    }
+    let across = from_prompty("---\n---\nsystem:\n{% if a %}\nuser:\nHi\n{% endif %}", &models())
+        .unwrap_err();
+    assert!(
+        across.message.contains("cannot reach from one role") && across.line == Some(4),
+        "{across}"
+    );
+}

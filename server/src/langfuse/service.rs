@@ -1,0 +1,230 @@
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use domain::access::{Permission, Principal};
+use domain::bundle::Bundle;
+use domain::input::blank_as_none;
+use domain::langfuse::{Kind, Prompt};
+use domain::release::State;
+use domain::runtime::{Deployment, RuntimeError};
+use domain::text::excerpt;
+use domain::{Object, PromptKey, Timestamp, Version};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, Services};
+
+const PRODUCTION: &str = "production";
+const LATEST: &str = "latest";
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct Choice {
+    /// From 1, in order of registration.
+    #[serde(deserialize_with = "blank_as_none")]
+    version: Option<usize>,
+    /// `production` (the default), `latest`, or the name of a scope.
+    #[serde(deserialize_with = "blank_as_none")]
+    label: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Filter {
+    #[serde(deserialize_with = "blank_as_none")]
+    name: Option<String>,
+    #[serde(deserialize_with = "blank_as_none")]
+    label: Option<String>,
+    /// No prompt has one.
+    #[serde(deserialize_with = "blank_as_none")]
+    tag: Option<String>,
+    #[serde(deserialize_with = "blank_as_none")]
+    from_updated_at: Option<Timestamp>,
+    #[serde(deserialize_with = "blank_as_none")]
+    to_updated_at: Option<Timestamp>,
+    #[serde(deserialize_with = "blank_as_none")]
+    page: Option<NonZeroUsize>,
+    /// 10 by default, and at most 100.
+    #[serde(deserialize_with = "blank_as_none")]
+    limit: Option<NonZeroUsize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "LangfuseList")]
+pub(super) struct Listing {
+    data: Vec<Listed>,
+    meta: Meta,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(inline)]
+struct Listed {
+    name: PromptKey,
+    r#type: Kind,
+    versions: Vec<usize>,
+    labels: Vec<String>,
+    tags: Vec<String>,
+    last_updated_at: Timestamp,
+    last_config: Object,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(inline)]
+struct Meta {
+    page: usize,
+    limit: usize,
+    total_items: usize,
+    total_pages: usize,
+}
+
+/// A version that the caller may have.
+struct Offer<'a> {
+    number: usize,
+    version: &'a Version,
+    labels: Vec<String>,
+}
+
+impl Services {
+    pub(super) async fn langfuse_prompt(
+        &self,
+        by: &Principal,
+        name: &str,
+        choice: &Choice,
+    ) -> Result<Prompt> {
+        let key = name.parse().map_err(|error| Error::not_found("UNKNOWN_PROMPT_KEY", error))?;
+        let deployment = self.deployment(by, &key)?;
+        if deployment.registry.archived {
+            return Err(RuntimeError::Archived(key).into());
+        }
+        let label = choice.label.as_deref().unwrap_or(PRODUCTION);
+        let is_wanted = |offer: &Offer<'_>| match choice.version {
+            Some(number) => offer.number == number,
+            None => offer.labels.iter().any(|own| own == label),
+        };
+        if choice.version.is_some() && choice.label.is_some() {
+            return Err(Error::invalid("give `version` or `label`, not both"));
+        }
+        let Some(offer) = self.offers(by, &deployment).into_iter().find(is_wanted) else {
+            return Err(match choice.version {
+                None if label == PRODUCTION => {
+                    RuntimeError::NothingActive(key.clone(), by.runtime_scope(&key, None)?).into()
+                }
+                _ if !by.may(Permission::Read) => Error::new(
+                    StatusCode::FORBIDDEN,
+                    "FORBIDDEN",
+                    "a runtime token gets only an ACTIVE version; ask for the label `production`",
+                ),
+                Some(number) => {
+                    Error::not_found("UNKNOWN_VERSION", format!("{key} has no version {number}"))
+                }
+                None => {
+                    let message = format!("{key} has no label {:?}", excerpt(label, 60));
+                    Error::not_found("UNKNOWN_LABEL", message)
+                }
+            });
+        };
+
+        let bundle = self.compiled(&deployment, offer.version).await?;
+        let body = bundle.langfuse_body(&self.settings.limits).map_err(|why| {
+            let message = format!(
+                "Langfuse's clients would not render {key} {} as promptgate does: {why}. \
+                 Use /api/v1/render or the gateway",
+                offer.version
+            );
+            Error::unprocessable("RENDERS_DIFFERENTLY", message)
+        })?;
+        Ok(Prompt {
+            name: key.to_string(),
+            version: offer.number,
+            body,
+            config: bundle.langfuse_config().into(),
+            labels: offer.labels,
+            tags: Vec::new(),
+            commit_message: Some(bundle.manifest().change_summary.clone()),
+            resolution_graph: None,
+        })
+    }
+
+    pub(super) async fn langfuse_list(&self, by: &Principal, filter: &Filter) -> Result<Listing> {
+        let snapshot = self.snapshots.current();
+        let mut found = Vec::new();
+        for (key, deployment) in &snapshot.deployments {
+            let mut offers = self.offers(by, deployment);
+            offers.retain(|offer| filter.label.iter().all(|label| offer.labels.contains(label)));
+            let updated_at = deployment.registry.releases.iter().map(|it| it.updated_at).max();
+            let updated_at = updated_at.filter(|at| {
+                filter.from_updated_at.is_none_or(|from| from <= *at)
+                    && filter.to_updated_at.is_none_or(|to| *at < to)
+            });
+            let matches = filter.name.iter().all(|name| name == key.as_str())
+                && filter.tag.is_none()
+                && !deployment.registry.archived
+                && !offers.is_empty();
+            found.extend(updated_at.filter(|_| matches).map(|at| (key, deployment, offers, at)));
+        }
+        found.sort_by_key(|(key, ..)| *key);
+
+        let page = filter.page.map_or(1, NonZeroUsize::get);
+        let limit = filter.limit.map_or(10, |limit| limit.get().min(100));
+        let total_items = found.len();
+        let mut data = Vec::new();
+        let shown = found.into_iter().skip((page - 1).saturating_mul(limit)).take(limit);
+        for (key, deployment, offers, last_updated_at) in shown {
+            let Some(last) = offers.last() else { continue };
+            // A record has no content, and is listed all the same.
+            let bundle = match self.compiled(deployment, last.version).await {
+                Err(error) if error.status.is_server_error() => return Err(error),
+                bundle => bundle.ok(),
+            };
+            data.push(Listed {
+                name: key.clone(),
+                r#type: bundle.as_ref().map_or(Kind::Text, |bundle| bundle.langfuse_kind()),
+                versions: offers.iter().map(|offer| offer.number).collect(),
+                labels: offers.iter().flat_map(|offer| offer.labels.clone()).collect(),
+                tags: Vec::new(),
+                last_updated_at,
+                last_config: bundle.map(|bundle| bundle.langfuse_config()).unwrap_or_default(),
+            });
+        }
+        let total_pages = total_items.div_ceil(limit);
+        Ok(Listing { data, meta: Meta { page, limit, total_items, total_pages } })
+    }
+
+    /// Anything but an ACTIVE version would be a way round the gate for a runtime token.
+    fn offers<'a>(&self, by: &Principal, deployment: &'a Deployment) -> Vec<Offer<'a>> {
+        let Deployment { registry, versions, .. } = deployment;
+        let Ok(own) = by.runtime_scope(&registry.key, None) else { return Vec::new() };
+        let active = registry.serving(&own).active.map(|release| &release.version);
+        let configured = self.settings.configured_version(&registry.key);
+        let live = configured.filter(|it| deployment.bundles.contains_key(it)).or(active);
+        let sees_all = by.may(Permission::Read);
+
+        let offer = |(number, version): (usize, &'a Version)| {
+            let scopes = registry.scopes().into_iter().filter(|scope| {
+                !scope.is_global()
+                    && ![PRODUCTION, LATEST].contains(&scope.as_str())
+                    && registry.state(scope, version) == State::Active
+                    && by.runtime_scope(&registry.key, Some(scope)).is_ok()
+            });
+            let named = [
+                (PRODUCTION, live == Some(version)),
+                (LATEST, sees_all && number == versions.len()),
+            ];
+            let named = named.into_iter().filter(|(_, has)| *has).map(|(label, _)| label);
+            let labels: Vec<String> =
+                named.chain(scopes.map(|scope| scope.as_str())).map(Into::into).collect();
+            (sees_all || !labels.is_empty()).then_some(Offer { number, version, labels })
+        };
+        (1..).zip(versions).filter_map(offer).collect()
+    }
+
+    async fn compiled(&self, deployment: &Deployment, version: &Version) -> Result<Arc<Bundle>> {
+        match deployment.bundles.get(version) {
+            Some(bundle) => Ok(bundle.clone()),
+            None => self.runnable_bundle(&deployment.registry.key, version).await,
+        }
+    }
+}

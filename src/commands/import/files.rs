@@ -1,0 +1,100 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use domain::InputError;
+use domain::bundle::FreezeNote;
+use domain::import::{Converted, Models, from_prompty, from_text};
+use domain::input::from_fields;
+use domain::prompt::Syntax;
+use server::Clock;
+use server::workspace::{files_at, read_text};
+
+use super::intake::{Intake, ModelFlags, Outcome, Ready};
+use crate::cli::Options;
+use crate::failure::{Failure, Result};
+
+/// Files that sit in any folder, and are no prompts.
+const ABOUT_THE_FOLDER: [&str; 4] = ["readme", "license", "changelog", "contributing"];
+
+#[derive(Args)]
+pub struct Folder {
+    /// A folder of .md and .txt files, or one such file
+    source: PathBuf,
+    /// How the files write variables [default: only `{{ name }}` is one; all else is text]
+    #[arg(long, value_name = "jinja|format|plain", value_parser = syntax)]
+    syntax: Option<Syntax>,
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+#[derive(Args)]
+pub struct Prompty {
+    /// A .prompty file, or a folder of them
+    source: PathBuf,
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+fn syntax(name: &str) -> Result<Syntax, InputError> {
+    from_fields(serde_json::json!(name.to_lowercase()))
+}
+
+impl Folder {
+    pub fn run(self, options: &Options) -> Result {
+        let convert = |text: &str, models: &Models| from_text(text, self.syntax, models);
+        let kinds = ["md", "markdown", "txt", "text", "prompt", "j2", "jinja", "jinja2"];
+        import(&self.source, &kinds, convert, Intake::open(self.models, options)?, options)
+    }
+}
+
+impl Prompty {
+    pub fn run(self, options: &Options) -> Result {
+        import(
+            &self.source,
+            &["prompty"],
+            from_prompty,
+            Intake::open(self.models, options)?,
+            options,
+        )
+    }
+}
+
+fn import(
+    source: &Path,
+    extensions: &[&str],
+    convert: impl Fn(&str, &Models) -> Result<Converted, InputError>,
+    mut intake: Intake,
+    options: &Options,
+) -> Result {
+    let files = files_at(source).map_err(|error| error.in_file(source.display()))?;
+    let stem_of = |name: &'_ str| {
+        let (stem, extension) = name.rsplit_once('.')?;
+        let file = stem.rsplit('/').next()?.to_lowercase();
+        let is_prompt = extensions.contains(&extension.to_lowercase().as_str())
+            && !ABOUT_THE_FOLDER.contains(&file.as_str());
+        is_prompt.then(|| stem.to_owned())
+    };
+    if !files.iter().any(|(name, _)| stem_of(name).is_some()) {
+        let (source, kinds) = (source.display(), extensions.join(", ."));
+        return Err(Failure::bad_input(format!("{source} holds no prompt; looked for .{kinds}")));
+    }
+    let trial = FreezeNote::trial(Clock::system().now())?;
+    for (name, path) in &files {
+        let Some(stem) = stem_of(name) else {
+            intake.pass_over(name, Outcome::Skipped, "by its name, it is no prompt".to_owned());
+            continue;
+        };
+        let ready = Intake::key_of(&stem).and_then(|key| {
+            let limit = intake.workspace.settings.limits.prompt_file_bytes;
+            if path.metadata().is_ok_and(|file| file.len() > limit as u64) {
+                let message = format!("it is over {limit} bytes (limits.prompt-file-bytes)");
+                return Err(InputError::new(message));
+            }
+            let Converted { text, notes } = convert(&read_text(path)?, &intake.models)?;
+            intake.freeze(&key, &text, &trial)?;
+            Ok(Ready { key, text, notes, versions: Vec::new() })
+        });
+        intake.add(name, ready);
+    }
+    intake.finish(options)
+}

@@ -1,0 +1,168 @@
+//! What the imports of prompts share: their options, the writing, and the report.
+
+use clap::Args;
+use domain::bundle::{Bundle, Draft, FreezeNote, Library};
+use domain::import::Models;
+use domain::prompt::{ModelName, PromptFile};
+use domain::{InputError, PromptKey, Version};
+use serde::Serialize;
+use serde_json::json;
+use server::workspace::{Frozen, Workspace};
+
+use crate::cli::Options;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct ModelFlags {
+    /// The provider of the models that the prompts name [default: the only one in the settings]
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The model for prompts that name none
+    #[arg(long, value_name = "PROVIDER/ID", value_parser = |text: &str| ModelName::try_from(text.to_owned()))]
+    model: Option<ModelName>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Outcome {
+    Created,
+    Unchanged,
+    /// It is no prompt.
+    Skipped,
+    Failed,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    source: String,
+    outcome: Outcome,
+    prompt_key: Option<PromptKey>,
+    versions: Vec<Version>,
+    notes: Vec<String>,
+}
+
+/// A prompt that is ready to be written.
+pub struct Ready {
+    pub key: PromptKey,
+    pub text: String,
+    pub versions: Vec<Bundle>,
+    pub notes: Vec<String>,
+}
+
+pub struct Intake {
+    pub workspace: Workspace,
+    pub models: Models,
+    /// Without skills, so that a version is frozen as the other tool served it.
+    library: Library,
+    frozen: Frozen,
+    rows: Vec<Row>,
+}
+
+impl Intake {
+    pub fn open(flags: ModelFlags, options: &Options) -> Result<Self> {
+        let workspace = options.workspace()?;
+        let known: Vec<&String> = workspace.settings.providers.keys().collect();
+        let named = flags.provider.or_else(|| flags.model.as_ref().map(|it| it.provider.clone()));
+        let provider = match (named, known.as_slice()) {
+            (Some(named), _) => named,
+            (None, []) => "openai".to_owned(),
+            (None, [only]) => (*only).clone(),
+            (None, _) => {
+                let known = domain::text::quoted_list(known);
+                return Err(Failure::bad_input(format!("choose one of {known} with --provider")));
+            }
+        };
+        Ok(Self {
+            models: Models { provider, fallback: flags.model },
+            library: workspace.settings.library(),
+            frozen: workspace.frozen()?,
+            rows: Vec::new(),
+            workspace,
+        })
+    }
+
+    /// Spaces and other signs that a key cannot hold become `-`.
+    pub fn key_of(name: &str) -> Result<PromptKey, InputError> {
+        let is_foreign = |c: char| c != '/' && format!("a{c}").parse::<PromptKey>().is_err();
+        let words: Vec<&str> = name.split(is_foreign).filter(|word| !word.is_empty()).collect();
+        words.join("-").parse().map_err(InputError::new)
+    }
+
+    /// Also the proof that a converted text is a sound prompt file.
+    pub fn freeze(
+        &self,
+        key: &PromptKey,
+        text: &str,
+        note: &FreezeNote,
+    ) -> Result<Bundle, InputError> {
+        let draft = PromptFile::parse(text, &self.library.limits).map(|file| Draft {
+            key: key.clone(),
+            file,
+            attachments: Default::default(),
+        });
+        // A place in a file that is never written would help nobody.
+        draft.and_then(|it| it.freeze(&self.library, note)).map_err(|e| InputError::new(e.message))
+    }
+
+    pub fn add(&mut self, source: &str, ready: Result<Ready, InputError>) {
+        let adopted = ready.and_then(|ready| {
+            let Ready { key, text, versions, .. } = &ready;
+            Ok((self.workspace.adopt(key, text, versions, &self.frozen)?, ready))
+        });
+        match adopted {
+            Ok((is_new, ready)) => self.rows.push(Row {
+                source: source.to_owned(),
+                outcome: if is_new { Outcome::Created } else { Outcome::Unchanged },
+                prompt_key: Some(ready.key),
+                versions: ready.versions.iter().map(|it| it.version().clone()).collect(),
+                notes: ready.notes,
+            }),
+            Err(error) => self.pass_over(source, Outcome::Failed, error.to_string()),
+        }
+    }
+
+    pub fn pass_over(&mut self, source: &str, outcome: Outcome, why: String) {
+        let (source, notes) = (source.to_owned(), vec![why]);
+        self.rows.push(Row { source, outcome, prompt_key: None, versions: Vec::new(), notes });
+    }
+
+    pub fn finish(self, options: &Options) -> Result {
+        let with = |outcome: Outcome| self.rows.iter().filter(move |row| row.outcome == outcome);
+        let keys = with(Outcome::Created).filter_map(|row| row.prompt_key.as_ref());
+        let created: Vec<String> = keys.map(|key| format!("prompts/{key}.md")).collect();
+        if !created.is_empty() {
+            self.workspace.pin_new_files(&created)?.iter().for_each(output::warning);
+        }
+        let failed = with(Outcome::Failed).count();
+        if options.json {
+            output::json(&json!({ "prompts": self.rows }));
+        } else {
+            self.rows.iter().for_each(describe);
+            output::line(format_args!(
+                "{} created, {} unchanged, {failed} failed. Nothing was released.",
+                created.len(),
+                with(Outcome::Unchanged).count(),
+            ));
+        }
+        Ok(Exit::done_if(failed == 0))
+    }
+}
+
+fn describe(Row { source, outcome, prompt_key, versions, notes }: &Row) {
+    let word = match outcome {
+        Outcome::Created => "created",
+        Outcome::Unchanged => "unchanged",
+        Outcome::Skipped => "skipped",
+        Outcome::Failed => "FAILED",
+    };
+    let file = prompt_key.iter().map(|key| format!(" → prompts/{key}.md")).collect::<String>();
+    let frozen = match versions.as_slice() {
+        [] => String::new(),
+        [only] => format!(", frozen as {only}"),
+        [first, .., last] => format!(", {} versions frozen, {first} to {last}", versions.len()),
+    };
+    output::line(format_args!("{word:<9} {source}{file}{frozen}"));
+    notes.iter().for_each(|note| output::line(format_args!("          {note}")));
+}

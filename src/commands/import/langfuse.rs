@@ -1,0 +1,118 @@
+use clap::Args;
+use domain::InputError;
+use domain::bundle::{Bundle, FreezeNote};
+use domain::import::from_langfuse;
+use domain::langfuse::Prompt;
+use indicatif::ProgressBar;
+use reqwest::Url;
+use server::Clock;
+
+use super::intake::{Intake, ModelFlags, Outcome, Ready};
+use super::langfuse_server::{Halt, Server};
+use crate::cli::Options;
+use crate::failure::Result;
+
+#[derive(Args)]
+pub struct Langfuse {
+    /// The server's address. The keys are read from LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY
+    #[arg(value_name = "URL")]
+    source: Url,
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+impl Langfuse {
+    pub async fn run(self, options: &Options) -> Result {
+        let mut intake = Intake::open(self.models, options)?;
+        let server = Server::new(self.source, intake.workspace.settings.limits.answer_bytes)?;
+        let listed = server.list(&mut intake).await?;
+
+        let bar = ProgressBar::new(listed.len() as u64);
+        for (index, prompt) in bar.wrap_iter(listed.iter().enumerate()) {
+            match server.versions(prompt).await {
+                Ok(versions) => intake.add(&prompt.name, ready(&intake, &prompt.name, &versions)),
+                Err(Halt::ThisPrompt(why)) => intake.pass_over(&prompt.name, Outcome::Failed, why),
+                Err(Halt::Everything(failure)) => {
+                    intake.pass_over(&prompt.name, Outcome::Failed, failure.message);
+                    for rest in &listed[index + 1..] {
+                        let why = "not fetched; run the import again".to_owned();
+                        intake.pass_over(&rest.name, Outcome::Failed, why);
+                    }
+                    bar.finish_and_clear();
+                    return intake.finish(options).map(|_| failure.exit);
+                }
+            }
+        }
+        bar.finish_and_clear();
+        intake.finish(options)
+    }
+}
+
+/// The editable file is the latest version that can be carried over.
+fn ready(intake: &Intake, name: &str, theirs: &[Prompt]) -> Result<Ready, InputError> {
+    let key = Intake::key_of(name)?;
+    let mut ready = Ready { key, text: String::new(), versions: Vec::new(), notes: Vec::new() };
+    let mut said: Vec<(String, Vec<String>)> = Vec::new();
+    for prompt in theirs {
+        let version = format!("v{}", prompt.version);
+        let notes = match carry_over(intake, prompt, &version, &mut ready) {
+            Ok(notes) => notes,
+            Err(error) => vec![format!("left out: {error}")],
+        };
+        for note in notes {
+            match said.iter_mut().find(|(earlier, _)| *earlier == note) {
+                Some((_, versions)) => versions.push(version.clone()),
+                None => said.push((note, vec![version.clone()])),
+            }
+        }
+    }
+    let by_version = said.into_iter().map(|(note, of)| format!("{}: {note}", of.join(", ")));
+    ready.notes.extend(by_version);
+    if ready.versions.is_empty() {
+        return Err(InputError::new(format!("no version is usable. {}", ready.notes.join("; "))));
+    }
+    if ready.key.as_str() != name {
+        ready.notes.push(format!("clients must ask for it as `{}`", ready.key));
+    }
+    let moved = |(number, it): (usize, &Bundle)| it.version().as_str() != format!("v{number}");
+    if (1..).zip(&ready.versions).any(moved) {
+        ready.notes.push("its versions have gaps, and are numbered from 1 again".to_owned());
+    }
+    Ok(ready)
+}
+
+fn carry_over(
+    intake: &Intake,
+    prompt: &Prompt,
+    version: &str,
+    ready: &mut Ready,
+) -> Result<Vec<String>, InputError> {
+    let mut converted = from_langfuse(prompt, &intake.models)?;
+    let message = prompt.commit_message.clone().filter(|text| !text.trim().is_empty());
+    let note = FreezeNote {
+        version: version.parse().map_err(InputError::new)?,
+        parent: ready.versions.last().map(|parent| parent.version().clone()),
+        message: message.unwrap_or_else(|| format!("Version {} in Langfuse", prompt.version)),
+        author: "import".to_owned(),
+        at: Clock::system().now(),
+    };
+    let bundle = intake.freeze(&ready.key, &converted.text, &note)?;
+    if let Err(why) = bundle.langfuse_body(&intake.workspace.settings.limits) {
+        converted.notes.push(format!("Langfuse's clients cannot be given it: {why}"));
+    }
+    for label in prompt.labels.iter().filter(|label| *label != "latest") {
+        let scope = match label.as_str() {
+            "production" => String::new(),
+            other if other.parse::<domain::Scope>().is_ok() => format!(" --registry-scope {other}"),
+            _ => continue,
+        };
+        converted.notes.push(format!(
+            "has the label `{label}`; after a push, run: \
+             promptgate release {} {version} --to ACTIVE{scope} -m Imported",
+            ready.key
+        ));
+    }
+    ready.versions.push(bundle);
+    ready.text = converted.text;
+    Ok(converted.notes)
+}

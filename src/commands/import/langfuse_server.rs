@@ -1,0 +1,153 @@
+//! Reads prompts from a Langfuse server.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use domain::input::from_json;
+use domain::langfuse::Prompt;
+use reqwest::header::RETRY_AFTER;
+use reqwest::{StatusCode, Url};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::intake::{Intake, Outcome};
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+const TRIES: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_mins(1);
+
+#[derive(Deserialize)]
+struct Page {
+    data: Vec<Listed>,
+    meta: Meta,
+}
+
+#[derive(Deserialize)]
+pub struct Listed {
+    pub name: String,
+    versions: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Meta {
+    total_pages: usize,
+}
+
+pub enum Halt {
+    ThisPrompt(String),
+    /// The next request would fail in the same way.
+    Everything(Failure),
+}
+
+pub struct Server {
+    http: reqwest::Client,
+    prompts: Url,
+    keys: [String; 2],
+    answer_bytes: usize,
+}
+
+impl Server {
+    pub fn new(mut prompts: Url, answer_bytes: usize) -> Result<Self> {
+        if !matches!(prompts.scheme(), "http" | "https") {
+            return Err(Failure::bad_input("the address must start with http:// or https://"));
+        }
+        let base = prompts.path().trim_end_matches('/').to_owned();
+        prompts.set_path(&format!("{base}/api/public/v2/prompts"));
+        let [public, secret] = ["LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY"]
+            .map(|name| std::env::var(name).map_err(|_| Failure::bad_input(format!("set {name}"))));
+        let http = reqwest::Client::builder().timeout(Duration::from_secs(30)).build();
+        let keys = [public?, secret?].map(|key| key.trim().to_owned());
+        Ok(Self { http: http.map_err(Failure::bad_input)?, prompts, keys, answer_bytes })
+    }
+
+    pub async fn list(&self, intake: &mut Intake) -> Result<Vec<Listed>> {
+        let mut listed: Vec<Listed> = Vec::new();
+        for number in 1_usize.. {
+            let name = format!("page {number} of the list");
+            let asked = self.get::<Page>(self.prompts.clone(), [("page", number), ("limit", 100)]);
+            let mut page = asked.await.map_err(|halt| match halt {
+                Halt::ThisPrompt(why) => Failure::new(Exit::Unreachable, format!("{name}: {why}")),
+                Halt::Everything(it) => Failure::new(it.exit, format!("{name}: {}", it.message)),
+            })?;
+            let pages = page.meta.total_pages;
+            page.data.retain(|new| !listed.iter().any(|known| known.name == new.name));
+            if page.data.is_empty() {
+                let why = match pages {
+                    0 => "the project has no prompts".to_owned(),
+                    _ => format!("it is empty or a repeat, though the server counts {pages} pages"),
+                };
+                intake.pass_over(&name, Outcome::Failed, why);
+                break;
+            }
+            listed.append(&mut page.data);
+            if number >= pages {
+                break;
+            }
+        }
+        Ok(listed)
+    }
+
+    /// All of them, oldest first, or none.
+    pub async fn versions(&self, listed: &Listed) -> Result<Vec<Prompt>, Halt> {
+        let mut url = self.prompts.clone();
+        url.path_segments_mut().into_iter().for_each(|mut path| _ = path.push(&listed.name));
+        let mut versions = Vec::new();
+        for number in listed.versions.iter().collect::<BTreeSet<_>>() {
+            versions.push(self.get(url.clone(), [("version", *number)]).await.map_err(|halt| {
+                match halt {
+                    Halt::ThisPrompt(why) => Halt::ThisPrompt(format!("version {number}: {why}")),
+                    everything => everything,
+                }
+            })?);
+        }
+        Ok(versions)
+    }
+
+    async fn get<T: DeserializeOwned>(
+        &self,
+        url: Url,
+        query: impl AsRef<[(&'static str, usize)]>,
+    ) -> Result<T, Halt> {
+        let stop = |exit: Exit, why: String| Halt::Everything(Failure::new(exit, why));
+        let lost = |error: reqwest::Error| {
+            let cause = anyhow::Error::from(error).root_cause().to_string();
+            stop(Exit::Unreachable, format!("cannot reach Langfuse: {cause}"))
+        };
+        let [public, secret] = &self.keys;
+        let mut tries = 1;
+        let mut response = loop {
+            let request = self.http.get(url.clone()).query(query.as_ref());
+            let response = request.basic_auth(public, Some(secret)).send().await.map_err(lost)?;
+            let asked = response.headers().get(RETRY_AFTER);
+            let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+            let wait = Duration::from_secs(asked.unwrap_or(1 << tries));
+            match response.status() {
+                StatusCode::TOO_MANY_REQUESTS if tries < TRIES && wait <= LONGEST_WAIT => {
+                    output::note(format_args!("Langfuse answered 429; waiting {wait:?}"));
+                    tokio::time::sleep(wait).await;
+                    tries += 1;
+                }
+                status @ StatusCode::TOO_MANY_REQUESTS => {
+                    return Err(stop(Exit::No, format!("Langfuse keeps answering {status}")));
+                }
+                status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
+                    return Err(stop(Exit::No, format!("Langfuse refuses the keys: {status}")));
+                }
+                status if status.is_success() => break response,
+                status => return Err(Halt::ThisPrompt(format!("the server answered {status}"))),
+            }
+        };
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(lost)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > self.answer_bytes {
+                return Err(Halt::ThisPrompt("the answer is over limits.answer-bytes".to_owned()));
+            }
+        }
+        from_json(&String::from_utf8_lossy(&body)).map_err(|error| {
+            Halt::ThisPrompt(format!("the answer is not in Langfuse's form: {}", error.message))
+        })
+    }
+}
