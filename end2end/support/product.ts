@@ -1,8 +1,9 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -13,7 +14,7 @@ const BINARIES = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "deb
 /** An empty folder in which to run the built binary. */
 export class Product {
   readonly folder = mkdtempSync(join(tmpdir(), "promptgate-"));
-  readonly env: NodeJS.ProcessEnv = { PATH: `${BINARIES}:${process.env.PATH}` };
+  readonly env: NodeJS.ProcessEnv = { PATH: `${BINARIES}:${ROOT}/end2end/.venv/bin:${process.env.PATH}` };
   url = "";
   /** All that the server has printed. */
   output = "";
@@ -60,6 +61,16 @@ export class Product {
     const { status, output } = this.bash(`set -e\n${script}`);
     expect(status, output).toBe(0);
     return output.trim();
+  }
+
+  /** Like `run`, for a script that calls a server in this process. */
+  async runAsync(script: string) {
+    const options = { cwd: this.folder, env: this.env, maxBuffer: 1 << 26 };
+    const ran = promisify(execFile)("bash", ["--norc", "-c", `set -e\n${script}`], options);
+    const { stdout } = await ran.catch((error) => {
+      throw new Error(`${error.message}\n${error.stdout}`);
+    });
+    return stdout.trim();
   }
 
   async stop() {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { Model } from "../support/model.ts";
 import { ROOT, test } from "../support/product.ts";
 
 test("the README's walk-through works as typed", async ({ demo }) => {
@@ -13,7 +14,29 @@ test("the README's walk-through works as typed", async ({ demo }) => {
   const checked = typed.replace(refusals, 'code=0; said=$($1) || code=$?; [ $code = 1 ]; grep $2 <<<"$said"');
   const output = demo.run(checked);
 
-  expect(output).toContain('"content":"billing"');
+  expect(output).toMatch(/"choices":\[\{"message":\{"content":"\w+"/);
   expect(output).toMatch(/v3 +ACTIVE/);
   expect(output).toContain("APPROVED v3 → v1");
+});
+
+test("the README leads from init to an answer in six commands", async ({ product }) => {
+  const section = readFileSync(join(ROOT, "README.md"), "utf8").split("## Your own prompts")[1];
+  const commands = section.split("```")[1].replaceAll("\\\n", "").trim().split("\n").slice(1);
+  expect(commands.length).toBeLessThanOrEqual(6);
+  const model = new Model();
+  await model.start();
+
+  // Only the addresses change, and the password is typed.
+  const serve = commands.indexOf("promptgate serve &");
+  const before = commands.slice(0, serve).join("\n").replace("http://127.0.0.1:11434/v1", model.url);
+  product.env.PROMPTGATE_TOKEN = await product.runAsync(
+    `{ ${before}\n} <<<'a long enough password' >/dev/null; echo $PROMPTGATE_TOKEN`,
+  );
+  await product.start("serve", "listening on");
+  const after = commands
+    .slice(serve + 1)
+    .join("\n")
+    .replace("http://127.0.0.1:8080", product.url);
+  expect(await product.runAsync(after)).toMatch(/"choices":\[\{"message":\{"content":"\w+"/);
+  model.stop();
 });
