@@ -16,6 +16,7 @@ use crate::support::Shell;
 type Asked = Query<HashMap<String, usize>>;
 
 /// Two prompts on two of `pages` pages. The first `busy` requests for `b`'s version 2 get a 429.
+/// Below `/unfit/N`, version N is no text.
 async fn langfuse(pages: usize, busy: usize) -> (Shell, String) {
     let list = async move |headers: HeaderMap, Query(asked): Asked| -> Response {
         if headers["authorization"] != "Basic cGs6c2s=" {
@@ -29,19 +30,24 @@ async fn langfuse(pages: usize, busy: usize) -> (Shell, String) {
         Json(json!({ "data": data, "meta": { "totalPages": pages } })).into_response()
     };
     let refused = Arc::new(AtomicUsize::new(0));
-    let one = async move |Path(name): Path<String>, Query(asked): Asked| -> Response {
-        let version = asked["version"];
+    let one = async move |Path(path): Path<HashMap<String, String>>,
+                          Query(asked): Asked|
+                -> Response {
+        let (name, version) = (&path["name"], asked["version"]);
         if (name.as_str(), version) == ("b", 2) && refused.fetch_add(1, Ordering::SeqCst) < busy {
             return (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]).into_response();
         }
         let labels = if version == 2 { vec!["production"] } else { vec![] };
         let prompt = format!("Number {version}, for {{{{user}}}}");
+        let is_unfit = path.get("unfit") == Some(&version.to_string());
+        let prompt = if is_unfit { json!([{ "image": "x" }]) } else { json!(prompt) };
         Json(json!({ "name": name, "version": version, "type": "text", "prompt": prompt, "labels": labels }))
             .into_response()
     };
     let router = Router::new()
         .route("/api/public/v2/prompts", get(list))
         .route("/api/public/v2/prompts/{name}", get(one));
+    let router = router.clone().nest("/unfit/{unfit}", router);
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let command = format!("import langfuse http://{} --model p/m", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
@@ -119,4 +125,32 @@ fn a_folder_is_imported_around_its_broken_files_and_over_nothing() {
     shell.run("render Support-Triage --vars vars.json").says(0, r#"Answer {"kind": {"of": "x"}}"#);
     assert_eq!(shell.run("check").code, 0);
     shell.run("import prompty old").says(2, "holds no prompt");
+}
+
+#[test]
+fn a_key_that_would_share_a_pin_fails_and_a_broken_link_fails_alone() {
+    let shell = Shell::new();
+    shell.run("init").says(0, "created");
+    for name in ["Example.md", "a-b.md", "a_b.md", "sub/changelog.md"] {
+        shell.write(&format!("old/{name}"), "Text");
+    }
+    shell.write("old/loud.md.j2", "{{ 'a' | upper }}");
+    std::os::unix::fs::symlink("nowhere", shell.path("old/gone.md")).unwrap();
+    shell
+        .run("import folder old")
+        .says(1, "FAILED    Example.md")
+        .says(1, "would be pinned as A_B_")
+        .says(1, "FAILED    gone.md")
+        .says(1, "3 created, 0 unchanged, 3 failed");
+    assert_eq!(shell.run("check").code, 0);
+    shell.run("render loud").says(0, "A");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_that_does_not_fit_is_left_out_unless_it_has_a_label() {
+    let (shell, import) = langfuse(2, 0).await;
+    let unfit = |number: usize| import.replace(" --model", &format!("/unfit/{number} --model"));
+    shell.run(&unfit(2)).says(1, "v2, with the label \"production\", cannot be carried over");
+    assert!(!shell.path("prompts").exists());
+    shell.run(&unfit(1)).says(0, "v1: left out").says(0, "2 created");
 }

@@ -1,5 +1,7 @@
 //! The API's reference, drawn from the OpenAPI document.
 
+use std::collections::BTreeMap;
+
 use axum::response::Response;
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -88,21 +90,23 @@ fn operation(method: &str, path: &str, operation: &Value) -> AnyView {
             if schema["$ref"].is_null() { fields(schema) } else { shape(schema) },
         )
     });
-    let answers = entries(&operation["responses"]).map(|(status, answer)| {
-        let kinds = entries(&answer["content"]).map(|(kind, body)| {
-            let shape = if kind.ends_with("json") {
-                shape(&body["schema"])
-            } else {
-                kind.clone().into_any()
-            };
-            view! { " · " {shape} }
-        });
-        let status = if status == "default" { "Otherwise" } else { status };
-        row(
-            status.to_owned(),
-            view! { {text(&answer["description"])} {kinds.collect_view()} }.into_any(),
-        )
-    });
+    let answers = BTreeMap::from_iter(entries(&operation["responses"])).into_iter().map(
+        |(status, answer)| {
+            let kinds = entries(&answer["content"]).map(|(kind, body)| {
+                let shape = if kind.ends_with("json") {
+                    shape(&body["schema"])
+                } else {
+                    kind.clone().into_any()
+                };
+                view! { " · " {shape} }
+            });
+            let status = if status == "default" { "Otherwise" } else { status };
+            row(
+                status.to_owned(),
+                view! { {text(&answer["description"])} {kinds.collect_view()} }.into_any(),
+            )
+        },
+    );
     let rows = parameters.chain(body).chain(answers).collect_view();
     let (tone, method) =
         (if method == "get" { Tone::Info } else { Tone::Warning }, method.to_uppercase());

@@ -6,12 +6,18 @@ use super::{Converted, Models};
 use crate::InputError;
 use crate::langfuse::{Body, ClientSettings, Item, Kind, Placeholder, Prompt};
 use crate::prompt::SYSTEM;
-use crate::text::{quoted_list, unify_newlines};
+use crate::text::{quoted_list, trim, unify_newlines};
 
-/// Keeps the type and the `config`, so that the application's Langfuse client notices no change.
+/// Keeps the type and the `config`, which the application's Langfuse client relies on.
 pub fn from_langfuse(prompt: &Prompt, models: &Models) -> Result<Converted, InputError> {
     let mut script = Script::default();
     let mut said = |role: &str, text: &str| {
+        let changes = [
+            (role == "developer", "its developer message became the system message"),
+            (text.is_empty(), "an empty message is not sent"),
+            (trim(text) != text, "the space around a message is not sent"),
+        ];
+        script.notes.extend(changes.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         Part::said(role, to_jinja(&unify_newlines(text), Braces::Double, &mut script.notes))
     };
     let (kind, parts) = match &prompt.body {

@@ -19,10 +19,16 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
         r"(?im)^[ \t]*#?[ \t]*(?<role>system|developer|user|assistant|function|tool)",
         r"(?<attributes>\[[^\]\n]*\])?[ \t]*:[ \t]*$",
         r"|\{%-?\s*for\s+\w+\s+in\s+(?<list>\w+)\s*-?%\}\s*#?\s*\{\{\s*\w+\W+role\W*\}\}\s*:",
-        r"\s*\{\{\s*\w+\W+content\W*\}\}\s*\{%-?\s*endfor\s*-?%\}",
+        r"\s*\{\{\s*\w+\W+content\W*(?:trim|safe)?\s*\}\}\s*\{%-?\s*endfor\s*-?%\}",
         r"|^[ \t]*\{\{\s*(?<alone>\w+)\s*\}\}[ \t]*$",
     ))
 });
+
+/// Prompty finds a message's start after rendering, and we do so before.
+static COMPUTED_ROLE: LazyLock<Regex> =
+    LazyLock::new(|| fixed_pattern(r"(?m)^[ \t#]*\{\{[^}\n]*role[^}\n]*\}\}[ \t]*:[ \t]*$"));
+static SET: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"\{%-?\s*(?:set|macro)\s"));
+static IMAGE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"!\[[^\]\n]*\]\("));
 
 /// The second format's names for what a chat completion takes.
 const OPTIONS: [(&str, &str); 8] = [
@@ -132,12 +138,25 @@ impl Reader<'_> {
         if trim(text).is_empty() {
             return Ok(None);
         }
+        if let Some(found) = COMPUTED_ROLE.find(text) {
+            let message =
+                "a role from a variable fits only the plain loop over `role` and `content`";
+            return Err(InputError::new(message).at(position(self.body, start + found.start())));
+        }
+        let changes = [
+            (
+                SET.is_match(text),
+                "what a `set` or a macro defines is known only in its own message",
+            ),
+            (IMAGE.is_match(text), "an image link is sent as text"),
+        ];
+        self.script.notes.extend(changes.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         if self.is_mustache {
             let template = to_jinja(text, Braces::Double, &mut self.script.notes);
             return Ok(Some(Part::said(role, template)));
         }
         Template::compile(Syntax::Jinja, text, &Object::new()).map_err(|mut error| {
-            if text.contains("{%") {
+            if text.contains("{%") && error.message.contains("end of input") {
                 error.message += "; a block cannot reach from one role's text into another's";
             }
             error.within(position(self.body, start))

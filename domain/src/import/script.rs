@@ -70,9 +70,7 @@ impl Script {
     }
 
     pub fn with_body(mut self, body: &str, models: &Models) -> Result<Converted, InputError> {
-        let provider = format!("{}/", models.provider);
-        let named =
-            self.model.map(|id| provider.clone() + id.strip_prefix(&provider).unwrap_or(&id));
+        let named = self.model.map(|id| format!("{}/{id}", models.provider));
         let model = named.or_else(|| models.fallback.as_ref().map(ToString::to_string));
         if model.is_none() {
             self.notes.push(
@@ -105,8 +103,13 @@ impl Script {
             self.add(&mut body, SYSTEM, &leading.join("\n\n"))?;
         }
 
-        let history = turns.iter().rposition(|part| matches!(part, Part::Placeholder(_)));
+        // A placeholder right behind the last question holds an agent's steps, and no history.
         let user = turns.iter().rposition(|part| part.role() == Some(USER));
+        let is_list = |part: &Part| part.role().is_none();
+        let (earlier, later) = turns.split_at(user.unwrap_or(turns.len()));
+        let closing =
+            turns.iter().rposition(is_list).filter(|_| !later.get(1).is_some_and(is_list));
+        let history = earlier.iter().rposition(is_list).or(closing);
         let user = user.filter(|&user| history < Some(user));
         let mut counts = [(USER, 0), (ASSISTANT, 0), (MESSAGES, 0)];
         for (index, part) in turns.iter().enumerate() {

@@ -4,7 +4,9 @@ use super::braces::{Braces, single_names, to_jinja};
 use super::script::{Part, Script};
 use super::{Converted, Models};
 use crate::input::from_yaml;
-use crate::prompt::{SYSTEM, Syntax, Template, USER, header_name, split_front_matter};
+use crate::prompt::{
+    ASSISTANT, HISTORY, MESSAGES, SYSTEM, Syntax, Template, USER, header_name, split_front_matter,
+};
 use crate::text::{as_authored, quoted_list, trim};
 use crate::{InputError, Object};
 
@@ -16,6 +18,9 @@ pub fn from_text(
 ) -> Result<Converted, InputError> {
     let (text, mut script) = (as_authored(text), Script::default());
     let (body, first_line) = without_front_matter(&text, &mut script)?;
+    // It may be written as our own files have it.
+    let provider = format!("{}/", models.provider);
+    script.model = script.model.map(|id| id.strip_prefix(&provider).unwrap_or(&id).to_owned());
     if trim(body).is_empty() {
         return Err(InputError::new("the file has no text"));
     }
@@ -30,7 +35,9 @@ pub fn from_text(
             to_jinja(body, Braces::Double, &mut script.notes)
         }
         // Braces that were not doubled: the application replaced the names one by one.
-        Some(Syntax::Format) if compiles(Syntax::Format).is_err() => {
+        Some(Syntax::Format) if !body.contains("{{") && compiles(Syntax::Format).is_err() => {
+            let note = "it is no Python format string, so only a bare `{name}` became a variable";
+            script.notes.push(note.to_owned());
             to_jinja(body, Braces::Single, &mut script.notes)
         }
         Some(syntax) => {
@@ -39,10 +46,26 @@ pub fn from_text(
             body.to_owned()
         }
     };
-    if body.lines().filter_map(header_name).any(|name| name == SYSTEM || name == USER) {
-        return script.with_body(&template, models);
+    let headers: Vec<String> = body.lines().filter_map(header_name).collect();
+    if !headers.iter().any(|name| name == SYSTEM || name == USER) {
+        return script.with_parts(&[Part::said(SYSTEM, template)], models);
     }
-    script.with_parts(&[Part::said(SYSTEM, template)], models)
+    let is_sent = |name: &&String| {
+        let kind = name.trim_end_matches(|c: char| c == ' ' || c.is_ascii_digit());
+        [SYSTEM, USER, ASSISTANT, HISTORY, MESSAGES].contains(&kind)
+    };
+    let unsent = quoted_list(headers.iter().filter(|name| !is_sent(name)));
+    script.notes.extend(
+        (!unsent.is_empty())
+            .then(|| format!("sent only if a request names it as its `section`: {unsent}")),
+    );
+    match trim(body).lines().next().and_then(header_name) {
+        Some(_) => script.with_body(&template, models),
+        None if headers.iter().any(|name| name == SYSTEM) => {
+            Err(InputError::new("the text above its first section would never be sent"))
+        }
+        None => script.with_body(&format!("=== SYSTEM ===\n{template}"), models),
+    }
 }
 
 /// In Markdown a `---` may just as well be a rule, so only a mapping counts as front matter.

@@ -151,3 +151,56 @@ fn both_prompty_formats_give_the_same_conversation() {
         "{across}"
     );
 }
+
+#[test]
+fn no_text_of_a_file_goes_unsent_in_silence() {
+    let import = |text| from_text(text, None, &models());
+    let above = import("Rules\n=== USER ===\nAsk").unwrap();
+    assert_eq!(messages(&above, json!({})), ["system: Rules", "user: Ask"]);
+    let between = import("=== SYSTEM ===\nA\n=== EXAMPLES ===\nB\n=== USER 1 ===\nC").unwrap();
+    assert_eq!(between.notes, ["sent only if a request names it as its `section`: `examples`"]);
+    assert_says(import("Lost\n=== SYSTEM ===\nA").unwrap_err(), "would never be sent");
+
+    let format = |text| from_text(text, Some(Syntax::Format), &models());
+    assert_eq!(format(r#"Hi {name!r} {{"a": 1}}"#).unwrap_err().line, Some(1));
+    assert_says(&format(r#"{"a": 1} {score:.1f}"#).unwrap().notes[0], "only a bare `{name}`");
+}
+
+#[test]
+fn an_agents_history_stays_above_its_question_and_each_change_is_noted() {
+    let hole = |name: &str| json!({ "type": "placeholder", "name": name });
+    let chat = json!([
+        { "role": "developer", "content": " Plan." }, hole("past"),
+        { "role": "user", "content": "Why?" }, hole("steps"),
+    ]);
+    let converted = langfuse(json!({ "prompt": chat, "config": { "model": "hosted/m" } })).unwrap();
+    let said = |text: &str| json!([{ "role": "assistant", "content": text }]);
+    assert_eq!(
+        messages(
+            &converted,
+            json!({ "history": said("Earlier"), "variables": { "steps": said("Step") } })
+        ),
+        ["system: Plan.", "assistant: Earlier", "user: Why?", "assistant: Step"]
+    );
+    assert_eq!(
+        converted.notes,
+        [
+            "its developer message became the system message",
+            "the space around a message is not sent"
+        ]
+    );
+    assert_eq!(freeze(&converted.text).langfuse_config()["model"], "hosted/m");
+}
+
+#[test]
+fn what_prompty_would_send_differently_is_noted_or_refused() {
+    let import = |body: &str| from_prompty(&format!("---\n---\nsystem:\n{body}"), &models());
+    let looped = |content: &str| {
+        import(&format!("Hi\n{{% for m in past %}}\n{{{{m.role}}}}:\n{content}\n{{% endfor %}}"))
+    };
+    assert_says(looped("{{m.content | trim}}").unwrap().text, "=== HISTORY ===\npast");
+    assert_eq!(looped("Said {{m.content}}").unwrap_err().line, Some(6));
+    assert_says(&import("{% set a = 1 %}A\nuser:\n{{a}}").unwrap().notes[0], "`set`");
+    assert_says(&import("![image]({{url}})").unwrap().notes[0], "image");
+    assert!(!import("{% if a b %}{% endif %}").unwrap_err().message.contains("role"));
+}

@@ -30,7 +30,9 @@ impl Workspace {
         frozen: &Frozen,
     ) -> Result<bool, InputError> {
         let path = format!("prompts/{key}.md");
-        let taken = |path: &str| InputError::new(format!("{path} exists, and differs"));
+        let taken = |path: &str| {
+            InputError::new(format!("{path} exists, and differs; move it away to import it anew"))
+        };
         let had_file = self.has(&path);
         if had_file && as_authored(&self.read(&path)?) != text {
             return Err(taken(&path));

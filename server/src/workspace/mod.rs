@@ -130,8 +130,15 @@ fn list_files(folder: &Path, depth: usize) -> Result<Vec<String>, InputError> {
     let walk = walk.sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
-        let entry = entry.map_err(InputError::new)?;
-        if let (true, Ok(path)) = (entry.file_type().is_file(), entry.path().strip_prefix(folder)) {
+        let (is_file, path) = match &entry {
+            Ok(entry) => (entry.file_type().is_file(), entry.path()),
+            // A link to nothing fails only whoever reads it.
+            Err(error) => {
+                let dangling = error.path().filter(|path| path.is_symlink() && !path.exists());
+                (true, dangling.ok_or_else(|| InputError::new(error))?)
+            }
+        };
+        if let (true, Ok(path)) = (is_file, path.strip_prefix(folder)) {
             files
                 .push(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
         }

@@ -13,7 +13,7 @@ use super::intake::{Intake, ModelFlags, Outcome, Ready};
 use crate::cli::Options;
 use crate::failure::{Failure, Result};
 
-/// Files that sit in any folder, and are no prompts.
+/// Files that sit at the top of any folder, and are no prompts.
 const ABOUT_THE_FOLDER: [&str; 4] = ["readme", "license", "changelog", "contributing"];
 
 #[derive(Args)]
@@ -41,8 +41,15 @@ fn syntax(name: &str) -> Result<Syntax, InputError> {
 
 impl Folder {
     pub fn run(self, options: &Options) -> Result {
-        let convert = |text: &str, models: &Models| from_text(text, self.syntax, models);
-        let kinds = ["md", "markdown", "txt", "text", "prompt", "j2", "jinja", "jinja2"];
+        const JINJA: [&str; 3] = ["j2", "jinja", "jinja2"];
+        let convert = |extension: &str, text: &str, models: &Models| {
+            from_text(
+                text,
+                self.syntax.or(JINJA.contains(&extension).then_some(Syntax::Jinja)),
+                models,
+            )
+        };
+        let kinds = [&["md", "markdown", "txt", "text", "prompt"], &JINJA[..]].concat();
         import(&self.source, &kinds, convert, Intake::open(self.models, options)?, options)
     }
 }
@@ -52,7 +59,7 @@ impl Prompty {
         import(
             &self.source,
             &["prompty"],
-            from_prompty,
+            |_, text, models| from_prompty(text, models),
             Intake::open(self.models, options)?,
             options,
         )
@@ -62,17 +69,21 @@ impl Prompty {
 fn import(
     source: &Path,
     extensions: &[&str],
-    convert: impl Fn(&str, &Models) -> Result<Converted, InputError>,
+    convert: impl Fn(&str, &str, &Models) -> Result<Converted, InputError>,
     mut intake: Intake,
     options: &Options,
 ) -> Result {
     let files = files_at(source).map_err(|error| error.in_file(source.display()))?;
-    let stem_of = |name: &'_ str| {
+    let split = |name: &'_ str| {
         let (stem, extension) = name.rsplit_once('.')?;
-        let file = stem.rsplit('/').next()?.to_lowercase();
-        let is_prompt = extensions.contains(&extension.to_lowercase().as_str())
-            && !ABOUT_THE_FOLDER.contains(&file.as_str());
-        is_prompt.then(|| stem.to_owned())
+        let extension = extension.to_lowercase();
+        extensions.contains(&extension.as_str()).then(|| (stem.to_owned(), extension))
+    };
+    let stem_of = |name: &'_ str| {
+        let (stem, extension) = split(name)?;
+        // As in `greeting.md.j2`.
+        let stem = split(&stem).map_or(stem, |(inner, _)| inner);
+        (!ABOUT_THE_FOLDER.contains(&stem.to_lowercase().as_str())).then_some((stem, extension))
     };
     if !files.iter().any(|(name, _)| stem_of(name).is_some()) {
         let (source, kinds) = (source.display(), extensions.join(", ."));
@@ -80,7 +91,7 @@ fn import(
     }
     let trial = FreezeNote::trial(Clock::system().now())?;
     for (name, path) in &files {
-        let Some(stem) = stem_of(name) else {
+        let Some((stem, extension)) = stem_of(name) else {
             intake.pass_over(name, Outcome::Skipped, "by its name, it is no prompt".to_owned());
             continue;
         };
@@ -90,7 +101,7 @@ fn import(
                 let message = format!("it is over {limit} bytes (limits.prompt-file-bytes)");
                 return Err(InputError::new(message));
             }
-            let Converted { text, notes } = convert(&read_text(path)?, &intake.models)?;
+            let Converted { text, notes } = convert(&extension, &read_text(path)?, &intake.models)?;
             intake.freeze(&key, &text, &trial)?;
             Ok(Ready { key, text, notes, versions: Vec::new() })
         });

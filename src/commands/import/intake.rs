@@ -3,10 +3,11 @@
 use clap::Args;
 use domain::bundle::{Bundle, Draft, FreezeNote, Library};
 use domain::import::Models;
-use domain::prompt::{ModelName, PromptFile};
+use domain::prompt::{LivePins, ModelName, PromptFile};
 use domain::{InputError, PromptKey, Version};
 use serde::Serialize;
 use serde_json::json;
+use server::Clock;
 use server::workspace::{Frozen, Workspace};
 
 use crate::cli::Options;
@@ -57,6 +58,8 @@ pub struct Intake {
     /// Without skills, so that a version is frozen as the other tool served it.
     library: Library,
     frozen: Frozen,
+    /// Of the workspace, and of what has been imported so far.
+    pins: LivePins,
     rows: Vec<Row>,
 }
 
@@ -74,10 +77,14 @@ impl Intake {
                 return Err(Failure::bad_input(format!("choose one of {known} with --provider")));
             }
         };
+        if !known.contains(&&provider) {
+            output::warning(format_args!("the settings have no provider `{provider}` yet"));
+        }
         Ok(Self {
             models: Models { provider, fallback: flags.model },
             library: workspace.settings.library(),
             frozen: workspace.frozen()?,
+            pins: workspace.survey(Clock::system().now()).pins,
             rows: Vec::new(),
             workspace,
         })
@@ -97,21 +104,29 @@ impl Intake {
         text: &str,
         note: &FreezeNote,
     ) -> Result<Bundle, InputError> {
-        let draft = PromptFile::parse(text, &self.library.limits).map(|file| Draft {
-            key: key.clone(),
-            file,
-            attachments: Default::default(),
-        });
         // A place in a file that is never written would help nobody.
-        draft.and_then(|it| it.freeze(&self.library, note)).map_err(|e| InputError::new(e.message))
+        let frozen = self.draft(key, text).and_then(|draft| draft.freeze(&self.library, note));
+        frozen.map_err(|error| InputError::new(error.message))
+    }
+
+    fn draft(&self, key: &PromptKey, text: &str) -> Result<Draft, InputError> {
+        let file = PromptFile::parse(text, &self.library.limits)?;
+        Ok(Draft { key: key.clone(), file, attachments: Default::default() })
+    }
+
+    /// Keys that differ only in case or in a sign would share their pins.
+    fn adopt(&mut self, Ready { key, text, versions, .. }: &Ready) -> Result<bool, InputError> {
+        let (draft, mut pins) = (self.draft(key, text)?, self.pins.clone());
+        if !self.workspace.has(&draft.path()) {
+            draft.pins().into_iter().try_for_each(|pin| pins.add(pin))?;
+        }
+        let is_new = self.workspace.adopt(key, text, versions, &self.frozen)?;
+        self.pins = pins;
+        Ok(is_new)
     }
 
     pub fn add(&mut self, source: &str, ready: Result<Ready, InputError>) {
-        let adopted = ready.and_then(|ready| {
-            let Ready { key, text, versions, .. } = &ready;
-            Ok((self.workspace.adopt(key, text, versions, &self.frozen)?, ready))
-        });
-        match adopted {
+        match ready.and_then(|ready| Ok((self.adopt(&ready)?, ready))) {
             Ok((is_new, ready)) => self.rows.push(Row {
                 source: source.to_owned(),
                 outcome: if is_new { Outcome::Created } else { Outcome::Unchanged },

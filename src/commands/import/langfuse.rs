@@ -2,9 +2,11 @@ use clap::Args;
 use domain::InputError;
 use domain::bundle::{Bundle, FreezeNote};
 use domain::import::from_langfuse;
+use domain::input::from_fields;
 use domain::langfuse::Prompt;
 use indicatif::ProgressBar;
 use reqwest::Url;
+use serde_json::Value;
 use server::Clock;
 
 use super::intake::{Intake, ModelFlags, Outcome, Ready};
@@ -48,16 +50,24 @@ impl Langfuse {
     }
 }
 
-/// The editable file is the latest version that can be carried over.
-fn ready(intake: &Intake, name: &str, theirs: &[Prompt]) -> Result<Ready, InputError> {
+/// The editable file is the latest version that can be carried over. None with a label may be lost.
+fn ready(intake: &Intake, name: &str, theirs: &[(usize, Value)]) -> Result<Ready, InputError> {
     let key = Intake::key_of(name)?;
     let mut ready = Ready { key, text: String::new(), versions: Vec::new(), notes: Vec::new() };
     let mut said: Vec<(String, Vec<String>)> = Vec::new();
-    for prompt in theirs {
-        let version = format!("v{}", prompt.version);
-        let notes = match carry_over(intake, prompt, &version, &mut ready) {
-            Ok(notes) => notes,
-            Err(error) => vec![format!("left out: {error}")],
+    for (number, fields) in theirs {
+        let version = format!("v{number}");
+        let carried =
+            from_fields(fields).and_then(|it| carry_over(intake, &it, &version, &mut ready));
+        let labels = fields["labels"].as_array().into_iter().flatten();
+        let notes = match (carried, labels.into_iter().find(|label| *label != "latest")) {
+            (Ok(notes), _) => notes,
+            (Err(error), None) => vec![format!("left out: {error}")],
+            (Err(error), Some(label)) => {
+                let message =
+                    format!("{version}, with the label {label}, cannot be carried over: {error}");
+                return Err(InputError::new(message));
+            }
         };
         for note in notes {
             match said.iter_mut().find(|(earlier, _)| *earlier == note) {
@@ -101,16 +111,16 @@ fn carry_over(
         converted.notes.push(format!("Langfuse's clients cannot be given it: {why}"));
     }
     for label in prompt.labels.iter().filter(|label| *label != "latest") {
-        let scope = match label.as_str() {
-            "production" => String::new(),
-            other if other.parse::<domain::Scope>().is_ok() => format!(" --registry-scope {other}"),
-            _ => continue,
-        };
-        converted.notes.push(format!(
-            "has the label `{label}`; after a push, run: \
-             promptgate release {} {version} --to ACTIVE{scope} -m Imported",
-            ready.key
-        ));
+        converted.notes.push(match label.as_str() {
+            "production" => format!(
+                "is in production; after a push, run: promptgate release {} {version} --to ACTIVE -m Imported",
+                ready.key
+            ),
+            // Only one version of a prompt may go live unmeasured, and that should be production's.
+            _ => format!(
+                "has the label `{label}`, which is a scope here: take it through the gate with --registry-scope, after production"
+            ),
+        });
     }
     ready.versions.push(bundle);
     ready.text = converted.text;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use domain::input::from_json;
-use domain::langfuse::Prompt;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::intake::{Intake, Outcome};
 use crate::failure::{Exit, Failure, Result};
@@ -74,11 +74,14 @@ impl Server {
             let pages = page.meta.total_pages;
             page.data.retain(|new| !listed.iter().any(|known| known.name == new.name));
             if page.data.is_empty() {
-                let why = match pages {
-                    0 => "the project has no prompts".to_owned(),
-                    _ => format!("it is empty or a repeat, though the server counts {pages} pages"),
+                let (outcome, why) = match pages {
+                    0 => (Outcome::Skipped, "the project has no prompts".to_owned()),
+                    _ => (
+                        Outcome::Failed,
+                        format!("it is empty or a repeat, though the server counts {pages} pages"),
+                    ),
                 };
-                intake.pass_over(&name, Outcome::Failed, why);
+                intake.pass_over(&name, outcome, why);
                 break;
             }
             listed.append(&mut page.data);
@@ -90,17 +93,17 @@ impl Server {
     }
 
     /// All of them, oldest first, or none.
-    pub async fn versions(&self, listed: &Listed) -> Result<Vec<Prompt>, Halt> {
+    pub async fn versions(&self, listed: &Listed) -> Result<Vec<(usize, Value)>, Halt> {
         let mut url = self.prompts.clone();
         url.path_segments_mut().into_iter().for_each(|mut path| _ = path.push(&listed.name));
         let mut versions = Vec::new();
         for number in listed.versions.iter().collect::<BTreeSet<_>>() {
-            versions.push(self.get(url.clone(), [("version", *number)]).await.map_err(|halt| {
-                match halt {
+            let fields =
+                self.get(url.clone(), [("version", *number)]).await.map_err(|halt| match halt {
                     Halt::ThisPrompt(why) => Halt::ThisPrompt(format!("version {number}: {why}")),
                     everything => everything,
-                }
-            })?);
+                });
+            versions.push((*number, fields?));
         }
         Ok(versions)
     }
@@ -125,7 +128,10 @@ impl Server {
             let wait = Duration::from_secs(asked.unwrap_or(1 << tries));
             match response.status() {
                 StatusCode::TOO_MANY_REQUESTS if tries < TRIES && wait <= LONGEST_WAIT => {
-                    output::note(format_args!("Langfuse answered 429; waiting {wait:?}"));
+                    output::note(format_args!(
+                        "Langfuse answered 429; waiting {} s",
+                        wait.as_secs()
+                    ));
                     tokio::time::sleep(wait).await;
                     tries += 1;
                 }
