@@ -9,7 +9,7 @@ use server::settings::Sources;
 use server::workspace::Workspace;
 
 use crate::commands::{
-    access, approval, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
+    access, approval, backup, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
     release, replay, rollback, rollout, serve, shadow, status,
 };
 use crate::failure::{Exit, Result};
@@ -100,6 +100,8 @@ pub enum Command {
     /// Export, verify or erase the sealed evidence
     #[command(subcommand)]
     Evidence(evidence::EvidenceCommand),
+    /// Copy the database and the signing key, while the server runs or not
+    Backup(backup::Backup),
     /// Manage accounts, directly on the database
     #[command(subcommand)]
     User(access::UserCommand),
@@ -157,6 +159,7 @@ impl Command {
             Self::Reject(command) => command.run(Verdict::Reject, options).await,
             Self::Archive(command) => command.run("archive", options).await,
             Self::Restore(command) => command.run("restore", options).await,
+            Self::Backup(command) => command.run(options).await,
             Self::User(command) => command.run(options).await,
             Self::Token(command) => command.run(options).await,
             Self::Completions { shell } => Ok(completions(shell)),

@@ -48,6 +48,7 @@ evidence verify evidence.jsonl --key PUBLIC_KEY
 evidence status
 evidence checkpoint > checkpoint.txt
 evidence erase --user u7 -m "The user asked for it"
+backup --out /backups/monday
 user add admin --role admin --password-stdin
 user add admin --role admin --password-stdin --with-token  # prints only the token
 user list

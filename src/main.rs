@@ -16,6 +16,10 @@ use clap::FromArgMatches as _;
 
 use crate::cli::Cli;
 
+/// A request makes hundreds of small allocations, many of them freed on another thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     let parsed = Cli::from_arg_matches(&Cli::described().get_matches());

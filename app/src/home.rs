@@ -8,8 +8,7 @@ use domain::inspection::Verdict;
 use domain::rollout::{RolloutReport, Status};
 use leptos::prelude::*;
 use server::evidence::EvidenceStatus;
-use server::inspection::{Period, VersionVerdicts};
-use server::release::Waiting;
+use server::release::{FaultyPackages, Waiting};
 
 use crate::components::numbers::counted;
 use crate::components::{Badge, Card, Empty, Heading, Prose, Time, Tone};
@@ -34,11 +33,10 @@ pub async fn show(page: Page) -> Response {
     page.attempt(async {
         let (services, from) = (&page.services, page.services.now() - LATELY);
         let rollouts = services.rollouts(&Default::default()).await?.rollouts;
-        let inspected = services.inspection_overview(&Period { from: Some(from), ..Period::default() }).await?;
         let groups: [(&str, Vec<Item>); 4] = [
             ("Waiting for a second admin", services.awaiting_review().await?.iter().map(approval).collect()),
             ("Held or stopped rollouts", rollouts.iter().filter_map(|it| rollout(it, from)).collect()),
-            ("Failed inspections", inspected.versions.iter().flat_map(inspections).flatten().collect()),
+            ("Failed inspections", services.faulty_packages().await?.iter().map(inspections).collect()),
             ("Gaps in the evidence", evidence(&services.evidence_status().await?)),
         ];
         let is_new = services.prompt_keys().await?.is_empty();
@@ -122,16 +120,15 @@ fn rollout(report: &RolloutReport, lately: Timestamp) -> Option<Item> {
 }
 
 /// An inspection ends in an error where a package was altered, or lost its whole user message.
-fn inspections(version: &VersionVerdicts) -> [Option<Item>; 2] {
-    let (key, name, all) =
-        (&version.prompt_key, &version.prompt_version, version.verdicts.values().sum());
-    [(Verdict::Fail, "Failed"), (Verdict::Error, "Unreadable")].map(|(verdict, label)| {
-        let count = version.verdicts.get(&verdict).copied().filter(|count| *count > 0)?;
-        let detail =
-            format!("{} of its {} packages of the last 24 hours.", counted(count), counted(all));
-        let (subject, path) = (format!("{key} {name}"), links::inspected(key, name, verdict));
-        Some(Item { tone: Tone::Bad, label, subject, path, detail, since: None })
-    })
+fn inspections(FaultyPackages { key, version, verdict, packages }: &FaultyPackages) -> Item {
+    Item {
+        tone: Tone::Bad,
+        label: if *verdict == Verdict::Fail { "Failed" } else { "Unreadable" },
+        subject: format!("{key} {version}"),
+        path: links::inspected(key.as_str(), version.as_str(), *verdict),
+        detail: format!("{} of its packages of the last 24 hours.", counted(*packages)),
+        since: None,
+    }
 }
 
 fn evidence(status: &EvidenceStatus) -> Vec<Item> {

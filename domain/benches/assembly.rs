@@ -9,6 +9,10 @@ const NODE: &str = "analyst";
 const ENGLISH: &str = "Report what the survey shows, and say how sure you are. ";
 const KOREAN: &str = "조사 결과를 보고하고 얼마나 확실한지 밝히세요. ";
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     divan::main();
 }

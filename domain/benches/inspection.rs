@@ -14,6 +14,10 @@ use serde_json::json;
 
 use self::sealed::{Sealed, security, security_contexts};
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     divan::main();
 }

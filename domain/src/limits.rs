@@ -9,13 +9,17 @@ const MIB: usize = 1024 * 1024;
 pub struct Limits {
     /// A request's body.
     pub request_bytes: usize,
+    /// For a request's headers to arrive, and again for its body. An idle connection ends then too.
+    pub request_seconds: u16,
+    /// For open requests and streams to end after SIGTERM.
+    pub drain_seconds: u16,
     /// What a provider may send back.
     pub answer_bytes: usize,
     /// One prompt file.
     pub prompt_file_bytes: usize,
     /// All that a bundle renders for one request.
     pub rendered_bytes: usize,
-    /// Instructions that one template may execute in one render.
+    /// The work of one template in one render: an instruction is a step, and so are 64 bytes built.
     pub template_steps: u64,
     /// Levels of nesting in JSON. The default is also the most.
     pub json_depth: usize,
@@ -27,6 +31,9 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             request_bytes: 8 * MIB,
+            // Longer than nginx keeps an idle connection, so that it is never the one surprised.
+            request_seconds: 75,
+            drain_seconds: 60,
             answer_bytes: 16 * MIB,
             prompt_file_bytes: MIB,
             rendered_bytes: 4 * MIB,

@@ -40,7 +40,9 @@ CREATE TABLE packages (
 );
 CREATE INDEX packages_by_request ON packages (request_key);
 CREATE INDEX packages_by_time ON packages (captured_at);
-CREATE INDEX packages_by_version ON packages (prompt_key, version, captured_at);
+CREATE INDEX packages_by_version ON packages (prompt_key, version, stage, captured_at);
+CREATE INDEX packages_by_key ON packages (prompt_key, leaf_index);
+CREATE INDEX packages_of_shadows ON packages (leaf_index) WHERE stage = 'SHADOW';
 CREATE INDEX packages_by_correlation ON packages (correlation_key) WHERE correlation_key IS NOT NULL;
 CREATE INDEX packages_by_user ON packages (user_key, leaf_index) WHERE user_key IS NOT NULL;
 CREATE INDEX packages_by_tenant ON packages (tenant_key, leaf_index) WHERE tenant_key IS NOT NULL;

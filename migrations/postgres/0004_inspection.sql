@@ -7,12 +7,12 @@ CREATE TABLE leases (
 -- The inspector version that last took the package, to inspect it or to pass it over.
 ALTER TABLE packages ADD COLUMN inspected_by BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE packages ADD COLUMN verdict TEXT NOT NULL DEFAULT 'NOT_INSPECTED';
--- One letter for each check, so that the dashboard reads the index alone.
+-- One letter for each check.
 ALTER TABLE packages ADD COLUMN outcomes TEXT NOT NULL DEFAULT '';
 -- How its answer stood to its minimum action, if it had one.
 ALTER TABLE packages ADD COLUMN ruling TEXT NOT NULL DEFAULT '';
 CREATE INDEX packages_to_inspect ON packages (inspected_by, leaf_index);
-CREATE INDEX packages_by_verdict ON packages (captured_at, prompt_key, version, verdict, outcomes, ruling);
+CREATE INDEX packages_by_verdict ON packages (verdict, captured_at, prompt_key, version);
 
 -- A package's last two results.
 CREATE TABLE inspections (

@@ -1,6 +1,6 @@
 -- The Merkle log. Its signed head is the `log-head` row of `meta`.
 CREATE TABLE log (
-    leaf_index BIGINT PRIMARY KEY,
+    leaf_index INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
     package_id TEXT,
     leaf TEXT NOT NULL,
@@ -17,7 +17,7 @@ CREATE TABLE dictionaries (
 );
 
 CREATE TABLE packages (
-    leaf_index BIGINT PRIMARY KEY,
+    leaf_index INTEGER PRIMARY KEY,
     package_id TEXT NOT NULL UNIQUE,
     request_key TEXT NOT NULL,
     prompt_key TEXT NOT NULL,
@@ -40,7 +40,9 @@ CREATE TABLE packages (
 );
 CREATE INDEX packages_by_request ON packages (request_key);
 CREATE INDEX packages_by_time ON packages (captured_at);
-CREATE INDEX packages_by_version ON packages (prompt_key, version, captured_at);
+CREATE INDEX packages_by_version ON packages (prompt_key, version, stage, captured_at);
+CREATE INDEX packages_by_key ON packages (prompt_key, leaf_index);
+CREATE INDEX packages_of_shadows ON packages (leaf_index) WHERE stage = 'SHADOW';
 CREATE INDEX packages_by_correlation ON packages (correlation_key) WHERE correlation_key IS NOT NULL;
 CREATE INDEX packages_by_user ON packages (user_key, leaf_index) WHERE user_key IS NOT NULL;
 CREATE INDEX packages_by_tenant ON packages (tenant_key, leaf_index) WHERE tenant_key IS NOT NULL;

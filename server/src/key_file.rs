@@ -36,12 +36,15 @@ impl Secret {
         };
 
         let fingerprint = secret.derive(FINGERPRINT).to_string();
-        if known.is_some_and(|known| known != fingerprint) {
-            return Err(fault(
-                &"this database was first started with another key; every node needs that one",
-            ));
+        match known {
+            Some(known) if known == fingerprint => {}
+            Some(_) => {
+                return Err(fault(
+                    &"this database was first started with another key; every node needs that one",
+                ));
+            }
+            None => meta::set(&mut tx, FINGERPRINT, &fingerprint).await?,
         }
-        meta::set(&mut tx, FINGERPRINT, &fingerprint).await?;
         tx.commit().await?;
         Ok(secret)
     }

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod approval;
+pub mod backup;
 pub mod bundle;
 pub mod evaluation;
 pub mod evidence;

@@ -80,7 +80,7 @@ impl Node {
 
     pub async fn serve(self) -> Result {
         let application = http::application(&self.services, app::routes(&self.services, ISLANDS));
-        http::serve(&self.services, application, self.listener, stop_signal()?).await?;
+        http::serve(&self.services, application, self.listener, stop_signal()?).await;
         self.services.stop().await;
         Ok(Exit::Done)
     }

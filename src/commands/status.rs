@@ -5,7 +5,7 @@ use domain::{PromptKey, Scope, Timestamp};
 use server::release::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery};
 
 use crate::cli::Options;
-use crate::client::{Client, RELEASES};
+use crate::client::{Answer, Client, RELEASES};
 use crate::failure::{Exit, Result};
 use crate::output;
 
@@ -20,9 +20,10 @@ pub struct Status {
 
 impl Status {
     pub async fn run(self, options: &Options) -> Result {
-        let query = BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key };
+        let query =
+            BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key, after: None };
         let client = Client::from_environment(options)?;
-        let answer = client.get::<Board>(&format!("{RELEASES}/bundles"), &query).await?;
+        let answer = whole_board(&client, query.clone()).await?;
         let inherited = match query.registry_scope.as_ref().filter(|scope| !scope.is_global()) {
             Some(scope) if !options.json => {
                 inherited_rows(&client, scope, query.prompt_key.clone(), &answer.value).await?
@@ -39,6 +40,22 @@ impl Status {
     }
 }
 
+/// All pages as one.
+async fn whole_board(client: &Client, mut query: BoardQuery) -> Result<Answer<Board>> {
+    let path = format!("{RELEASES}/bundles");
+    let mut all = client.get::<Board>(&path, &query).await?;
+    while let Some(after) = all.value.next.take() {
+        query.after = Some(after);
+        let page = client.get::<Board>(&path, &query).await?.value;
+        all.value.bundles.extend(page.bundles);
+        all.value.next = page.next;
+    }
+    if query.after.is_some() {
+        all.raw = serde_json::json!(all.value);
+    }
+    Ok(all)
+}
+
 /// The global releases that answer a scope's requests, for which it has no rows of its own.
 async fn inherited_rows(
     client: &Client,
@@ -46,8 +63,8 @@ async fn inherited_rows(
     prompt_key: Option<PromptKey>,
     own: &Board,
 ) -> Result<Vec<[String; 7]>> {
-    let query = BoardQuery { registry_scope: Some(Scope::global()), prompt_key };
-    let global = client.get::<Board>(&format!("{RELEASES}/bundles"), &query).await?.value;
+    let query = BoardQuery { registry_scope: Some(Scope::global()), prompt_key, after: None };
+    let global = whole_board(client, query).await?.value;
     let mut rows = Vec::new();
     for row in global.bundles.iter().filter(|row| row.state.serves()) {
         let prompt_key = row.prompt_key.clone();

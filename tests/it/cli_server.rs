@@ -1,5 +1,6 @@
 //! The commands against a server process, on either database.
 
+use serde_json::json;
 use server::testing::{PASSWORD, TestDatabase};
 
 use crate::support::{Server, Shell};
@@ -87,4 +88,37 @@ async fn push_points_out_a_strange_family_a_suite_with_no_prompt_and_lost_cases(
     shell.run("push").says(0, "has the family INJECTION").says(0, "but no prompts/exmple.md");
     shell.write("prompts/suites/exmple.csv", "ticket,expected\nc,d\n");
     shell.run("push").says(0, "1 altered or removed");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn lists_come_in_pages_of_fifty_prompts_and_status_joins_them() {
+    let mut shell = Shell::new();
+    let password = server::testing::PASSWORD;
+    let token = shell
+        .run_with_input("user add ada --role admin --password-stdin --with-token", password)
+        .out;
+    let node = shell.serve();
+    let admin = server::testing::Client::new(&node.url).with_token(token.trim());
+    let bundles: Vec<_> =
+        (10..61).map(|n| server::testing::freeze(&format!("k{n}"), "v1", "Text")).collect();
+    admin.post("/api/v1/push", json!({ "bundles": bundles })).await.json_of(200);
+
+    let releases = "prompt-quality/releases";
+    for (path, list) in
+        [(releases, "releases"), (&format!("{releases}/bundles"), "bundles"), ("usage", "rows")]
+    {
+        for (after, count, next) in
+            [("", 50, json!("k59")), ("k10", 50, json!(null)), ("k59", 1, json!(null))]
+        {
+            let page = admin.get(&format!("/api/v1/{path}?after={after}")).await.json_of(200);
+            assert_eq!(
+                (page[list].as_array().unwrap().len(), &page["next"]),
+                (count, &next),
+                "{path}"
+            );
+        }
+    }
+    shell.variables = vec![("PROMPTGATE_URL", node.url.clone()), ("PROMPTGATE_TOKEN", token)];
+    shell.run("status").says(0, "k10").says(0, "k60");
+    assert_eq!(shell.run("status --json").json()["bundles"].as_array().unwrap().len(), 51);
 }

@@ -62,6 +62,10 @@ fn sections(title: String, asked: Asked, found: Comparison) -> impl IntoView {
     let scope = &asked.registry_scope;
     let place = if scope.is_global() { "all scopes".to_owned() } else { scope.to_string() };
     let lead = format!("Sealed traffic in {place}, from {} to {}.", from.readable(), to.readable());
+    let limit = found.limited_to.map(|count| {
+        format!(" Only the latest {count} packages of each version and stage are counted.")
+    });
+    let lead = lead + &limit.unwrap_or_default();
     let sides = [(&asked.base, found.base_evidence), (&asked.candidate, found.candidate_evidence)];
     let sides = sides.map(|(version, evidence)| {
         let link = href(&links::release(scope, &asked.prompt_key, version));

@@ -9,7 +9,6 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use server::Result;
 use server::http::Query;
-use server::telemetry::UsageQuery;
 
 use super::snippets::Snippets;
 use super::suite::SuiteCard;
@@ -38,7 +37,7 @@ pub async fn show_with(
     policy: Option<String>,
 ) -> Result<Response> {
     let services = &page.services;
-    let versions = services.usage(&UsageQuery { prompt_key: Some(key.clone()) }).await?;
+    let versions = services.usage_of(&key).await?;
     let (drafts, suite) = (services.drafts(Some(&key)).await?, services.suite(&key).await?);
 
     let mut variables: Object =

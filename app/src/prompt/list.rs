@@ -3,7 +3,7 @@ use domain::release::State;
 use leptos::prelude::*;
 use server::Result;
 use server::http::Query;
-use server::telemetry::{UsageQuery, UsageRow};
+use server::telemetry::UsageRow;
 
 use super::figures::dollars;
 use crate::authoring::Drafts;
@@ -30,7 +30,7 @@ pub async fn show_list(
     let (keys, has_more) = search.select(page.services.prompt_keys().await?);
     let mut prompts = Vec::new();
     for key in keys {
-        prompts.push(page.services.usage(&UsageQuery { prompt_key: Some(key) }).await?);
+        prompts.push(page.services.usage_of(&key).await?);
     }
     let (drafts, may_act) = (page.services.drafts(None).await?, page.may_act());
     Ok(page.render("Prompts", move || {

@@ -34,7 +34,7 @@ pub async fn show(page: Page, search: Result<Query<KeySearch>>) -> Response {
         let ((keys, has_more), mut prompts) = (search.select(keys.into_iter().collect()), Vec::new());
         for key in keys {
             let health = services.health(&key).await?;
-            let asked = BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key) };
+            let asked = BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key), after: None };
             prompts.push((services.board(&asked).await?.bundles, health));
         }
         let (stalled, may_act) = (services.stalled_rollouts().await?, page.may_act());

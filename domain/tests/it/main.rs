@@ -5,6 +5,7 @@ mod authoring;
 mod bundle;
 mod evaluation;
 mod evidence;
+mod fuzz;
 mod import;
 mod inspection;
 mod langfuse;

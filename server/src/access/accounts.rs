@@ -9,7 +9,9 @@ use domain::access::{
 };
 use schemars::JsonSchema;
 use serde::Serialize;
+use tokio::sync::Semaphore;
 
+use super::login::LOGINS_AT_ONCE;
 use super::tokens::Uses;
 use super::{password, store};
 use crate::store::{Database, Tx};
@@ -26,6 +28,7 @@ pub struct Accounts {
     pub(super) database: Database,
     pub(super) clock: Clock,
     pub(super) uses: Arc<Uses>,
+    pub(super) logins: Arc<Semaphore>,
 }
 
 /// All that is known of one user.
@@ -43,7 +46,12 @@ pub struct Account {
 
 impl Accounts {
     pub fn new(database: Database, clock: Clock) -> Self {
-        Self { database, clock, uses: Arc::default() }
+        Self {
+            logins: Semaphore::new(LOGINS_AT_ONCE).into(),
+            database,
+            clock,
+            uses: Arc::default(),
+        }
     }
 
     pub async fn add_user(&self, new: &NewUser, by: Option<&UserName>) -> Result<User> {

@@ -31,8 +31,9 @@ impl Caller {
         let signed_in = match cookie {
             Some(cookie) => {
                 let in_background = header("sec-fetch-dest") == Some("empty");
-                session::resume(services, cookie, !in_background || header("x-by-person").is_some())
-                    .await?
+                let by_person = !in_background || header("x-by-person").is_some();
+                // Boxed, like the refresh below: every request would carry their size around.
+                Box::pin(session::resume(services, cookie, by_person)).await?
             }
             None => None,
         };
@@ -49,7 +50,7 @@ impl Caller {
         // A script uses its new token at once, before the next poll.
         if (catch_up || known.is_none()) && token.starts_with(TOKEN_PREFIX) {
             // If the database is away, the snapshot stands, and the poll reports it.
-            drop(tokio::time::timeout(REFRESH_PATIENCE, services.refresh()).await);
+            drop(tokio::time::timeout(REFRESH_PATIENCE, Box::pin(services.refresh())).await);
             known = look_up();
         }
         let principal = known.ok_or_else(|| unauthenticated("the token is unknown or revoked"))?;

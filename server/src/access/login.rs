@@ -15,6 +15,8 @@ const WINDOW: Duration = Duration::from_mins(15);
 const GUESSES_FROM_ONE_ADDRESS: i64 = 5;
 /// Higher, so that one stranger cannot lock a user out from everywhere.
 const GUESSES_FROM_ALL_ADDRESSES: i64 = 25;
+/// Each waits for the database and for a hash, so a flood must be turned away before both.
+pub(super) const LOGINS_AT_ONCE: usize = 32;
 
 impl Accounts {
     pub async fn check_login(&self, name: &str, password: &str, from: IpAddr) -> Result<User> {
@@ -36,6 +38,10 @@ impl Accounts {
         password: &str,
         from: IpAddr,
     ) -> Result<Option<User>> {
+        let _place = self.logins.try_acquire().map_err(|_| {
+            let message = "too many people are signing in at once; try again in a moment";
+            Error::new(StatusCode::TOO_MANY_REQUESTS, "LOGIN_THROTTLED", message)
+        })?;
         let (user, stored) = store::user(&mut self.database.read().await?, name).await?.unzip();
         // Counted for each generation, so that a reset lets a locked-out user straight in.
         let account = format!("{name} {}", user.as_ref().map_or(0, |user| user.generation));

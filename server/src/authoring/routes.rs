@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::{Candidate, Draft, Edit, Freeze, NewDraft};
 use crate::access::Caller;
 use crate::http::{Created, Json, Listed, Path, Query, Routes, lists};
-use crate::release::BoardQuery;
 use crate::runtime::Said;
 use crate::{Result, Services};
 
@@ -69,9 +68,16 @@ async fn checked(services: &Services, draft: Draft) -> Result<Json<Checked>> {
     Ok(Json(Checked { draft, error, warnings, outlook: check.outlook }))
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct DraftsQuery {
+    #[serde(default, deserialize_with = "domain::input::blank_as_none")]
+    prompt_key: Option<domain::PromptKey>,
+}
+
 async fn list(
     State(services): State<Services>,
-    Query(asked): Query<BoardQuery>,
+    Query(asked): Query<DraftsQuery>,
 ) -> Result<Listed<Draft>> {
     Ok(Listed(services.drafts(asked.prompt_key.as_ref()).await?))
 }

@@ -41,8 +41,17 @@ impl Services {
     }
 
     /// Registers the bundles of the workspace in which the server starts.
-    pub async fn register(&self, frozen: &Frozen) -> Result<PushReport> {
-        self.store_push(WORKSPACE_ACTOR, false, &frozen.0, Vec::new()).await
+    pub async fn register(&self, frozen: &Frozen) -> Result<()> {
+        // What the snapshot holds has just been read and verified, and need not be again.
+        let snapshot = self.snapshots.current();
+        let is_new = |bundle: &&Registered| {
+            let manifest = bundle.manifest();
+            let deployment = snapshot.deployments.get(&manifest.prompt_key);
+            let loaded = deployment.and_then(|it| it.bundles.get(&manifest.bundle_version));
+            loaded.is_none_or(|loaded| loaded.hash() != manifest.bundle_hash)
+        };
+        let others: Vec<Registered> = frozen.0.iter().filter(is_new).cloned().collect();
+        self.store_push(WORKSPACE_ACTOR, false, &others, Vec::new()).await.map(drop)
     }
 
     async fn store_push(
@@ -120,12 +129,13 @@ impl Services {
     }
 
     async fn check_goldens(&self, build: &str) -> Result<()> {
+        let keys = self.prompt_keys().await?;
         let mut tx = self.database.read().await?;
         if meta::get(&mut tx, GOLDENS_CHECKED_BY).await?.as_deref() == Some(build) {
             return Ok(());
         }
         let mut all_agree = true;
-        for key in release::store::keys(&mut tx).await? {
+        for key in keys {
             for bundle in store::all(&mut tx, &key).await?.values().filter_map(Registered::bundle) {
                 if let Err(difference) = bundle.check_golden(&self.settings.limits) {
                     tracing::error!("this build renders a frozen bundle differently: {difference}");

@@ -7,13 +7,13 @@ use std::io::{self, Read as _};
 use domain::Digest;
 use domain::bundle::Bundle;
 use serde_json::json;
-use zstd::bulk::Compressor;
 use zstd::dict::EncoderDictionary;
+use zstd::zstd_safe::{CCtx, compress_bound, get_error_name};
 
 use crate::Result;
 use crate::store::{Tx, sql};
 
-const LEVEL: i32 = 3;
+const LEVEL: i32 = 1;
 /// Far above any package that the limits allow, and a bound on a tampered one.
 const LARGEST_PAYLOAD: u64 = 1 << 30;
 
@@ -35,20 +35,21 @@ impl Dictionary {
         }
     }
 
-    pub fn compress(&self, payload: &str) -> io::Result<Vec<u8>> {
-        Compressor::with_prepared_dictionary(&self.prepared)?.compress(payload.as_bytes())
+    /// The context is the caller's, because making one costs more than using it.
+    pub fn compress(&self, context: &mut CCtx<'_>, payload: &str) -> io::Result<Vec<u8>> {
+        let mut compressed = Vec::with_capacity(compress_bound(payload.len()));
+        let done = context.compress_using_cdict(
+            &mut compressed,
+            payload.as_bytes(),
+            self.prepared.as_cdict(),
+        );
+        done.map(|_| compressed).map_err(|code| io::Error::other(get_error_name(code)))
     }
 
     pub async fn store(&self, tx: &mut Tx) -> Result<()> {
-        let known = sql("SELECT hash FROM dictionaries WHERE hash = $1")
-            .bind(self.hash)
-            .optional::<(String,)>(tx)
-            .await?;
-        if known.is_none() {
-            let insert = sql("INSERT INTO dictionaries (hash, body) VALUES ($1, $2)");
-            insert.bind(self.hash).bind(self.text.clone().into_bytes()).execute(tx).await?;
-        }
-        Ok(())
+        let insert =
+            sql("INSERT INTO dictionaries (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        insert.bind(self.hash).bind(self.text.clone().into_bytes()).execute(tx).await.map(drop)
     }
 }
 

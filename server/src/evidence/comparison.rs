@@ -17,17 +17,26 @@ use crate::{Result, Services};
 
 const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
 
+/// Of each version at each stage, only so many of the latest packages are read.
+const COMPARED_PACKAGES: usize = 2000;
+
 /// `period` is the key's packages in the scope and period, and `pairs` the candidate's shadows
 /// beside the base's decisions. The global scope takes in all the others.
-const TABLES: &str = "WITH period AS (
+const TABLES: &str = "WITH sealed AS NOT MATERIALIZED (
         SELECT package_id, request_key, version, stage, captured_at, decision, verdict, latency_ms, input_tokens, output_tokens
-        FROM packages
-        WHERE prompt_key = $1 AND version IN ($2, $3) AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
+        FROM packages WHERE prompt_key = $1 AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
+    ), shadows AS (
+        SELECT * FROM sealed WHERE version = $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7
+    ), period AS (
+        SELECT * FROM shadows
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS b
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7) AS c
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS d
     ), pairs AS (
         SELECT shadow.request_key, shadow.captured_at, decided.package_id AS decision_id, decided.decision AS decided,
             shadow.package_id AS shadow_id, shadow.decision AS shadowed
-        FROM period AS shadow JOIN packages AS decided ON decided.request_key = shadow.request_key
-        WHERE shadow.stage = 'SHADOW' AND shadow.version = $3 AND decided.stage = 'DECISION' AND decided.version = $2
+        FROM shadows AS shadow JOIN packages AS decided ON decided.request_key = shadow.request_key
+        WHERE decided.stage = 'DECISION' AND decided.version = $2
     ) ";
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -50,6 +59,8 @@ pub struct Comparison {
     pub registry_scope: Scope,
     pub from: Timestamp,
     pub to: Timestamp,
+    /// Set if the figures cover only so many of the latest packages of some version and stage.
+    pub limited_to: Option<usize>,
     /// All of the key's, newest first.
     pub versions: Vec<Version>,
     #[serde(flatten)]
@@ -147,10 +158,12 @@ impl Services {
         let shadows = costs
             .iter()
             .find(|cost| cost.stage == Stage::Shadow && cost.bundle_version == asked.candidate);
+        let is_cut = costs.iter().any(|cost| cost.packages >= COMPARED_PACKAGES as i64);
         let comparison = Comparison {
             registry_scope: asked.registry_scope.clone(),
             from: period.from,
             to,
+            limited_to: is_cut.then_some(COMPARED_PACKAGES),
             versions: dossier.bundles.keys().rev().cloned().collect(),
             diff: bundle::diff(base, candidate),
             texts: base
@@ -182,7 +195,10 @@ impl Period<'_> {
         let ComparisonQuery { registry_scope: scope, prompt_key, base, candidate, .. } = self.asked;
         let query =
             sql(TABLES).bind(prompt_key).bind(base).bind(candidate).bind(self.from).bind(self.to);
-        query.bind(Some(scope).filter(|scope| !scope.is_global())).then(rest)
+        query
+            .bind(Some(scope).filter(|scope| !scope.is_global()))
+            .bind(COMPARED_PACKAGES)
+            .then(rest)
     }
 
     async fn outcomes(&self, tx: &mut Tx) -> Result<Vec<StageOutcome>> {

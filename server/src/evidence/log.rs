@@ -1,7 +1,6 @@
 //! The Merkle log. Leaves are appended, and the new root signed, in the caller's transaction.
 
-use domain::Digest;
-use domain::evidence::{Frontier, Leaf, LogKey, inclusion_nodes, inclusion_path};
+use domain::evidence::{Frontier, Leaf, LogKey};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -34,18 +33,19 @@ pub async fn append(tx: &mut Tx, key: &LogKey, leaves: &[Leaf]) -> Result<i64> {
     let vouched_for =
         head.tree.is_well_formed() && key.public().open(&head.note) == Some((&head.tree).into());
     let first = head.tree.size().cast_signed();
+    let mut rows = Vec::new();
     for (index, leaf) in (first..).zip(leaves) {
         let text = to_body(leaf)?;
-        sql("INSERT INTO log (leaf_index, kind, package_id, leaf, nodes)
-             VALUES ($1, $2, $3, $4, $5)")
-        .bind(index)
-        .bind(leaf.kind())
-        .bind(leaf.package_id())
-        .bind(text.as_str())
-        .bind(to_body(&head.tree.push(&text))?)
-        .execute(tx)
-        .await?;
+        let nodes = to_body(&head.tree.push(&text))?;
+        rows.push([
+            index.into(),
+            leaf.kind().into(),
+            leaf.package_id().into(),
+            text.into(),
+            nodes.into(),
+        ]);
     }
+    sql("INSERT INTO log (leaf_index, kind, package_id, leaf, nodes)").insert(tx, rows).await?;
     if vouched_for {
         head.note = key.sign((&head.tree).into());
     } else {
@@ -61,22 +61,6 @@ pub async fn leaf(tx: &mut Tx, index: i64) -> Result<Option<String>> {
         .optional(tx)
         .await?
         .map(|(leaf,)| leaf))
-}
-
-/// A proof with a lost node comes out too short or wrong, and then does not verify.
-pub async fn inclusion_proof(tx: &mut Tx, index: u64, size: u64) -> Result<Vec<Digest>> {
-    let mut steps = Vec::new();
-    for nodes in inclusion_nodes(index, size) {
-        let mut hashes = Vec::new();
-        for node in nodes {
-            let query = sql("SELECT nodes FROM log WHERE leaf_index = $1")
-                .bind(node.last_leaf.cast_signed());
-            let completed: Vec<Digest> = query.body(tx).await?.unwrap_or_default();
-            hashes.extend(completed.get(node.level));
-        }
-        steps.push(hashes);
-    }
-    Ok(inclusion_path(&steps))
 }
 
 /// The leaves about a package, newest first: who read it, and its sealing.

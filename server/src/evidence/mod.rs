@@ -9,6 +9,7 @@ mod export;
 mod holds;
 pub(crate) mod log;
 mod opened;
+mod proof;
 mod reading;
 mod report;
 mod retention;
@@ -22,10 +23,9 @@ pub(crate) use counters::{Counter, Counters, Place};
 pub use export::ExportQuery;
 pub use holds::{Hold, HoldInForce, HoldRequest};
 pub(crate) use opened::Opened;
+pub use proof::Proof;
 pub(crate) use reading::check_period;
-pub use reading::{
-    EvidenceStatus, LoggedAct, PackagePage, PackageQuery, PackageRow, PackageView, Proof,
-};
+pub use reading::{EvidenceStatus, LoggedAct, PackagePage, PackageQuery, PackageRow, PackageView};
 pub(crate) use report::REPORTING_PERIOD;
 pub use retention::{Erased, ErasureRequest};
 pub(crate) use sealer::Sealer;

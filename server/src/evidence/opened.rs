@@ -3,6 +3,7 @@
 use domain::evidence::Package;
 
 use super::codec::Decoder;
+use super::proof::Prover;
 use super::store;
 use crate::store::Tx;
 use crate::{Result, Services};
@@ -22,13 +23,14 @@ impl Services {
         indexes: impl IntoIterator<Item = i64>,
     ) -> Result<Vec<Option<Opened>>> {
         let (mut decoder, mut all) = (Decoder::default(), Vec::new());
+        let mut prover = Prover::new(tx, &self.log_key).await?;
         for index in indexes {
             let Some(row) = store::at(tx, index).await? else {
                 all.push(None);
                 continue;
             };
             let payload = row.payload(tx, &mut decoder).await?.unwrap_or_default();
-            let logged = match self.proof(tx, &row, &payload).await {
+            let logged = match prover.prove(tx, &row, &payload).await {
                 Ok(proof) => proof.verified,
                 // Not the database's fault: a row of the log was altered, and cannot be read.
                 Err(error) if error.status == axum::http::StatusCode::INTERNAL_SERVER_ERROR => {

@@ -1,15 +1,14 @@
 //! Searching and reading packages. Each look is logged before anything is shown.
 
 use domain::access::Principal;
-use domain::evidence::{
-    Access, Checkpoint, Fact, Leaf, Package, Provenance, Stage, root_from_path,
-};
+use domain::evidence::{Access, Fact, Leaf, Package, Provenance, Stage};
 use domain::input::blank_as_none;
-use domain::{Digest, PromptKey, Scope, Timestamp, Version};
+use domain::{PromptKey, Scope, Timestamp, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::codec::Decoder;
+use super::proof::{Proof, Prover};
 use super::store::{self, Row};
 use super::{Counter, holds, log};
 use crate::store::{Tx, from_body, sql};
@@ -76,20 +75,6 @@ pub struct PackageView {
     pub held: bool,
     /// Who has read it, newest first.
     pub reads: Vec<LoggedAct>,
-}
-
-/// An RFC 6962 inclusion proof under the current checkpoint.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Proof {
-    /// The stored package is the one that the signed log commits to.
-    pub verified: bool,
-    pub leaf_index: i64,
-    pub leaf: String,
-    pub salt: String,
-    pub path: Vec<Digest>,
-    pub tree_size: u64,
-    pub checkpoint: String,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -161,35 +146,12 @@ impl Services {
         };
         let mut reads = logged_acts(log::about(&mut tx, id).await?);
         reads.retain(|act| matches!(act.leaf.fact, Fact::Access { .. }));
-        let (proof, held) =
-            (self.proof(&mut tx, &row, &payload).await?, holds::is_held(&mut tx, id).await?);
+        let mut prover = Prover::new(&mut tx, &self.log_key).await?;
+        let proof = prover.prove(&mut tx, &row, &payload).await?;
+        let held = holds::is_held(&mut tx, id).await?;
         drop(tx);
         self.log_access(by, Access::Read, id.to_owned()).await?;
         Ok(PackageView { package, pair, proof, held, reads })
-    }
-
-    pub(super) async fn proof(&self, tx: &mut Tx, row: &Row, payload: &str) -> Result<Proof> {
-        let head = log::head(tx, &self.log_key).await?;
-        let (index, size) = (row.leaf_index.cast_unsigned(), head.tree.size());
-        let (leaf, path) = (
-            log::leaf(tx, row.leaf_index).await?.unwrap_or_default(),
-            log::inclusion_proof(tx, index, size).await?,
-        );
-        let opens = from_body::<Leaf>(&leaf)
-            .is_ok_and(|leaf| leaf.opens_with(&row.salt, payload, row.columns().ok().as_ref()));
-        let reached =
-            root_from_path(&leaf, index, size, &path).map(|root| Checkpoint { size, root });
-        let verified =
-            opens && reached.is_some() && reached == self.log_key.public().open(&head.note);
-        Ok(Proof {
-            verified,
-            leaf_index: row.leaf_index,
-            leaf,
-            salt: row.salt.clone(),
-            path,
-            tree_size: size,
-            checkpoint: head.note,
-        })
     }
 
     /// The latest reads, exports, holds and deletions before an index.
@@ -204,7 +166,8 @@ impl Services {
         let [gaps] = self.counts(None, [Counter::Gap]).await?;
         let mut tx = self.database.read().await?;
         let totals =
-            sql("SELECT COUNT(*), CAST(COALESCE(SUM(LENGTH(payload)), 0) AS BIGINT) FROM packages");
+            sql("SELECT CAST(COALESCE(SUM(packages), 0) AS BIGINT), CAST(COALESCE(SUM(bytes), 0) AS BIGINT)
+             FROM package_counts WHERE prompt_key = ''");
         let (packages, package_bytes) = totals.one(&mut tx).await?;
         let (head, key) = (log::head(&mut tx, &self.log_key).await?, self.log_key.public());
         Ok(EvidenceStatus {

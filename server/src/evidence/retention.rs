@@ -93,7 +93,8 @@ impl Services {
                 .then(") RETURNING leaf_index");
             let rows: Vec<(i64,)> = delete.all(&mut tx).await?;
             if rows.is_empty() {
-                return Ok(deleted);
+                sql("DELETE FROM package_counts WHERE packages = 0").execute(&mut tx).await?;
+                return tx.commit().await.map(|()| deleted);
             }
             deleted += rows.len();
             let of = rows.into_iter().map(|(index,)| index.cast_unsigned()).collect();

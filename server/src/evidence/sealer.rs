@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use domain::Digest;
-use domain::evidence::{Fact, Leaf, commitment};
+use domain::evidence::{Fact, Leaf, Provenance, commitment};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use zstd::zstd_safe::CCtx;
 
 use super::codec::Dictionary;
 use super::store::{self, Sealed};
@@ -20,6 +21,8 @@ const QUEUE_BYTES: u32 = 64 << 20;
 /// What a package takes besides its texts.
 const OVERHEAD_BYTES: usize = 4096;
 const BATCH: usize = 256;
+/// A commit costs as much as several packages, so a busy node waits this long for more.
+const LINGER: Duration = Duration::from_millis(1);
 const CACHED_DICTIONARIES: usize = 128;
 /// How long an answer waits for its package.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -141,9 +144,18 @@ impl Services {
                     continue;
                 }
             }
+            if (2..BATCH).contains(&batch.len()) {
+                tokio::time::sleep(LINGER).await;
+                let room = BATCH - batch.len();
+                batch.extend(std::iter::from_fn(|| jobs.try_recv().ok()).take(room));
+            }
             let (captures, receipts): (Vec<_>, Vec<_>) =
                 batch.into_iter().map(|job| (job.capture, job.receipt)).unzip();
             let result = self.commit_batch(captures, &mut dictionaries).await;
+            // Only a dictionary that is known to be stored may stay.
+            if result.is_err() || dictionaries.len() > CACHED_DICTIONARIES {
+                dictionaries.clear();
+            }
             let was_failing = self.sealer.failing.swap(result.is_err(), Ordering::Relaxed);
             match result {
                 Ok(()) => receipts.into_iter().for_each(Receipt::committed),
@@ -158,43 +170,48 @@ impl Services {
         captures: Vec<Capture>,
         dictionaries: &mut HashMap<Digest, Arc<Dictionary>>,
     ) -> Result<()> {
-        if dictionaries.len() > CACHED_DICTIONARIES {
-            dictionaries.clear();
-        }
-        let mut used = HashMap::new();
-        let mut work = Vec::new();
+        let mut new = Vec::new();
+        let (mut work, mut repeatable) = (Vec::new(), HashSet::new());
         for capture in captures {
+            // Any other has an id that this node has just drawn.
+            let package = &capture.package;
+            if package.provenance == Provenance::Reported || package.replayed.is_some() {
+                repeatable.insert(package.package_id.clone());
+            }
             let bundle = &capture.bundle;
             let dictionary = dictionaries
                 .entry(bundle.hash())
-                .or_insert_with(|| Dictionary::of(bundle).into())
+                .or_insert_with(|| new.push_mut(Arc::new(Dictionary::of(bundle))).clone())
                 .clone();
-            used.insert(dictionary.hash, dictionary.clone());
             let hashes_only = self.settings.evidence.hashes_only.contains(bundle.key());
-            work.push(move || encode(capture, &dictionary, hashes_only));
+            work.push((capture, dictionary, hashes_only));
         }
-        let encode_all =
-            move || work.into_iter().map(|encode| encode()).collect::<Result<Vec<_>>>();
+        let encode_all = move || {
+            let mut context = CCtx::create();
+            work.into_iter().map(|one| encode(one, &mut context)).collect::<Result<Vec<_>>>()
+        };
         let encoded = tokio::task::spawn_blocking(encode_all).await.map_err(Error::internal)??;
 
         let mut tx = self.database.write(log::LOCK).await?;
         let (mut ids, mut leaves, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
         for (leaf, sealed) in encoded {
             let id = &sealed.columns.package_id;
-            if ids.insert(id.clone()) && !log::has_package(&mut tx, id).await? {
+            let is_sealed = repeatable.contains(id) && log::has_package(&mut tx, id).await?;
+            if !is_sealed && ids.insert(id.clone()) {
                 leaves.push(leaf);
                 rows.push(sealed);
             }
         }
-        for dictionary in used.values() {
+        for dictionary in new {
             dictionary.store(&mut tx).await?;
         }
         let first = log::append(&mut tx, &self.log_key, &leaves).await?;
         let columns: Vec<_> = rows.iter().map(|sealed| &sealed.columns).collect();
         let erasures = self.overtaken(&mut tx, &columns).await?;
+        let mut kept = Vec::new();
         for ((index, sealed), erasure) in (first..).zip(rows).zip(erasures) {
             match erasure {
-                None => store::insert(&mut tx, index, sealed).await?,
+                None => kept.push((index, sealed)),
                 // It has its leaf, so the log accounts for the id that a caller is given.
                 Some(erasure) => {
                     let leaf = Leaf::new(self.now(), erasure.of(vec![index.cast_unsigned()]));
@@ -202,11 +219,15 @@ impl Services {
                 }
             }
         }
+        store::insert(&mut tx, kept).await?;
         tx.commit().await
     }
 }
 
-fn encode(capture: Capture, dictionary: &Dictionary, hashes_only: bool) -> Result<(Leaf, Sealed)> {
+fn encode(
+    (capture, dictionary, hashes_only): (Capture, Arc<Dictionary>, bool),
+    context: &mut CCtx<'_>,
+) -> Result<(Leaf, Sealed)> {
     let Capture { mut package, bundle, .. } = capture;
     package.observe_minimum_action(&bundle);
     package.finish(bundle.decision_field(), hashes_only);
@@ -217,7 +238,7 @@ fn encode(capture: Capture, dictionary: &Dictionary, hashes_only: bool) -> Resul
         request_key: columns.request_key.clone(),
         commitment: commitment(&salt, &payload),
     };
-    let payload = dictionary.compress(&payload).map_err(Error::internal)?;
+    let payload = dictionary.compress(context, &payload).map_err(Error::internal)?;
     Ok((
         Leaf::new(columns.captured_at, fact),
         Sealed { columns, salt, dictionary: dictionary.hash, payload },

@@ -70,33 +70,35 @@ pub(super) struct Sealed {
     pub payload: Vec<u8>,
 }
 
-pub(super) async fn insert(tx: &mut Tx, leaf_index: i64, sealed: Sealed) -> Result<()> {
-    let Sealed { columns, salt, dictionary, payload } = sealed;
+/// Each with the index of its leaf.
+pub(super) async fn insert(tx: &mut Tx, packages: Vec<(i64, Sealed)>) -> Result<()> {
+    let row = |(leaf_index, Sealed { columns, salt, dictionary, payload }): (i64, Sealed)| {
+        [
+            leaf_index.into(),
+            columns.package_id.into(),
+            columns.request_key.into(),
+            (&columns.prompt_key).into(),
+            (&columns.scope).into(),
+            (&columns.version).into(),
+            columns.stage.to_string().into(),
+            columns.captured_at.into(),
+            columns.correlation_key.into(),
+            columns.user_key.into(),
+            columns.tenant_key.into(),
+            columns.decision.into(),
+            columns.latency_ms.into(),
+            columns.input_tokens.into(),
+            columns.output_tokens.into(),
+            salt.into(),
+            dictionary.into(),
+            payload.into(),
+        ]
+    };
     sql("INSERT INTO packages (leaf_index, package_id, request_key, prompt_key, scope, version,
              stage, captured_at, correlation_key, user_key, tenant_key, decision, latency_ms,
-             input_tokens, output_tokens, salt, dictionary, payload)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)")
-    .bind(leaf_index)
-    .bind(columns.package_id)
-    .bind(columns.request_key)
-    .bind(&columns.prompt_key)
-    .bind(&columns.scope)
-    .bind(&columns.version)
-    .bind(columns.stage.to_string())
-    .bind(columns.captured_at)
-    .bind(columns.correlation_key)
-    .bind(columns.user_key)
-    .bind(columns.tenant_key)
-    .bind(columns.decision)
-    .bind(columns.latency_ms)
-    .bind(columns.input_tokens)
-    .bind(columns.output_tokens)
-    .bind(salt)
-    .bind(dictionary)
-    .bind(payload)
-    .execute(tx)
+             input_tokens, output_tokens, salt, dictionary, payload)")
+    .insert(tx, packages.into_iter().map(row).collect())
     .await
-    .map(drop)
 }
 
 pub(super) async fn get(tx: &mut Tx, package_id: &str) -> Result<Option<Row>> {

@@ -10,8 +10,14 @@ use domain::input::{from_fields, from_json};
 use http_body_util::{BodyExt as _, Collected, LengthLimitError, Limited};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::time::timeout;
 
+use super::serve::seconds;
+use crate::access::Caller;
 use crate::{Error, Result, Services};
+
+/// Enough for a login, and too little for strangers to fill the memory with.
+const ANONYMOUS_BYTES: usize = 64 << 10;
 
 /// A JSON body, in or out. No body at all reads as `{}`.
 pub struct Json<T>(pub T);
@@ -23,11 +29,19 @@ pub struct Query<T>(pub T);
 pub struct Path<T>(pub T);
 
 pub(super) async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
-    let limit = services.settings.limits.request_bytes;
+    let limits = &services.settings.limits;
+    let (limit, name) = match request.extensions().get::<Caller>() {
+        Some(_) => (limits.request_bytes, "limits.request-bytes"),
+        None => (ANONYMOUS_BYTES, "before signing in"),
+    };
     let too_large = || {
-        let message =
-            format!("the request is over the limit of {limit} bytes (limits.request-bytes)");
+        let message = format!("the request is over the limit of {limit} bytes ({name})");
         Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message)
+    };
+    let too_slow = |_| {
+        let time = limits.request_seconds;
+        let message = format!("the request took over {time} s to arrive (limits.request-seconds)");
+        Error::new(StatusCode::REQUEST_TIMEOUT, "LIMIT_EXCEEDED", message)
     };
     let declared = request
         .headers()
@@ -38,7 +52,9 @@ pub(super) async fn read_body(request: Request, services: &Services) -> Result<B
     if declared.is_some_and(|length| length > tolerated) {
         return Err(too_large());
     }
-    match Limited::new(request.into_body(), tolerated).collect().await.map(Collected::to_bytes) {
+    let reading = Limited::new(request.into_body(), tolerated).collect();
+    let read = timeout(seconds(limits.request_seconds), reading).await.map_err(too_slow)?;
+    match read.map(Collected::to_bytes) {
         Ok(body) if body.len() <= limit => Ok(body),
         Ok(_) => Err(too_large()),
         Err(error) if error.is::<LengthLimitError>() => Err(too_large()),

@@ -5,16 +5,12 @@ mod extract;
 mod multipart;
 mod problem;
 mod routes;
+mod serve;
 
-use std::net::SocketAddr;
-
-use axum::Router;
 use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse as _, Redirect, Response};
-use axum::serve::ListenerExt as _;
-use tokio::net::TcpListener;
+use axum::response::{IntoResponse as _, Response};
 use tower_http::set_header::SetResponseHeaderLayer;
 
 pub(crate) use answers::lists;
@@ -23,9 +19,10 @@ pub use extract::{Form, Json, Path, Query};
 pub use multipart::Multipart;
 pub(crate) use problem::Problem;
 pub use routes::{Access, Refuse, RouteSpec, Routes};
+pub use serve::serve;
 
 use crate::{
-    Error, Services, access, admin, authoring, bundle, evaluation, evidence, inspection, langfuse,
+    Services, access, admin, authoring, bundle, evaluation, evidence, inspection, langfuse,
     release, rollout, runtime, telemetry, webhook,
 };
 
@@ -98,32 +95,4 @@ async fn ready(State(services): State<Services>) -> Response {
 
 async fn openapi(State(services): State<Services>) -> Json<serde_json::Value> {
     Json(services.api.get().clone())
-}
-
-/// Serves until `shutdown` resolves and the open requests have ended.
-pub async fn serve(
-    services: &Services,
-    application: Routes,
-    listener: TcpListener,
-    shutdown: impl Future<Output = ()> + Send + 'static,
-) -> std::io::Result<()> {
-    let router = application.into_router().method_not_allowed_fallback(async || {
-        Error::new(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "METHOD_NOT_ALLOWED",
-            "this route does not take that method",
-        )
-    });
-    let router = match services.settings.base_path.as_str().to_owned() {
-        base if base.is_empty() => router,
-        base => Router::new()
-            .nest(&base, router)
-            .route(&format!("{base}/"), axum::routing::get(Redirect::to(&base)))
-            .fallback(async || routes::unknown_route()),
-    };
-    // Small answers and streamed pieces must not wait for Nagle's algorithm.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let service =
-        router.with_state(services.clone()).into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener, service).with_graceful_shutdown(shutdown).await
 }

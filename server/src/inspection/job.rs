@@ -65,7 +65,7 @@ impl Services {
             }
         }
 
-        let mut tx = self.database.write(LOCK).await?;
+        let mut tx = store::write(&self.database).await?;
         if !lease.renew(&mut tx).await? {
             return Ok(None);
         }

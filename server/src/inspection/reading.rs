@@ -11,7 +11,7 @@ use domain::{PromptKey, Timestamp, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Period;
+use super::period::{Detail, Period, TOTAL};
 use super::store::{self, Stored};
 use crate::store::{Query, parsed, sql};
 use crate::{Result, Services};
@@ -114,8 +114,25 @@ impl InspectionQuery {
         Period { from: self.from, to: self.to, prompt_key: self.prompt_key.clone() }
     }
 
+    fn needs_findings(&self) -> bool {
+        [&self.block, &self.entry, &self.resource].into_iter().any(Option::is_some)
+            || (self.outcome.is_some() && self.check_code.is_none())
+    }
+
+    fn total(&self, ends: (Timestamp, Timestamp)) -> Query {
+        if self.needs_findings() {
+            return self.select("SELECT COUNT(*)", ends);
+        }
+        let detail = if self.prompt_version.is_some() { Detail::Versions } else { Detail::None };
+        self.filter(self.period().counts(sql(TOTAL), ends, detail))
+    }
+
     fn select(&self, columns: &'static str, ends: (Timestamp, Timestamp)) -> Query {
-        let mut query = (self.period().narrow(sql(columns).then(" FROM packages"), ends))
+        self.filter(self.period().narrow(sql(columns).then(" FROM packages"), ends))
+    }
+
+    fn filter(&self, query: Query) -> Query {
+        let mut query = query
             .and("version =", self.prompt_version.as_ref())
             .and("ruling =", self.minimum_action.map(|ruling| ruling.to_string()))
             .and("verdict =", self.verdict.map(|verdict| verdict.to_string()));
@@ -126,8 +143,7 @@ impl InspectionQuery {
             query =
                 query.push(" AND (outcomes LIKE", one).push(" OR outcomes LIKE", other).then(")");
         }
-        let by_place = [&self.block, &self.entry, &self.resource].into_iter().any(Option::is_some);
-        if by_place || (self.outcome.is_some() && self.check_code.is_none()) {
+        if self.needs_findings() {
             query = (query.then(" AND leaf_index IN (SELECT leaf_index FROM findings WHERE TRUE"))
                 .and("check_code =", self.check_code.map(|check| check.to_string()))
                 .and("outcome =", self.outcome.map(|outcome| outcome.to_string()))
@@ -146,11 +162,18 @@ impl Services {
         let ends = asked.period().ends(self.now())?;
         let (page, size) = (asked.page.unwrap_or(0), asked.size.unwrap_or(20).clamp(1, 200));
         let mut tx = self.database.read().await?;
-        let (total,) = asked.select("SELECT COUNT(*)", ends).one(&mut tx).await?;
+        let (total,) = asked.total(ends).one(&mut tx).await?;
         let columns =
             "SELECT package_id, captured_at, prompt_key, version, stage, verdict, outcomes";
-        let query = asked.select(columns, ends).then(" ORDER BY captured_at DESC, leaf_index DESC");
-        let query = query.push(" LIMIT", size).push(" OFFSET", page.saturating_mul(size));
+        // Each is the order of the index that serves. They differ only while calls overlap.
+        let query = asked.select(columns, ends).then(match (&asked.prompt_key, asked.verdict) {
+            (Some(_), None) => " ORDER BY leaf_index DESC",
+            _ => " ORDER BY captured_at DESC, leaf_index DESC",
+        });
+        // Without this, a search for what is rare would go on through all that is not.
+        let skipped = page.saturating_mul(size);
+        let left = usize::try_from(total).unwrap_or(0).saturating_sub(skipped);
+        let query = query.push(" LIMIT", size.min(left)).push(" OFFSET", skipped);
 
         let mut rows = Vec::new();
         let found: Vec<(String, i64, String, String, String, String, String)> =

@@ -6,8 +6,8 @@ use domain::inspection::{INSPECTOR, Verdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Period;
-use super::store::{self, LOCK, Stored, Trigger};
+use super::period::{Detail, Period, TOTAL};
+use super::store::{self, Stored, Trigger};
 use crate::store::sql;
 use crate::{Error, Result, Services};
 
@@ -40,7 +40,7 @@ impl Services {
             self.examine(&subject, self.source_records(&subject).await.unwrap_or(None)).await;
         let (inspected_at, actor) = (self.now(), Some(by.user.to_string()));
         let result = Stored { inspected_at, trigger: Trigger::Operator, actor, inspection };
-        let mut tx = self.database.write(LOCK).await?;
+        let mut tx = store::write(&self.database).await?;
         store::save(&mut tx, &subject, &result).await?;
         tx.commit().await?;
         Ok(Reinspected {
@@ -60,7 +60,7 @@ impl Services {
         let ends = period.ends(self.now())?;
         let mut after = -1_i64;
         loop {
-            let mut tx = self.database.write(LOCK).await?;
+            let mut tx = store::write(&self.database).await?;
             let withdraw = sql("UPDATE packages SET inspected_by = 0, ruling = '',
                      verdict = 'NOT_INSPECTED', outcomes = '', clean = FALSE
                  WHERE leaf_index IN (SELECT leaf_index FROM packages");
@@ -79,8 +79,11 @@ impl Services {
 
     pub async fn reinspection_progress(&self, period: &Period) -> Result<Progress> {
         let (from, to) = period.ends(self.now())?;
-        let count = sql("SELECT COUNT(*), COUNT(*) FILTER (WHERE inspected_by < $1) FROM packages");
-        let count = period.narrow(count.bind(i64::from(INSPECTOR)), (from, to));
+        let count = sql(TOTAL).push(
+            ", CAST(COALESCE(SUM(packages) FILTER (WHERE inspected_by <",
+            i64::from(INSPECTOR),
+        );
+        let count = period.counts(count.then("), 0) AS BIGINT)"), (from, to), Detail::None);
         let (packages, uninspected) = count.one(&mut self.database.read().await?).await?;
         Ok(Progress { from, to, packages, uninspected })
     }

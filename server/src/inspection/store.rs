@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
 use super::examine::Subject;
+use super::period::TOTAL;
 use crate::Result;
-use crate::store::{Tx, sql, to_body};
+use crate::evidence::log;
+use crate::store::{Database, Tx, sql, to_body};
 
 pub(super) const LOCK: &str = "inspection";
 const RESULTS_KEPT: usize = 2;
@@ -46,6 +48,13 @@ pub enum Trigger {
 
 const DUE: &str = "SELECT leaf_index, package_id, prompt_key, version, captured_at FROM packages";
 
+/// With the log's lock too: all who write packages add to the same counts, and could deadlock.
+pub(super) async fn write(database: &Database) -> Result<Tx> {
+    let mut tx = database.write(LOCK).await?;
+    tx.lock(log::LOCK).await?;
+    Ok(tx)
+}
+
 /// New packages first, oldest of them first, and then an older inspector's.
 pub(super) async fn due(tx: &mut Tx, count: usize) -> Result<Vec<Due>> {
     let query = sql(DUE).push(" WHERE inspected_by <", VERSION);
@@ -57,7 +66,8 @@ pub(super) async fn named(tx: &mut Tx, package_id: &str) -> Result<Option<Due>> 
 }
 
 pub(super) async fn backlog(tx: &mut Tx) -> Result<i64> {
-    let query = sql("SELECT COUNT(*) FROM packages").push(" WHERE inspected_by <", VERSION);
+    let query =
+        sql(TOTAL).push(" FROM package_counts WHERE prompt_key = '' AND inspected_by <", VERSION);
     Ok(query.one::<(i64,)>(tx).await?.0)
 }
 

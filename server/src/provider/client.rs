@@ -25,6 +25,8 @@ pub(crate) struct Provider {
     pub label: Option<String>,
     client: reqwest::Client,
     endpoint: Url,
+    /// Unless it is a dummy, short enough to be a word of an answer.
+    key: Option<String>,
     timeout: Duration,
     answer_bytes: usize,
 }
@@ -40,12 +42,14 @@ impl Provider {
                 ("x-api-key", "")
             }
         };
+        let mut secret = None;
         if let Some(variable) = &settings.api_key_env {
             let key =
                 std::env::var(variable).ok().with_context(|| format!("{variable} is not set"))?;
             let mut value = HeaderValue::try_from(format!("{key_prefix}{}", key.trim()))?;
             value.set_sensitive(true);
             headers.insert(key_header, value);
+            secret = Some(key.trim().to_owned()).filter(|key| key.len() >= 16);
         }
         // A redirect would carry the prompt to an address that the settings never named.
         let client = reqwest::Client::builder().redirect(Policy::none()).default_headers(headers);
@@ -55,6 +59,7 @@ impl Provider {
             label: settings.label.clone(),
             client: client.connect_timeout(settings.connect_timeout.0).build()?,
             endpoint: endpoint(settings)?,
+            key: secret,
             timeout: settings.timeout.0,
             answer_bytes: limits.answer_bytes,
         })
@@ -102,7 +107,16 @@ impl Provider {
             Ok::<_, Error>(())
         };
         self.in_time(read).await??;
-        String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))
+        let text = String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))?;
+        Ok(self.without_key(text))
+    }
+
+    /// An error may quote the key, and a caller must not learn it that way.
+    fn without_key(&self, text: String) -> String {
+        match self.key.as_deref().filter(|key| text.contains(key)) {
+            Some(key) => text.replace(key, "[hidden]"),
+            None => text,
+        }
     }
 
     /// The events that carry data. The time-out is for each silence, so a long answer may run on.
@@ -120,7 +134,7 @@ impl Provider {
                 let event = event.map_err(|_| self.broke_off())?;
                 pending.store(0, Ordering::Relaxed);
                 if let Some(data) = event.data.filter(|data| !data.is_empty()) {
-                    yield StreamEvent { name: event.event, data };
+                    yield StreamEvent { name: event.event, data: self.without_key(data) };
                 }
             }
             self.check_size(pending.load(Ordering::Relaxed))?;

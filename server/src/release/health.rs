@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use domain::{PromptKey, Scope, Version};
+use domain::inspection::Verdict;
+use domain::{PromptKey, Scope, Timestamp, Version};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::store::{parsed, sql};
+use crate::store::{Tx, parsed, sql};
 use crate::telemetry::{self, Purpose};
 use crate::{Result, Services};
 
@@ -25,6 +26,14 @@ pub struct Health {
     pub failed_inspections: i64,
 }
 
+#[derive(Debug, Clone)]
+pub struct FaultyPackages {
+    pub key: PromptKey,
+    pub version: Version,
+    pub verdict: Verdict,
+    pub packages: i64,
+}
+
 impl Services {
     pub async fn health(&self, key: &PromptKey) -> Result<BTreeMap<Version, Health>> {
         let (mut tx, mut all) = (self.database.read().await?, BTreeMap::<Version, Health>::new());
@@ -36,23 +45,51 @@ impl Services {
                 health.failed_calls += figures.failed_calls;
             }
         }
-        let failed = sql("SELECT version, COUNT(*) FROM packages
-             WHERE verdict = 'FAIL' AND prompt_key = $1 AND captured_at >= $2 GROUP BY 1");
-        for (version, count) in
-            failed.bind(key).bind(self.now() - LATELY).all::<(String, i64)>(&mut tx).await?
-        {
-            all.entry(parsed(&version)?).or_default().failed_inspections = count;
+        for found in faulty(&mut tx, self.now(), Some(key)).await? {
+            if found.verdict == Verdict::Fail {
+                all.entry(found.version).or_default().failed_inspections = found.packages;
+            }
         }
         Ok(all)
     }
 
+    /// What failed its inspection, or could not be read, in the last 24 hours.
+    pub async fn faulty_packages(&self) -> Result<Vec<FaultyPackages>> {
+        faulty(&mut self.database.read().await?, self.now(), None).await
+    }
+
     /// Each key with each scope in which it has a release.
     pub async fn scopes(&self) -> Result<Vec<(PromptKey, Scope)>> {
-        let query = sql("SELECT DISTINCT prompt_key, scope FROM releases");
-        let rows: Vec<(String, String)> = query.all(&mut self.database.read().await?).await?;
-        let read = |(key, scope): &(String, String)| Ok((parsed(key)?, parsed(scope)?));
-        let mut all: Vec<(PromptKey, Scope)> = rows.iter().map(read).collect::<Result<_>>()?;
-        all.sort();
+        let (snapshot, mut all) = (self.fresh_snapshot().await?, Vec::new());
+        for (key, deployment) in &snapshot.deployments {
+            let releases = deployment.registry.releases.iter();
+            all.extend(releases.map(|release| (key.clone(), release.scope.clone())));
+        }
+        all.sort_unstable();
+        all.dedup();
         Ok(all)
     }
+}
+
+async fn faulty(
+    tx: &mut Tx,
+    now: Timestamp,
+    key: Option<&PromptKey>,
+) -> Result<Vec<FaultyPackages>> {
+    let query = sql(
+        "SELECT prompt_key, version, verdict, COUNT(*) FROM packages WHERE verdict IN ('FAIL', 'ERROR')",
+    );
+    // As an expression, or the key's index is chosen over that of the few faults.
+    let query = query.push(" AND captured_at >=", now - LATELY).and("prompt_key || '' =", key);
+    let rows: Vec<(String, String, String, i64)> =
+        query.then(" GROUP BY 3, 1, 2 ORDER BY 4 DESC, 1, 2, 3 LIMIT 50").all(tx).await?;
+    let read = |(key, version, verdict, packages): (String, String, String, i64)| {
+        Ok(FaultyPackages {
+            key: parsed(&key)?,
+            version: parsed(&version)?,
+            verdict: parsed(&verdict)?,
+            packages,
+        })
+    };
+    rows.into_iter().map(read).collect()
 }

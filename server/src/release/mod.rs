@@ -11,7 +11,9 @@ pub(crate) mod routes;
 mod service;
 pub(crate) mod store;
 
-pub use health::Health;
+pub use health::{FaultyPackages, Health};
 pub use queue::{Reviewed, Waiting};
-pub use reports::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, VersionQuery};
+pub use reports::{
+    Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery, Releases, VersionQuery,
+};
 pub use service::{ArchiveRequest, Archived};

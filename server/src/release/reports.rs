@@ -21,12 +21,25 @@ pub struct BoardQuery {
     pub registry_scope: Option<Scope>,
     #[serde(deserialize_with = "blank_as_none")]
     pub prompt_key: Option<PromptKey>,
+    /// The `next` of the page before. A page holds the rows of 50 prompts.
+    #[serde(deserialize_with = "blank_as_none")]
+    pub after: Option<PromptKey>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Releases {
+    pub releases: Vec<ReleaseRow>,
+    /// Left out on the last page, which then has just the fields that Contexa gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<PromptKey>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Board {
     pub bundles: Vec<BoardRow>,
+    /// None on the last page.
+    pub next: Option<PromptKey>,
     /// True under `selector: configuration`, where the settings decide what serves.
     pub gate_bypassed: bool,
 }
@@ -74,33 +87,55 @@ pub struct LiveQuery {
 
 impl Services {
     pub async fn prompt_keys(&self) -> Result<Vec<PromptKey>> {
-        store::keys(&mut self.database.read().await?).await
+        let mut keys: Vec<PromptKey> =
+            self.fresh_snapshot().await?.deployments.keys().cloned().collect();
+        keys.sort_unstable();
+        Ok(keys)
+    }
+
+    /// The one key that was asked for, or those after a key and where the next page starts.
+    pub(crate) async fn page_of_keys(
+        &self,
+        only: Option<&PromptKey>,
+        after: Option<&PromptKey>,
+    ) -> Result<(Vec<PromptKey>, Option<PromptKey>)> {
+        if let Some(key) = only {
+            return Ok((vec![key.clone()], None));
+        }
+        let mut keys = self.prompt_keys().await?;
+        keys.retain(|key| Some(key) > after);
+        let next = (keys.len() > DEFAULT_PAGE).then(|| keys[DEFAULT_PAGE - 1].clone());
+        keys.truncate(DEFAULT_PAGE);
+        Ok((keys, next))
     }
 
     pub async fn board(&self, asked: &BoardQuery) -> Result<Board> {
-        let bundles = self.rows_of_each_key(asked, Dossier::board).await?;
-        Ok(Board { bundles, gate_bypassed: self.settings.selector == SelectorKind::Configuration })
+        let (bundles, next) = self.rows_of_each_key(asked, Dossier::board).await?;
+        Ok(Board {
+            bundles,
+            next,
+            gate_bypassed: self.settings.selector == SelectorKind::Configuration,
+        })
     }
 
-    pub async fn releases(&self, asked: &BoardQuery) -> Result<Vec<ReleaseRow>> {
-        self.rows_of_each_key(asked, Dossier::release_rows).await
+    pub async fn releases(&self, asked: &BoardQuery) -> Result<Releases> {
+        let (releases, next) = self.rows_of_each_key(asked, Dossier::release_rows).await?;
+        Ok(Releases { releases, next })
     }
 
     async fn rows_of_each_key<T>(
         &self,
         asked: &BoardQuery,
         rows: fn(&Dossier, Option<&Scope>) -> Vec<T>,
-    ) -> Result<Vec<T>> {
+    ) -> Result<(Vec<T>, Option<PromptKey>)> {
+        let (keys, next) =
+            self.page_of_keys(asked.prompt_key.as_ref(), asked.after.as_ref()).await?;
         let mut tx = self.database.read().await?;
-        let keys = match &asked.prompt_key {
-            Some(key) => vec![key.clone()],
-            None => store::keys(&mut tx).await?,
-        };
         let mut all = Vec::new();
         for key in keys {
             all.extend(rows(&self.dossier(&mut tx, &key).await?, asked.registry_scope.as_ref()));
         }
-        Ok(all)
+        Ok((all, next))
     }
 
     pub async fn release_detail(&self, asked: &VersionQuery) -> Result<ReleaseDetail> {

@@ -5,8 +5,8 @@ use axum::http::StatusCode;
 use domain::access::Permission::{Administer, Read};
 use domain::input::null_as_default;
 use domain::release::{
-    LiveAt, Reason, Receipt, ReleaseDetail, ReleaseRow, RollbackRequest, RollbackResult,
-    ShadowRequest, TransitionRequest, Verdict,
+    LiveAt, Reason, Receipt, ReleaseDetail, RollbackRequest, RollbackResult, ShadowRequest,
+    TransitionRequest, Verdict,
 };
 use domain::{PromptKey, Version};
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::idempotency::IdempotencyKey;
 use super::{
     ArchiveRequest, Archived, Board, BoardQuery, Health, HistoryPage, HistoryQuery, LiveQuery,
-    Reviewed, VersionQuery, Waiting,
+    Releases, Reviewed, VersionQuery, Waiting,
 };
 use crate::access::Caller;
 use crate::http::{Decided, Json, Listed, Path, Query, Routes, lists};
@@ -95,7 +95,7 @@ pub fn add(routes: Routes) -> Routes {
         )
 }
 
-lists!(ReleaseRow => "releases", Waiting => "approvals");
+lists!(Waiting => "approvals");
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -107,8 +107,8 @@ struct ReviewBody {
 async fn releases(
     State(services): State<Services>,
     Query(asked): Query<BoardQuery>,
-) -> Result<Listed<ReleaseRow>> {
-    Ok(Listed(services.releases(&asked).await?))
+) -> Result<Json<Releases>> {
+    services.releases(&asked).await.map(Json)
 }
 
 async fn board(

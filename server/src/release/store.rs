@@ -28,14 +28,6 @@ struct ReleaseRow {
     updated_at: i64,
 }
 
-pub async fn keys(tx: &mut Tx) -> Result<Vec<PromptKey>> {
-    let rows: Vec<(String,)> = sql("SELECT prompt_key FROM prompts").all(tx).await?;
-    let mut keys = rows.iter().map(|(key,)| parsed(key)).collect::<Result<Vec<PromptKey>>>()?;
-    // Sorted here, because the two databases collate differently.
-    keys.sort();
-    Ok(keys)
-}
-
 pub async fn registry(tx: &mut Tx, key: &PromptKey) -> Result<Option<Registry>> {
     let prompts = sql("SELECT * FROM prompts WHERE prompt_key = $1").bind(key).all(tx).await?;
     let releases = sql("SELECT * FROM releases WHERE prompt_key = $1").bind(key).all(tx).await?;

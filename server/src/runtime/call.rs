@@ -36,7 +36,8 @@ pub(super) struct Call {
     body: Bytes,
     report: ModelCall,
     started: Instant,
-    capture: Option<Capture>,
+    /// Boxed, because it is large and mostly absent.
+    capture: Option<Box<Capture>>,
     /// Started once this call is over.
     pub shadow: Option<ShadowRun>,
     pub watch: Option<Watch>,
@@ -88,7 +89,7 @@ impl Request {
             body: body.into(),
             report,
             started: Instant::now(),
-            capture,
+            capture: capture.map(Box::new),
             shadow: None,
             watch: None,
         })
@@ -190,7 +191,7 @@ impl Call {
     /// Returns the id of the committed package, if this call has one.
     pub async fn seal(&mut self) -> Result<Option<String>> {
         match self.take_capture() {
-            Some(capture) => self.services.seal(capture).await,
+            Some(capture) => Box::pin(self.services.seal(capture)).await,
             None => Ok(None),
         }
     }
@@ -200,7 +201,7 @@ impl Call {
     }
 
     fn take_capture(&mut self) -> Option<Capture> {
-        let (mut capture, report) = (self.capture.take()?, &self.report);
+        let (mut capture, report) = (*self.capture.take()?, &self.report);
         let outcome = &mut capture.package.outcome;
         let was_streaming = report.streamed && outcome.status.is_some_and(|status| status < 300);
         outcome.partial = report.error.is_some_and(|code| was_streaming || code == CANCELLED);

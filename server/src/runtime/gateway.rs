@@ -124,7 +124,8 @@ impl Gateway {
     ) -> Result<Delivery> {
         let first = call.read_whole(response).await?;
         let Some(enforcer) = enforcer else { return Ok(Delivery::Whole(first)) };
-        let (delivery, result) = enforcer.hold(&self.services, call, first, betas).await?;
+        let (delivery, result) =
+            Box::pin(enforcer.hold(&self.services, call, first, betas)).await?;
         let result = result.and_then(|result| HeaderValue::try_from(result.to_string()).ok());
         self.headers.extend(result.map(|result| (RULING, result)));
         Ok(delivery)

@@ -61,6 +61,11 @@ impl Services {
         }
     }
 
+    /// For a list of all prompts, which the database would have to read whole.
+    pub(crate) async fn fresh_snapshot(&self) -> Result<Arc<Snapshot>> {
+        self.refresh().await.map(|()| self.snapshots.current())
+    }
+
     /// Loads the keys that changed since the current snapshot, and swaps in a new one.
     pub async fn refresh(&self) -> Result<()> {
         let _turn = self.snapshots.refreshing.lock().await;

@@ -32,6 +32,12 @@ enum Pools {
     Postgres(PgPool),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Schema {
+    Migrate,
+    Leave,
+}
+
 /// Every query runs in a transaction. Dropping one rolls it back.
 pub(crate) enum Tx {
     Sqlite(Transaction<'static, Sqlite>),
@@ -41,9 +47,18 @@ pub(crate) enum Tx {
 impl Database {
     /// Connects and migrates.
     pub async fn open(url: &str) -> Result<Self> {
+        Self::connect(url, Schema::Migrate).await
+    }
+
+    /// For a backup, which a new release must be able to take before it changes anything.
+    pub(crate) async fn open_as_it_is(url: &str) -> Result<Self> {
+        Self::connect(url, Schema::Leave).await
+    }
+
+    async fn connect(url: &str, schema: Schema) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
-            Some("sqlite") => Self::open_sqlite(url).await,
-            Some("postgres" | "postgresql") => Self::open_postgres(url).await,
+            Some("sqlite") => Self::open_sqlite(url, schema).await,
+            Some("postgres" | "postgresql") => Self::open_postgres(url, schema).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
         }
     }
@@ -54,13 +69,16 @@ impl Database {
         Some(options.ok()?.get_filename().to_owned()).filter(|file| !file.exists())
     }
 
-    async fn open_sqlite(url: &str) -> Result<Self> {
+    async fn open_sqlite(url: &str, schema: Schema) -> Result<Self> {
         let options = SqliteConnectOptions::from_str(url).map_err(bad_url)?;
         let options = options
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             // Or an erased package would linger in the file's free pages.
             .pragma("secure_delete", "on")
+            // A statement that fires a trigger keeps a journal, which would go to a file.
+            .pragma("temp_store", "memory")
+            .pragma("wal_autocheckpoint", "4000")
             .busy_timeout(PATIENCE);
         let file = options.get_filename().to_owned();
         let turn = tokio::task::spawn_blocking(move || turn_to_migrate(&file)).await;
@@ -70,20 +88,27 @@ impl Database {
         };
         let writer =
             pool(1).connect_with(options.clone()).await.map_err(Error::database_unavailable)?;
-        SQLITE_MIGRATIONS.run(&writer).await.map_err(migration_failed)?;
+        if schema == Schema::Migrate {
+            SQLITE_MIGRATIONS.run(&writer).await.map_err(migration_failed)?;
+        }
         Ok(Self(Pools::Sqlite {
             readers: pool(4).connect_lazy_with(options.read_only(true)),
             writer,
         }))
     }
 
-    async fn open_postgres(url: &str) -> Result<Self> {
+    async fn open_postgres(url: &str, schema: Schema) -> Result<Self> {
         let options = PgConnectOptions::from_str(url).map_err(bad_url)?;
         // A pool would retry a refused connection until its time-out, and then hide the cause.
         let first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options)).await;
         let mut first =
             first.map_err(Error::database_unavailable)?.map_err(Error::database_unavailable)?;
-        POSTGRES_MIGRATIONS.run_direct(None, &mut first, false).await.map_err(migration_failed)?;
+        if schema == Schema::Migrate {
+            POSTGRES_MIGRATIONS
+                .run_direct(None, &mut first, false)
+                .await
+                .map_err(migration_failed)?;
+        }
         first.close().await?;
         let pool = PgPoolOptions::new()
             .max_connections(10)
@@ -122,6 +147,14 @@ impl Database {
         let mut listener = PgListener::connect_with(pool).await?;
         listener.listen(CHANNEL).await?;
         Ok(Some(listener))
+    }
+
+    /// None on Postgres.
+    pub(crate) fn sqlite_readers(&self) -> Option<&SqlitePool> {
+        match &self.0 {
+            Pools::Sqlite { readers, .. } => Some(readers),
+            Pools::Postgres(_) => None,
+        }
     }
 
     pub async fn close(&self) {

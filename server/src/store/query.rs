@@ -1,5 +1,6 @@
 //! A query that runs on either database. Its text is made of literals, so values can only be bound.
 
+use std::fmt::Write as _;
 use std::str::FromStr;
 
 use domain::{Digest, PromptKey, Scope, Timestamp, UserName, Version};
@@ -68,8 +69,27 @@ impl Query {
     /// Adds text, and after it a placeholder for the value.
     pub fn push(self, text: &'static str, value: impl Into<Argument>) -> Self {
         let mut query = self.then(text).bind(value);
-        query.text += &format!(" ${}", query.arguments.len());
+        let _ = write!(query.text, " ${}", query.arguments.len());
         query
+    }
+
+    /// Adds `VALUES` for the rows, and runs it. Each statement is a round trip, but SQLite takes
+    /// quadratic time over one's placeholders, so they go a few at a time.
+    pub async fn insert<const N: usize>(self, tx: &mut Tx, rows: Vec<[Argument; N]>) -> Result<()> {
+        let mut rows = rows.into_iter().peekable();
+        while rows.peek().is_some() {
+            let mut query = Self { text: self.text.clone(), arguments: Vec::new() };
+            for (number, row) in rows.by_ref().take(16).enumerate() {
+                let opening = if number == 0 { " VALUES (" } else { ", (" };
+                let separators = std::iter::once(opening).chain(std::iter::repeat(","));
+                query = separators
+                    .zip(row)
+                    .fold(query, |query, (text, value)| query.push(text, value))
+                    .then(")");
+            }
+            query.execute(tx).await?;
+        }
+        Ok(())
     }
 
     /// Adds a condition such as `name =`, if there is a value. Unlike `$1 IS NULL OR`, this can use an index.

@@ -19,5 +19,5 @@ mod warnings;
 pub use event::{Assembly, Event, ModelCall, Origin, Purpose};
 pub use hooks::{Handler, QUEUE_LENGTH};
 pub use metrics::MAX_LABELLED_VERSIONS;
-pub use report::{UsageQuery, UsageRow};
+pub use report::{UsagePage, UsageQuery, UsageRow};
 pub(crate) use service::Telemetry;

@@ -21,6 +21,16 @@ pub struct UsageQuery {
     /// None means all.
     #[serde(deserialize_with = "blank_as_none")]
     pub prompt_key: Option<PromptKey>,
+    /// The `next` of the page before. A page holds the rows of 50 prompts.
+    #[serde(deserialize_with = "blank_as_none")]
+    pub after: Option<PromptKey>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct UsagePage {
+    pub rows: Vec<UsageRow>,
+    /// None on the last page.
+    pub next: Option<PromptKey>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -41,17 +51,19 @@ pub struct UsageRow {
 
 impl Services {
     /// By key, and within a key the newest version first.
-    pub async fn usage(&self, asked: &UsageQuery) -> Result<Vec<UsageRow>> {
+    pub async fn usage(&self, asked: &UsageQuery) -> Result<UsagePage> {
+        let (keys, next) =
+            self.page_of_keys(asked.prompt_key.as_ref(), asked.after.as_ref()).await?;
         let mut tx = self.database.read().await?;
-        let keys = match &asked.prompt_key {
-            Some(key) => vec![key.clone()],
-            None => release::store::keys(&mut tx).await?,
-        };
         let mut rows = Vec::new();
         for key in &keys {
             rows.extend(rows_of(&mut tx, key).await?);
         }
-        Ok(rows)
+        Ok(UsagePage { rows, next })
+    }
+
+    pub async fn usage_of(&self, key: &PromptKey) -> Result<Vec<UsageRow>> {
+        rows_of(&mut self.database.read().await?, key).await
     }
 }
 

@@ -3,8 +3,8 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
 use domain::access::Permission::Read;
 
-use super::{UsageQuery, UsageRow};
-use crate::http::{Listed, Query, Routes, lists};
+use super::{UsagePage, UsageQuery};
+use crate::http::{Json, Query, Routes};
 use crate::{Result, Services};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -12,8 +12,6 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 pub fn add(routes: Routes) -> Routes {
     routes.about("Usage").query("/usage", Read, usage, "List each version's tokens and cost")
 }
-
-lists!(UsageRow => "rows");
 
 /// At the root, where Prometheus looks by default.
 pub fn add_metrics(routes: Routes) -> Routes {
@@ -25,8 +23,8 @@ pub fn add_metrics(routes: Routes) -> Routes {
 async fn usage(
     State(services): State<Services>,
     Query(asked): Query<UsageQuery>,
-) -> Result<Listed<UsageRow>> {
-    Ok(Listed(services.usage(&asked).await?))
+) -> Result<Json<UsagePage>> {
+    services.usage(&asked).await.map(Json)
 }
 
 async fn metrics(State(services): State<Services>) -> Result<Response> {

@@ -12,10 +12,19 @@ impl Workspace {
             .map_err(|error| error.in_file(&path))?;
         let mut draft = Draft { key: key.clone(), file, attachments: Default::default() };
         for name in draft.file.front_matter.named_files() {
-            let text = self.read(&draft.path_of(name))?;
+            let text = self.read_attachment(&draft.path_of(name))?;
             draft.attachments.insert(name.clone(), text);
         }
         Ok(draft)
+    }
+
+    /// Its text goes into a bundle, so a link must not bring in just any file.
+    fn read_attachment(&self, path: &str) -> Result<String, InputError> {
+        let real = |path: &str| self.root.join(path).canonicalize().ok();
+        if real(path).zip(real("prompts")).is_some_and(|(file, ours)| !file.starts_with(ours)) {
+            return Err(InputError::new("this is a link to a file outside prompts/").in_file(path));
+        }
+        self.read(path)
     }
 
     /// Every Markdown file below `prompts/`, relative to that folder.

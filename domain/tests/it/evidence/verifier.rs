@@ -221,3 +221,20 @@ fn a_foreign_export_is_refused_with_its_cause() {
     let [ours, theirs] = [key(), stranger].map(|key| json!(key.sign(log.checkpoint())).to_string());
     assert_fault(&export.replace(&ours, &theirs), None, "not signed by this key");
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::fuzz::config(300))]
+
+    #[test]
+    fn a_damaged_export_verifies_only_if_its_entries_are_as_they_were(damage in crate::fuzz::damage()) {
+        let sound = Log::of(&["r1", "r2"]).export();
+        let damaged = damage.to(&sound);
+        let sealed = |export: &str| -> Vec<Value> {
+            let lines = export.lines().filter_map(|line| line.trim_start_matches('\u{feff}').parse::<Value>().ok());
+            lines.map(|line| json!([line["leaf"], line["salt"], line["payload"]])).collect()
+        };
+        if verify(&damaged, None).is_ok_and(|(result, _)| result.verified) {
+            proptest::prop_assert_eq!(sealed(&damaged), sealed(&sound));
+        }
+    }
+}

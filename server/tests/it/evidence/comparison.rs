@@ -111,3 +111,22 @@ async fn a_pair_with_no_decision_on_a_side_is_not_comparable() {
     let results = ["DIFFERS", "NOT_COMPARABLE", "NOT_COMPARABLE", "AGREES", "AGREES", "AGREES"];
     assert_eq!(column(&cases["pairs"], "result"), results);
 }
+
+#[tokio::test]
+async fn a_flood_of_decisions_is_cut_short_and_crowds_out_no_pair() {
+    let (app, triage) = compared().await;
+    assert_eq!(compare(&triage, "").await["limitedTo"], Value::Null);
+    let kept =
+        "prompt_key, scope, version, stage, captured_at, decision, salt, dictionary, payload";
+    let copy = format!(
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 2100)
+         INSERT INTO packages (leaf_index, package_id, request_key, {kept})
+         SELECT -n, 'copy' || n, 'copy' || n, {kept} FROM copies,
+            (SELECT * FROM packages WHERE stage = 'DECISION' ORDER BY leaf_index DESC LIMIT 1) AS last"
+    );
+    app.database.execute(&copy).await;
+    assert_fields(
+        &compare(&triage, "").await,
+        json!({ "limitedTo": 2000, "costs": [{ "packages": 2000 }, { "packages": 4 }], "cases": { "paired": 4, "changed": 1 } }),
+    );
+}

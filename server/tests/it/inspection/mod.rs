@@ -1,3 +1,4 @@
+mod counts;
 mod enforcement;
 mod job;
 mod reading;

@@ -1,0 +1,98 @@
+//! The connections. `axum::serve` would wait for ever on a slow sender, and on a stream at a stop.
+
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::ConnectInfo;
+use axum::http::{Request, StatusCode};
+use axum::response::Redirect;
+use axum::routing::get;
+use axum::serve::Listener;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt as _;
+
+use super::Routes;
+use super::routes::unknown_route;
+use crate::{Error, Services};
+
+/// Serves until `shutdown` resolves and the open requests have ended, or their time is up.
+pub async fn serve(
+    services: &Services,
+    application: Routes,
+    mut listener: TcpListener,
+    shutdown: impl Future<Output = ()>,
+) {
+    let (router, limits) = (mount(services, application), &services.settings.limits);
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(seconds(limits.request_seconds));
+
+    let (mut open, draining, mut shutdown) =
+        (JoinSet::new(), CancellationToken::new(), pin!(shutdown));
+    loop {
+        tokio::select! {
+            () = &mut shutdown => break,
+            Some(_) = open.join_next() => {}
+            (stream, peer) = Listener::accept(&mut listener) => {
+                open.spawn(converse(http.clone(), stream, peer, router.clone(), draining.child_token()));
+            }
+        }
+    }
+    drop(listener);
+    draining.cancel();
+    let drained = async { while open.join_next().await.is_some() {} };
+    if tokio::time::timeout(seconds(limits.drain_seconds), drained).await.is_err() {
+        tracing::warn!(
+            count = open.len(),
+            "ending the connections that outlast limits.drain-seconds"
+        );
+        // A call that is dropped still seals what it has.
+        open.shutdown().await;
+    }
+}
+
+pub(super) fn seconds(count: u16) -> Duration {
+    Duration::from_secs(count.into())
+}
+
+fn mount(services: &Services, application: Routes) -> Router {
+    let router = application.into_router().method_not_allowed_fallback(async || {
+        let message = "this route does not take that method";
+        Error::new(StatusCode::METHOD_NOT_ALLOWED, "METHOD_NOT_ALLOWED", message)
+    });
+    let router = match services.settings.base_path.as_str() {
+        "" => router,
+        base => Router::new()
+            .nest(base, router)
+            .route(&format!("{base}/"), get(Redirect::to(base)))
+            .fallback(async || unknown_route()),
+    };
+    router.with_state(services.clone())
+}
+
+async fn converse(
+    http: http1::Builder,
+    stream: TcpStream,
+    peer: SocketAddr,
+    router: Router,
+    draining: CancellationToken,
+) {
+    // Small answers and streamed pieces must not wait for Nagle's algorithm.
+    drop(stream.set_nodelay(true));
+    let answer = service_fn(|mut request: Request<Incoming>| {
+        request.extensions_mut().insert(ConnectInfo(peer));
+        router.clone().oneshot(request)
+    });
+    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), answer));
+    if draining.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        drop(connection.await);
+    }
+}

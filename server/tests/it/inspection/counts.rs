@@ -1,0 +1,62 @@
+//! The figures come from counts by day, and must be those of the packages themselves.
+
+use std::time::Duration;
+
+use serde_json::json;
+use server::testing::TestApp;
+
+use super::support::*;
+use crate::support::*;
+
+#[tokio::test]
+async fn every_period_counts_just_its_packages_through_inspection_and_deletion() {
+    let app =
+        TestApp::with_settings(&format!("{BY_HAND}\nevidence: {{ retention: {{ period: 30h }} }}"))
+            .await;
+    let (prompt, mut sealed) = (orders(&app, "").await, Vec::new());
+    for said in ["250", "1", "250", "1", "1", "250"] {
+        app.advance(Duration::from_hours(9));
+        report(&prompt, said).await;
+        sealed.push((app.services.now(), if said == "1" { "FAIL" } else { "PASS" }));
+    }
+    let tick = Duration::from_micros(1);
+    let ends: Vec<_> = sealed.iter().flat_map(|(at, _)| [*at - tick, *at]).collect();
+    let agree = async |sealed: &[(domain::Timestamp, &str)]| {
+        for (from, to) in ends
+            .iter()
+            .flat_map(|from| ends.iter().map(move |to| (from, to)))
+            .filter(|(a, b)| a <= b)
+            .step_by(3)
+        {
+            let count = |verdict| {
+                sealed
+                    .iter()
+                    .filter(|(at, own)| (from..=to).contains(&at) && *own == verdict)
+                    .count()
+            };
+            let period = format!("from={from}&to={to}");
+            let verdicts =
+                json!({ "FAIL": count("FAIL"), "PASS": count("PASS"), "NOT_INSPECTED": count("") });
+            assert_fields(&get(&app, &format!("overview?{period}")).await["verdicts"], verdicts);
+            let failed =
+                get(&app, &format!("packages?{period}&promptKey=orders&verdict=FAIL")).await;
+            assert_eq!(
+                (&failed["total"], items(&failed["rows"]).len()),
+                (&json!(count("FAIL")), count("FAIL"))
+            );
+        }
+        let status = app.admin.get("/api/v1/evidence/status").await.json_of(200);
+        let bytes =
+            app.database.texts("SELECT CAST(SUM(LENGTH(payload)) AS TEXT) FROM packages").await;
+        assert_eq!(
+            (&status["packages"], status["packageBytes"].to_string()),
+            (&json!(sealed.len()), bytes[0].clone())
+        );
+    };
+
+    agree(&sealed.iter().map(|(at, _)| (*at, "")).collect::<Vec<_>>()).await;
+    assert_eq!(inspect(&app).await, 6);
+    agree(&sealed).await;
+    assert_eq!(app.services.apply_retention().await.unwrap(), 2);
+    agree(&sealed[2..]).await;
+}

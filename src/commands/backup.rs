@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use server::Clock;
+use server::store::{Database, back_up};
+
+use crate::cli::Options;
+use crate::failure::{Exit, Failure, Result};
+use crate::output;
+
+#[derive(Args)]
+pub struct Backup {
+    /// A folder that does not exist yet [default: data/backups/<the time>, in the workspace]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// sqlite://PATH or postgres://... [default: the settings']
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+}
+
+impl Backup {
+    pub async fn run(self, options: &Options) -> Result {
+        let workspace = options.workspace_with([("database", self.database)])?;
+        let (settings, now) = (&workspace.settings, Clock::system().now());
+        if let Some(file) = Database::missing_file(&settings.database) {
+            return Err(Failure::bad_input(format!("there is no database at {}", file.display())));
+        }
+        // Under `data/`, which `init` keeps out of the repository.
+        let name = now.to_string().replace(':', "-");
+        let folder = self.out.unwrap_or_else(|| workspace.root().join("data/backups").join(name));
+        let backup = back_up(settings, &folder, now).await?;
+        if options.json {
+            output::json(&serde_json::json!({ "folder": folder, "backup": backup }));
+        } else {
+            output::line(format_args!(
+                "Wrote {} and {} to {}. Keep them as secret as the server.",
+                backup.database,
+                backup.key_file,
+                folder.display()
+            ));
+        }
+        Ok(Exit::Done)
+    }
+}
