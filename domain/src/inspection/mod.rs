@@ -25,7 +25,7 @@ use self::result::Report;
 use crate::Limits;
 use crate::bundle::{Bundle, ElementId, ElementState, Manifest};
 use crate::evidence::{Content, Package};
-use crate::prompt::Dictionary;
+use crate::prompt::{Dictionary, Facts};
 use crate::runtime::PromptInput;
 
 /// Raise it whenever a check changes. Every stored package is then inspected again.
@@ -77,10 +77,13 @@ pub fn inspect(case: &Case<'_>) -> Inspection {
 
     let error = match open(package, case.bundle, sent.as_deref()) {
         Ok(sealed) => {
-            render_match::check(&sealed, case.limits, &mut report);
-            answer::check_contract(&sealed, &mut report);
             let dictionary = sealed.bundle.dictionary();
-            dictionary.and_then(|it| check_lines(&sealed, it, case.source, &mut report).err())
+            let facts = dictionary.map(|it| it.facts_of(&sealed.input.variables));
+            render_match::check(&sealed, facts.clone(), case.limits, &mut report);
+            answer::check_contract(&sealed, &mut report);
+            dictionary.zip(facts).and_then(|(it, facts)| {
+                check_lines(&sealed, it, &facts, case.source, &mut report).err()
+            })
         }
         Err(why) => {
             let applies = |check: &Check| match check {
@@ -116,18 +119,18 @@ fn open<'a>(
 fn check_lines(
     sealed: &Sealed<'_>,
     dictionary: &Dictionary,
+    facts: &Facts,
     source: Option<&SourceRecords>,
     report: &mut Report,
 ) -> Result<(), &'static str> {
     let index = sent::user_prompt(sealed.sent, &sealed.input).ok_or("no user message was sent")?;
-    let facts = dictionary.facts_of(&sealed.input.variables);
     report.message = index;
     let prompt = parse::parse(dictionary, &sealed.sent[index].text, report);
-    lines::check(&prompt, sealed, &facts, report);
+    lines::check(&prompt, sealed, facts, report);
     statements::check(&prompt, report);
     if sealed.bundle.verifier().is_some() {
         source::check(&prompt, source, report);
     }
-    answer::check_reasons(&prompt, sealed, &facts, report);
+    answer::check_reasons(&prompt, sealed, facts, report);
     Ok(())
 }

@@ -6,7 +6,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::result::Report;
 use super::sent::passages_of;
 use super::{Check, Passage, Sealed};
-use crate::runtime::prepare;
+use crate::prompt::Facts;
+use crate::runtime::prepare_knowing;
 use crate::runtime::protocol::{Protocol, Upstream};
 use crate::{Limits, Object};
 
@@ -14,8 +15,13 @@ const CHECK: Check = Check::RenderMatch;
 /// A diff takes quadratic time, so in longer texts only the first difference is shown.
 const DIFFED_ITEMS: usize = 2000;
 
-pub(super) fn check(sealed: &Sealed<'_>, limits: &Limits, report: &mut Report) {
-    let Ok(prepared) = prepare(sealed.bundle, &sealed.input, limits) else {
+pub(super) fn check(
+    sealed: &Sealed<'_>,
+    facts: Option<Facts>,
+    limits: &Limits,
+    report: &mut Report,
+) {
+    let Ok(prepared) = prepare_knowing(sealed.bundle, &sealed.input, facts, limits) else {
         report.unverifiable(CHECK, "the sealed input does not render within this server's limits");
         return;
     };

@@ -49,7 +49,7 @@ fn local(time: &str) -> Result<OffsetDateTime, Error> {
 #[serde(try_from = "String", into = "String")]
 pub struct Expression {
     source: String,
-    names: BTreeSet<String>,
+    names: Arc<BTreeSet<String>>,
     compiled: Compiled,
     /// A twin that fails where the expression orders anything but numbers, if it orders at all.
     numbers_only: Option<Compiled>,
@@ -67,8 +67,25 @@ pub enum Gap {
 }
 
 /// The names that expressions can read.
-#[derive(Debug, Default)]
-pub struct Facts(HashMap<String, minijinja::Value>);
+#[derive(Debug, Clone, Default)]
+pub struct Facts(Arc<HashMap<String, minijinja::Value>>);
+
+/// Only the facts that one expression names, so that none can stand in for a function.
+#[derive(Debug)]
+struct Scope {
+    facts: Facts,
+    names: Arc<BTreeSet<String>>,
+}
+
+impl minijinja::value::Object for Scope {
+    fn get_value(self: &Arc<Self>, name: &minijinja::Value) -> Option<minijinja::Value> {
+        self.get_value_by_str(name.as_str()?)
+    }
+
+    fn get_value_by_str(self: &Arc<Self>, name: &str) -> Option<minijinja::Value> {
+        self.facts.0.get(self.names.get(name)?).cloned()
+    }
+}
 
 impl Expression {
     pub fn names(&self) -> &BTreeSet<String> {
@@ -84,9 +101,8 @@ impl Expression {
     }
 
     fn evaluate(&self, facts: &Facts) -> Result<minijinja::Value, Gap> {
-        let given = self.names.iter().filter_map(|name| facts.0.get_key_value(name));
-        let scope = given.map(|(name, value)| (name.as_str(), value.clone()));
-        let scope = minijinja::Value::from_pairs(scope);
+        let scope = Scope { facts: facts.clone(), names: self.names.clone() };
+        let scope = minijinja::Value::from_object(scope);
         match self.compiled.eval(scope.clone()) {
             Ok(_) if self.numbers_only.as_ref().is_some_and(|twin| twin.eval(scope).is_err()) => {
                 Err(Gap::Invalid)
@@ -102,12 +118,13 @@ impl Expression {
 impl Facts {
     /// The variables, and then each derived fact, which may read those before it.
     pub fn new(variables: &Object, derived: &IndexMap<String, Expression>) -> Self {
-        let mut facts = Self::default();
-        for (name, value) in variables.iter().filter(|(_, value)| !value.is_null()) {
-            facts.0.insert(name.clone(), given(value));
-        }
+        let mut known = HashMap::with_capacity(variables.len() + derived.len());
         // A request must not be able to supply a fact that could not be derived.
-        facts.0.retain(|name, _| !derived.contains_key(name));
+        let own = variables
+            .iter()
+            .filter(|(name, value)| !value.is_null() && !derived.contains_key(*name));
+        known.extend(own.map(|(name, value)| (name.clone(), given(value))));
+        let mut facts = Self(Arc::new(known));
         for (name, expression) in derived {
             let value = match expression.evaluate(&facts) {
                 Ok(value) => value,
@@ -115,13 +132,13 @@ impl Facts {
                 // Fails whatever reads it.
                 Err(Gap::Invalid) => Error::from(ErrorKind::InvalidOperation).into(),
             };
-            facts.0.insert(name.clone(), value);
+            Arc::make_mut(&mut facts.0).insert(name.clone(), value);
         }
         facts
     }
 
     pub fn set(&mut self, name: &str, value: &Value) {
-        self.0.insert(name.to_owned(), given(value));
+        Arc::make_mut(&mut self.0).insert(name.to_owned(), given(value));
     }
 }
 
@@ -148,7 +165,7 @@ impl TryFrom<String> for Expression {
         let printed = format!("{{{{ ({source}) }}}}");
         let template = ENGINE.template_from_str(&printed).map_err(invalid)?;
         names::reject_unknown_filters(&ENGINE, &template).map_err(|e| fault(&e.message))?;
-        let names = &names::read(&template) - &names::called(&template);
+        let names = Arc::new(&names::read(&template) - &names::called(&template));
         let twin = Some(adding_zeros(&source)).filter(|twin| *twin != source);
         let twin = twin.map(|twin| ENGINE.compile_expression_owned(twin).map(Arc::new));
         let numbers_only = twin.transpose().map_err(invalid)?;

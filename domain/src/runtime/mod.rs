@@ -11,6 +11,7 @@ mod signed;
 
 pub use answer::{Preview, RenderAnswer};
 pub use message::Message;
+pub(crate) use prepare::prepare_knowing;
 pub use prepare::{PrepareError, Prepared, prepare};
 pub use protocol::{Completion, Usage};
 pub use request::{AssemblyRequest, Event, Pass, PromptInput, RenderRequest};

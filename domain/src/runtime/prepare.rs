@@ -6,8 +6,8 @@ use super::request::DEFINITIONS;
 use super::{Message, Pass, PromptInput, own_turns};
 use crate::bundle::Bundle;
 use crate::prompt::{
-    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Floor, Loss, SECOND_PASS,
-    Sheet, SystemTemplate, Template, TemplateError, TokenCounting, Turn, Turns, USER,
+    AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Facts, Floor, Loss,
+    SECOND_PASS, Sheet, SystemTemplate, Template, TemplateError, TokenCounting, Turn, Turns, USER,
 };
 use crate::text::{excerpt, quoted_list};
 use crate::{Limits, Object};
@@ -90,6 +90,16 @@ pub fn prepare<'a>(
     input: &'a PromptInput,
     limits: &Limits,
 ) -> Result<Prepared<'a>, PrepareError> {
+    prepare_knowing(bundle, input, None, limits)
+}
+
+/// For a caller that has derived the dictionary's facts of this input already.
+pub(crate) fn prepare_knowing<'a>(
+    bundle: &Bundle,
+    input: &'a PromptInput,
+    facts: Option<Facts>,
+    limits: &Limits,
+) -> Result<Prepared<'a>, PrepareError> {
     let section = chosen_section(bundle, input)?;
     let turns = &bundle.conversation.turns;
     let templates = || {
@@ -130,7 +140,7 @@ pub fn prepare<'a>(
     let (prepared, facts) = match bundle.dictionary() {
         None => (join(system, own, user)?, None),
         Some(dictionary) => {
-            let mut sheet = fill(dictionary, input)?;
+            let mut sheet = fill(dictionary, input, facts)?;
             let prepared = fit(bundle, &mut sheet, |user| join(system.clone(), own.clone(), user));
             (prepared?, Some(sheet.facts))
         }
@@ -144,11 +154,16 @@ pub fn prepare<'a>(
     Ok(Prepared { unused_variables, floor, ..prepared })
 }
 
-fn fill<'d>(dictionary: &'d Dictionary, input: &PromptInput) -> Result<Sheet<'d>, PrepareError> {
-    match dictionary.objection_to(&input.variables) {
-        Some(violation) => Err(PrepareError::WrongShape(violation)),
-        None => Ok(dictionary.fill(&input.variables, input.pass)),
+fn fill<'d>(
+    dictionary: &'d Dictionary,
+    input: &PromptInput,
+    facts: Option<Facts>,
+) -> Result<Sheet<'d>, PrepareError> {
+    if let Some(violation) = dictionary.objection_to(&input.variables) {
+        return Err(PrepareError::WrongShape(violation));
     }
+    let facts = facts.unwrap_or_else(|| dictionary.facts_of(&input.variables));
+    Ok(dictionary.fill(&input.variables, facts, input.pass))
 }
 
 /// Old turns are trimmed first. Only if that is not enough do a dictionary's entries go.

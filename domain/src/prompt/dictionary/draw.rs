@@ -22,8 +22,8 @@ struct Filled<'d> {
 }
 
 impl Dictionary {
-    pub fn fill(&self, variables: &Object, pass: Pass) -> Sheet<'_> {
-        let resolver = Resolver::new(self, variables);
+    pub fn fill(&self, variables: &Object, facts: Facts, pass: Pass) -> Sheet<'_> {
+        let resolver = Resolver::new(self, variables, facts);
         let drawn = |block: &&Block| block.pass == Pass::First || pass == Pass::Second;
         let blocks = self.blocks.iter().filter(drawn).filter_map(|block| {
             let entries: Vec<_> = block.entries.iter().map(|e| (e, resolver.resolve(e))).collect();

@@ -28,9 +28,9 @@ pub(super) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(dictionary: &Dictionary, variables: &'a Object) -> Self {
+    pub fn new(dictionary: &Dictionary, variables: &'a Object, facts: Facts) -> Self {
         let unavailable = dictionary.unavailable.as_ref().and_then(|name| variables.get(name));
-        Self { variables, facts: dictionary.facts_of(variables), unavailable }
+        Self { variables, facts, unavailable }
     }
 
     pub fn resolve(&self, entry: &Entry) -> Said {
