@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
@@ -10,9 +10,15 @@ export class Model {
   url = "";
   /** A stream sends its first piece, and then waits for this. */
   pause: Promise<void> = Promise.resolve();
+  /** By a ticket's text, what to do in place of answering it. */
+  readonly faults: Record<string, (response: ServerResponse) => void> = {};
+  /** The system text of each call. */
+  readonly asked: string[] = [];
   private readonly server = createServer(async (request, response) => {
     const { messages, stream } = (await json(request)) as Asked;
     const [system, ticket] = messages.map((message) => message.content);
+    this.asked.push(system);
+    if (ticket in this.faults) return this.faults[ticket](response);
     const isBilling = /invoice/.test(ticket) || (/refund/.test(ticket) && /refund/.test(system));
     const content = isBilling ? "billing" : "other";
     if (!stream) {

@@ -13,21 +13,22 @@ export async function freePort() {
 }
 
 /** Passes `path` on to the product, as the manual says, and nothing else. Returns how to stop it. */
-export async function startNginx(product: Product, port: number, path: string, upstream: number) {
+export async function startNginx(product: Product, port: number, path: string, ...nodes: number[]) {
   const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((it) => `${it}_temp_path ${it};`);
   product.write(
     "nginx.conf",
     `daemon off; master_process off; pid nginx.pid; events {}
     http {
       access_log off; ${folders.join(" ")}
+      upstream nodes { ${nodes.map((node) => `server 127.0.0.1:${node} max_fails=0;`).join(" ")} }
       server {
         listen 127.0.0.1:${port};
         location / { return 404; }
-        location ${path} { proxy_pass http://127.0.0.1:${upstream}; }
+        location ~ ^${path}(/|$) { proxy_pass http://nodes; }
       }
     }`,
   );
-  const nginx = spawn("/usr/sbin/nginx", ["-p", product.folder, "-c", "nginx.conf", "-e", "stderr"]);
+  const nginx = spawn("/usr/sbin/nginx", ["-p", product.folder, "-c", "nginx.conf", "-e", "nginx.log"]);
   const health = () => fetch(`http://127.0.0.1:${port}${path}/healthz`).then((it) => it.status, String);
   await expect.poll(health).toBe(200);
   return () => nginx.kill();

@@ -22,10 +22,10 @@ export class Product {
 
   /** Starts `demo` or `serve` on a free port, and waits until it has printed `until`. */
   async start(command: string, until: string, port = 0) {
-    const server = spawn("promptgate", [command, "--listen", `127.0.0.1:${port}`], {
-      cwd: this.folder,
-      env: this.env,
-    });
+    // With this signal ignored, a write past a limit on file size fails as on a full disk.
+    const script = `trap '' XFSZ; exec promptgate ${command} --listen 127.0.0.1:${port}`;
+    const server = spawn("bash", ["--norc", "-c", script], { cwd: this.folder, env: this.env });
+    this.output = "";
     this.server = server;
     for (const stream of [server.stdout, server.stderr]) {
       stream.on("data", (text) => {
@@ -73,12 +73,23 @@ export class Product {
     return stdout.trim();
   }
 
+  /** Sets one of the running server's limits, as `prlimit` names it. */
+  limit(resource: string, value: number | "unlimited") {
+    this.run(`prlimit --pid ${this.server?.pid} --${resource}=${value}:`);
+  }
+
+  async end(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
+    const server = this.server;
+    this.server = undefined;
+    if (!server) return;
+    expect(server.exitCode ?? server.signalCode, this.output).toBeNull();
+    server.kill(signal);
+    const [code] = await once(server, "exit");
+    if (signal === "SIGTERM") expect(code, "SIGTERM ends the server cleanly").toBe(0);
+  }
+
   async stop() {
-    if (this.server?.exitCode === null) {
-      this.server.kill();
-      const [code] = await once(this.server, "exit");
-      expect(code, "SIGTERM ends the server cleanly").toBe(0);
-    }
+    await this.end();
     rmSync(this.folder, { recursive: true });
   }
 }
