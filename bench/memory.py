@@ -1,0 +1,74 @@
+"""Resident memory: idle, with 1,000 open streams, and over a soak of so many minutes (10)."""
+
+import asyncio
+import json
+import resource
+import sys
+
+from harness import TICKET, Bench, Node, free_port
+
+STREAMS = 1000
+PIECE = f"data: {json.dumps({'choices': [{'delta': {'content': 'word '}}]})}\n\n".encode()
+
+
+async def trickle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """A provider that sends two words a second for as long as anyone listens."""
+    await reader.readuntil(b"\r\n\r\n")
+    writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
+    while not writer.is_closing():
+        writer.write(PIECE)
+        await asyncio.sleep(0.5)
+
+
+async def listen(node: Node) -> asyncio.StreamWriter:
+    """Returns after 20 words, with the stream still open."""
+    asked = {
+        "model": "prompt/triage",
+        "stream": True,
+        "promptgate": {"variables": {"ticket": TICKET}},
+    }
+    body = json.dumps(asked)
+    headers = f"host: bench\r\nauthorization: Bearer {node.app_token}\r\ncontent-length: {len(body)}"
+    reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
+    writer.write(f"POST /v1/chat/completions HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
+    for _ in range(20):
+        await reader.readuntil(b"word ")
+    return writer
+
+
+async def with_open_streams(bench: Bench) -> None:
+    provider = await asyncio.start_server(trickle, "127.0.0.1", port := free_port(), backlog=STREAMS)
+    node = Node(bench, "streams", port)
+    node.freeze("triage", "v1")
+    node.serve()
+    node.activate("triage")
+    streams = await asyncio.gather(*(listen(node) for _ in range(STREAMS)))
+    print(f"{STREAMS} open streams, all being captured: {node.process.mebibytes():.0f} MiB")
+    for stream in streams:
+        stream.close()
+    # Each of the provider's tasks ends once the node has hung up.
+    await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+    provider.close()
+
+
+def soak(bench: Bench, minutes: int) -> None:
+    node = Node(bench, "soak", bench.provider().port)
+    node.serve()
+    node.start_canary("triage")
+    print(f"idle: {node.process.mebibytes():.0f} MiB")
+    for minute in range(1, minutes + 1):
+        requests = node.gateway(["triage"]).load(60).requests
+        print(f"minute {minute}, {requests} requests: {node.process.mebibytes():.0f} MiB", flush=True)
+
+
+def main() -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with Bench() as bench:
+        asyncio.run(with_open_streams(bench))
+    with Bench() as bench:
+        soak(bench, int(sys.argv[1]) if sys.argv[1:] else 10)
+
+
+if __name__ == "__main__":
+    main()
