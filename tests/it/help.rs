@@ -6,7 +6,7 @@ use crate::support::Shell;
 
 const HEADING: &str = "# Command line\n\n\
     Generated from `--help`. The commands that talk to a server use `http://127.0.0.1:8080` unless\n\
-    `PROMPTGATE_URL` is set. `user` and `token` work on the database, and the rest on the workspace.\n";
+    `PROMPTGATE_URL` is set. `user`, `token` and `backup` work on the database, and the rest on the workspace.\n";
 
 fn sections(shell: &Shell, command: &str) -> String {
     let help = shell.run(format!("{command} --help").trim()).says(0, "Usage:").out;

@@ -233,7 +233,7 @@ fn Fields(manuscript: Manuscript, providers: Vec<String>) -> impl IntoView {
                 <Field label="Other settings" hint="Any other key of a prompt file's front matter.">
                     <TextArea name="settings" text=settings rows=8 />
                 </Field>
-                <Field label="Other sections" hint="Each under a header, such as === SECOND_PASS ===.">
+                <Field label="Other sections" hint="Each under a header, such as === SECOND_PASS ===. They follow the user text, so write that here too, under === USER ===, if example turns come before it.">
                     <TextArea name="sections" text=sections rows=3 />
                 </Field>
             </details>
