@@ -1,3 +1,5 @@
+use std::num::NonZeroU16;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ pub struct Limits {
     /// A request's body.
     pub request_bytes: usize,
     /// For a request's headers to arrive, and again for its body. An idle connection ends then too.
-    pub request_seconds: u16,
+    pub request_seconds: NonZeroU16,
     /// For open requests and streams to end after SIGTERM.
     pub drain_seconds: u16,
     /// What a provider may send back.
@@ -32,7 +34,7 @@ impl Default for Limits {
         Self {
             request_bytes: 8 * MIB,
             // Longer than nginx keeps an idle connection, so that it is never the one surprised.
-            request_seconds: 75,
+            request_seconds: NonZeroU16::new(75).unwrap_or(NonZeroU16::MAX),
             drain_seconds: 60,
             answer_bytes: 16 * MIB,
             prompt_file_bytes: MIB,

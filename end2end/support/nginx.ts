@@ -12,7 +12,7 @@ export async function freePort() {
   return port;
 }
 
-/** Passes `path` on to the product, as the manual says, and nothing else. Returns how to stop it. */
+/** Passes `path` on to the nodes, and nothing else, not even the host. Returns how to stop it. */
 export async function startNginx(product: Product, port: number, path: string, ...nodes: number[]) {
   const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((it) => `${it}_temp_path ${it};`);
   product.write(

@@ -78,6 +78,10 @@ export class Product {
     this.run(`prlimit --pid ${this.server?.pid} --${resource}=${value}:`);
   }
 
+  signal(signal: "SIGSTOP" | "SIGCONT") {
+    this.server?.kill(signal);
+  }
+
   async end(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
     const server = this.server;
     this.server = undefined;

@@ -76,10 +76,13 @@ impl From<sqlx::Error> for Error {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
         let unavailable = match &error {
             Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
-            // Postgres: connection, resources, shutdown. SQLite: busy, I/O, full, cannot open.
+            // Postgres: connection, idle too long, resources, lock, shutdown.
+            // SQLite: busy, I/O, full, cannot open.
             Database(cause) => cause.code().is_some_and(|code| match code.parse::<u32>() {
                 Ok(sqlite) if code.len() < 5 => matches!(sqlite & 0xff, 5 | 10 | 13 | 14),
-                _ => ["08", "53", "57"].iter().any(|class| code.starts_with(class)),
+                _ => {
+                    ["08", "25P03", "53", "55P03", "57"].iter().any(|class| code.starts_with(class))
+                }
             }),
             _ => false,
         };

@@ -49,6 +49,14 @@ impl Secret {
         Ok(secret)
     }
 
+    pub async fn is_known_to(database: &Database) -> Result<bool> {
+        match meta::get(&mut database.read().await?, FINGERPRINT).await {
+            // It has not even the table.
+            Err(error) if error.code == "INTERNAL" => Ok(false),
+            found => Ok(found?.is_some()),
+        }
+    }
+
     /// A value that is the same on every node and reveals nothing of the secret.
     pub fn derive(&self, purpose: &str) -> Digest {
         Digest::of_joined(&[purpose, ":", &hex::encode(self.0)])

@@ -1,5 +1,6 @@
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use domain::Timestamp;
 use domain::evidence::LogKey;
@@ -20,6 +21,9 @@ use crate::store::Database;
 use crate::telemetry::Telemetry;
 use crate::webhook::Endpoints;
 use crate::{Clock, Result, Settings};
+
+/// With the default drain, this ends before systemd would kill the process.
+const STOP_PATIENCE: Duration = Duration::from_secs(20);
 
 /// One running node. Cheap to clone; its methods are spread over the feature modules.
 #[derive(Clone)]
@@ -101,6 +105,12 @@ impl Services {
     /// Ends the background work, writes out what telemetry holds, and closes the database.
     pub async fn stop(&self) {
         self.stopping.cancel();
+        if tokio::time::timeout(STOP_PATIENCE, self.wind_up()).await.is_err() {
+            tracing::error!("stopping without the database: waiting packages and counts are lost");
+        }
+    }
+
+    async fn wind_up(&self) {
         self.tasks.close();
         self.tasks.wait().await;
         drop(self.save_counters().await.inspect_err(crate::Error::log));

@@ -42,10 +42,12 @@ test("a backup of SQLite under load is restored as the manual says", async ({ si
 });
 
 test("a backup of Postgres under load is restored as the manual says", async ({ site, postgres }) => {
+  site.env.PROMPTGATE_DATABASE += "?ssl-mode=disable&statement-cache-capacity=99";
   await site.open();
   const expectItBack = await loseAllButABackup(site, site.first);
   postgres.query("CREATE DATABASE restored");
   site.first.env.PROMPTGATE_DATABASE = postgres.url("restored");
+  expect(site.first.bash("promptgate backup").output).toContain("no server has started");
   site.first.run(restore("Postgres"));
   await expectItBack();
 });

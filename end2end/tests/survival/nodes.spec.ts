@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { freePort, startNginx } from "../../support/nginx.ts";
@@ -130,4 +131,28 @@ test("a minute without Postgres costs evidence, and no answer", async ({ site, p
   await load.more(10);
   await load.stop();
   await site.expectIntact(site.first, load.sealed);
+});
+
+test("a node that freezes with the log's lock holds the others up only for a while", async ({
+  site,
+  postgres,
+}) => {
+  await site.open(2);
+  const [frozen, other] = site.nodes;
+  const locks = (which: string) => () =>
+    postgres.query(`SELECT COUNT(*) FROM pg_locks WHERE relation = 'packages'::regclass AND ${which}`);
+  // Catches it in the middle of sealing.
+  const obstacle = spawn("psql", [postgres.url()]);
+  obstacle.stdin.write("BEGIN; LOCK TABLE packages IN SHARE MODE;\n");
+  await expect.poll(locks("mode = 'ShareLock'")).toBe("1");
+  const pending = site.chat(frozen).catch(String);
+  await expect.poll(locks("NOT granted")).toBe("1");
+  frozen.signal("SIGSTOP");
+  obstacle.stdin.end();
+
+  const archived = await site.send(other, `${RELEASES}/archive`, { promptKey: "triage", reason: "Test" });
+  frozen.signal("SIGCONT");
+  expect(archived.status).toBe(200);
+  await pending;
+  await expect.poll(() => site.render(frozen)).toMatchObject({ code: "KEY_ARCHIVED" });
 });

@@ -68,7 +68,7 @@ test("templates, schemas and front matter read no file outside, and no address",
 });
 
 test("no secret reaches a log, an error, a page or a package", async ({ site, postgres }) => {
-  const apiKey = "sk-of-the-provider";
+  const apiKey = "sk/short";
   Object.assign(site.env, {
     PROMPTGATE_LOG: "debug",
     KEY: apiKey,
@@ -76,7 +76,8 @@ test("no secret reaches a log, an error, a page or a package", async ({ site, po
   });
   await site.open();
   const node = site.first;
-  site.model.faults.refuse = (response) => response.writeHead(401).end(`{"error": "bad key ${apiKey}"}`);
+  site.model.faults.refuse = (response) =>
+    response.writeHead(401).end(`{"error": "bad key ${apiKey}", "escaped": "sk\\/short"}`);
   site.model.faults.reset = (response) => response.destroy();
 
   const shown: string[] = [];
@@ -107,6 +108,7 @@ test("no secret reaches a log, an error, a page or a package", async ({ site, po
   expect(node.output).toContain("DEBUG");
   for (const secret of [
     apiKey,
+    "sk\\/short",
     site.token,
     PASSWORD,
     signingKey,

@@ -58,8 +58,8 @@ pub async fn serve(
     }
 }
 
-pub(super) fn seconds(count: u16) -> Duration {
-    Duration::from_secs(count.into())
+pub(super) fn seconds(count: impl Into<u16>) -> Duration {
+    Duration::from_secs(count.into().into())
 }
 
 fn mount(services: &Services, application: Routes) -> Router {

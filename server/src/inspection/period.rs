@@ -38,7 +38,7 @@ impl Period {
         check_period(self.from, self.to)?;
         let to = self.to.unwrap_or(now.max(self.from.unwrap_or(now)));
         let midnight = Timestamp::from_micros((day_of(to) - DEFAULT_DAYS) * DAY_MICROS);
-        Ok((self.from.unwrap_or(midnight), to))
+        Ok((self.from.unwrap_or(midnight.max(to.min(Timestamp::from_micros(0)))), to))
     }
 
     /// Adds a WHERE clause to a query of packages or of findings.

@@ -29,12 +29,12 @@ pub fn routes(services: &Services) -> Routes {
     Routes::new(services, |error, _, _| refusal(&error))
         .about("Langfuse's clients")
         .query("/api/public/v2/prompts", Serve, list, "List the prompts")
-        .detail(|it| describe::<Listing>(it))
+        .detail(describe::<Listing>)
         // A wildcard, because the low-level clients send the slash in a name as it is.
         .query("/api/public/v2/prompts/{*name}", Serve, prompt, "Get a prompt as a template")
-        .detail(|it| describe::<Prompt>(it))
+        .detail(describe::<Prompt>)
         .query("/api/public/projects", Serve, projects, "Pass a client's check of its keys")
-        .detail(|it| describe::<Object>(it))
+        .detail(describe::<Object>)
         .map(|router| router.route_layer(map_request(password_as_token)))
 }
 

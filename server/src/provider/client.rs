@@ -25,7 +25,6 @@ pub(crate) struct Provider {
     pub label: Option<String>,
     client: reqwest::Client,
     endpoint: Url,
-    /// Unless it is a dummy, short enough to be a word of an answer.
     key: Option<String>,
     timeout: Duration,
     answer_bytes: usize,
@@ -49,7 +48,7 @@ impl Provider {
             let mut value = HeaderValue::try_from(format!("{key_prefix}{}", key.trim()))?;
             value.set_sensitive(true);
             headers.insert(key_header, value);
-            secret = Some(key.trim().to_owned()).filter(|key| key.len() >= 16);
+            secret = Some(key.trim().to_owned()).filter(|key| !key.is_empty());
         }
         // A redirect would carry the prompt to an address that the settings never named.
         let client = reqwest::Client::builder().redirect(Policy::none()).default_headers(headers);
@@ -108,15 +107,19 @@ impl Provider {
         };
         self.in_time(read).await??;
         let text = String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))?;
-        Ok(self.without_key(text))
+        Ok(self.without_key(text, !response.status().is_success()))
     }
 
     /// An error may quote the key, and a caller must not learn it that way.
-    fn without_key(&self, text: String) -> String {
-        match self.key.as_deref().filter(|key| text.contains(key)) {
-            Some(key) => text.replace(key, "[hidden]"),
-            None => text,
-        }
+    fn without_key(&self, text: String, is_error: bool) -> String {
+        // A short one may be a dummy, and a word of an answer.
+        let Some(key) = self.key.as_deref().filter(|key| is_error || key.len() >= 16) else {
+            return text;
+        };
+        let hide = |text: String, key: &str| {
+            if text.contains(key) { text.replace(key, "[hidden]") } else { text }
+        };
+        hide(hide(text, key), &key.replace('/', "\\/"))
     }
 
     /// The events that carry data. The time-out is for each silence, so a long answer may run on.
@@ -134,7 +137,7 @@ impl Provider {
                 let event = event.map_err(|_| self.broke_off())?;
                 pending.store(0, Ordering::Relaxed);
                 if let Some(data) = event.data.filter(|data| !data.is_empty()) {
-                    yield StreamEvent { name: event.event, data: self.without_key(data) };
+                    yield StreamEvent { name: event.event, data: self.without_key(data, false) };
                 }
             }
             self.check_size(pending.load(Ordering::Relaxed))?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use domain::Timestamp;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 use sqlx::SqlitePool;
 use url::Url;
@@ -36,16 +37,17 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
         return Err(Error::invalid(format!("{} exists; name a new folder", folder.display())));
     };
     let database = Database::open_as_it_is(&settings.database).await?;
-    Secret::load(&settings.key_file, &database).await.map_err(|error| match error.code {
-        "INTERNAL" => failed("promptgate has never used this database").because(error),
-        _ => error,
-    })?;
+    // Loading would make a key for a database that has none.
+    if !Secret::is_known_to(&database).await? {
+        return Err(failed("no server has started on this database"));
+    }
+    Secret::load(&settings.key_file, &database).await?;
 
     fs::create_dir_all(parent).map_err(unwritable)?;
     let mut draft = tempfile::Builder::new();
     #[cfg(unix)]
     draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let draft = draft.tempdir_in(parent).map_err(unwritable)?;
+    let draft = draft.prefix("unfinished-backup-").tempdir_in(parent).map_err(unwritable)?;
     let within = |name: &str| draft.path().join(name);
     let readers = database.sqlite_readers();
     let backup = Backup {
@@ -81,30 +83,10 @@ async fn copy_sqlite(readers: &SqlitePool, file: &Path) -> Result<()> {
 }
 
 fn dump_postgres(url: &str, file: &Path) -> Result<()> {
-    let (mut url, mut command) = (Url::parse(url).map_err(failed)?, Command::new("pg_dump"));
-    // An argument would show the password in every process list.
-    let (passwords, others): (Vec<_>, Vec<_>) =
-        url.query_pairs().into_owned().partition(|(name, _)| name == "password");
-    let in_address = url
-        .password()
-        .map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy().into_owned());
-    command.envs(
-        in_address
-            .into_iter()
-            .chain(passwords.into_iter().map(|(_, it)| it))
-            .map(|it| ("PGPASSWORD", it)),
-    );
-    let _ = url.set_password(None);
-    let encoded = |text: &str| {
-        percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()
-    };
-    let others: Vec<_> =
-        others.iter().map(|(name, value)| format!("{name}={}", encoded(value))).collect();
-    url.set_query(Some(others.join("&").as_str()).filter(|query| !query.is_empty()));
-
-    command
-        .args(["--format=custom", "--no-password", "--dbname", url.as_str(), "--file"])
-        .arg(file);
+    let (url, password) = for_libpq(Url::parse(url).map_err(failed)?);
+    let mut command = Command::new("pg_dump");
+    command.args(["--format=custom", "--no-password", "--dbname", &url, "--file"]).arg(file);
+    command.envs(password.map(|password| ("PGPASSWORD", password)));
     let ran = command.output().map_err(|error| {
         failed(format!("cannot run pg_dump, which comes with Postgres's client: {error}"))
     })?;
@@ -113,6 +95,29 @@ fn dump_postgres(url: &str, file: &Path) -> Result<()> {
     } else {
         Err(failed(String::from_utf8_lossy(&ran.stderr).trim()))
     }
+}
+
+/// The password apart, since every process list shows an argument. sqlx has parameters and
+/// spellings of its own, which libpq refuses.
+fn for_libpq(mut url: Url) -> (String, Option<String>) {
+    let mut password =
+        url.password().map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
+    let mut kept = Vec::new();
+    for (name, value) in url.query_pairs() {
+        let name = match name.as_ref() {
+            "ssl-ca" => "sslrootcert".to_owned(),
+            name if name.starts_with("ssl-") => name.replace('-', ""),
+            name => name.to_owned(),
+        };
+        if name == "password" {
+            password = Some(value.into_owned());
+        } else if !name.contains(['-', '[']) {
+            kept.push(format!("{name}={}", utf8_percent_encode(&value, NON_ALPHANUMERIC)));
+        }
+    }
+    let _ = url.set_password(None);
+    url.set_query(Some(kept.join("&").as_str()).filter(|query| !query.is_empty()));
+    (url.into(), password)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

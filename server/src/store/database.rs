@@ -8,7 +8,9 @@ use domain::{Digest, PromptKey};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
-use sqlx::{Connection as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
+use sqlx::{
+    Connection as _, Executor as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
+};
 
 use super::sql;
 use crate::{Error, Result};
@@ -17,6 +19,8 @@ static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/sqlite");
 static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/postgres");
 
 const CHANNEL: &str = "promptgate_changed";
+/// A node that freezes or loses its host keeps its locks until Postgres ends its session.
+const SESSION: &str = "SET idle_in_transaction_session_timeout = '20s'; SET lock_timeout = '30s'";
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -113,6 +117,9 @@ impl Database {
         let pool = PgPoolOptions::new()
             .max_connections(10)
             .acquire_timeout(PATIENCE)
+            .after_connect(|connection, _| {
+                Box::pin(async move { connection.execute(SESSION).await.map(drop) })
+            })
             .connect_lazy_with(options);
         Ok(Self(Pools::Postgres(pool)))
     }
