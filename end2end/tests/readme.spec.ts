@@ -4,6 +4,9 @@ import { expect } from "@playwright/test";
 import { Model } from "../support/model.ts";
 import { ROOT, test } from "../support/product.ts";
 
+/** A one-word answer of the model, whatever the order of the fields around it. */
+const ANSWER = /"message":\{[^}]*"content":"\w+"/;
+
 test("the README's walk-through works as typed", async ({ demo }) => {
   const section = readFileSync(join(ROOT, "README.md"), "utf8").split("## Walk-through")[1].split("\n## ")[0];
   const typed = [...section.matchAll(/```sh\n(.*?)```/gs)].map((block) => block[1]).join("");
@@ -14,7 +17,7 @@ test("the README's walk-through works as typed", async ({ demo }) => {
   const checked = typed.replace(refusals, 'code=0; said=$($1) || code=$?; [ $code = 1 ]; grep $2 <<<"$said"');
   const output = demo.run(checked);
 
-  expect(output).toMatch(/"choices":\[\{"message":\{"content":"\w+"/);
+  expect(output).toMatch(ANSWER);
   expect(output).toMatch(/v3 +ACTIVE/);
   expect(output).toContain("APPROVED v3 → v1");
 });
@@ -37,6 +40,6 @@ test("the README leads from init to an answer in six commands", async ({ product
     .slice(serve + 1)
     .join("\n")
     .replace("http://127.0.0.1:8080", product.url);
-  expect(await product.runAsync(after)).toMatch(/"choices":\[\{"message":\{"content":"\w+"/);
+  expect(await product.runAsync(after)).toMatch(ANSWER);
   model.stop();
 });
