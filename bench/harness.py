@@ -121,7 +121,6 @@ class Node:
         return {
             "PROMPTGATE_URL": self.url,
             "PROMPTGATE_TOKEN": self.token,
-            "PROMPTGATE_LOG": "warn",
         }
 
     def write(self, path: str, text: str) -> None:
