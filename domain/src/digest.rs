@@ -2,13 +2,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
 
 use crate::InputError;
 
 /// A SHA-256 hash, written as 64 lower-case hex digits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("pattern" = "^[0-9a-f]{64}$"))]
 pub struct Digest([u8; 32]);
@@ -53,9 +53,16 @@ impl From<Sha256> for Digest {
 }
 
 /// The first 12 hex digits of a [`Digest`]: enough to tell texts apart at a glance.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct ShortHash([u8; 6]);
+
+/// Lends the digits of up to 32 bytes. A request writes a dozen hashes, so none is allocated.
+fn with_hex<T>(bytes: &[u8], read: impl FnOnce(&str) -> T) -> T {
+    let digits = &mut [0; 64][..2 * bytes.len()];
+    let text = hex::encode_to_slice(bytes, digits).ok().and_then(|()| str::from_utf8(digits).ok());
+    read(text.unwrap_or_default())
+}
 
 macro_rules! hex_form {
     ($type:ident, $bytes:literal) => {
@@ -85,13 +92,19 @@ macro_rules! hex_form {
 
         impl From<$type> for String {
             fn from(hash: $type) -> String {
-                hex::encode(hash.0)
+                with_hex(&hash.0, str::to_owned)
+            }
+        }
+
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                with_hex(&self.0, |digits| serializer.serialize_str(digits))
             }
         }
 
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&String::from(*self))
+                with_hex(&self.0, |digits| f.pad(digits))
             }
         }
 

@@ -134,6 +134,15 @@ where
         .map_err(|error| describe(Some(error.path()), &error.inner().to_string()))
 }
 
+/// As [`from_fields`], but faster: only a failed read is repeated to find the field.
+pub fn from_borrowed<'de, T, D>(fields: D) -> Result<T, InputError>
+where
+    T: Deserialize<'de>,
+    D: Deserializer<'de> + Clone,
+{
+    T::deserialize(fields.clone()).or_else(|_| from_fields(fields))
+}
+
 fn describe(field: Option<&serde_path_to_error::Path>, cause: &str) -> InputError {
     // serde quotes the offending value, which may be megabytes long.
     let cause = excerpt(cause, 400);

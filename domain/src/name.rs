@@ -24,7 +24,8 @@ pub struct InvalidName {
 }
 
 fn is_segment(text: &str) -> bool {
-    SEGMENT.is_match(text) && text.bytes().any(|byte| byte != b'.')
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    (is_plain || SEGMENT.is_match(text)) && text.bytes().any(|byte| byte != b'.')
 }
 
 macro_rules! name {

@@ -1,11 +1,9 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-#[expect(clippy::expect_used, reason = "without the system's randomness no secret can be made")]
+/// From a cryptographic generator that the system seeds, which spares each request a system call.
 pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).expect("the operating system provides randomness");
-    bytes
+    rand::random()
 }
 
 /// `N` random bytes, as text that is safe in a URL, a header and a shell.

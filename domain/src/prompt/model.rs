@@ -70,6 +70,7 @@ impl TokenCounting {
     pub fn count(self, text: &str) -> usize {
         match self {
             Self::Bytes => text.len(),
+            Self::Estimate if text.is_ascii() => text.len().div_ceil(4),
             Self::Estimate => {
                 let ascii = text.bytes().filter(u8::is_ascii).count();
                 ascii.div_ceil(4) + (text.chars().count() - ascii)

@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use hmac::{Hmac, KeyInit as _, Mac as _};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::Sha256;
 
 use super::{Assignment, RenderRequest, Source};
-use crate::{PromptKey, Scope, ShortHash, Timestamp, Version};
+use crate::{Digest, PromptKey, Scope, ShortHash, Timestamp, Version};
 
 pub const PIN_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
@@ -19,8 +17,9 @@ const PIN: &str = "pin1";
 const REQUEST: &str = "req1";
 const TAG_BYTES: usize = 16;
 
+/// Keyed BLAKE3. A request takes six MACs, and HMAC is slow without SHA instructions.
 #[derive(Clone)]
-pub struct Signer(Hmac<Sha256>);
+pub struct Signer([u8; blake3::KEY_LEN]);
 
 /// Holds an event's later prompts on the bundle that its first one got.
 #[derive(Debug, Serialize, Deserialize)]
@@ -77,12 +76,7 @@ impl RequestId {
 impl Signer {
     /// The MAC key is derived from the secret, which stays free for other uses.
     pub fn new(secret: &[u8; 32]) -> Self {
-        let mut key = hmac::digest::Key::<Hmac<Sha256>>::default();
-        key[..secret.len()].copy_from_slice(secret);
-        let derived =
-            Hmac::<Sha256>::new(&key).chain_update("promptgate tokens").finalize().into_bytes();
-        key[..derived.len()].copy_from_slice(&derived);
-        Self(Hmac::new(&key))
+        Self(blake3::derive_key("promptgate tokens", secret))
     }
 
     pub fn sign_request(&self, id: &RequestId) -> String {
@@ -115,27 +109,32 @@ impl Signer {
 
     /// A keyed digest, so that a request id cannot be tested against a list of user ids.
     pub(super) fn conceal(&self, text: &str) -> ShortHash {
-        crate::Digest::of(self.mac("conceal", &[], text).finalize().into_bytes()).short()
+        Digest::from(*self.mac("conceal", &[], text).as_bytes()).short()
     }
 
     fn sign(&self, kind: &str, bound_to: &[&str], claims: &impl Serialize) -> String {
         let payload = BASE64.encode(serde_json::to_vec(claims).unwrap_or_default());
-        let tag = self.mac(kind, bound_to, &payload).finalize().into_bytes();
-        format!("{kind}.{payload}.{}", BASE64.encode(&tag[..TAG_BYTES]))
+        let tag = self.mac(kind, bound_to, &payload);
+        [kind, &payload, &BASE64.encode(&tag.as_bytes()[..TAG_BYTES])].join(".")
     }
 
     fn open<T: DeserializeOwned>(&self, kind: &str, bound_to: &[&str], token: &str) -> Option<T> {
         let (payload, tag) = token.strip_prefix(kind)?.strip_prefix('.')?.split_once('.')?;
         let tag = BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?;
-        self.mac(kind, bound_to, payload).verify_truncated_left(&tag).ok()?;
-        serde_json::from_slice(&BASE64.decode(payload).ok()?).ok()
+        let expected = self.mac(kind, bound_to, payload);
+        // Filled up to a whole hash, because those compare in constant time.
+        let mut given = *expected.as_bytes();
+        given[..TAG_BYTES].copy_from_slice(&tag);
+        let claims = BASE64.decode(payload).ok().filter(|_| expected == given)?;
+        serde_json::from_slice(&claims).ok()
     }
 
-    fn mac(&self, kind: &str, bound_to: &[&str], payload: &str) -> Hmac<Sha256> {
-        let parts = [kind].into_iter().chain(bound_to.iter().copied()).chain([payload]);
-        // Lengths keep one part from running into the next.
-        parts.fold(self.0.clone(), |mac, part| {
-            mac.chain_update((part.len() as u64).to_be_bytes()).chain_update(part)
-        })
+    fn mac(&self, kind: &str, bound_to: &[&str], payload: &str) -> blake3::Hash {
+        let mut mac = blake3::Hasher::new_keyed(&self.0);
+        for part in [kind].iter().chain(bound_to).chain(&[payload]) {
+            // Lengths keep one part from running into the next.
+            mac.update(&(part.len() as u64).to_be_bytes()).update(part.as_bytes());
+        }
+        mac.finalize()
     }
 }

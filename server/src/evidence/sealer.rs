@@ -22,7 +22,7 @@ const QUEUE_BYTES: u32 = 64 << 20;
 const OVERHEAD_BYTES: usize = 4096;
 const BATCH: usize = 256;
 /// A commit costs as much as several packages, so a busy node waits this long for more.
-const LINGER: Duration = Duration::from_millis(1);
+const LINGER: Duration = Duration::from_millis(3);
 const CACHED_DICTIONARIES: usize = 128;
 /// How long an answer waits for its package.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -134,7 +134,7 @@ impl Services {
 
     /// Runs until the node stops, and then seals what is still queued.
     pub(crate) async fn keep_sealing(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        let mut dictionaries = HashMap::new();
+        let (mut dictionaries, mut was_busy) = (HashMap::new(), false);
         loop {
             let mut batch = Vec::new();
             tokio::select! {
@@ -144,11 +144,12 @@ impl Services {
                     continue;
                 }
             }
-            if (2..BATCH).contains(&batch.len()) {
+            if (was_busy || batch.len() > 1) && batch.len() < BATCH {
                 tokio::time::sleep(LINGER).await;
                 let room = BATCH - batch.len();
                 batch.extend(std::iter::from_fn(|| jobs.try_recv().ok()).take(room));
             }
+            was_busy = batch.len() > 1;
             let (captures, receipts): (Vec<_>, Vec<_>) =
                 batch.into_iter().map(|job| (job.capture, job.receipt)).unzip();
             let result = self.commit_batch(captures, &mut dictionaries).await;

@@ -1,9 +1,10 @@
 //! Extractors that obey the limits in the settings, and whose refusals name the field.
 
+use axum::body::Body;
 use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::StatusCode;
-use axum::http::header::CONTENT_LENGTH;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use domain::input::{from_fields, from_json};
@@ -87,7 +88,10 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        axum::Json(self.0).into_response()
+        // `axum::Json` writes through a buffer that is slower for many small pieces.
+        let kind = [(CONTENT_TYPE, HeaderValue::from_static("application/json"))];
+        let body = serde_json::to_vec(&self.0).map_err(Error::internal);
+        body.map(|body| (kind, Body::from(body))).into_response()
     }
 }
 

@@ -29,6 +29,7 @@ const PASSED_BACK: [HeaderName; 5] = [
 ];
 pub(super) const PACKAGE_ID: HeaderName = HeaderName::from_static("x-promptgate-package-id");
 const RULING: HeaderName = HeaderName::from_static("x-promptgate-minimum-action-result");
+const USUAL_HEADERS: usize = 12;
 const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
 pub(super) async fn chat_completions(
@@ -37,9 +38,7 @@ pub(super) async fn chat_completions(
     asked: HeaderMap,
     body: Result<Json<Object>>,
 ) -> Response {
-    Gateway { services, protocol: Protocol::OpenAi, asked, headers: HeaderMap::new() }
-        .answer(&by, body)
-        .await
+    Gateway::new(services, Protocol::OpenAi, asked).answer(&by, body).await
 }
 
 pub(super) async fn messages(
@@ -48,9 +47,7 @@ pub(super) async fn messages(
     asked: HeaderMap,
     body: Result<Json<Object>>,
 ) -> Response {
-    Gateway { services, protocol: Protocol::Anthropic, asked, headers: HeaderMap::new() }
-        .answer(&by, body)
-        .await
+    Gateway::new(services, Protocol::Anthropic, asked).answer(&by, body).await
 }
 
 /// One request on its way through.
@@ -64,10 +61,17 @@ struct Gateway {
 }
 
 impl Gateway {
+    fn new(services: Services, protocol: Protocol, asked: HeaderMap) -> Self {
+        Self { services, protocol, asked, headers: HeaderMap::with_capacity(USUAL_HEADERS) }
+    }
+
     async fn answer(mut self, by: &Principal, body: Result<Json<Object>>) -> Response {
         let answer = async { self.relay(by, body?.0).await }.await;
-        (self.headers, answer.unwrap_or_else(|error| refusal(self.protocol, &error)))
-            .into_response()
+        let mut answer = answer.unwrap_or_else(|error| refusal(self.protocol, &error));
+        // Ours are more, so the others move.
+        self.headers.extend(std::mem::take(answer.headers_mut()));
+        *answer.headers_mut() = self.headers;
+        answer
     }
 
     async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {

@@ -3,7 +3,7 @@ use axum::http::HeaderMap;
 use axum::response::IntoResponse as _;
 use domain::Object;
 use domain::access::Permission::Serve;
-use domain::input::from_fields;
+use domain::input::from_borrowed;
 use domain::runtime::protocol::Protocol::{Anthropic, OpenAi};
 use domain::runtime::{Message, RenderAnswer, RenderRequest};
 use serde_json::{Value, json};
@@ -77,6 +77,6 @@ async fn render(
 ) -> Result<Json<RenderAnswer>> {
     // Here, as in the gateway, sound JSON of the wrong shape is a 422.
     let request =
-        from_fields(body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+        from_borrowed(&body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
     services.render(&by, &request, &headers).map(Json)
 }

@@ -88,7 +88,9 @@ impl Database {
         let turn = tokio::task::spawn_blocking(move || turn_to_migrate(&file)).await;
         let _turn = turn.map_err(Error::internal)?.map_err(Error::database_unavailable)?;
         let pool = |size: u32| {
-            SqlitePoolOptions::new().max_connections(size).acquire_timeout(3 * PATIENCE)
+            // A file cannot hang up, and each test would be a trip to the connection's thread.
+            let untested = SqlitePoolOptions::new().test_before_acquire(false);
+            untested.max_connections(size).acquire_timeout(3 * PATIENCE)
         };
         let writer =
             pool(1).connect_with(options.clone()).await.map_err(Error::database_unavailable)?;

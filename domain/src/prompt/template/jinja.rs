@@ -5,7 +5,7 @@ use minijinja::value::{Kwargs, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
 use regex::Regex;
 
-use super::{Bounded, Engine, Template, TemplateError, names};
+use super::{Bounded, Engine, Template, TemplateError, format, names};
 use crate::text::{excerpt, fixed_pattern, position};
 use crate::{InputError, Limits, Object};
 
@@ -44,13 +44,14 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
     let optional = &names::guarded(source) & &variables;
     let fixed_start =
         TAG_START.find(source).map_or(source, |tag| &source[..tag.start()]).to_owned();
-    Ok(Template {
-        only_substitutes,
-        engine: Engine::Jinja(Box::new(Jinja(environment))),
-        variables,
-        optional,
-        fixed_start,
-    })
+    let has_tags = fixed_start.len() < source.len();
+    // Text without a tag is rendered once, here.
+    let engine =
+        match (!has_tags).then(|| environment.get_template(NAME).ok()?.render(()).ok()).flatten() {
+            Some(text) => format::literal(&text).engine,
+            None => Engine::Jinja(Box::new(Jinja(environment))),
+        };
+    Ok(Template { only_substitutes, engine, variables, optional, fixed_start })
 }
 
 /// The built-in filter prints a missing field as `null`, even in strict mode.

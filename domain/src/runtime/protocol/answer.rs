@@ -310,22 +310,23 @@ impl Usage {
 
     /// OpenAI counts cached tokens within the input, and Anthropic beside it.
     pub(super) fn read(protocol: Protocol, usage: &Value) -> Option<Self> {
-        let count = |path: &str| usage.pointer(path).and_then(Value::as_u64);
+        let count = |name: &str| usage[name].as_u64();
+        let detail = |name: &str| usage["prompt_tokens_details"][name].as_u64();
         Some(match protocol {
             Protocol::OpenAi => Self {
-                input_tokens: count("/prompt_tokens")?,
-                output_tokens: count("/completion_tokens")?,
-                cache_read_tokens: count("/prompt_tokens_details/cached_tokens").unwrap_or(0),
-                cache_write_tokens: count("/prompt_tokens_details/cache_write_tokens").unwrap_or(0),
+                input_tokens: count("prompt_tokens")?,
+                output_tokens: count("completion_tokens")?,
+                cache_read_tokens: detail("cached_tokens").unwrap_or(0),
+                cache_write_tokens: detail("cache_write_tokens").unwrap_or(0),
             },
             Protocol::Anthropic => {
-                let read = count("/cache_read_input_tokens").unwrap_or(0);
-                let written = count("/cache_creation_input_tokens").unwrap_or(0);
+                let read = count("cache_read_input_tokens").unwrap_or(0);
+                let written = count("cache_creation_input_tokens").unwrap_or(0);
                 Self {
-                    input_tokens: count("/input_tokens")?
+                    input_tokens: count("input_tokens")?
                         .saturating_add(read)
                         .saturating_add(written),
-                    output_tokens: count("/output_tokens")?,
+                    output_tokens: count("output_tokens")?,
                     cache_read_tokens: read,
                     cache_write_tokens: written,
                 }

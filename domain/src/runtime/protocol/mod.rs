@@ -79,10 +79,12 @@ fn take(fields: &mut Object, name: &str) -> Value {
 /// An object's fields, without the nulls and empty lists by which SDKs say "not given".
 fn given(value: Value) -> Object {
     let Value::Object(mut fields) = value else { return Object::new() };
-    fields.retain(|_, value| {
-        !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
-    });
+    fields.retain(|_, value| is_given(value));
     fields
+}
+
+fn is_given(value: &Value) -> bool {
+    !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
 }
 
 /// `first`, followed by the fields that a translation did not know.

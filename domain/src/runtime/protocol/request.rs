@@ -1,9 +1,10 @@
+use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Protocol, cache_marks, take, to_anthropic, to_openai};
+use super::{Protocol, cache_marks, is_given, take, to_anthropic, to_openai};
 use crate::bundle::Bundle;
-use crate::input::from_fields;
+use crate::input::from_borrowed;
 use crate::runtime::request::DEFINITIONS;
 use crate::runtime::{Message, PrepareError, Prepared, RenderRequest};
 use crate::{InputError, Object};
@@ -53,17 +54,15 @@ impl ChatRequest {
         let system =
             Some(take(&mut body, "system")).filter(|system| !system.is_null() && system != "");
         let system = system.map(|content| json!({ "role": "system", "content": content }));
-        let ours = [
-            ("promptgate", fields),
-            ("messages", take(&mut body, "messages")),
-            ("system", system.into()),
-        ];
+        let (messages, system) = (take(&mut body, "messages"), Value::from(system));
+        let ours = [("promptgate", &fields), ("messages", &messages), ("system", &system)];
         let Ours { promptgate: mut render, messages, system } =
-            from_fields(Value::from_iter(ours))?;
+            from_borrowed(MapDeserializer::<_, serde_json::Error>::new(ours.into_iter()))?;
         render.input.messages = system.into_iter().chain(messages.unwrap_or_default()).collect();
         let given = |name: &str| body.get(name).unwrap_or(&Value::Null);
-        let definitions = DEFINITIONS.map(|name| (name, given(name).clone()));
-        render.input.definitions = super::given(Value::from_iter(definitions));
+        let definitions = DEFINITIONS.into_iter().filter(|name| is_given(given(name)));
+        render.input.definitions =
+            definitions.map(|name| (name.to_owned(), given(name).clone())).collect();
         // Or an erasure would miss someone who is named only in the protocol's own field.
         let users = [given("user"), given("safety_identifier"), &given("metadata")["user_id"]];
         let user = users.into_iter().filter_map(Value::as_str).find(|id| !id.trim().is_empty());
