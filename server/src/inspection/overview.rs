@@ -8,7 +8,7 @@ use domain::prompt::RulingResult;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::period::{DAY_MICROS, Detail, Period};
+use super::period::{DAY_MICROS, Detail, Period, day_of};
 use super::store;
 use crate::store::{Tx, parsed, sql};
 use crate::{Result, Services};
@@ -28,7 +28,7 @@ pub struct Overview {
     /// The ten with mismatches in most packages.
     pub entries: Vec<TopEntry>,
     pub resources: Vec<TopResource>,
-    /// The 50 with most failures, and then with most packages.
+    /// At most 50, by failures and then by packages.
     pub versions: Vec<VersionVerdicts>,
     /// The packages of any period that wait for the inspector.
     pub backlog: i64,
@@ -142,14 +142,39 @@ fn no_verdicts() -> BTreeMap<Verdict, i64> {
     Verdict::all().map(|verdict| (verdict, 0)).collect()
 }
 
+/// Those with most mismatches, and the first by name. Ranking all would read every prompt's counts.
+async fn prompts_shown(
+    tx: &mut Tx,
+    period: &Period,
+    (from, to): (Timestamp, Timestamp),
+) -> Result<Vec<String>> {
+    if let Some(key) = &period.prompt_key {
+        return Ok(vec![key.to_string()]);
+    }
+    let failing = period
+        .narrow(sql("SELECT prompt_key FROM findings"), (from, to))
+        .then(" AND outcome = 'MISMATCH' GROUP BY 1 ORDER BY COUNT(DISTINCT leaf_index) DESC, 1");
+    let first = sql("SELECT DISTINCT prompt_key FROM package_counts WHERE prompt_key > ''")
+        .push(" AND packages > 0 AND day >=", day_of(from))
+        .push(" AND day <=", day_of(to))
+        .then(" ORDER BY 1");
+    let mut keys = Vec::new();
+    for query in [failing, first] {
+        let rows = query.push(" LIMIT", VERSIONS_SHOWN).all::<(String,)>(tx).await?;
+        keys.extend(rows.into_iter().map(|(key,)| key));
+    }
+    Ok(keys)
+}
+
 async fn versions(
     tx: &mut Tx,
     period: &Period,
     ends: (Timestamp, Timestamp),
 ) -> Result<Vec<VersionVerdicts>> {
+    let keys = prompts_shown(tx, period, ends).await?;
     let query = sql("SELECT prompt_key, version, verdict, CAST(SUM(packages) AS BIGINT)");
     let query = period
-        .counts(query, ends, Detail::Versions)
+        .counts(query, ends, Detail::VersionsOf(&keys))
         .then(" GROUP BY 1, 2, 3 HAVING SUM(packages) > 0");
     let mut found = BTreeMap::new();
     for (key, version, verdict, packages) in query.all::<(String, String, String, i64)>(tx).await? {

@@ -28,9 +28,11 @@ pub struct Period {
 
 /// What a query tells apart, when it is of all prompts.
 #[derive(Clone, Copy)]
-pub(super) enum Detail {
+pub(super) enum Detail<'a> {
     None,
     Versions,
+    /// The versions of these prompts. Those of any other add up to zero or less.
+    VersionsOf(&'a [String]),
 }
 
 impl Period {
@@ -53,7 +55,7 @@ impl Period {
         &self,
         query: Query,
         (from, to): (Timestamp, Timestamp),
-        detail: Detail,
+        detail: Detail<'_>,
     ) -> Query {
         const COLUMNS: &str = "prompt_key, version, verdict, outcomes, ruling, inspected_by";
         let (first, last, key) = (day_of(from), day_of(to), self.prompt_key.as_ref());
@@ -64,6 +66,10 @@ impl Period {
             (Some(key), _) => query.push(" AND prompt_key =", key),
             (None, Detail::None) => query.then(" AND prompt_key = ''"),
             (None, Detail::Versions) => query.then(" AND prompt_key <> ''"),
+            (None, Detail::VersionsOf(keys)) => {
+                let list = query.then(" AND prompt_key IN (NULL");
+                keys.iter().fold(list, |list, key| list.push(",", key.as_str())).then(")")
+            }
         };
         for (day, start, end) in [
             (first, first * DAY_MICROS, from.micros()),
@@ -79,6 +85,6 @@ impl Period {
     }
 }
 
-fn day_of(time: Timestamp) -> i64 {
+pub(super) fn day_of(time: Timestamp) -> i64 {
     time.micros().div_euclid(DAY_MICROS)
 }

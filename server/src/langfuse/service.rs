@@ -87,6 +87,16 @@ struct Offer<'a> {
     labels: Vec<String>,
 }
 
+impl Filter {
+    fn admits(&self, offer: &Offer<'_>) -> bool {
+        self.label.iter().all(|label| offer.labels.contains(label))
+    }
+}
+
+fn updated_at(deployment: &Deployment) -> Option<Timestamp> {
+    deployment.registry.releases.iter().map(|release| release.updated_at).max()
+}
+
 impl Services {
     pub(super) async fn langfuse_prompt(
         &self,
@@ -150,37 +160,27 @@ impl Services {
 
     pub(super) async fn langfuse_list(&self, by: &Principal, filter: &Filter) -> Result<Listing> {
         let snapshot = self.snapshots.current();
-        let mut found = Vec::new();
-        for (key, deployment) in &snapshot.deployments {
-            let mut offers = self.offers(by, deployment);
-            offers.retain(|offer| filter.label.iter().all(|label| offer.labels.contains(label)));
-            let updated_at = deployment.registry.releases.iter().map(|it| it.updated_at).max();
-            let updated_at = updated_at.filter(|at| {
-                filter.from_updated_at.is_none_or(|from| from <= *at)
-                    && filter.to_updated_at.is_none_or(|to| *at < to)
-            });
-            let matches = filter.name.iter().all(|name| name == key.as_str())
-                && filter.tag.is_none()
-                && !deployment.registry.archived
-                && !offers.is_empty();
-            found.extend(updated_at.filter(|_| matches).map(|at| (key, deployment, offers, at)));
-        }
-        found.sort_by_key(|(key, ..)| *key);
+        let all = snapshot.deployments.values().map(Arc::as_ref);
+        let found: Vec<_> = all.filter(|deployment| self.lists(by, filter, deployment)).collect();
 
         let page = filter.page.map_or(1, NonZeroUsize::get);
         let limit = filter.limit.map_or(10, |limit| limit.get().min(100));
         let total_items = found.len();
         let mut data = Vec::new();
         let shown = found.into_iter().skip((page - 1).saturating_mul(limit)).take(limit);
-        for (key, deployment, offers, last_updated_at) in shown {
-            let Some(last) = offers.last() else { continue };
+        for deployment in shown {
+            let mut offers = self.offers(by, deployment);
+            offers.retain(|offer| filter.admits(offer));
+            let Some((last, last_updated_at)) = offers.last().zip(updated_at(deployment)) else {
+                continue;
+            };
             // A record has no content, and is listed all the same.
             let bundle = match self.compiled(deployment, last.version).await {
                 Err(error) if error.status.is_server_error() => return Err(error),
                 bundle => bundle.ok(),
             };
             data.push(Listed {
-                name: key.clone(),
+                name: deployment.registry.key.clone(),
                 r#type: bundle.as_ref().map_or(Kind::Text, |bundle| bundle.langfuse_kind()),
                 versions: offers.iter().map(|offer| offer.number).collect(),
                 labels: offers.iter().flat_map(|offer| offer.labels.clone()).collect(),
@@ -191,6 +191,26 @@ impl Services {
         }
         let total_pages = total_items.div_ceil(limit);
         Ok(Listing { data, meta: Meta { page, limit, total_items, total_pages } })
+    }
+
+    /// Asked of every prompt for the list's total, so it does no more than the filter needs.
+    fn lists(&self, by: &Principal, filter: &Filter, deployment: &Deployment) -> bool {
+        let registry = &deployment.registry;
+        let in_time = filter.from_updated_at.is_none_or(|at| updated_at(deployment) >= Some(at))
+            && filter.to_updated_at.is_none_or(|at| updated_at(deployment) < Some(at));
+        let is_offered = || {
+            if filter.label.is_none() && by.may(Permission::Read) {
+                by.runtime_scope(&registry.key, None).is_ok() && !deployment.versions.is_empty()
+            } else {
+                self.offers(by, deployment).iter().any(|offer| filter.admits(offer))
+            }
+        };
+        filter.name.iter().all(|name| name == registry.key.as_str())
+            && filter.tag.is_none()
+            && !registry.archived
+            && !registry.releases.is_empty()
+            && in_time
+            && is_offered()
     }
 
     /// Anything but an ACTIVE version would be a way round the gate for a runtime token.

@@ -87,10 +87,7 @@ pub struct LiveQuery {
 
 impl Services {
     pub async fn prompt_keys(&self) -> Result<Vec<PromptKey>> {
-        let mut keys: Vec<PromptKey> =
-            self.fresh_snapshot().await?.deployments.keys().cloned().collect();
-        keys.sort_unstable();
-        Ok(keys)
+        Ok(self.fresh_snapshot().await?.deployments.keys().cloned().collect())
     }
 
     /// The one key that was asked for, or those after a key and where the next page starts.

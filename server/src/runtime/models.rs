@@ -13,9 +13,7 @@ pub(super) async fn list(State(services): State<Services>, Caller(by): Caller) -
         let active = deployment.registry.serving(&by.runtime_scope(key, None).ok()?).active?;
         (!deployment.registry.archived).then_some((key, active.updated_at))
     });
-    let mut served: Vec<_> = served.collect();
-    served.sort();
-    let models = served.into_iter().map(|(key, since)| {
+    let models = served.map(|(key, since)| {
         json!({
             "id": format!("{MODEL_PREFIX}{key}"),
             "object": "model",

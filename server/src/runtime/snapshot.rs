@@ -1,6 +1,6 @@
 //! What the request path knows, and how it keeps up with the database.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(400);
 #[derive(Default)]
 pub(crate) struct Snapshot {
     revision: i64,
-    pub deployments: HashMap<PromptKey, Arc<Deployment>>,
+    pub deployments: BTreeMap<PromptKey, Arc<Deployment>>,
     /// By the hash of the secret.
     pub tokens: HashMap<Digest, Arc<Principal>>,
 }

@@ -31,6 +31,17 @@ fn every_syntax_can_write_literal_braces() {
 }
 
 #[test]
+fn text_without_a_tag_renders_as_it_does_after_one() {
+    let rendered = |source: &str| {
+        let template = Template::compile(Syntax::Jinja, source, &Object::new()).unwrap();
+        template.render(&Object::new(), &Limits::default()).unwrap()
+    };
+    for text in ["", "a", "a\n", "a\n\n", "a\r\nb\r\n", "{a} }} %}", "안녕"] {
+        assert_eq!(rendered(text), rendered(&format!("{{{{ '' }}}}{text}")), "{text:?}");
+    }
+}
+
+#[test]
 fn a_value_is_never_read_as_a_template() {
     let variables = json!({ "a": "{{ b }} {b} {% if", "b": "B" });
     for (syntax, source) in [("jinja", "{{ a }}|{{ b }}"), ("format", "{a}|{b}")] {

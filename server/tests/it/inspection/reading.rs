@@ -17,6 +17,20 @@ async fn inspected() -> (TestApp, [String; 3]) {
 }
 
 #[tokio::test]
+async fn a_failing_version_leads_the_overview_among_many_prompts() {
+    let (app, _) = inspected().await;
+    for number in 0..50 {
+        Prompt::live(&app, &format!("early{number}")).await.chat(json!({})).await;
+    }
+    let overview = get(&app, "overview").await;
+    assert_eq!(items(&overview["versions"]).len(), 50);
+    let failing = json!({ "promptKey": "orders", "verdicts": { "FAIL": 1, "PASS": 1 } });
+    assert_fields(&overview["versions"][0], failing);
+    let chosen = get(&app, "overview?promptKey=triage").await;
+    assert_eq!(column(&chosen["versions"], "promptKey"), ["triage"]);
+}
+
+#[tokio::test]
 async fn each_figure_of_the_overview_has_a_list_of_its_packages() {
     let (app, [sound, damaged, ordinary]) = inspected().await;
     let overview = get(&app, "overview").await;
