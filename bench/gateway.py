@@ -7,7 +7,7 @@ from statistics import median
 
 from harness import ROOT, SYSTEM, TICKET, Bench, Node, Target, wait_until
 
-ROUNDS, SECONDS = 5, 3
+ROUNDS, SECONDS = 15, 3
 PYTHON = os.environ.get("TENSORZERO_PYTHON", "")
 MESSAGES = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": TICKET}]
 SETTINGS = """
