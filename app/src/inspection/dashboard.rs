@@ -73,7 +73,8 @@ fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
     let Overview { from, to, verdicts, checks, trend, entries, resources, versions, .. } = overview;
     let off = "The inspector is off: see the setting `inspection.enabled`.";
     let off = (!overview.enabled).then(|| Notice::new(Tone::Warning, off).view());
-    if versions.is_empty() {
+    let total: i64 = verdicts.values().sum();
+    if total == 0 {
         let empty =
             view! { <Empty title="No packages in this period"><Prose text=FIRST_STEPS /></Empty> };
         return view! { {off} {empty} }.into_any();
@@ -119,7 +120,7 @@ fn Body(overview: Overview, filter: Filter, may_act: bool) -> impl IntoView {
             <TopResources resources filter=of_resources />
         </div>
         <MinimumActions rulings=overview.minimum_actions filter=filter.clone() />
-        <Versions versions filter />
+        <Versions versions total filter />
         <Card title="Packages by check"><div class="panels checks">{panels}</div></Card>
     }
     .into_any()

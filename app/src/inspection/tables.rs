@@ -63,7 +63,15 @@ fn ranking(title: &'static str, columns: &'static [&'static str], rows: Vec<AnyV
 }
 
 #[component]
-pub fn Versions(versions: Vec<VersionVerdicts>, filter: Filter) -> impl IntoView {
+pub fn Versions(versions: Vec<VersionVerdicts>, total: i64, filter: Filter) -> impl IntoView {
+    let shown: i64 = versions.iter().flat_map(|it| it.verdicts.values()).sum();
+    let left_out = (shown < total).then(|| {
+        let (shown, total) = (counted(shown), counted(total));
+        let note = format!(
+            "These hold {shown} of the {total} packages. Choose a prompt to see its versions."
+        );
+        view! { <p class="muted">{note}</p> }
+    });
     let row = |VersionVerdicts { prompt_key, prompt_version, verdicts }: VersionVerdicts| {
         let name = format!("{prompt_key} {prompt_version}");
         let own = Filter { prompt_key, prompt_version, ..filter.clone() };
@@ -77,7 +85,7 @@ pub fn Versions(versions: Vec<VersionVerdicts>, filter: Filter) -> impl IntoView
     let rows = versions.into_iter().map(row).collect_view();
     let columns =
         &["Version", "Passed", "Failed", "Incomplete", "Nothing found", "Error", "Not inspected"];
-    view! { <Card title="Versions"><Table columns cards=true>{rows}</Table></Card> }
+    view! { <Card title="Versions">{left_out}<Table columns cards=true>{rows}</Table></Card> }
 }
 
 #[component]

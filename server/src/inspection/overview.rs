@@ -28,7 +28,8 @@ pub struct Overview {
     /// The ten with mismatches in most packages.
     pub entries: Vec<TopEntry>,
     pub resources: Vec<TopResource>,
-    /// At most 50, by failures and then by packages.
+    /// At most 50, by failures and then by packages. They are of the 50 prompts with most
+    /// mismatches and the first 50 by name; `promptKey` shows any other.
     pub versions: Vec<VersionVerdicts>,
     /// The packages of any period that wait for the inspector.
     pub backlog: i64,
