@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
 use serde_json::{Value, json};
+use server::telemetry::Event;
 use server::testing::TestApp;
 
 use super::collector::Collector;
@@ -85,8 +86,14 @@ async fn assert_unobservable(kind: &str, answers: [Script; 2]) {
     app.services.stop().await;
 
     let events = recorder.at_least(0).await;
-    let called = events.iter().filter(|event| event.name() == "model_called").count();
-    assert_eq!((called, collector.spans().len()), (calls, events.len()));
+    let errors = events.iter().filter_map(|event| match event {
+        Event::ModelCalled { call, .. } => Some(call.error),
+        Event::PromptAssembled(_) => None,
+    });
+    // A spoiled evaluation drops its open calls, which may or may not have arrived.
+    let ended = errors.clone().filter(|error| *error != Some("CANCELLED")).count();
+    assert!((ended..=errors.count()).contains(&calls), "{calls} calls, {ended} ended");
+    assert_eq!(collector.spans().len(), events.len());
     let read = |folder| files_in(&app, folder).into_iter().flat_map(fs::read_to_string).collect();
     let rows = "SELECT prompt_key || body FROM usage_totals";
     let channels: [(&str, String); 7] = [
