@@ -1,9 +1,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use aws_lc_rs::digest::{self, Context, SHA256};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-use sha2::{Digest as _, Sha256};
 
 use crate::InputError;
 
@@ -15,13 +15,18 @@ pub struct Digest([u8; 32]);
 
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes).into())
+        Self::finished(digest::digest(&SHA256, bytes.as_ref()))
     }
 
     /// The hash of the parts joined with nothing between them.
     pub fn of_joined(parts: &[&str]) -> Self {
-        let hasher = parts.iter().fold(Sha256::new(), Sha256::chain_update);
-        Self(hasher.finalize().into())
+        parts.iter().fold(Hasher::default(), Hasher::then).finish()
+    }
+
+    fn finished(hash: digest::Digest) -> Self {
+        let mut bytes = [0; 32];
+        bytes.copy_from_slice(hash.as_ref());
+        Self(bytes)
     }
 
     pub fn bytes(&self) -> &[u8; 32] {
@@ -46,9 +51,34 @@ impl From<[u8; 32]> for Digest {
     }
 }
 
-impl From<Sha256> for Digest {
-    fn from(hasher: Sha256) -> Self {
-        Self(hasher.finalize().into())
+/// A [`Digest`] in the making. A clone goes on from the same start.
+#[derive(Clone)]
+pub(crate) struct Hasher(Context);
+
+impl Hasher {
+    pub fn of(start: impl AsRef<[u8]>) -> Self {
+        Self::default().then(start)
+    }
+
+    pub fn then(mut self, bytes: impl AsRef<[u8]>) -> Self {
+        self.0.update(bytes.as_ref());
+        self
+    }
+
+    pub fn finish(self) -> Digest {
+        Digest::finished(self.0.finish())
+    }
+}
+
+impl Default for Hasher {
+    fn default() -> Self {
+        Self(Context::new(&SHA256))
+    }
+}
+
+impl fmt::Debug for Hasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.clone().finish().fmt(f)
     }
 }
 

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
-use sha2::{Digest as _, Sha256};
 
 use super::Frontier;
+use crate::digest::Hasher;
 use crate::{Digest, InputError};
 
 /// The byte by which a signed note's key says that it is Ed25519.
@@ -88,12 +88,9 @@ impl PublicKey {
     }
 
     fn id(&self) -> [u8; 4] {
-        let hash = Sha256::new()
-            .chain_update(&self.origin)
-            .chain_update("\n")
-            .chain_update(self.typed_key())
-            .finalize();
-        [hash[0], hash[1], hash[2], hash[3]]
+        let hash = Hasher::of(&self.origin).then("\n").then(self.typed_key()).finish();
+        let [a, b, c, d, ..] = *hash.bytes();
+        [a, b, c, d]
     }
 }
 

@@ -192,9 +192,10 @@ impl Package {
         }
     }
 
-    /// The same for the same request, which is why reporting twice stores once.
+    /// The same for the same request, which is why reporting twice stores once. It starts as the
+    /// key does, with the time, so that new ids are neighbours in an index.
     pub fn id_for(request_key: &str, stage: Stage) -> String {
-        format!("PKG-{:.24}", Digest::of(format!("{stage}:{request_key}")))
+        format!("PKG-{request_key:.12}{:.20}", Digest::of(format!("{stage}:{request_key}")))
     }
 
     /// The id that follows from the other fields. A request may be replayed on many versions.

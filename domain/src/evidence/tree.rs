@@ -1,16 +1,16 @@
 //! The Merkle tree of RFC 6962.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 use crate::Digest;
+use crate::digest::Hasher;
 
 pub fn leaf_hash(leaf: &str) -> Digest {
-    Sha256::new().chain_update([0]).chain_update(leaf).into()
+    Hasher::of([0]).then(leaf).finish()
 }
 
 fn parent(left: Digest, right: Digest) -> Digest {
-    Sha256::new().chain_update([1]).chain_update(left.bytes()).chain_update(right.bytes()).into()
+    Hasher::of([1]).then(left.bytes()).then(right.bytes()).finish()
 }
 
 /// The root over full subtrees that stand side by side, largest first.

@@ -4,10 +4,10 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 use super::Skill;
 use super::memory::memory_block;
+use crate::digest::Hasher;
 use crate::text::head;
 use crate::{Digest, Object, ShortHash};
 
@@ -138,7 +138,7 @@ pub struct Assembler {
     /// By ascending priority; ties keep the order of discovery.
     skills: Vec<SkillBlock>,
     /// How every system text is expected to start, and the hash of that much.
-    fixed_start: (String, Sha256),
+    fixed_start: (String, Hasher),
 }
 
 impl Assembler {
@@ -163,17 +163,17 @@ impl Assembler {
 
     /// Hashes a template's fixed leading text now, instead of on every request.
     pub fn expecting(self, start: &str) -> Self {
-        Self { fixed_start: (start.to_owned(), Sha256::new().chain_update(start)), ..self }
+        Self { fixed_start: (start.to_owned(), Hasher::of(start)), ..self }
     }
 
     pub fn assemble(&self, input: AssemblyInput<'_>) -> AssembledPrompt {
         // Both hashes start with the base text, so it is hashed once.
         let (start, hashed) = &self.fixed_start;
         let base = match input.system.strip_prefix(start.as_str()) {
-            Some(rest) => hashed.clone().chain_update(rest),
-            None => Sha256::new().chain_update(&input.system),
+            Some(rest) => hashed.clone().then(rest),
+            None => Hasher::of(&input.system),
         };
-        let base_template_hash = Digest::from(base.clone().chain_update(&input.user)).short();
+        let base_template_hash = base.clone().then(&input.user).finish().short();
         let base_len = input.system.len();
 
         let mut draft = Draft { system: input.system, ..Draft::default() };
@@ -183,16 +183,12 @@ impl Assembler {
         self.add_instructions(&mut draft, input.extra_instructions);
 
         let Draft { system, fragments, skill_hashes, truncation_events, losses } = draft;
-        let whole = if replaced {
-            Sha256::new().chain_update(&system)
-        } else {
-            base.chain_update(&system[base_len..])
-        };
+        let whole = if replaced { Hasher::of(&system) } else { base.then(&system[base_len..]) };
         let system_chars = system.chars().count();
         let event = AssembledEvent {
             node: self.node.clone(),
             role_type: input.role_type.to_owned(),
-            assembled_hash: Digest::from(whole.chain_update(&input.user)).short(),
+            assembled_hash: whole.then(&input.user).finish().short(),
             base_template_hash,
             fragment_count: fragments.len(),
             total_chars: system_chars + input.user.chars().count(),

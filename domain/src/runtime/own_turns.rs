@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Message, PrepareError};
-use crate::input::from_fields;
+use crate::input::from_borrowed;
 use crate::prompt::{TemplateError, Turn, Turns};
 use crate::{Limits, Object};
 
@@ -41,8 +41,9 @@ pub(super) fn render(
 /// Like the history, a list that was left out is an empty one.
 fn listed(variable: &str, variables: &Object) -> Result<Vec<Message>, PrepareError> {
     let fault = |why: String| PrepareError::NotMessages { variable: variable.to_owned(), why };
-    let given: Option<Vec<Message>> = from_fields(variables.get(variable).unwrap_or(&Value::Null))
-        .map_err(|error| fault(error.message))?;
+    let given: Option<Vec<Message>> =
+        from_borrowed(variables.get(variable).unwrap_or(&Value::Null))
+            .map_err(|error| fault(error.message))?;
     let messages = given.unwrap_or_default();
     // It would get past `callers.overrides`, and Anthropic's protocol has no place for one.
     if messages.iter().any(Message::is_system) {

@@ -69,7 +69,7 @@ pub struct Context<'a> {
     pub signer: &'a Signer,
     pub limits: &'a Limits,
     pub now: Timestamp,
-    /// Random, and new for each request.
+    /// New for each request, and not to be guessed.
     pub nonce: &'a str,
 }
 

@@ -2,15 +2,14 @@
 
 use std::str::FromStr;
 
+use aws_lc_rs::hmac::{self, HMAC_SHA256, Key};
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
-use hmac::{Hmac, KeyInit as _, Mac as _};
-use sha2::Sha256;
 
 use crate::InputError;
 
 /// One key or, while a key is being replaced, several with spaces between them.
-pub struct SigningSecret(Vec<Hmac<Sha256>>);
+pub struct SigningSecret(Vec<Key>);
 
 impl FromStr for SigningSecret {
     type Err = InputError;
@@ -19,7 +18,7 @@ impl FromStr for SigningSecret {
         let key = |word: &str| {
             let encoded = word.strip_prefix("whsec_").unwrap_or(word).trim_end_matches('=');
             let bytes = STANDARD_NO_PAD.decode(encoded).ok()?;
-            Hmac::<Sha256>::new_from_slice(&bytes).ok().filter(|_| (24..=64).contains(&bytes.len()))
+            (24..=64).contains(&bytes.len()).then(|| Key::new(HMAC_SHA256, &bytes))
         };
         let keys: Option<Vec<_>> = text.split_whitespace().map(key).collect();
         keys.filter(|keys| !keys.is_empty()).map(Self).ok_or_else(|| {
@@ -35,8 +34,8 @@ impl SigningSecret {
     /// The value of the `webhook-signature` header.
     pub fn sign(&self, id: &str, unix_seconds: i64, body: &str) -> String {
         let signed = format!("{id}.{unix_seconds}.{body}");
-        let signature = |key: &Hmac<Sha256>| {
-            let tag = key.clone().chain_update(&signed).finalize().into_bytes();
+        let signature = |key: &Key| {
+            let tag = hmac::sign(key, signed.as_bytes());
             format!("v1,{}", STANDARD.encode(tag))
         };
         self.0.iter().map(signature).collect::<Vec<_>>().join(" ")

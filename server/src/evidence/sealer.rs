@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use domain::Digest;
 use domain::evidence::{Fact, Leaf, Provenance, commitment};
@@ -134,7 +134,7 @@ impl Services {
 
     /// Runs until the node stops, and then seals what is still queued.
     pub(crate) async fn keep_sealing(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        let (mut dictionaries, mut was_busy) = (HashMap::new(), false);
+        let (mut dictionaries, mut busy_until) = (HashMap::new(), Instant::now());
         loop {
             let mut batch = Vec::new();
             tokio::select! {
@@ -144,15 +144,18 @@ impl Services {
                     continue;
                 }
             }
-            if (was_busy || batch.len() > 1) && batch.len() < BATCH {
+            if (Instant::now() < busy_until || batch.len() > 1) && batch.len() < BATCH {
                 tokio::time::sleep(LINGER).await;
                 let room = BATCH - batch.len();
                 batch.extend(std::iter::from_fn(|| jobs.try_recv().ok()).take(room));
             }
-            was_busy = batch.len() > 1;
+            let had_company = batch.len() > 1;
             let (captures, receipts): (Vec<_>, Vec<_>) =
                 batch.into_iter().map(|job| (job.capture, job.receipt)).unzip();
             let result = self.commit_batch(captures, &mut dictionaries).await;
+            if had_company {
+                busy_until = Instant::now() + LINGER;
+            }
             // Only a dictionary that is known to be stored may stay.
             if result.is_err() || dictionaries.len() > CACHED_DICTIONARIES {
                 dictionaries.clear();

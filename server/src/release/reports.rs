@@ -1,5 +1,7 @@
 //! The questions that can be asked of the registry.
 
+use std::ops::Bound::{Excluded, Unbounded};
+
 use domain::input::{blank_as_none, null_as_default};
 use domain::release::{self, BoardRow, Dossier, Entry, LiveAt, ReleaseDetail, ReleaseRow};
 use domain::{PromptKey, Scope, Timestamp, Version};
@@ -99,8 +101,9 @@ impl Services {
         if let Some(key) = only {
             return Ok((vec![key.clone()], None));
         }
-        let mut keys = self.prompt_keys().await?;
-        keys.retain(|key| Some(key) > after);
+        let snapshot = self.fresh_snapshot().await?;
+        let later = snapshot.deployments.range((after.map_or(Unbounded, Excluded), Unbounded));
+        let mut keys: Vec<_> = later.take(DEFAULT_PAGE + 1).map(|(key, _)| key.clone()).collect();
         let next = (keys.len() > DEFAULT_PAGE).then(|| keys[DEFAULT_PAGE - 1].clone());
         keys.truncate(DEFAULT_PAGE);
         Ok((keys, next))

@@ -225,25 +225,26 @@ fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMa
         .chain(over_budget.map(Into::into))
         .collect();
     let floor = selected.prepared.floor.as_ref();
+    // Made at compile time, which checks them there and not on each request.
+    macro_rules! own {
+        ($name:literal) => {
+            const { HeaderName::from_static(concat!("x-promptgate-", $name)) }
+        };
+    }
     let values = [
-        ("x-promptgate-request-id", selected.request_id.clone()),
-        ("x-promptgate-version", encoded(selected.bundle.version().as_str())),
-        ("x-promptgate-bundle-hash", selected.bundle.hash().to_string()),
-        ("x-promptgate-source", <&str>::from(selected.source).to_owned()),
-        ("x-promptgate-pin", selected.pin.clone()),
-        (
-            "x-promptgate-assembled-hash",
-            selected.prepared.assembled().event().assembled_hash.to_string(),
-        ),
-        ("x-promptgate-minimum-action", floor.map(|it| encoded(&it.action)).unwrap_or_default()),
-        ("x-promptgate-losses", list(&losses)),
-        ("x-promptgate-overridden", list(&upstream.overridden)),
-        ("x-promptgate-unused-variables", list(&selected.prepared.unused_variables)),
+        (own!("request-id"), selected.request_id.clone()),
+        (own!("version"), encoded(selected.bundle.version().as_str())),
+        (own!("bundle-hash"), selected.bundle.hash().to_string()),
+        (own!("source"), <&str>::from(selected.source).to_owned()),
+        (own!("pin"), selected.pin.clone()),
+        (own!("assembled-hash"), selected.prepared.assembled().event().assembled_hash.to_string()),
+        (own!("minimum-action"), floor.map(|it| encoded(&it.action)).unwrap_or_default()),
+        (own!("losses"), list(&losses)),
+        (own!("overridden"), list(&upstream.overridden)),
+        (own!("unused-variables"), list(&selected.prepared.unused_variables)),
     ];
     let filled = values.into_iter().filter(|(_, value)| !value.is_empty());
-    headers.extend(filled.filter_map(|(name, value)| {
-        Some((HeaderName::from_static(name), HeaderValue::try_from(value).ok()?))
-    }));
+    headers.extend(filled.filter_map(|(name, value)| Some((name, value.try_into().ok()?))));
 }
 
 fn loss_kind(loss: &domain::prompt::Loss) -> String {

@@ -8,8 +8,9 @@ use domain::runtime::{Context, Deployment, RenderAnswer, RenderRequest, Selected
 use domain::{Object, PromptKey};
 
 use crate::evidence::Need;
+use crate::random::request_key;
 use crate::telemetry::{Origin, Purpose};
-use crate::{Error, Result, Services, random_secret};
+use crate::{Error, Result, Services};
 
 impl Services {
     /// For an application that calls the model itself.
@@ -84,6 +85,7 @@ impl Services {
         purpose: Purpose,
     ) -> Result<Selected<'a>> {
         let (key, observed) = (&request.prompt_key, matches!(purpose, Purpose::Gateway));
+        let now = self.now();
         let context = Context {
             scope: &by.runtime_scope(key, request.registry_scope.as_ref())?,
             selector: self.settings.selector_for(key),
@@ -91,8 +93,8 @@ impl Services {
             observed,
             signer: &self.signer,
             limits: &self.settings.limits,
-            now: self.now(),
-            nonce: &random_secret::<12>(),
+            now,
+            nonce: &request_key(now),
         };
         let selected = deployment.select(request, &context)?;
         if let Some((version, cause)) = &selected.passed_over

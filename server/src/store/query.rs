@@ -73,9 +73,14 @@ impl Query {
         query
     }
 
-    /// Adds `VALUES` for the rows, and runs it. Each statement is a round trip, but SQLite takes
-    /// quadratic time over one's placeholders, so they go a few at a time.
+    /// Adds `VALUES` for the rows, and runs it. Each statement is a round trip, and each length of
+    /// one is prepared and cached, so they go a few at a time.
     pub async fn insert<const N: usize>(self, tx: &mut Tx, rows: Vec<[Argument; N]>) -> Result<()> {
+        let add: fn(Self, &'static str, Argument) -> Self = match tx {
+            // SQLite takes quadratic time over numbered placeholders.
+            Tx::Sqlite(_) => |query, text, value| query.then(text).then("?").bind(value),
+            Tx::Postgres(_) => Self::push,
+        };
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
             let mut query = Self { text: self.text.clone(), arguments: Vec::new() };
@@ -84,7 +89,7 @@ impl Query {
                 let separators = std::iter::once(opening).chain(std::iter::repeat(","));
                 query = separators
                     .zip(row)
-                    .fold(query, |query, (text, value)| query.push(text, value))
+                    .fold(query, |query, (text, value)| add(query, text, value))
                     .then(")");
             }
             query.execute(tx).await?;

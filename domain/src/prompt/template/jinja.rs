@@ -46,11 +46,11 @@ pub(super) fn compile(source: &str, constants: &Object) -> Result<Template, Inpu
         TAG_START.find(source).map_or(source, |tag| &source[..tag.start()]).to_owned();
     let has_tags = fixed_start.len() < source.len();
     // Text without a tag is rendered once, here.
-    let engine =
-        match (!has_tags).then(|| environment.get_template(NAME).ok()?.render(()).ok()).flatten() {
-            Some(text) => format::literal(&text).engine,
-            None => Engine::Jinja(Box::new(Jinja(environment))),
-        };
+    let engine = if !has_tags && let Ok(text) = environment.render_str(source, ()) {
+        format::literal(&text).engine
+    } else {
+        Engine::Jinja(Box::new(Jinja(environment)))
+    };
     Ok(Template { only_substitutes, engine, variables, optional, fixed_start })
 }
 

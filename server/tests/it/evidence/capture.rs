@@ -228,3 +228,14 @@ async fn a_long_system_text_is_stored_once() {
     assert!((1..rules.len() as u64 / 8).contains(&each), "{status}");
     assert!(status["databaseBytes"].as_u64().unwrap() > rules.len() as u64);
 }
+
+#[tokio::test]
+async fn package_ids_sort_by_time() {
+    let (app, triage) = live("").await;
+    let mut ids = Vec::new();
+    for _ in 0..8 {
+        ids.push(seal(&triage, json!({})).await);
+        app.advance(Duration::from_millis(1));
+    }
+    assert!(ids.is_sorted(), "{ids:?}");
+}
