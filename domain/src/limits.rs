@@ -25,6 +25,8 @@ pub struct Limits {
     pub template_steps: u64,
     /// Levels of nesting in JSON. The default is also the most.
     pub json_depth: usize,
+    /// Values in a JSON request: each `[`, `{` and `,` counts, in strings too. A provider, and a caller who may push, get five times as many.
+    pub json_values: usize,
     /// Cases in one suite.
     pub suite_cases: usize,
 }
@@ -41,12 +43,18 @@ impl Default for Limits {
             rendered_bytes: 4 * MIB,
             template_steps: 1_000_000,
             json_depth: 128,
+            json_values: 200_000,
             suite_cases: 100_000,
         }
     }
 }
 
 impl Limits {
+    /// For what rightly holds more than a prompt's input: suites, and log probabilities.
+    pub fn bulk_json_values(&self) -> usize {
+        self.json_values.saturating_mul(5)
+    }
+
     /// Whether JSON text nests deeper than allowed. Decided before anything is built from it.
     pub fn json_is_too_deep(&self, json: &[u8]) -> bool {
         let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);

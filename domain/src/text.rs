@@ -78,7 +78,7 @@ pub fn quoted_list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String 
     quoted.join(", ")
 }
 
-#[expect(clippy::expect_used, reason = "the patterns are literals that the tests compile")]
-pub(crate) fn fixed_pattern(pattern: &'static str) -> Regex {
+#[expect(clippy::expect_used, reason = "the patterns are our own, and the tests compile them")]
+pub(crate) fn fixed_pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")
 }

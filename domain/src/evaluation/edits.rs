@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Case, Expectation, Policy, SuiteUpload};
 use crate::evidence::Package;
-use crate::input::from_fields;
+use crate::input::{from_borrowed, from_embedded_json};
 use crate::text::{json_field, quoted_list};
 use crate::{Digest, InputError};
 
@@ -84,11 +84,11 @@ impl Case {
         let expect = match field {
             None => expected.or(given).map(Expectation::equals),
             Some(field) => {
-                let answer = given.and_then(|text| serde_json::from_str::<Value>(text).ok());
+                let answer = given.and_then(|text| from_embedded_json::<Value>(text).ok());
                 let decided = answer.as_ref().and_then(|answer| json_field(answer, field));
                 let typed = expected.map(|text| match decided {
                     Some(Value::String(_)) => text.into(),
-                    _ => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+                    _ => from_embedded_json(text).unwrap_or_else(|_| text.into()),
                 });
                 typed.or(decided.cloned()).map(|value| Expectation {
                     json_field: [(field.to_owned(), value)].into(),
@@ -97,7 +97,7 @@ impl Case {
             }
         };
         let undecided = || InputError::new("this package has no decision; say what is expected");
-        let case = Self::new(from_fields(&content.input)?, expect.ok_or_else(undecided)?);
+        let case = Self::new(from_borrowed(&content.input)?, expect.ok_or_else(undecided)?);
         Ok(Self { package: Some(package.package_id.clone()), ..case })
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::InputError;
+use crate::input::from_embedded_json;
 use crate::prompt::Schema;
 use crate::text::{excerpt, json_field};
 
@@ -79,7 +80,7 @@ impl Expectation {
         }
         if self.json_schema.is_some() || !self.json_field.is_empty() {
             self.check_json(
-                &serde_json::from_str(answer).map_err(|error| format!("not JSON: {error}"))?,
+                &from_embedded_json(answer).map_err(|error| format!("not JSON: {error}"))?,
             )?;
         }
         Ok(())

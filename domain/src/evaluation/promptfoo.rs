@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::suite::family_name;
 use super::{Attempt, Case, CaseResult, Expectation, Grade, Import};
 use crate::bundle::Bundle;
-use crate::input::null_as_default;
+use crate::input::{from_embedded_json, null_as_default};
 use crate::runtime::{Message, PromptInput, prepare};
 use crate::text::{excerpt, quoted_list};
 use crate::{Limits, Object, PromptKey, Scope, Version};
@@ -273,7 +273,7 @@ impl Row {
         };
         // Plain text has no role, so it can stand for a prompt of one message, whichever that is.
         let role = ours.first().filter(|_| ours.len() == 1).map_or("user", Message::role);
-        let theirs: Vec<Message> = serde_json::from_str(&self.prompt.raw)
+        let theirs: Vec<Message> = from_embedded_json(&self.prompt.raw)
             .unwrap_or_else(|_| vec![Message::new(role, &self.prompt.raw)]);
         let [ours, theirs] = [&ours, &theirs].map(|messages| {
             let turn = |it: &Message| (it.role().to_owned(), it.text().trim().to_owned());

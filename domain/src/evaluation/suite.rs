@@ -130,36 +130,36 @@ impl Case {
 pub struct Suite(Vec<Case>);
 
 impl Suite {
-    /// Each case comes with its line, or its place in a list, for errors.
-    pub fn new(
-        cases: impl IntoIterator<Item = (usize, Case)>,
-        limits: &Limits,
-    ) -> Result<Self, InputError> {
-        let mut sound = Vec::new();
-        for (line, case) in cases {
-            if sound.len() == limits.suite_cases {
-                let message = format!(
-                    "the suite is over the limit of {} cases (limits.suite-cases)",
-                    limits.suite_cases
-                );
-                return Err(InputError::new(message).on_line(line));
-            }
-            case.expect.validate().map_err(|error| error.on_line(line))?;
-            sound.push(case);
+    /// An error gives the case's place in the list as its line.
+    pub fn new(cases: Vec<Case>, limits: &Limits) -> Result<Self, InputError> {
+        let most = limits.suite_cases;
+        if cases.is_empty() {
+            return Err(InputError::new("the suite has no cases"));
         }
-        if sound.is_empty() {
-            Err(InputError::new("the suite has no cases"))
-        } else {
-            Ok(Self(sound))
+        if cases.len() > most {
+            let message =
+                format!("the suite is over the limit of {most} cases (limits.suite-cases)");
+            return Err(InputError::new(message).on_line(most + 1));
         }
+        for (place, case) in (1..).zip(&cases) {
+            case.expect.validate().map_err(|error| error.on_line(place))?;
+        }
+        Ok(Self(cases))
+    }
+
+    /// Each case comes with its line in a file, for errors.
+    pub fn from_rows(rows: Vec<(usize, Case)>, limits: &Limits) -> Result<Self, InputError> {
+        let (lines, cases): (Vec<usize>, Vec<Case>) = rows.into_iter().unzip();
+        Self::new(cases, limits)
+            .map_err(|error| InputError { line: error.line.map(|place| lines[place - 1]), ..error })
     }
 
     pub fn from_json_lines(text: &str, limits: &Limits) -> Result<Self, InputError> {
-        Self::new(from_json_lines(text)?, limits)
+        Self::from_rows(from_json_lines(text)?, limits)
     }
 
     pub fn from_csv(text: &str, policy: &Policy, limits: &Limits) -> Result<Self, InputError> {
-        Self::new(super::read_table(text, &policy.columns)?, limits)
+        Self::from_rows(super::read_table(text, &policy.columns)?, limits)
     }
 
     pub fn cases(&self) -> &[Case] {

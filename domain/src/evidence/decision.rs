@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
 
+use crate::input::from_embedded_json;
 use crate::runtime::Completion;
 use crate::runtime::protocol::ToolCall;
 use crate::text::json_field;
@@ -40,7 +41,7 @@ pub(super) fn decision(answer: &str, field: Option<&str>) -> Option<String> {
         .collect();
     let Some(field) = field else { return Some((lines + text.trim()).trim_end().to_owned()) };
 
-    let sources = [serde_json::from_str(text).unwrap_or_default(), Value::Array(meanings)];
+    let sources = [from_embedded_json(text).unwrap_or_default(), Value::Array(meanings)];
     match sources.iter().find_map(|source| json_field(source, field)).cloned() {
         Some(Value::String(text)) => Some(text),
         Some(mut value) => {

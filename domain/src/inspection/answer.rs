@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::parse::Prompt;
 use super::result::Report;
 use super::{Check, Sealed};
+use crate::input::{InputError, from_embedded_json};
 use crate::prompt::{Facts, ReasonCodes};
 use crate::runtime::Completion;
 use crate::text::json_field;
@@ -12,9 +13,9 @@ use crate::text::json_field;
 const NO_ANSWER: &str = "the call ended without a whole answer";
 
 /// None if the call failed or broke off.
-fn answer(sealed: &Sealed<'_>) -> Option<serde_json::Result<Value>> {
+fn answer(sealed: &Sealed<'_>) -> Option<Result<Value, InputError>> {
     let whole = sealed.package.outcome.error.is_none();
-    whole.then(|| serde_json::from_str(Completion::split(&sealed.content.answer_text).0))
+    whole.then(|| from_embedded_json(Completion::split(&sealed.content.answer_text).0))
 }
 
 /// A turn in which the model calls tools, with or without some words, is not yet its answer.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use strum::{Display, EnumString};
 
 use super::{Expression, Facts, Gap, Schema};
+use crate::input::from_embedded_json;
 use crate::text::{excerpt, json_field, quoted_list};
 use crate::{InputError, Object};
 
@@ -193,7 +194,7 @@ impl Rule {
 impl Floor {
     /// An answer with no readable action does not meet it.
     pub fn is_met_by(&self, answer: &str) -> bool {
-        let answer: Value = serde_json::from_str(answer).unwrap_or_default();
+        let answer: Value = from_embedded_json(answer).unwrap_or_default();
         let action = json_field(&answer, &self.field);
         action.is_some_and(|action| self.allowed.iter().any(|allowed| action == allowed))
     }

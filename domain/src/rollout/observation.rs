@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
+use crate::input::from_embedded_json;
 use crate::prompt::Schema;
 use crate::release::Share;
 use crate::runtime::protocol::{Answer, Finish};
@@ -104,7 +105,7 @@ impl Cause {
             return Some(Self::OutputContract);
         }
         let schema = schema.filter(|_| answer.tool_calls.is_empty())?;
-        let fits = serde_json::from_str(&answer.text).is_ok_and(|v| schema.violation(&v).is_none());
+        let fits = from_embedded_json(&answer.text).is_ok_and(|v| schema.violation(&v).is_none());
         (!fits).then_some(Self::OutputContract)
     }
 

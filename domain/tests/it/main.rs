@@ -9,6 +9,7 @@ mod fuzz;
 mod import;
 mod inspection;
 mod langfuse;
+mod limits;
 mod names;
 mod prompt;
 mod release;

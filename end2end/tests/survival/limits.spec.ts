@@ -71,6 +71,22 @@ test("deep, huge and self-multiplying input is refused", async ({ site }) => {
   expect((await site.chat(node)).status).toBe(200);
 });
 
+test("JSON of tiny values is refused before it is built", async ({ site }) => {
+  const node = await capped(site);
+  const token = node.run("promptgate token create --user admin --scope runtime");
+  const nests = (count: number) => `[${Array(count).fill("[".repeat(100) + "]".repeat(100))}]`;
+  const render = (count: number) => {
+    const body = `{"promptKey": "triage", "variables": {"ticket": "x", "more": ${nests(count)}}}`;
+    return site.send(node, "/api/v1/render", body, token);
+  };
+  expect(await (await render(41_000)).text()).toContain("limits.json-values");
+  expect((await render(1950)).status).toBe(200);
+
+  site.model.faults.nests = (response) => response.end(`{"more": ${nests(41_000)}}`);
+  expect(await (await site.chat(node, "nests")).text()).toContain("limits.json-values");
+  expect((await site.chat(node)).status).toBe(200);
+});
+
 test("a costly pattern is refused, or matched in bounded time", async ({ site }) => {
   const node = await capped(site);
   const answer = JSON.stringify(`${"a".repeat(5000)}!`);

@@ -31,10 +31,9 @@ impl Services {
         let key = &upload.prompt_key;
         let earlier = store::cases(tx, key).await?;
         edits::protect(tx, &upload, &earlier).await?;
-        let numbered = |cases: Vec<Case>| Suite::new((1..).zip(cases), &self.settings.limits);
         let suite = upload
             .cases
-            .map(numbered)
+            .map(|cases| Suite::new(cases, &self.settings.limits))
             .transpose()
             .map_err(|error| error.in_file(format!("the suite of {key}")))?;
 

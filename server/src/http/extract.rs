@@ -7,7 +7,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use domain::input::{from_fields, from_json};
+use domain::access::Permission;
+use domain::input::{from_fields, from_json, holds_more_values};
 use http_body_util::{BodyExt as _, Collected, LengthLimitError, Limited};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -71,8 +72,12 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, services: &Services) -> Result<Self> {
-        let body = read_body(request, services).await?;
         let limits = &services.settings.limits;
+        let most = match request.extensions().get::<Caller>() {
+            Some(Caller(by)) if by.may(Permission::Publish) => limits.bulk_json_values(),
+            _ => limits.json_values,
+        };
+        let body = read_body(request, services).await?;
         if limits.json_is_too_deep(&body) {
             let message = format!(
                 "the JSON nests deeper than {} levels (limits.json-depth)",
@@ -82,6 +87,12 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
         }
         let text =
             std::str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+        if holds_more_values(text, most) {
+            let message = format!(
+                "the JSON holds over {most} values, counting each `[`, `{{` and `,` (limits.json-values)"
+            );
+            return Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message));
+        }
         Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use axum::http::StatusCode;
 use domain::evidence::Package;
+use domain::input::from_json;
 use domain::inspection::SourceRecords;
 use http_body_util::{BodyExt as _, Limited};
 use reqwest::redirect::Policy;
@@ -50,7 +51,8 @@ pub(super) async fn ask(
         StatusCode::NOT_FOUND | StatusCode::GONE => Ok(SourceRecords::default()),
         status if status.is_success() => {
             let body = Limited::new(reqwest::Body::from(response), ANSWER_BYTES).collect().await;
-            let records = body.ok().and_then(|body| serde_json::from_slice(&body.to_bytes()).ok());
+            let records =
+                body.ok().and_then(|body| from_json(str::from_utf8(&body.to_bytes()).ok()?).ok());
             records.ok_or_else(|| {
                 fault("VERIFIER_ERROR", r#"did not answer {"facts": [{"entry", ...}]} in 1 MiB"#)
             })

@@ -8,6 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use bytes::Bytes;
 use domain::Limits;
+use domain::input::holds_more_values;
 use domain::runtime::protocol::{Protocol, StreamEvent};
 use futures::{Stream, StreamExt as _};
 use reqwest::Response;
@@ -28,6 +29,7 @@ pub(crate) struct Provider {
     key: Option<String>,
     timeout: Duration,
     answer_bytes: usize,
+    answer_values: usize,
 }
 
 impl Provider {
@@ -61,6 +63,7 @@ impl Provider {
             key: secret,
             timeout: settings.timeout.0,
             answer_bytes: limits.answer_bytes,
+            answer_values: limits.bulk_json_values(),
         })
     }
 
@@ -107,6 +110,7 @@ impl Provider {
         };
         self.in_time(read).await??;
         let text = String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))?;
+        self.check_values(&text)?;
         Ok(self.without_key(text, !response.status().is_success()))
     }
 
@@ -137,6 +141,7 @@ impl Provider {
                 let event = event.map_err(|_| self.broke_off())?;
                 pending.store(0, Ordering::Relaxed);
                 if let Some(data) = event.data.filter(|data| !data.is_empty()) {
+                    self.check_values(&data)?;
                     yield StreamEvent { name: event.event, data: self.without_key(data, false) };
                 }
             }
@@ -151,6 +156,14 @@ impl Provider {
         } else {
             Err(self.garbled(format!("it is over {limit} bytes (limits.answer-bytes)")))
         }
+    }
+
+    fn check_values(&self, json: &str) -> Result<()> {
+        let most = self.answer_values;
+        if holds_more_values(json, most) {
+            return Err(self.garbled(format!("it holds over {most} values (limits.json-values)")));
+        }
+        Ok(())
     }
 
     async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T> {

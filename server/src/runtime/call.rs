@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::Object;
 use domain::evidence::{Package, Retry};
+use domain::input::from_json;
 use domain::prompt::{Ruling, RulingResult};
 use domain::rollout::Cause;
 use domain::runtime::protocol::{Answer, StreamEvent, Upstream, without_credentials};
@@ -122,7 +123,7 @@ impl Call {
         match &answer {
             Some(answer) => self.answered(answer),
             // JSON that we cannot read may still mean something to a caller of the same protocol.
-            None if status.is_success() && serde_json::from_str::<Object>(&body).is_err() => {
+            None if status.is_success() && from_json::<Object>(&body).is_err() => {
                 let error = self.provider.unreadable();
                 self.failed(error.code);
                 return Err(error);

@@ -64,7 +64,7 @@ impl Workspace {
     ) -> Result<Option<Vec<Case>>, InputError> {
         let Some(first) = files.cases.as_ref().or(files.pulled.as_ref()) else { return Ok(None) };
         let check =
-            |rows, path| Suite::new(rows, &self.settings.limits).map_err(|e| e.in_file(path));
+            |rows, path| Suite::from_rows(rows, &self.settings.limits).map_err(|e| e.in_file(path));
         let mut cases = Vec::new();
         for path in files.cases.iter().chain(&files.pulled) {
             let rows = numbered_cases(path, &self.read(path)?, policy)?;

@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 
 use super::to_anthropic::OWN_BLOCKS;
 use super::{Protocol, given, items, take, text_of};
-use crate::input::from_json;
+use crate::input::{from_embedded_json, from_json};
 use crate::{InputError, Object, Timestamp};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -226,7 +226,7 @@ impl Completion {
     /// Divides a completion's text into the model's own words and its tool calls.
     pub fn split(text: &str) -> (&str, Vec<ToolCall>) {
         let (words, last) = text.rsplit_once('\n').unwrap_or(("", text));
-        let calls: Vec<Value> = serde_json::from_str(last).unwrap_or_default();
+        let calls: Vec<Value> = from_embedded_json(last).unwrap_or_default();
         let is_call = |call: &Value| call["type"] == "function" && call["function"].is_object();
         if !calls.is_empty() && calls.iter().all(is_call) {
             (words, calls.iter().map(ToolCall::read).collect())
@@ -281,7 +281,7 @@ pub(super) fn tool_input(arguments: &str) -> Option<Object> {
     if arguments.trim().is_empty() {
         Some(Object::new())
     } else {
-        serde_json::from_str(arguments).ok()
+        from_embedded_json(arguments).ok()
     }
 }
 

@@ -22,6 +22,7 @@ pub use request::{ChatRequest, MODEL_PREFIX, Upstream, has_hosted_tools, without
 
 use super::PrepareError;
 use crate::Object;
+use crate::input::from_json;
 use crate::text::excerpt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, JsonSchema)]
@@ -57,7 +58,7 @@ impl Protocol {
 
     /// What a provider's error body says. Both protocols keep that in `error.message`.
     pub fn error_message(body: &str) -> String {
-        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let json: Value = from_json(body).unwrap_or_default();
         let said = json["error"]["message"].as_str().or(json["error"].as_str());
         excerpt(said.unwrap_or(body), 1000)
     }

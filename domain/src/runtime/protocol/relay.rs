@@ -6,6 +6,7 @@ use super::pieces::{Piece, PieceReader};
 use super::stream_writer::{BlockWriter, ChunkWriter};
 use super::{Answer, Protocol};
 use crate::Timestamp;
+use crate::input::from_json;
 
 const DONE: &str = "[DONE]";
 
@@ -99,7 +100,7 @@ impl Relay {
         let data = if is_done {
             Value::Null
         } else {
-            serde_json::from_str(&event.data).map_err(|_| StreamFault::NotJson)?
+            from_json(&event.data).map_err(|_| StreamFault::NotJson)?
         };
         if is_done || data["type"] == "message_stop" {
             self.last = Some(event);

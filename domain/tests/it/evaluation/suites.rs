@@ -48,6 +48,8 @@ fn a_suite_has_at_least_one_case_and_at_most_the_limit() {
     let of = |count| Suite::from_json_lines(&vec![BUG; count].join("\n"), &limits);
     assert_eq!(of(2).unwrap().cases().len(), 2);
     assert_says(of(3).unwrap_err(), "limits.suite-cases");
+    let spaced = Suite::from_json_lines(&[BUG; 4].join("\n\n"), &limits);
+    assert_eq!(spaced.unwrap_err().line, Some(5));
 }
 
 #[test]

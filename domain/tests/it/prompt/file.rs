@@ -178,10 +178,3 @@ fn a_file_over_the_limit_is_refused_by_the_name_of_the_setting() {
     assert_eq!(PromptFile::parse("12345", &limits).unwrap().sections["system"].text, "12345");
     assert_says(PromptFile::parse("123456", &limits).unwrap_err(), "limits.prompt-file-bytes");
 }
-
-#[test]
-fn json_depth_counts_brackets_outside_strings_only() {
-    let limits = Limits { json_depth: 2, ..Limits::default() };
-    assert!(!limits.json_is_too_deep(br#"[{"a": "\"[[[{{{"}, [], []]"#));
-    assert!(limits.json_is_too_deep(br#"["\\", {"a": []}]"#));
-}

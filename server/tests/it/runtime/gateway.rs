@@ -172,6 +172,16 @@ async fn garbage_a_redirect_or_an_endless_answer_is_a_bad_gateway() {
 }
 
 #[tokio::test]
+async fn an_answer_of_too_many_values_is_a_bad_gateway() {
+    let app = TestApp::with_settings("limits: { json-values: 100 }").await;
+    let triage = Prompt::live(&app, "triage").await;
+    app.provider.answer_with(async |_| axum::Json(vec![0; 501]).into_response());
+
+    let reply = triage.chat(json!({})).await;
+    assert_error(reply, 502, "PROVIDER_BAD_ANSWER", &["500 values (limits.json-values)"]);
+}
+
+#[tokio::test]
 async fn a_providers_key_comes_from_the_variable_that_the_settings_name() {
     // A test cannot safely set a variable, so it borrows one that is always there.
     let provider = "kind: openai, base-url: MOCK_URL, api-key-env: PATH";

@@ -67,6 +67,25 @@ async fn json_that_is_too_deep_or_broken_is_refused() {
 }
 
 #[tokio::test]
+async fn json_of_too_many_values_is_refused_and_a_caller_who_may_push_gets_five_times_as_many() {
+    let app = TestApp::with_settings("limits: { json-values: 100 }").await;
+    Prompt::live(&app, "triage").await;
+    let runtime = app.token("admin", NewToken::unrestricted(TokenScope::Runtime)).await;
+    let of = |count: usize| json!({ "promptKey": "triage", "variables": { "ticket": vec![0; count - 3] } });
+
+    for (client, most) in [(&runtime, 100), (&app.admin, 500)] {
+        client.post("/api/v1/render", of(most)).await.json_of(200);
+        let over = client.post("/api/v1/render", of(most + 1)).await;
+        assert_problem(
+            over,
+            413,
+            "LIMIT_EXCEEDED",
+            &[&format!("{most} values"), "limits.json-values"],
+        );
+    }
+}
+
+#[tokio::test]
 async fn the_limits_in_the_settings_bound_renders_and_suites() {
     let limits = "limits: { rendered-bytes: 200, template-steps: 500, suite-cases: 2 }";
     let app = TestApp::with_settings(limits).await;

@@ -61,9 +61,11 @@ async fn a_provider_that_dies_after_two_chunks_ends_the_stream_in_an_error() {
 async fn garbage_a_flood_and_silence_each_end_the_stream_with_their_cause() {
     let silent = "providers: { mock: { kind: openai, base-url: MOCK_URL, timeout: 2s } }";
     let small = "limits: { answer-bytes: 300 }";
+    let few = "limits: { json-values: 100 }";
     for (settings, said, cause) in [
         ("", "data: <html>\n\n".to_owned(), "an event is not JSON"),
         (small, format!("data: {}", "x".repeat(400)), "limits.answer-bytes"),
+        (few, format!("data: {:?}\n\n", [0; 501]), "limits.json-values"),
         (silent, String::new(), "PROVIDER_TIMEOUT"),
     ] {
         let (_app, stream) = open(settings).await;

@@ -1,11 +1,14 @@
 //! Reading what people wrote, with errors that point at the place.
 
+mod hazards;
+
 use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::{Error as YamlError, MessageFormatter as _, UserMessageFormatter};
 
+pub use self::hazards::{from_embedded_json, holds_more_values};
 use crate::text::{as_authored, excerpt, head, quoted_list};
 
 /// A fault in a file or a request. Displays as `file:line:column: message`.
@@ -113,6 +116,7 @@ fn plainer_cause(error: &YamlError, source: &str) -> Option<String> {
 /// Reads JSON. An error names the field as well as the position.
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    hazards::refuse_reserved_key(text)?;
     // Tracking the path costs an allocation per key, so only a failed read is repeated with it.
     serde_json::from_str(text).map_err(|error| {
         let reader = &mut serde_json::Deserializer::from_str(text);

@@ -1,0 +1,42 @@
+//! JSON that is small as text and ruinous once it is built. It is refused before that.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::de::DeserializeOwned;
+
+use super::InputError;
+use crate::text::{fixed_pattern, position};
+
+/// More than any model writes.
+const EMBEDDED_VALUES: usize = 200_000;
+
+/// `serde_json` reads the string under this key as JSON again, with a fresh allowance of depth.
+const RESERVED: &str = "$serde_json::private::RawValue";
+
+static VALUE_START: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"[\[{,]|u00(?i:5b|7b|2c)"));
+
+static RESERVED_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let spellings = RESERVED.bytes().map(|byte| format!(r"(?:\x{byte:02x}|\\u00(?i:{byte:02x}))"));
+    fixed_pattern(&format!(r#""{}"\s*:"#, spellings.collect::<String>()))
+});
+
+/// `[]` is two bytes of text, and hundreds in memory. Strings are searched too, because some hold
+/// JSON that is built later: a tool call's arguments, a reported answer, a bundle's files.
+pub fn holds_more_values(json: &str, most: usize) -> bool {
+    json.len() > most && VALUE_START.find_iter(json).nth(most).is_some()
+}
+
+/// Reads JSON that came inside a string. No limit has counted it if a stream brought it in pieces.
+pub fn from_embedded_json<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
+    if holds_more_values(text, EMBEDDED_VALUES) {
+        return Err(InputError::new(format!("it holds over {EMBEDDED_VALUES} values")));
+    }
+    refuse_reserved_key(text)?;
+    serde_json::from_str(text).map_err(InputError::new)
+}
+
+pub(super) fn refuse_reserved_key(json: &str) -> Result<(), InputError> {
+    let Some(key) = RESERVED_KEY.find(json) else { return Ok(()) };
+    Err(InputError::new(format!("`{RESERVED}` cannot be a key")).at(position(json, key.start())))
+}
