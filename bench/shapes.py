@@ -1,6 +1,7 @@
 """The memory that one request takes when its JSON is as costly as `limits.json-values` allows."""
 
 import json
+import re
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 from urllib.error import HTTPError
@@ -40,7 +41,7 @@ def growth(node: Node, path: str, body: str, token: str) -> float:
         urlopen(Request(node.url + path, body.encode(), {"Authorization": f"Bearer {token}"})).read()
     except HTTPError as refusal:
         # Only a prompt that was built and is too long has taken all its memory.
-        if refusal.code != 422 or b"json-values" in refusal.read():
+        if not re.search(rb"max-input-tokens|rendered-bytes", refusal.read()):
             raise
     return node.process.mebibytes("VmHWM") - before
 

@@ -25,7 +25,7 @@ pub struct Limits {
     pub template_steps: u64,
     /// Levels of nesting in JSON. The default is also the most.
     pub json_depth: usize,
-    /// Values in a JSON request: each `[`, `{` and `,` counts, in strings too. A provider, and a caller who may push, get five times as many.
+    /// Values in a JSON request or a form: each `[`, `{` and `,` counts, in strings too. A provider, and a caller who may push, get five times as many.
     pub json_values: usize,
     /// Cases in one suite.
     pub suite_cases: usize,
@@ -50,6 +50,9 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// How a refusal names [`Self::bulk_json_values`].
+    pub const BULK_SETTING: &str = "five times limits.json-values";
+
     /// For what rightly holds more than a prompt's input: suites, and log probabilities.
     pub fn bulk_json_values(&self) -> usize {
         self.json_values.saturating_mul(5)

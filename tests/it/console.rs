@@ -2,8 +2,9 @@ mod evidence;
 
 use domain::Digest;
 use domain::access::Role;
+use reqwest::Method;
 use serde_json::json;
-use server::testing::eventually;
+use server::testing::{Reply, eventually};
 
 use crate::support::{browser, console, push_v1};
 
@@ -160,6 +161,27 @@ async fn an_unknown_address_is_a_page_for_browsers_and_json_for_programs() {
             assert!(page.text.contains("no page at this address"), "{}", page.text);
             assert_eq!(page.text.contains("Sign out"), signed_in);
             assert_eq!(caller.get("/no/such").await.json_of(404)["code"], "UNKNOWN_ROUTE");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_form_or_a_file_of_too_many_values_is_refused() {
+    let app = console("limits: { json-values: 100 }").await;
+    push_v1(&app, "triage").await;
+    let browser = browser(&app, "admin").await;
+    for (count, is_refused) in [(400, false), (600, true)] {
+        let case = json!({ "variables": { "ticket": vec![0; count] } }).to_string();
+        let typed =
+            browser.post_form("/prompts/policy?promptKey=triage", &[("policy", &case)]).await;
+        let part = "content-disposition: form-data; name=\"cases\"; filename=\"a.jsonl\"";
+        let upload = browser
+            .request(Method::POST, "/prompts/suite?promptKey=triage")
+            .header("content-type", "multipart/form-data; boundary=x")
+            .body(format!("--x\r\n{part}\r\n\r\n{case}\r\n--x--\r\n"));
+        for reply in [typed, Reply::to(upload).await] {
+            assert_eq!(reply.status == 413, is_refused, "{}", reply.text);
+            assert_eq!(reply.text.contains("over 500 values"), is_refused);
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::bundle::Bundle;
+use crate::input::from_json;
 use crate::prompt::{Loss, SystemTemplate, Turn, Turns};
 use crate::runtime::{Message, PromptInput, prepare};
 use crate::text::unify_newlines;
@@ -90,7 +91,7 @@ impl Bundle {
 /// What was typed for a variable: JSON if it is JSON, and otherwise text.
 pub fn read_value(typed: &str) -> Value {
     let typed = unify_newlines(typed);
-    typed.parse().unwrap_or_else(|_| typed.as_ref().into())
+    from_json(&typed).unwrap_or_else(|_| typed.as_ref().into())
 }
 
 /// What to type for a value, so that [`read_value`] gives it back.

@@ -1,9 +1,11 @@
-//! JSON that is small as text and ruinous once it is built. It is refused before that.
+//! JSON that is small as text and ruinous once it is built. It is counted before that, and
+//! weighed after.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::InputError;
 use crate::text::{fixed_pattern, position};
@@ -25,6 +27,20 @@ static RESERVED_KEY: LazyLock<Regex> = LazyLock::new(|| {
 /// JSON that is built later: a tool call's arguments, a reported answer, a bundle's files.
 pub fn holds_more_values(json: &str, most: usize) -> bool {
     json.len() > most && VALUE_START.find_iter(json).nth(most).is_some()
+}
+
+/// About the memory that a value takes, by which queues and batches are bounded.
+pub fn built_bytes(value: &Value) -> usize {
+    // A collection that holds anything has room for four.
+    const RESERVE: usize = 4 * size_of::<Value>();
+    let field = |(name, value): (&String, _)| size_of::<String>() + name.len() + built_bytes(value);
+    let held = match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => RESERVE + items.iter().map(built_bytes).sum::<usize>(),
+        Value::Object(fields) => RESERVE + fields.iter().map(field).sum::<usize>(),
+        _ => 0,
+    };
+    size_of::<Value>() + held
 }
 
 /// Reads JSON that came inside a string. No limit has counted it if a stream brought it in pieces.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::{Error as YamlError, MessageFormatter as _, UserMessageFormatter};
 
-pub use self::hazards::{from_embedded_json, holds_more_values};
+pub use self::hazards::{built_bytes, from_embedded_json, holds_more_values};
 use crate::text::{as_authored, excerpt, head, quoted_list};
 
 /// A fault in a file or a request. Displays as `file:line:column: message`.

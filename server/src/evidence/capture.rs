@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use axum::http::StatusCode;
 use domain::bundle::{Bundle, Descriptor, Registered};
 use domain::evidence::{Package, Stage, Subject};
+use domain::input::built_bytes;
 use domain::release::{Registry, Release};
 use domain::runtime::{Event, PromptInput};
 use domain::{PromptKey, Scope, Timestamp, Version};
@@ -84,7 +85,7 @@ impl Capture {
 
         let mut package = Package::begin(subject, stage, descriptor, input);
         package.model = bundle.model().model.as_ref().map(ToString::to_string);
-        let input_bytes = package.content_mut().input.to_string().len();
+        let input_bytes = built_bytes(&package.content_mut().input);
         Self { package, bundle: bundle.clone(), input_bytes, need }
     }
 }

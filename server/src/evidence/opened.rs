@@ -1,12 +1,16 @@
 //! A package for the server's own jobs, which is no person's read and so is not logged.
 
 use domain::evidence::Package;
+use domain::input::built_bytes;
 
 use super::codec::Decoder;
 use super::proof::Prover;
 use super::store;
 use crate::store::Tx;
 use crate::{Result, Services};
+
+/// No more packages are opened once they take this much memory.
+const OPEN_BYTES: usize = 16 << 20;
 
 pub(crate) struct Opened {
     /// None if it is damaged.
@@ -16,13 +20,13 @@ pub(crate) struct Opened {
 }
 
 impl Services {
-    /// One for each index. None where the package is gone.
+    /// One for each index, in order, as far as there is room. None where the package is gone.
     pub(crate) async fn open_packages(
         &self,
         tx: &mut Tx,
         indexes: impl IntoIterator<Item = i64>,
     ) -> Result<Vec<Option<Opened>>> {
-        let (mut decoder, mut all) = (Decoder::default(), Vec::new());
+        let (mut decoder, mut all, mut bytes) = (Decoder::default(), Vec::new(), 0);
         let mut prover = Prover::new(tx, &self.log_key).await?;
         for index in indexes {
             let Some(row) = store::at(tx, index).await? else {
@@ -38,7 +42,13 @@ impl Services {
                 }
                 Err(error) => return Err(error),
             };
-            all.push(Some(Opened { package: serde_json::from_str(&payload).ok(), logged }));
+            let package: Option<Package> = serde_json::from_str(&payload).ok();
+            let content = package.as_ref().and_then(|package| package.content.as_ref());
+            bytes += payload.len() + content.map_or(0, |content| built_bytes(&content.input));
+            all.push(Some(Opened { package, logged }));
+            if bytes >= OPEN_BYTES {
+                break;
+            }
         }
         Ok(all)
     }

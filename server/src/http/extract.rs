@@ -7,6 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use domain::Limits;
 use domain::access::Permission;
 use domain::input::{from_fields, from_json, holds_more_values};
 use http_body_util::{BodyExt as _, Collected, LengthLimitError, Limited};
@@ -29,6 +30,35 @@ pub struct Form<T>(pub T);
 pub struct Query<T>(pub T);
 
 pub struct Path<T>(pub T);
+
+/// How many values a caller may send. Forms have one too, since their fields and files hold JSON.
+pub(super) struct Allowance {
+    most: usize,
+    setting: &'static str,
+}
+
+impl Allowance {
+    pub fn of(request: &Request, limits: &Limits) -> Self {
+        match request.extensions().get::<Caller>() {
+            Some(Caller(by)) if by.may(Permission::Publish) => {
+                Self { most: limits.bulk_json_values(), setting: Limits::BULK_SETTING }
+            }
+            _ => Self { most: limits.json_values, setting: "limits.json-values" },
+        }
+    }
+
+    pub fn check(self, text: &str) -> Result<()> {
+        let Self { most, setting } = self;
+        if !holds_more_values(text, most) {
+            return Ok(());
+        }
+        let message = format!(
+            "the request holds over {most} values, \
+             counting each `[`, `{{` and `,`, in strings too ({setting})"
+        );
+        Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message))
+    }
+}
 
 pub(super) async fn read_body(request: Request, services: &Services) -> Result<Bytes> {
     let limits = &services.settings.limits;
@@ -73,10 +103,7 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
 
     async fn from_request(request: Request, services: &Services) -> Result<Self> {
         let limits = &services.settings.limits;
-        let most = match request.extensions().get::<Caller>() {
-            Some(Caller(by)) if by.may(Permission::Publish) => limits.bulk_json_values(),
-            _ => limits.json_values,
-        };
+        let allowance = Allowance::of(&request, limits);
         let body = read_body(request, services).await?;
         if limits.json_is_too_deep(&body) {
             let message = format!(
@@ -87,12 +114,7 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
         }
         let text =
             std::str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
-        if holds_more_values(text, most) {
-            let message = format!(
-                "the JSON holds over {most} values, counting each `[`, `{{` and `,` (limits.json-values)"
-            );
-            return Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message));
-        }
+        allowance.check(text)?;
         Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
     }
 }
@@ -110,7 +132,11 @@ impl<T: DeserializeOwned> FromRequest<Services> for Form<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, services: &Services) -> Result<Self> {
-        url_encoded(&read_body(request, services).await?).map(Self)
+        let allowance = Allowance::of(&request, &services.settings.limits);
+        let body = read_body(request, services).await?;
+        let typed = url::form_urlencoded::parse(&body).map(|(_, value)| value);
+        allowance.check(&typed.collect::<String>())?;
+        url_encoded(&body).map(Self)
     }
 }
 

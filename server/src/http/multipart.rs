@@ -8,7 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use bytes::Bytes;
 use domain::InputError;
 
-use super::extract::read_body;
+use super::extract::{Allowance, read_body};
 use crate::{Error, Result, Services};
 
 /// Each field's file name, if it has one, and its bytes.
@@ -34,8 +34,10 @@ impl FromRequest<Services> for Multipart {
     async fn from_request(request: Request, services: &Services) -> Result<Self> {
         let kind = request.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let boundary = multer::parse_boundary(kind.unwrap_or_default()).map_err(Error::invalid)?;
-        let body =
-            futures::stream::iter([Ok::<_, Infallible>(read_body(request, services).await?)]);
+        let allowance = Allowance::of(&request, &services.settings.limits);
+        let body = read_body(request, services).await?;
+        allowance.check(&String::from_utf8_lossy(&body))?;
+        let body = futures::stream::iter([Ok::<_, Infallible>(body)]);
         let (mut form, mut fields) = (multer::Multipart::new(body, boundary), HashMap::new());
         while let Some(field) = form.next_field().await.map_err(Error::invalid)? {
             let [name, file] =

@@ -41,7 +41,7 @@ impl Subject {
 }
 
 impl Services {
-    /// Leaves out the packages that have gone.
+    /// Leaves out the packages that have gone, and those that there is no room for, which stay due.
     pub(super) async fn gather(
         &self,
         due: Vec<Due>,

@@ -161,7 +161,8 @@ impl Provider {
     fn check_values(&self, json: &str) -> Result<()> {
         let most = self.answer_values;
         if holds_more_values(json, most) {
-            return Err(self.garbled(format!("it holds over {most} values (limits.json-values)")));
+            let setting = Limits::BULK_SETTING;
+            return Err(self.garbled(format!("it holds over {most} values ({setting})")));
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use axum::http::HeaderMap;
 use domain::Object;
 use domain::bundle::Bundle;
 use domain::evidence::{Stage, Subject};
+use domain::input::built_bytes;
 use domain::release::{Release, ShadowLimits, Share};
 use domain::runtime::protocol::{Protocol, has_hosted_tools};
 use domain::runtime::{Deployment, PromptInput, RenderRequest, Selected};
@@ -95,7 +96,8 @@ impl Services {
                 && !has_hosted_tools(bundle.chat_parameters())
         };
         let room = || {
-            let bytes = serde_json::to_vec(&(&request.input, &request.event, options)).ok()?.len();
+            let bytes =
+                built_bytes(&serde_json::to_value((&request.input, &request.event, options)).ok()?);
             self.shadows
                 .room
                 .clone()

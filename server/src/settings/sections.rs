@@ -227,7 +227,7 @@ section!(InspectionSettings {
     interval: Span = Span::seconds::<30>(),
     /// The wait after a start.
     initial_delay: Span = Span::seconds::<30>(),
-    /// Packages in one transaction.
+    /// The most packages in one transaction.
     batch_size: NonZeroUsize = count(50),
     /// The share of packages that is inspected.
     sample_percent: Share = Share::ALL,

@@ -3,8 +3,12 @@
 use serde_json::Value;
 
 use super::answer::{arguments_text, text_and_reasoning};
-use super::{Answer, Finish, Protocol, ToolCall, Usage, given, text_of};
+use super::{Answer, Finish, Protocol, ToolCall, Usage, text_of};
 use crate::Object;
+
+/// No others are kept, or a stream could pile them up without limit.
+const ANTHROPIC_COUNTS: [&str; 4] =
+    ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
 
 #[derive(Debug)]
 pub(super) enum Piece {
@@ -91,6 +95,11 @@ impl PieceReader {
         pieces
     }
 
+    fn note_counts(&mut self, usage: &Value) {
+        let count = |name: &str| Some((name.to_owned(), usage[name].as_u64()?.into()));
+        self.counts.extend(ANTHROPIC_COUNTS.into_iter().filter_map(count));
+    }
+
     fn message_event(&mut self, event: &Value) -> Vec<Piece> {
         let index = event["index"].as_u64();
         let part = event.get("delta").unwrap_or(&event["content_block"]);
@@ -98,11 +107,11 @@ impl PieceReader {
         let piece = match (text_of(&event["type"]), text_of(&part["type"]), self.call_at(index)) {
             ("message_start", ..) => {
                 self.name_answer(&event["message"]);
-                self.counts = given(event["message"]["usage"].clone());
+                self.note_counts(&event["message"]["usage"]);
                 return Vec::new();
             }
             ("message_delta", ..) => {
-                self.counts.extend(given(event["usage"].clone()));
+                self.note_counts(&event["usage"]);
                 self.answer.usage = Usage::read(Protocol::Anthropic, &self.counts.clone().into());
                 self.answer.finish = Finish::read(&part["stop_reason"]).or(self.answer.finish);
                 return Vec::new();

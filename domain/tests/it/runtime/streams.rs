@@ -149,3 +149,12 @@ proptest! {
         prop_assert_eq!(pass(relay(OpenAi, OpenAi, true), back).1, first);
     }
 }
+
+#[test]
+fn a_stream_keeps_no_counts_but_those_that_are_read() {
+    let mut relay = relay(Anthropic, Anthropic, true);
+    let usage = json!({ "input_tokens": 9, "output_tokens": 2, "invented": [1] });
+    relay.accept(json!({ "type": "message_delta", "usage": usage }).into()).unwrap();
+    assert_eq!(relay.answer().usage.map(|it| (it.input_tokens, it.output_tokens)), Some((9, 2)));
+    assert!(!format!("{relay:?}").contains("invented"));
+}

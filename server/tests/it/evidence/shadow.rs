@@ -173,6 +173,17 @@ async fn the_queue_is_bounded_in_bytes_too_and_does_not_hold_up_a_stop() {
 }
 
 #[tokio::test]
+async fn a_copy_weighs_what_it_takes_in_memory_however_short_its_text() {
+    let (app, triage) = shadowed(ALL).await;
+    let _release = hang_shadows(&app);
+    let variables = json!({ "ticket": "hello", "unused": vec![[0]; 15_000] });
+    for _ in 0..5 {
+        triage.render(json!({ "variables": variables })).await.json_of(200);
+    }
+    assert_fields(&shadow_counts(&triage, 3).await, json!({ "sampled": 5, "skipped": 3 }));
+}
+
+#[tokio::test]
 async fn the_cap_holds_across_a_restart_and_two_nodes_until_the_utc_day_ends() {
     let (app, triage) = shadowed(ALL).await;
     limit(&triage, json!({ "dailyCallCap": 5 })).await;

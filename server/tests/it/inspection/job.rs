@@ -140,3 +140,20 @@ async fn a_webhook_hears_of_a_batch_with_failures_and_of_none_of_its_text() {
     assert_fields(&heard.json, json!({ "type": "inspection.failed", "data": data }));
     assert!(!heard.text.contains("twelve"));
 }
+
+#[tokio::test]
+async fn a_batch_ends_early_at_packages_that_are_large_in_memory() {
+    let hook = "webhooks: { ops: { url: MOCK_URL, secret-env: WEBHOOK_SECRET, events: [inspection.failed] } }";
+    let app = TestApp::with_settings(&format!("{BY_HAND}\n{hook}")).await;
+    let prompt = orders(&app, "").await;
+    for _ in 0..3 {
+        report_with(&prompt, json!({ "total": 250, "unused": vec![[0]; 25_000] }), "twelve").await;
+    }
+    assert_eq!(inspect(&app).await, 3);
+    let batches = async || {
+        let size = |heard: server::testing::Received| heard.json["data"]["inspected"].as_u64();
+        let sizes: Vec<u64> = app.provider.received().into_iter().filter_map(size).collect();
+        (sizes.iter().sum::<u64>() == 3).then_some(sizes.len())
+    };
+    assert_eq!(eventually("every delivery", batches).await, 2);
+}

@@ -29,8 +29,12 @@ pub async fn orders(app: &TestApp, front_matter: &str) -> Prompt {
 
 /// Reports an order of 250 whose prompt said `said` instead, and returns the package's id.
 pub async fn report(prompt: &Prompt, said: &str) -> String {
+    report_with(prompt, json!({ "total": 250 }), said).await
+}
+
+pub async fn report_with(prompt: &Prompt, variables: Value, said: &str) -> String {
     let event = json!({ "resourceUri": "/orders/7" });
-    let request = json!({ "promptKey": "orders", "variables": { "total": 250 }, "event": event });
+    let request = json!({ "promptKey": "orders", "variables": variables, "event": event });
     let rendered = prompt.client.post("/api/v1/render", request.clone()).await.json_of(200);
     let messages: Value = rendered["messages"].to_string().replace("250", said).parse().unwrap();
     let report = json!({

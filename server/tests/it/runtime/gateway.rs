@@ -178,7 +178,12 @@ async fn an_answer_of_too_many_values_is_a_bad_gateway() {
     app.provider.answer_with(async |_| axum::Json(vec![0; 501]).into_response());
 
     let reply = triage.chat(json!({})).await;
-    assert_error(reply, 502, "PROVIDER_BAD_ANSWER", &["500 values (limits.json-values)"]);
+    assert_error(
+        reply,
+        502,
+        "PROVIDER_BAD_ANSWER",
+        &["500 values (five times limits.json-values)"],
+    );
 }
 
 #[tokio::test]
