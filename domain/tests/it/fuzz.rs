@@ -134,7 +134,19 @@ proptest! {
         let inspection = SOUND.sending(&text).inspect();
         prop_assert_eq!(inspection.verdict, Verdict::Fail);
         prop_assert!(inspection.mismatch_count > SOUND.inspect().mismatch_count);
-        let in_text = inspection.findings.iter().filter(|it| it.message_index == Some(1));
-        prop_assert!(in_text.map(|it| it.line_number).max().flatten() <= Some(text.split('\n').count()));
+        for finding in inspection.findings.iter().filter(|it| it.message_index == Some(1)) {
+            // A missing line may belong after the last.
+            let last = text.split('\n').count() + usize::from(finding.actual.is_none());
+            prop_assert!(finding.line_number <= Some(last), "{finding:?}");
+        }
     }
+}
+
+#[test]
+fn a_line_that_is_missing_at_the_end_is_placed_after_the_last() {
+    let (kept, _) = SOUND.user_text().trim_end().rsplit_once('\n').unwrap();
+    let findings = SOUND.sending(kept).inspect().findings;
+    let furthest = findings.iter().max_by_key(|it| it.line_number).unwrap();
+    assert_eq!(furthest.line_number, Some(kept.lines().count() + 1));
+    assert_eq!(furthest.actual, None);
 }
