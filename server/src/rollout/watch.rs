@@ -21,7 +21,7 @@ type Unsaved = HashMap<PromptKey, Vec<Observation>>;
 pub(crate) struct Observations {
     unsaved: Mutex<Unsaved>,
     /// Held for a round of the guard, so that none decides while counts are on their way.
-    pub(super) round: tokio::sync::Mutex<()>,
+    pub(crate) round: tokio::sync::Mutex<()>,
 }
 
 impl Observations {

@@ -112,6 +112,11 @@ impl TestApp {
         self.now.store((self.services.now() + span).micros(), Ordering::SeqCst);
     }
 
+    /// The guard makes no round on this node until the result is dropped.
+    pub async fn pause_guard(&self) -> impl Drop {
+        self.services.observations.round.lock().await
+    }
+
     /// Adds a user as the command line does, and returns a client with an admin token of theirs.
     pub async fn add_user(&self, name: &str, role: Role) -> Client {
         let user = NewUser {

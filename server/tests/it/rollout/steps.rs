@@ -188,6 +188,8 @@ async fn a_guards_request_cannot_be_approved_once_the_canary_looks_worse() {
     let approve =
         format!("{RELEASES}/rollback/{}/approve", column(&queue["approvals"], "executionKey")[0]);
 
+    // Its next round could stop the canary, and the request would lapse before it is tried.
+    let _paused = it.app.pause_guard().await;
     for id in requests {
         it.app.admin.post("/api/v1/outcomes", json!({ "requestId": id, "ok": false })).await;
     }
