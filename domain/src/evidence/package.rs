@@ -131,8 +131,9 @@ pub struct Retry {
 
 impl Content {
     pub fn hashes(&self) -> Hashes {
-        let [input, request, answer] =
-            [&self.input.to_string(), &self.request, &self.answer].map(Digest::of);
+        // A `Value` always serialises, and faster this way than through `Display`.
+        let input = Digest::of(serde_json::to_vec(&self.input).unwrap_or_default());
+        let [request, answer] = [&self.request, &self.answer].map(Digest::of);
         let retry = self.retry.as_ref().map(|it| [&it.request, &it.answer].map(Digest::of));
         Hashes { input, request, answer, retry }
     }

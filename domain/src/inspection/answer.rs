@@ -5,35 +5,47 @@ use serde_json::Value;
 use super::parse::Prompt;
 use super::result::Report;
 use super::{Check, Sealed};
-use crate::input::{InputError, from_embedded_json};
+use crate::input::from_embedded_json;
 use crate::prompt::{Facts, ReasonCodes};
 use crate::runtime::Completion;
 use crate::text::json_field;
 
 const NO_ANSWER: &str = "the call ended without a whole answer";
 
-/// None if the call failed or broke off.
-fn answer(sealed: &Sealed<'_>) -> Option<Result<Value, InputError>> {
-    let whole = sealed.package.outcome.error.is_none();
-    whole.then(|| from_embedded_json(Completion::split(&sealed.content.answer_text).0))
+pub(super) enum Answer {
+    /// The call failed or broke off.
+    Unfinished,
+    /// A turn in which the model calls tools, with or without some words, is not yet its answer.
+    ToolCalls,
+    NotJson,
+    Json(Value),
 }
 
-/// A turn in which the model calls tools, with or without some words, is not yet its answer.
-fn calls_tools(sealed: &Sealed<'_>) -> bool {
-    !Completion::split(&sealed.content.answer_text).1.is_empty()
+fn answer<'s>(sealed: &'s Sealed<'_>) -> &'s Answer {
+    sealed.answer.get_or_init(|| {
+        if sealed.package.outcome.error.is_some() {
+            return Answer::Unfinished;
+        }
+        let (words, calls) = Completion::split(&sealed.content.answer_text);
+        match from_embedded_json(words) {
+            Ok(answer) => Answer::Json(answer),
+            Err(_) if calls.is_empty() => Answer::NotJson,
+            Err(_) => Answer::ToolCalls,
+        }
+    })
 }
 
 pub(super) fn check_contract(sealed: &Sealed<'_>, report: &mut Report) {
     let (check, Some(schema)) = (Check::OutputContract, sealed.bundle.schema()) else { return };
     match answer(sealed) {
-        None => report.unverifiable(check, NO_ANSWER),
-        Some(Err(_)) if calls_tools(sealed) => return,
-        Some(Ok(answer)) => {
-            let violation = schema.violation(&answer);
+        Answer::Unfinished => report.unverifiable(check, NO_ANSWER),
+        Answer::ToolCalls => return,
+        Answer::Json(answer) => {
+            let violation = schema.violation(answer);
             let why = "the answer breaks the output schema";
             report.require(check, violation.is_none(), why).actual(violation.as_deref())
         }
-        Some(Err(_)) => {
+        Answer::NotJson => {
             report.mismatch(check, "the answer is not JSON").actual(&*sealed.content.answer_text)
         }
     };
@@ -47,18 +59,18 @@ pub(super) fn check_reasons(
 ) {
     let (check, Some(known)) = (Check::ReasonMatch, sealed.bundle.reason_codes()) else { return };
     let answer = match answer(sealed) {
-        None => {
+        Answer::Unfinished => {
             report.unverifiable(check, NO_ANSWER);
             return;
         }
-        Some(Err(_)) if calls_tools(sealed) => return,
-        Some(Err(_)) => {
+        Answer::ToolCalls => return,
+        Answer::NotJson => {
             report.unverifiable(check, "the answer is not JSON");
             return;
         }
-        Some(Ok(answer)) => answer,
+        Answer::Json(answer) => answer,
     };
-    match json_field(&answer, &known.field).unwrap_or(&Value::Null) {
+    match json_field(answer, &known.field).unwrap_or(&Value::Null) {
         Value::Null => {}
         Value::Array(given) => {
             given.iter().for_each(|reason| check_reason(prompt, known, reason, facts, report));

@@ -15,12 +15,15 @@ mod sent;
 mod source;
 mod statements;
 
+use std::cell::OnceCell;
+
 use serde::Deserialize as _;
 
 pub use result::{Check, Finding, Inspection, Outcome, Tally, Verdict};
 pub use sent::{Passage, passages};
 pub use source::{SourceFact, SourceRecords};
 
+use self::answer::Answer;
 use self::result::Report;
 use crate::Limits;
 use crate::bundle::{Bundle, ElementId, ElementState, Manifest};
@@ -53,6 +56,8 @@ struct Sealed<'a> {
     bundle: &'a Bundle,
     input: PromptInput,
     sent: &'a [Passage],
+    /// Read by the first check that needs it.
+    answer: OnceCell<Answer>,
 }
 
 pub fn inspect(case: &Case<'_>) -> Inspection {
@@ -78,7 +83,8 @@ pub fn inspect(case: &Case<'_>) -> Inspection {
     let error = match open(package, case.bundle, sent.as_deref()) {
         Ok(sealed) => {
             let dictionary = sealed.bundle.dictionary();
-            let facts = dictionary.map(|it| it.facts_of(&sealed.input.variables));
+            let facts = dictionary
+                .map(|it| it.facts_of(&sealed.input.variables).computing(it.drawn_expressions()));
             render_match::check(&sealed, facts.clone(), case.limits, &mut report);
             answer::check_contract(&sealed, &mut report);
             dictionary.zip(facts).and_then(|(it, facts)| {
@@ -113,7 +119,7 @@ fn open<'a>(
     let bundle = bundle.filter(own).ok_or("the bundle's content or its renderer is not at hand")?;
     let input =
         PromptInput::deserialize(&content.input).or(Err("the sealed input is unreadable"))?;
-    Ok(Sealed { package, content, bundle, input, sent })
+    Ok(Sealed { package, content, bundle, input, sent, answer: OnceCell::new() })
 }
 
 fn check_lines(

@@ -98,12 +98,13 @@ pub(super) fn parse<'a>(
     let slots = blocks.flat_map(|(block_index, block)| {
         block.entries.iter().map(move |entry| Slot { block_index, block, entry, lines: Vec::new() })
     });
+    let slots: Vec<Slot<'_>> = slots.collect();
     let prompt = Prompt {
         dictionary,
-        slots: slots.collect(),
+        by_name: slots.iter().map(|slot| slot.entry.name.as_str()).zip(0..slots.len()).collect(),
+        slots,
         headers: vec![None; dictionary.blocks.len()],
         unknowns: Vec::new(),
-        by_name: dictionary.entries().map(|entry| entry.name.as_str()).zip(0..).collect(),
     };
     let mut parser = Parser { prompt, block: None, last_slot: None, last_id: 0 };
 
@@ -171,7 +172,9 @@ impl<'a> Parser<'a> {
 
         let is_overflow = cap.is_some() && count > cap;
         let grade = entry.grade.filter(|_| !is_overflow && block.shared_grade().is_none());
-        let bare = grade.map_or(Some(written), |g| written.strip_suffix(&format!("; source {g}")));
+        let bare = grade.map_or(Some(written), |grade| {
+            written.strip_suffix(<&str>::from(grade))?.strip_suffix("; source ")
+        });
         let written = bare.unwrap_or(written);
         let is_notation = is_overflow || entry.missing_text.as_deref() == Some(written);
         let value = match entry.is_untrusted() && !is_notation {

@@ -7,7 +7,7 @@ use super::result::Report;
 use super::sent::passages_of;
 use super::{Check, Passage, Sealed};
 use crate::prompt::Facts;
-use crate::runtime::prepare_knowing;
+use crate::runtime::prepare_text;
 use crate::runtime::protocol::{Protocol, Upstream};
 use crate::{Limits, Object};
 
@@ -21,7 +21,7 @@ pub(super) fn check(
     limits: &Limits,
     report: &mut Report,
 ) {
-    let Ok(prepared) = prepare_knowing(sealed.bundle, &sealed.input, facts, limits) else {
+    let Ok((prepared, _)) = prepare_text(sealed.bundle, &sealed.input, facts, limits) else {
         report.unverifiable(CHECK, "the sealed input does not render within this server's limits");
         return;
     };

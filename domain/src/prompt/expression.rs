@@ -48,7 +48,7 @@ fn local(time: &str) -> Result<OffsetDateTime, Error> {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Expression {
-    source: String,
+    source: Arc<str>,
     names: Arc<BTreeSet<String>>,
     compiled: Compiled,
     /// A twin that fails where the expression orders anything but numbers, if it orders at all.
@@ -68,12 +68,18 @@ pub enum Gap {
 
 /// The names that expressions can read.
 #[derive(Debug, Clone, Default)]
-pub struct Facts(Arc<HashMap<String, minijinja::Value>>);
+pub struct Facts {
+    known: Arc<Known>,
+    /// What some expressions make of them, by source.
+    computed: Arc<HashMap<Arc<str>, Result<minijinja::Value, Gap>>>,
+}
+
+type Known = HashMap<String, minijinja::Value>;
 
 /// Only the facts that one expression names, so that none can stand in for a function.
 #[derive(Debug)]
 struct Scope {
-    facts: Facts,
+    known: Arc<Known>,
     names: Arc<BTreeSet<String>>,
 }
 
@@ -83,7 +89,7 @@ impl minijinja::value::Object for Scope {
     }
 
     fn get_value_by_str(self: &Arc<Self>, name: &str) -> Option<minijinja::Value> {
-        self.facts.0.get(self.names.get(name)?).cloned()
+        self.known.get(self.names.get(name)?).cloned()
     }
 }
 
@@ -101,7 +107,10 @@ impl Expression {
     }
 
     fn evaluate(&self, facts: &Facts) -> Result<minijinja::Value, Gap> {
-        let scope = Scope { facts: facts.clone(), names: self.names.clone() };
+        if let Some(computed) = facts.computed.get(&self.source) {
+            return computed.clone();
+        }
+        let scope = Scope { known: facts.known.clone(), names: self.names.clone() };
         let scope = minijinja::Value::from_object(scope);
         match self.compiled.eval(scope.clone()) {
             Ok(_) if self.numbers_only.as_ref().is_some_and(|twin| twin.eval(scope).is_err()) => {
@@ -124,7 +133,7 @@ impl Facts {
             .iter()
             .filter(|(name, value)| !value.is_null() && !derived.contains_key(*name));
         known.extend(own.map(|(name, value)| (name.clone(), given(value))));
-        let mut facts = Self(Arc::new(known));
+        let mut facts = Self { known: Arc::new(known), computed: Arc::default() };
         for (name, expression) in derived {
             let value = match expression.evaluate(&facts) {
                 Ok(value) => value,
@@ -132,13 +141,20 @@ impl Facts {
                 // Fails whatever reads it.
                 Err(Gap::Invalid) => Error::from(ErrorKind::InvalidOperation).into(),
             };
-            Arc::make_mut(&mut facts.0).insert(name.clone(), value);
+            Arc::make_mut(&mut facts.known).insert(name.clone(), value);
         }
         facts
     }
 
+    /// Evaluates now what would otherwise be evaluated more than once.
+    pub fn computing<'e>(self, expressions: impl Iterator<Item = &'e Expression>) -> Self {
+        let computed = expressions.map(|it| (it.source.clone(), it.evaluate(&self))).collect();
+        Self { computed: Arc::new(computed), ..self }
+    }
+
     pub fn set(&mut self, name: &str, value: &Value) {
-        Arc::make_mut(&mut self.0).insert(name.to_owned(), given(value));
+        Arc::make_mut(&mut self.computed).clear();
+        Arc::make_mut(&mut self.known).insert(name.to_owned(), given(value));
     }
 }
 
@@ -146,12 +162,21 @@ impl Facts {
 fn given(value: &Value) -> minijinja::Value {
     match value {
         Value::Object(fields) => {
-            let filled = fields.iter().filter(|(_, value)| !value.is_null());
-            minijinja::Value::from_pairs(filled.map(|(name, value)| (name.as_str(), given(value))))
+            let filled = filled(fields).map(|(name, value)| (name, given(value)));
+            minijinja::Value::from_pairs(filled)
         }
         Value::Array(items) => items.iter().map(given).collect::<Vec<_>>().into(),
+        Value::String(text) => text.as_str().into(),
         scalar => Serde(scalar).into(),
     }
+}
+
+/// The fields that are not null. They are counted first, so that a map of them is sized once.
+pub(super) fn filled(fields: &Object) -> impl ExactSizeIterator<Item = (&str, &Value)> {
+    let mut filled = Vec::with_capacity(fields.len());
+    let named = fields.iter().map(|(name, value)| (name.as_str(), value));
+    filled.extend(named.filter(|(_, value)| !value.is_null()));
+    filled.into_iter()
 }
 
 impl TryFrom<String> for Expression {
@@ -169,7 +194,7 @@ impl TryFrom<String> for Expression {
         let twin = Some(adding_zeros(&source)).filter(|twin| *twin != source);
         let twin = twin.map(|twin| ENGINE.compile_expression_owned(twin).map(Arc::new));
         let numbers_only = twin.transpose().map_err(invalid)?;
-        Ok(Self { source, names, compiled: Arc::new(compiled), numbers_only })
+        Ok(Self { source: source.into(), names, compiled: Arc::new(compiled), numbers_only })
     }
 }
 
@@ -188,7 +213,7 @@ fn adding_zeros(source: &str) -> String {
 
 impl From<Expression> for String {
     fn from(expression: Expression) -> String {
-        expression.source
+        expression.source.to_string()
     }
 }
 

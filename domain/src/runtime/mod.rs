@@ -11,7 +11,7 @@ mod signed;
 
 pub use answer::{Preview, RenderAnswer};
 pub use message::Message;
-pub(crate) use prepare::prepare_knowing;
+pub(crate) use prepare::prepare_text;
 pub use prepare::{PrepareError, Prepared, prepare};
 pub use protocol::{Completion, Usage};
 pub use request::{AssemblyRequest, Event, Pass, PromptInput, RenderRequest};

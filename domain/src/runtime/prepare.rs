@@ -90,16 +90,23 @@ pub fn prepare<'a>(
     input: &'a PromptInput,
     limits: &Limits,
 ) -> Result<Prepared<'a>, PrepareError> {
-    prepare_knowing(bundle, input, None, limits)
+    let (prepared, facts) = prepare_text(bundle, input, None, limits)?;
+    let floor = match facts {
+        Some(mut facts) => {
+            bundle.checked.minimum_actions.as_ref().and_then(|r| r.floor(&mut facts))
+        }
+        None => bundle.floor(&input.variables),
+    };
+    Ok(Prepared { floor, ..prepared })
 }
 
-/// For a caller that has derived the dictionary's facts of this input already.
-pub(crate) fn prepare_knowing<'a>(
+/// All but the floor. It derives the dictionary's facts unless they are given, and returns them.
+pub(crate) fn prepare_text<'a>(
     bundle: &Bundle,
     input: &'a PromptInput,
     facts: Option<Facts>,
     limits: &Limits,
-) -> Result<Prepared<'a>, PrepareError> {
+) -> Result<(Prepared<'a>, Option<Facts>), PrepareError> {
     let section = chosen_section(bundle, input)?;
     let turns = &bundle.conversation.turns;
     let templates = || {
@@ -145,13 +152,7 @@ pub(crate) fn prepare_knowing<'a>(
             (prepared?, Some(sheet.facts))
         }
     };
-    let floor = match facts {
-        Some(mut facts) => {
-            bundle.checked.minimum_actions.as_ref().and_then(|r| r.floor(&mut facts))
-        }
-        None => bundle.floor(variables),
-    };
-    Ok(Prepared { unused_variables, floor, ..prepared })
+    Ok((Prepared { unused_variables, ..prepared }, facts))
 }
 
 fn fill<'d>(

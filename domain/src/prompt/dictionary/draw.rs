@@ -39,11 +39,15 @@ impl Dictionary {
 
 impl Sheet<'_> {
     pub fn text(&self) -> String {
-        let blocks = self.blocks.iter().filter_map(|filled| {
+        let mut text = String::new();
+        for filled in &self.blocks {
             let lines = self.lines(filled);
-            (!lines.is_empty()).then(|| format!("{}\n{lines}", filled.header()))
-        });
-        blocks.collect::<Vec<_>>().join("\n")
+            if !lines.is_empty() {
+                let gap = if text.is_empty() { "" } else { "\n" };
+                text.extend([gap, &filled.header(), "\n", &lines]);
+            }
+        }
+        text
     }
 
     /// Drops supporting and then high-value entries, last first, until the text fits.
@@ -67,7 +71,7 @@ impl Sheet<'_> {
     fn lines(&self, filled: &Filled<'_>) -> String {
         let mut numbers = 1_usize..;
         let mut next_id = || match (&filled.block.id_prefix, numbers.next()) {
-            (Some(prefix), Some(number)) => format!("[{prefix}{number}] "),
+            (Some(prefix), Some(number)) => ["[", prefix, &number.to_string(), "] "].concat(),
             _ => String::new(),
         };
         let in_header = filled.block.shared_grade().is_some();
@@ -79,13 +83,13 @@ impl Sheet<'_> {
             }
             let Said::Lines(values, more) = said else { continue };
             let grade = entry.grade.filter(|_| !in_header);
-            let grade = grade.map(|grade| format!("; source {grade}")).unwrap_or_default();
-            for (count, value) in (1..).zip(values) {
+            let (source, grade) = grade.map_or(("", ""), |grade| ("; source ", grade.into()));
+            for (count, value) in (1_usize..).zip(values) {
                 if entry.priority == Priority::Required {
                     text += &next_id();
                 }
-                let count = entry.list.as_ref().map(|_| format!("{count}")).unwrap_or_default();
-                text.extend([name, &count, ": ", value, &grade, "\n"]);
+                let count = entry.list.as_ref().map(|_| count.to_string()).unwrap_or_default();
+                text.extend([name, &count, ": ", value, source, grade, "\n"]);
             }
             if *more > 0 {
                 text += &format!("{name}{}: +{more} more\n", values.len() + 1);

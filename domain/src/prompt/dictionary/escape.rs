@@ -4,6 +4,10 @@ use std::fmt::Write as _;
 
 /// `reserved` are the signs that would end the value where it is drawn.
 pub(super) fn escape(value: &str, reserved: &str) -> String {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'=');
+    if value.bytes().all(is_plain) && !reserved.chars().any(|sign| value.contains(sign)) {
+        return value.to_owned();
+    }
     let mut escaped = String::with_capacity(value.len());
     for c in value.chars() {
         match c {

@@ -14,6 +14,7 @@ use serde_json::Value;
 pub use draw::Sheet;
 pub use entry::{Entry, Grade, List, Missing, Order, Pattern, Priority, UnknownKind};
 
+use super::expression::filled;
 use super::{Expression, Facts, Schema};
 use crate::runtime::Pass;
 use crate::{InputError, Object};
@@ -114,11 +115,15 @@ impl Dictionary {
         Facts::new(variables, &self.facts)
     }
 
+    /// Those whose values stand in the prompt.
+    pub fn drawn_expressions(&self) -> impl Iterator<Item = &Expression> {
+        let notes = self.blocks.iter().filter_map(|block| block.note.as_ref());
+        notes.chain(self.entries().filter_map(|entry| entry.expression.as_ref()))
+    }
+
     /// Every variable that it may read from a request.
     pub fn variables(&self) -> BTreeSet<String> {
-        let notes = self.blocks.iter().filter_map(|block| block.note.as_ref());
-        let computed = self.entries().filter_map(|entry| entry.expression.as_ref());
-        let named = self.facts.values().chain(notes).chain(computed).flat_map(Expression::names);
+        let named = self.facts.values().chain(self.drawn_expressions()).flat_map(Expression::names);
         let roots = self.entries().flat_map(Entry::paths).filter_map(|path| path.split('.').next());
         let all = named.map(String::as_str).chain(roots).chain(self.unavailable.as_deref());
         all.filter(|name| !self.facts.contains_key(*name)).map(str::to_owned).collect()
@@ -212,6 +217,5 @@ fn without_nulls(fields: &Object) -> Value {
             scalar => scalar.clone(),
         }
     }
-    let given = fields.iter().filter(|(_, value)| !value.is_null());
-    given.map(|(name, value)| (name.as_str(), inside(value))).collect()
+    filled(fields).map(|(name, value)| (name, inside(value))).collect()
 }

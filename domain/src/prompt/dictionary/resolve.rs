@@ -130,8 +130,8 @@ fn single(entry: &Entry, value: &Value) -> Option<String> {
 
 fn record(entry: &Entry, item: &Object) -> Option<String> {
     let field = |name: &String| match item.get(name) {
-        None | Some(Value::Null) => Some(format!("{name} {UNKNOWN_FIELD}")),
-        Some(value) => Some(format!("{name} {}", words(value)?)),
+        None | Some(Value::Null) => Some([name, UNKNOWN_FIELD].join(" ")),
+        Some(value) => Some([name.as_str(), &words(value)?].join(" ")),
     };
     let fields: Vec<String> = entry.fields().iter().map(field).collect::<Option<_>>()?;
     let escaped = || fields.iter().map(|field| escape(field, ";")).collect::<Vec<_>>().join("; ");

@@ -300,6 +300,10 @@ impl Finish {
 }
 
 impl Usage {
+    /// All that `read` takes from an Anthropic answer.
+    pub(super) const ANTHROPIC_COUNTS: [&str; 4] =
+        ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+
     /// As an application reports it: under our names, or as either kind of provider gave it.
     pub fn reported(usage: &Value) -> Option<Self> {
         if usage["inputTokens"].is_u64() && usage["outputTokens"].is_u64() {

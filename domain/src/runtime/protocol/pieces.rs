@@ -6,10 +6,6 @@ use super::answer::{arguments_text, text_and_reasoning};
 use super::{Answer, Finish, Protocol, ToolCall, Usage, text_of};
 use crate::Object;
 
-/// No others are kept, or a stream could pile them up without limit.
-const ANTHROPIC_COUNTS: [&str; 4] =
-    ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-
 #[derive(Debug)]
 pub(super) enum Piece {
     Text(String),
@@ -95,9 +91,10 @@ impl PieceReader {
         pieces
     }
 
+    /// No others are kept, or a stream could pile them up without limit.
     fn note_counts(&mut self, usage: &Value) {
         let count = |name: &str| Some((name.to_owned(), usage[name].as_u64()?.into()));
-        self.counts.extend(ANTHROPIC_COUNTS.into_iter().filter_map(count));
+        self.counts.extend(Usage::ANTHROPIC_COUNTS.into_iter().filter_map(count));
     }
 
     fn message_event(&mut self, event: &Value) -> Vec<Piece> {

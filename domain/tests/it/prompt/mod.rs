@@ -1,6 +1,7 @@
 mod assembly;
 mod budget;
 mod cache;
+mod expressions;
 mod file;
 mod messages;
 mod skills;
