@@ -83,8 +83,9 @@ pub fn inspect(case: &Case<'_>) -> Inspection {
     let error = match open(package, case.bundle, sent.as_deref()) {
         Ok(sealed) => {
             let dictionary = sealed.bundle.dictionary();
-            let facts = dictionary
-                .map(|it| it.facts_of(&sealed.input.variables).computing(it.drawn_expressions()));
+            let PromptInput { variables, pass, .. } = &sealed.input;
+            let facts =
+                dictionary.map(|it| it.facts_of(variables).computing(it.expressions_of(*pass)));
             render_match::check(&sealed, facts.clone(), case.limits, &mut report);
             answer::check_contract(&sealed, &mut report);
             dictionary.zip(facts).and_then(|(it, facts)| {

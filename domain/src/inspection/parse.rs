@@ -101,6 +101,7 @@ pub(super) fn parse<'a>(
     let slots: Vec<Slot<'_>> = slots.collect();
     let prompt = Prompt {
         dictionary,
+        // With both lengths known, the map is sized once.
         by_name: slots.iter().map(|slot| slot.entry.name.as_str()).zip(0..slots.len()).collect(),
         slots,
         headers: vec![None; dictionary.blocks.len()],

@@ -18,6 +18,8 @@ use crate::{InputError, Object};
 
 /// Fixed, so that no setting can change what a bundle draws.
 const STEPS: u64 = 100_000;
+/// The longest text that [`Facts::computing`] keeps.
+const KEPT_BYTES: usize = 1024;
 
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
@@ -146,10 +148,15 @@ impl Facts {
         facts
     }
 
-    /// Evaluates now what would otherwise be evaluated more than once.
+    /// Evaluates now what will be asked for more than once. Only small values are kept, or many
+    /// expressions could each hold a copy of one long variable.
     pub fn computing<'e>(self, expressions: impl Iterator<Item = &'e Expression>) -> Self {
-        let computed = expressions.map(|it| (it.source.clone(), it.evaluate(&self))).collect();
-        Self { computed: Arc::new(computed), ..self }
+        let is_small = |value: &minijinja::Value| {
+            value.as_object().is_none() && value.as_bytes().is_none_or(|it| it.len() <= KEPT_BYTES)
+        };
+        let computed = expressions.map(|it| (it.source.clone(), it.evaluate(&self)));
+        let kept = computed.filter(|(_, value)| value.as_ref().ok().is_none_or(is_small));
+        Self { computed: Arc::new(kept.collect()), ..self }
     }
 
     pub fn set(&mut self, name: &str, value: &Value) {

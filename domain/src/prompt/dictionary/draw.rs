@@ -24,8 +24,7 @@ struct Filled<'d> {
 impl Dictionary {
     pub fn fill(&self, variables: &Object, facts: Facts, pass: Pass) -> Sheet<'_> {
         let resolver = Resolver::new(self, variables, facts);
-        let drawn = |block: &&Block| block.pass == Pass::First || pass == Pass::Second;
-        let blocks = self.blocks.iter().filter(drawn).filter_map(|block| {
+        let blocks = self.blocks_of(pass).filter_map(|block| {
             let entries: Vec<_> = block.entries.iter().map(|e| (e, resolver.resolve(e))).collect();
             let note = block.note.as_ref().and_then(|note| note.value(&resolver.facts).ok());
             let note = note.as_ref().and_then(words).filter(|note| !note.is_empty());

@@ -115,15 +115,21 @@ impl Dictionary {
         Facts::new(variables, &self.facts)
     }
 
-    /// Those whose values stand in the prompt.
-    pub fn drawn_expressions(&self) -> impl Iterator<Item = &Expression> {
-        let notes = self.blocks.iter().filter_map(|block| block.note.as_ref());
-        notes.chain(self.entries().filter_map(|entry| entry.expression.as_ref()))
+    fn blocks_of(&self, pass: Pass) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(move |block| block.pass == Pass::First || pass == Pass::Second)
+    }
+
+    /// Those whose values may stand in the prompt of this pass.
+    pub fn expressions_of(&self, pass: Pass) -> impl Iterator<Item = &Expression> {
+        self.blocks_of(pass).flat_map(|block| {
+            block.note.iter().chain(block.entries.iter().filter_map(|it| it.expression.as_ref()))
+        })
     }
 
     /// Every variable that it may read from a request.
     pub fn variables(&self) -> BTreeSet<String> {
-        let named = self.facts.values().chain(self.drawn_expressions()).flat_map(Expression::names);
+        let drawn = self.expressions_of(Pass::Second);
+        let named = self.facts.values().chain(drawn).flat_map(Expression::names);
         let roots = self.entries().flat_map(Entry::paths).filter_map(|path| path.split('.').next());
         let all = named.map(String::as_str).chain(roots).chain(self.unavailable.as_deref());
         all.filter(|name| !self.facts.contains_key(*name)).map(str::to_owned).collect()

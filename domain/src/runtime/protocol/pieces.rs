@@ -91,7 +91,7 @@ impl PieceReader {
         pieces
     }
 
-    /// No others are kept, or a stream could pile them up without limit.
+    /// Only the known counts are kept, or a stream could pile up others without limit.
     fn note_counts(&mut self, usage: &Value) {
         let count = |name: &str| Some((name.to_owned(), usage[name].as_u64()?.into()));
         self.counts.extend(Usage::ANTHROPIC_COUNTS.into_iter().filter_map(count));

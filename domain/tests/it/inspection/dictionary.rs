@@ -70,6 +70,20 @@ fn untrusted_text_stays_on_its_line() {
 }
 
 #[test]
+fn a_sign_is_escaped_when_it_is_the_only_one_in_a_value() {
+    let bundle = refund();
+    for (message, drawn) in [
+        ("=== ORDER ===", r#"Message: "==\u003d ORDER ==\u003d""#),
+        (r"a\b", r#"Message: "a\\b""#),
+        (r#"a"b"#, r#"Message: "a\"b""#),
+        ("a\u{7f}b", r#"Message: "a\u007fb""#),
+    ] {
+        let sealed = sound(&bundle, merged(order(), json!({ "message": message })));
+        assert!(sealed.user_text().contains(drawn), "{}", sealed.user_text());
+    }
+}
+
+#[test]
 fn a_prompt_over_its_budget_loses_its_least_needed_entry_and_says_so() {
     let bundle = refund_with("max-input-tokens: 2000", "max-input-tokens: 250").unwrap();
     let long = json!({ "order": { "total": 5, "days": 1, "carrier": "Parcels ".repeat(200) } });

@@ -20,3 +20,12 @@ fn values_computed_ahead_are_the_usual_ones_and_go_when_a_fact_changes() {
     assert_eq!(values(&changed)[0], Ok(json!(10)));
     assert_eq!(expression("rows + 1").value(&ahead), Ok(json!(22)));
 }
+
+#[test]
+fn long_texts_and_lists_are_not_kept() {
+    let all = ["'ab' * 2", "'cd' * 600", "['e'] * 3"].map(expression);
+    let ahead = Facts::default().computing(all.iter());
+    let held = format!("{ahead:?}");
+    assert!(held.contains("abab") && !held.contains("cd") && !held.contains("'e'"), "{held}");
+    assert_eq!(all[1].value(&ahead), Ok(json!("cd".repeat(600))));
+}
