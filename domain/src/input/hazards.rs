@@ -53,6 +53,10 @@ pub fn from_embedded_json<T: DeserializeOwned>(text: &str) -> Result<T, InputErr
 }
 
 pub(super) fn refuse_reserved_key(json: &str) -> Result<(), InputError> {
+    // The pattern would start at every quotation mark, and most texts spell `$` in neither way.
+    if !json.contains('$') && !json.contains(r"\u0024") {
+        return Ok(());
+    }
     let Some(key) = RESERVED_KEY.find(json) else { return Ok(()) };
     Err(InputError::new(format!("`{RESERVED}` cannot be a key")).at(position(json, key.start())))
 }
