@@ -2,7 +2,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN rustup target add wasm32-unknown-unknown && cargo build --release --locked
+RUN rustup target add wasm32-unknown-unknown && cargo build --profile dist --locked
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -10,7 +10,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --user-group promptgate \
     && install -d -m 700 -o promptgate -g promptgate /var/lib/promptgate
-COPY --from=build /source/target/release/promptgate /usr/bin/
+COPY --from=build /source/target/dist/promptgate /usr/bin/
 COPY packaging/promptgate.yaml /etc/promptgate/
 USER promptgate
 WORKDIR /etc/promptgate

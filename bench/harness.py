@@ -14,7 +14,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = Path(os.environ.get("PROMPTGATE", ROOT / "target/release/promptgate"))
+BINARY = Path(os.environ.get("PROMPTGATE", ROOT / "target/dist/promptgate"))
 PASSWORD = "a long enough password"
 SYSTEM = "Sort each support ticket, and answer with billing, bug or account.\n" * 30
 TICKET = "I was charged twice."

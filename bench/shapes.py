@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 
 from harness import ANSWER, TICKET, Bench, Node
 
-USUAL, BULK = 200_000, 1_000_000
+USUAL, BULK = 1_000_000, 5_000_000
 DEPTH = 50
 SHAPES = {
     "nested objects": '{"":' * DEPTH + "0" + "}" * DEPTH,
@@ -41,7 +41,7 @@ def growth(node: Node, path: str, body: str, token: str) -> float:
         urlopen(Request(node.url + path, body.encode(), {"Authorization": f"Bearer {token}"})).read()
     except HTTPError as refusal:
         # Only a prompt that was built and is too long has taken all its memory.
-        if not re.search(rb"max-input-tokens|rendered-bytes", refusal.read()):
+        if not re.search(rb"max-input-tokens|rendered-bytes|template-steps", refusal.read()):
             raise
     return node.process.mebibytes("VmHWM") - before
 
@@ -55,9 +55,11 @@ def main() -> None:
         node.activate("triage")
         chat = json.dumps({"model": "prompt/triage", "promptgate": {"variables": {"ticket": TICKET}}})
         for name, shape in SHAPES.items():
-            for sender, token, values in ("application", node.app_token, USUAL), ("admin", node.token, BULK):
-                body = f'{{"promptKey": "triage", "variables": {{"ticket": {filled(shape, values)}}}}}'
-                print(f"{name}, {sender}: {growth(node, '/api/v1/render', body, token):.0f} MiB")
+            body = f'{{"promptKey": "triage", "variables": {{"ticket": {filled(shape, USUAL)}}}}}'
+            print(f"{name}, request: {growth(node, '/api/v1/render', body, node.app_token):.0f} MiB")
+            case = f'{{"variables": {{"ticket": {filled(shape, BULK)}}}, "expect": {{"equals": ""}}}}'
+            body = f'{{"suites": [{{"promptKey": "{name.split()[-1]}", "cases": [{case}]}}]}}'
+            print(f"{name}, push: {growth(node, '/api/v1/push', body, node.token):.0f} MiB")
             Provider.extra = filled(shape, BULK)
             print(f"{name}, provider: {growth(node, '/v1/chat/completions', chat, node.app_token):.0f} MiB")
 

@@ -11,7 +11,8 @@ export default defineConfig({
   testIgnore: existsSync(SHARED) ? [] : ["reference.spec.ts"],
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  workers: 1,
+  // One for each core of a small machine: several tests mostly wait.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   use: {

@@ -1,4 +1,4 @@
 fn main() {
-    // `sqlx::migrate!` embeds the folder, but rustc would not notice a new file in it.
+    // `include_dir!` embeds the folder, but rustc would not notice a new file in it.
     println!("cargo::rerun-if-changed=../migrations");
 }

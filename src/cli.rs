@@ -1,18 +1,15 @@
-//! The commands, and the options that they share. Each command's own are beside its code.
+//! The commands. Each one's options are beside its code.
 
-use std::path::PathBuf;
-
-use clap::{Args, CommandFactory as _, Parser, Subcommand};
+use clap::{CommandFactory as _, Parser, Subcommand};
 use clap_complete::Shell;
-use domain::release::Verdict;
-use server::settings::Sources;
-use server::workspace::Workspace;
+use domain::release::ReviewVerdict;
 
 use crate::commands::{
     access, approval, backup, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
     release, replay, rollback, rollout, serve, shadow, status,
 };
 use crate::failure::{Exit, Result};
+use crate::options::Options;
 use crate::{demo, examples, output};
 
 /// Release control for LLM prompts: freeze, evaluate, canary and roll back a prompt like code.
@@ -29,17 +26,6 @@ pub struct Cli {
     pub options: Options,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
-pub struct Options {
-    /// Print the result as JSON; for a server command, the API's own answer
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// The settings file, whose folder is the workspace [default: the nearest promptgate.yaml]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-}
-
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the server with a sample prompt, in a folder of its own
@@ -49,21 +35,21 @@ pub enum Command {
     /// Start a workspace in this folder
     Init(init::Init),
     /// Write the hash of every prompt, skill and axis to prompts/pins.json
-    Pin(pins::Pin),
+    Pin(pins::PinArgs),
     /// List drift from the pins, compile every prompt, and verify the frozen bundles
-    Check(pins::Check),
+    Check(pins::CheckArgs),
     /// Show the messages that a prompt gives, with no server
     Render(prompt::Render),
     /// Run the six phases of assembly on a JSON input from standard input
     Assemble(prompt::Assemble),
     /// Freeze a prompt into a hashed bundle
-    Freeze(bundle::Freeze),
+    Freeze(bundle::FreezeArgs),
     /// Verify manifests, and their content where it lies beside them
     VerifyManifest(bundle::VerifyManifest),
     /// Compare two versions
     Diff(bundle::Diff),
     /// Upload the workspace's bundles, suites and policies
-    Push(push::Push),
+    Push(push::PushArgs),
     /// Fetch the bundles, cases and policies that the console made
     Pull(pull::Pull),
     /// Run a prompt's suite on a version and on the live one, and wait for the result
@@ -71,18 +57,18 @@ pub enum Command {
     /// Add a sealed request to its prompt's suite
     AddCase(replay::AddCase),
     /// Have a version answer a period's sealed requests, and compare the decisions
-    Replay(replay::Replay),
+    Replay(replay::ReplayArgs),
     /// Bring in what another tool made
     #[command(subcommand)]
     Import(import::ImportCommand),
     /// Move a version through the gate
-    Release(release::Release),
+    Release(release::ReleaseArgs),
     /// Show how a SHADOW version is doing, or set how much traffic it sees
     Shadow(shadow::Shadow),
     /// Show how a guarded rollout stands, and why
-    Rollout(rollout::Rollout),
+    Rollout(rollout::RolloutArgs),
     /// Show the release board
-    Status(status::Status),
+    Status(status::StatusArgs),
     /// Show who moved what and why, or what was live at some time
     History(status::History),
     /// Stop the canary, or restore an earlier ACTIVE version
@@ -90,9 +76,9 @@ pub enum Command {
     /// List what waits for a second admin
     Approvals(approval::Approvals),
     /// Approve another admin's promotion, waiver, change of policy or emergency
-    Approve(approval::Review),
+    Approve(approval::ReviewArgs),
     /// Turn a request down, withdraw your own, or disagree with an emergency; no traffic moves
-    Reject(approval::Review),
+    Reject(approval::ReviewArgs),
     /// End a whole prompt, in every scope
     Archive(release::Archive),
     /// Bring an archived prompt back
@@ -101,7 +87,7 @@ pub enum Command {
     #[command(subcommand)]
     Evidence(evidence::EvidenceCommand),
     /// Copy the database and the signing key, while the server runs or not
-    Backup(backup::Backup),
+    Backup(backup::BackupArgs),
     /// Manage accounts, directly on the database
     #[command(subcommand)]
     User(access::UserCommand),
@@ -155,8 +141,8 @@ impl Command {
             Self::History(command) => command.run(options).await,
             Self::Rollback(command) => command.run(options).await,
             Self::Approvals(command) => command.run(options).await,
-            Self::Approve(command) => command.run(Verdict::Approve, options).await,
-            Self::Reject(command) => command.run(Verdict::Reject, options).await,
+            Self::Approve(command) => command.run(ReviewVerdict::Approve, options).await,
+            Self::Reject(command) => command.run(ReviewVerdict::Reject, options).await,
             Self::Archive(command) => command.run("archive", options).await,
             Self::Restore(command) => command.run("restore", options).await,
             Self::Backup(command) => command.run(options).await,
@@ -164,43 +150,5 @@ impl Command {
             Self::Token(command) => command.run(options).await,
             Self::Completions { shell } => Ok(completions(shell)),
         }
-    }
-}
-
-impl Options {
-    pub fn workspace(&self) -> Result<Workspace> {
-        self.workspace_with([])
-    }
-
-    /// `flags` are settings keys, each with the value that the command line gave it, if any.
-    pub fn workspace_with<const N: usize>(
-        &self,
-        flags: [(&str, Option<String>); N],
-    ) -> Result<Workspace> {
-        let variables = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        let sources = Sources {
-            file: None,
-            environment: variables.collect(),
-            flags: flags
-                .into_iter()
-                .filter_map(|(key, value)| Some((key.to_owned(), value?)))
-                .collect(),
-        };
-        self.open(sources)
-    }
-
-    /// The workspace by its own files, so that no variable can change a result.
-    pub fn workspace_as_committed(&self) -> Result<Workspace> {
-        self.open(Sources::default())
-    }
-
-    fn open(&self, sources: Sources) -> Result<Workspace> {
-        let here = std::env::current_dir()?;
-        Ok(Workspace::open(&here, self.settings_file().as_deref(), sources)?)
-    }
-
-    pub fn settings_file(&self) -> Option<PathBuf> {
-        self.config.clone().or_else(|| Workspace::find_settings(&std::env::current_dir().ok()?))
     }
 }

@@ -6,9 +6,6 @@ use std::process::ExitCode;
 use axum::http::StatusCode;
 use domain::InputError;
 
-use crate::cli::Options;
-use crate::{excerpt, output};
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Done = 0,
@@ -44,7 +41,7 @@ pub struct Failure {
     pub exit: Exit,
     pub message: String,
     /// The same, if it is a fault in a file.
-    fault: Option<Box<InputError>>,
+    pub fault: Option<Box<InputError>>,
 }
 
 pub type Result<T = Exit, E = Failure> = std::result::Result<T, E>;
@@ -56,14 +53,6 @@ impl Failure {
 
     pub fn bad_input(message: impl Display) -> Self {
         Self::new(Exit::BadInput, message)
-    }
-
-    pub fn report(self, options: &Options) -> Exit {
-        match &self.fault {
-            Some(fault) => excerpt::point_at(fault, options),
-            None => output::error(&self.message),
-        }
-        self.exit
     }
 }
 

@@ -62,3 +62,9 @@ fn style_of(cell: &str) -> Style {
         _ => Style::new(),
     }
 }
+
+/// [`line`], with a format.
+macro_rules! say {
+    ($($format:tt)+) => { $crate::output::line(format_args!($($format)+)) };
+}
+pub(crate) use say;

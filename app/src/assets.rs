@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use domain::Digest;
-use server::http::Path;
+use server::platform::http::Path;
 
 const STYLE: &str = concat!(
     include_str!("../../style/tokens.css"),

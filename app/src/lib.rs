@@ -8,43 +8,21 @@
 mod islands;
 
 #[cfg(feature = "ssr")]
-mod access;
-#[cfg(feature = "ssr")]
-mod admin;
-#[cfg(feature = "ssr")]
 mod assets;
 #[cfg(feature = "ssr")]
-mod authoring;
-#[cfg(feature = "ssr")]
-mod bundle;
-#[cfg(feature = "ssr")]
-mod comparison;
+mod cards;
 #[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
-mod evaluation;
-#[cfg(feature = "ssr")]
-mod evidence;
-#[cfg(feature = "ssr")]
-mod home;
-#[cfg(feature = "ssr")]
-mod inspection;
+mod fields;
 #[cfg(feature = "ssr")]
 mod links;
 #[cfg(feature = "ssr")]
 mod page;
 #[cfg(feature = "ssr")]
-mod prompt;
-#[cfg(feature = "ssr")]
-mod release;
-#[cfg(feature = "ssr")]
-mod rollout;
+mod pages;
 #[cfg(feature = "ssr")]
 mod routes;
-#[cfg(feature = "ssr")]
-mod typed;
-#[cfg(feature = "ssr")]
-mod webhook;
 
 #[cfg(feature = "ssr")]
 pub use {

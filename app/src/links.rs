@@ -1,12 +1,13 @@
 //! The console's addresses, without the base path. [`href`] and `Page::redirect` add that.
 
 use domain::inspection::Verdict;
+use domain::release::VersionQuery;
 use domain::{PromptKey, Scope, Version};
 use leptos::prelude::use_context;
 use serde::Serialize;
-use server::evidence::ExportQuery;
-use server::release::VersionQuery;
-use server::settings::BasePath;
+use server::api::{FORM_KEY, FORM_REVISION};
+use server::platform::settings::BasePath;
+use server::store::PackageQuery;
 
 pub const HOME: &str = "/home";
 pub const CUSTODY: &str = "/evidence/custody";
@@ -17,12 +18,24 @@ pub fn href(path: &str) -> String {
     format!("{}{path}", use_context::<BasePath>().unwrap_or_default().as_str())
 }
 
+/// The revision of what a page shows, for its forms to name.
+#[derive(Clone, Copy)]
+pub struct ShownRevision(pub Option<i64>);
+
+/// Where a form posts to: with a key that makes a repeat harmless, and the revision that the page
+/// shows. Call it while a page renders.
+pub fn action(path: &str) -> String {
+    let (mark, key) = (if path.contains('?') { '&' } else { '?' }, server::random_secret::<18>());
+    let shown = use_context::<ShownRevision>().and_then(|ShownRevision(revision)| revision);
+    let shown = shown.map(|revision| format!("&{FORM_REVISION}={revision}")).unwrap_or_default();
+    format!("{}{mark}{FORM_KEY}={key}{shown}", href(path))
+}
+
 /// Keys hold slashes and any script, so they travel in the query.
 pub fn with_query(path: &str, query: impl Serialize) -> String {
-    match serde_urlencoded::to_string(query) {
-        Ok(query) if !query.is_empty() => format!("{path}?{query}"),
-        _ => path.to_owned(),
-    }
+    let query = serde_urlencoded::to_string(query).unwrap_or_default();
+    let filled: Vec<&str> = query.split_terminator('&').filter(|it| !it.ends_with('=')).collect();
+    if filled.is_empty() { path.to_owned() } else { format!("{path}?{}", filled.join("&")) }
 }
 
 pub fn release(scope: &Scope, key: &PromptKey, version: &Version) -> String {
@@ -88,6 +101,6 @@ pub fn inspection(package_id: &str) -> String {
 }
 
 /// The API's own route, which takes a session as well as a token.
-pub fn export(selection: &ExportQuery) -> String {
+pub fn export(selection: &PackageQuery) -> String {
     with_query("/api/v1/evidence/export", selection)
 }

@@ -1,25 +1,27 @@
 //! The frame around every page, and the ways in which a handler can answer.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Request};
 use axum::http::header::{CONTENT_SECURITY_POLICY, REFERRER_POLICY};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use domain::access::{Permission, Principal};
+use domain::access::Principal;
 use hydration_context::SsrSharedContext;
 use leptos::nonce::{provide_nonce, use_nonce};
 use leptos::prelude::*;
-use server::access::Caller;
-use server::settings::SelectorKind;
-use server::{Error, Services};
+use server::api::Routes;
+use server::platform::http::Caller;
+use server::platform::settings::SelectorKind;
+use server::{Error, Node, Result};
 
 use crate::assets;
-use crate::components::{Heading, Notice, Tone};
+use crate::components::{FormOutcome, Heading, Notice, Tone};
 use crate::islands::{LocalTimes, WaitingCount};
-use crate::links::{HOME, href, with_query};
+use crate::links::{HOME, ShownRevision, href, with_query};
 
 const SECTIONS: &[(&str, &str)] = &[
     (HOME, "Home"),
@@ -37,32 +39,47 @@ const SECTIONS: &[(&str, &str)] = &[
 /// What a handler needs in order to answer with a page.
 #[derive(Clone)]
 pub struct Page {
-    pub services: Services,
+    pub node: Arc<Node>,
     viewer: Option<Arc<Principal>>,
     path: String,
     status: StatusCode,
     waiting: usize,
+    shown: ShownRevision,
+    resumed: bool,
+    notice: Option<Notice>,
 }
 
-impl FromRequestParts<Services> for Page {
+impl FromRequestParts<Arc<Node>> for Page {
     type Rejection = Infallible;
 
-    async fn from_request_parts(
-        request: &mut Parts,
-        services: &Services,
-    ) -> Result<Self, Infallible> {
-        let mut page = Self::new(services, request);
+    async fn from_request_parts(request: &mut Parts, node: &Arc<Node>) -> Result<Self, Infallible> {
+        let mut page = Self::new(node, request);
         if page.viewer.is_some() {
             // If this fails, so does the page's own query, which reports it.
-            page.waiting = services.awaiting_review().await.map_or(0, |queue| queue.len());
+            page.waiting = node.releases.awaiting_review().await.map_or(0, |queue| queue.len());
+        }
+        if let Some(AnsweringPage(slot)) = request.extensions.get() {
+            slot.get_or_init(|| page.clone());
         }
         Ok(page)
     }
 }
 
+#[derive(Clone, Default)]
+struct AnsweringPage(Arc<OnceLock<Page>>);
+
+/// Shows a handler's error, or an extractor's, on the page that was to answer.
+pub async fn show_errors(mut request: Request, next: Next) -> Response {
+    let answering = AnsweringPage::default();
+    request.extensions_mut().insert(answering.clone());
+    let response = next.run(request).await;
+    let failed = answering.0.get().zip(response.extensions().get::<Arc<Error>>());
+    failed.map(|(page, error)| page.failure(error)).unwrap_or(response)
+}
+
 /// Sends a stranger to the login page, and tells anyone else why they may not pass.
-pub fn refuse(error: Error, services: &Services, request: &Parts) -> Response {
-    let page = Page::new(services, request);
+pub fn refuse(error: Error, node: &Arc<Node>, request: &Parts) -> Response {
+    let page = Page::new(node, request);
     if error.status != StatusCode::UNAUTHORIZED {
         return page.failure(&error);
     }
@@ -72,45 +89,55 @@ pub fn refuse(error: Error, services: &Services, request: &Parts) -> Response {
 }
 
 impl Page {
-    fn new(services: &Services, request: &Parts) -> Self {
+    pub fn new(node: &Arc<Node>, request: &Parts) -> Self {
         let viewer = request.extensions.get::<Caller>().map(|Caller(principal)| principal.clone());
         Self {
-            services: services.clone(),
+            node: node.clone(),
             viewer,
             path: request.uri.path().to_owned(),
             status: StatusCode::OK,
             waiting: 0,
+            notice: None,
+            shown: ShownRevision(None),
+            resumed: request.extensions.get::<Resumed>().is_some(),
         }
-    }
-
-    /// Whether to show the forms. The routes behind them check for themselves.
-    pub fn may_act(&self) -> bool {
-        self.viewer.as_ref().is_some_and(|viewer| viewer.may(Permission::Administer))
     }
 
     pub fn with_status(&self, status: StatusCode) -> Self {
         Self { status, ..self.clone() }
     }
 
+    /// This page with the outcome of a form, which [`FormOutcome`] shows.
+    pub fn saying(&self, notice: impl Into<Option<Notice>>) -> Self {
+        Self { notice: notice.into(), ..self.clone() }
+    }
+
+    /// This page with an error's status and message.
+    pub fn with_error(&self, error: &Error) -> Self {
+        Self { status: error.status, ..self.saying(Notice::from(error)) }
+    }
+
+    /// Its forms will name this revision, so read that before what the page shows.
+    pub fn at_revision(&self, revision: i64) -> Self {
+        Self { shown: ShownRevision(Some(revision)), ..self.clone() }
+    }
+
+    /// Refuses a form that was sent while signed out, so that its handler shows it again as it
+    /// does after any refusal. Time has passed, and the person must look before it acts.
+    pub fn unless_resumed(&self) -> server::Result<()> {
+        let message =
+            "You had been signed out, so nothing was done. What you typed is back in its form.";
+        if self.resumed { Err(Error::conflict("SIGNED_OUT", message)) } else { Ok(()) }
+    }
+
     pub fn redirect(&self, path: &str) -> Response {
-        Redirect::to(&format!("{}{path}", self.services.settings.base_path.as_str()))
-            .into_response()
+        Redirect::to(&format!("{}{path}", self.node.settings.base_path.as_str())).into_response()
     }
 
-    /// Runs a handler's body, and shows its error as a page.
-    pub async fn attempt(&self, work: impl Future<Output = server::Result<Response>>) -> Response {
-        work.await.unwrap_or_else(|error| self.failure(&error))
-    }
-
-    fn failure(&self, error: &Error) -> Response {
+    pub fn failure(&self, error: &Error) -> Response {
         let title = error.status.canonical_reason().unwrap_or("Error");
-        let notice = Notice::from(error);
-        self.with_status(error.status).render(title, move || {
-            view! {
-                <Heading title />
-                {notice.view()}
-                <p><a href=href("/releases")>"Back to the releases"</a></p>
-            }
+        self.with_error(error).render(title, move || {
+            view! { <Heading title /> <FormOutcome /> <p><a href=href("/releases")>"Back to the releases"</a></p> }
         })
     }
 
@@ -141,7 +168,10 @@ impl Page {
     fn in_context<T>(&self, draw: impl FnOnce() -> T) -> T {
         let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
         let drawn = owner.with(|| {
-            provide_context(self.services.settings.base_path.clone());
+            provide_context(self.node.settings.base_path.clone());
+            provide_context(self.shown);
+            provide_context(self.viewer.clone());
+            self.notice.clone().into_iter().for_each(provide_context);
             draw()
         });
         owner.unset();
@@ -170,7 +200,7 @@ impl Page {
                         <a class="brand" href=href(HOME)><img src=asset("icon.svg") alt="" />"promptgate"</a>
                         {self.viewer.as_deref().map(|viewer| self.navigation(viewer))}
                     </header>
-                    <main id="content">{signed_in.then(|| self.standing_notices())} {content}</main>
+                    <main id="content">{signed_in.then(|| self.server_notices())} {content}</main>
                     {signed_in.then(|| view! { <LocalTimes /> })}
                 </body>
             </html>
@@ -200,8 +230,8 @@ impl Page {
     }
 
     /// What is true of the whole installation, and changes how every figure should be read.
-    fn standing_notices(&self) -> impl IntoView + use<> {
-        let settings = &self.services.settings;
+    fn server_notices(&self) -> impl IntoView + use<> {
+        let settings = &self.node.settings;
         let labels = settings.providers.iter().filter_map(|(name, provider)| {
             Some(Notice::new(
                 Tone::Neutral,
@@ -214,3 +244,10 @@ impl Page {
         labels.chain(bypass).map(Notice::view).collect_view()
     }
 }
+
+/// Routes whose handlers answer with a [`Page`].
+pub type Pages = Routes<Arc<Node>>;
+
+/// Marks a request whose form has come through the sign-in page.
+#[derive(Clone)]
+pub struct Resumed;

@@ -2,8 +2,8 @@
 //! characters, a memory summary and two instructions.
 
 use divan::{Bencher, black_box};
-use domain::prompt::{Assembler, AssemblyInput, AssemblySettings, Skill};
 use domain::{Digest, Object};
+use engine::prompt::{Assembler, AssemblyInput, AssemblySettings, Skill};
 
 const NODE: &str = "analyst";
 const ENGLISH: &str = "Report what the survey shows, and say how sure you are. ";

@@ -8,7 +8,7 @@ mod simulator;
 
 use std::process::ExitCode;
 
-use domain::rollout::Promote;
+use domain::evaluation::Promote;
 use simulator::{Case, Results};
 
 type Promise = fn(&Results) -> bool;

@@ -2,17 +2,16 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark with a broken fixture should stop")]
 
-#[path = "../tests/it/inspection/sealed.rs"]
-mod sealed;
-
+use self::sealed::{Sealed, security, security_contexts};
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
 use domain::Limits;
 use domain::evidence::Package;
-use domain::inspection::{Case, Verdict, inspect};
+use domain::inspection::{InspectionInput, Verdict, inspect};
 use serde_json::json;
 
-use self::sealed::{Sealed, security, security_contexts};
+#[path = "../tests/it/inspection/sealed.rs"]
+mod sealed;
 
 /// As in the binary.
 #[global_allocator]
@@ -40,6 +39,6 @@ fn parse_and_inspect(bencher: Bencher<'_, '_>) {
     let stored = serde_json::to_string(&sealed.package).unwrap();
     bencher.counter(ItemsCount::new(1_usize)).bench_local(|| {
         let package: Package = serde_json::from_str(black_box(&stored)).unwrap();
-        inspect(&Case { package: Some(&package), ..sealed.case(&limits) })
+        inspect(&InspectionInput { package: Some(&package), ..sealed.case(&limits) })
     });
 }

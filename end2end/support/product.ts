@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -32,7 +32,7 @@ export class Product {
         this.output += text;
       });
     }
-    await expect.poll(() => this.output, { timeout: 60_000 }).toContain(until);
+    await expect.poll(() => this.output, { timeout: 60_000, intervals: [50] }).toContain(until);
     this.url = this.printed(/listening on (\S+)/);
     this.env.PROMPTGATE_URL = this.url;
   }
@@ -98,14 +98,27 @@ export class Product {
   }
 }
 
-export const test = base.extend<{ product: Product; demo: Product }>({
+export const test = base.extend<{ product: Product; demo: Product }, { demoFolder: string }>({
+  // A demo's first start sends its own traffic, which takes seconds, so each test goes on from a copy.
+  demoFolder: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const first = new Product();
+      await first.start("demo", "Ctrl-C");
+      await first.end();
+      await use(first.folder);
+      await first.stop();
+    },
+    { scope: "worker" },
+  ],
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   product: async ({}, use) => {
     const product = new Product();
     await use(product);
     await product.stop();
   },
-  demo: async ({ product }, use) => {
+  demo: async ({ product, demoFolder }, use) => {
+    cpSync(demoFolder, product.folder, { recursive: true });
     await product.start("demo", "Ctrl-C");
     await use(product);
   },

@@ -10,7 +10,10 @@ function kindOf(url: string) {
 async function examine(page: Page, kind: string) {
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    // No page has a frame, so axe needs no second tab. Only the rules of colour depend on the theme.
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
+    const { violations } = await axe.analyze();
     const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const found = grave.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
     expect.soft(found, `${kind}, ${colorScheme}`).toEqual([]);

@@ -7,7 +7,8 @@ import { ROOT, test } from "../support/product.ts";
 /** A one-word answer of the model, whatever the order of the fields around it. */
 const ANSWER = /"message":\{[^}]*"content":"\w+"/;
 
-test("the README's walk-through works as typed", async ({ demo }) => {
+test("the README's walk-through works as typed", async ({ product: demo }) => {
+  await demo.start("demo", "Ctrl-C");
   const section = readFileSync(join(ROOT, "README.md"), "utf8").split("## Walk-through")[1].split("\n## ")[0];
   const typed = [...section.matchAll(/```sh\n(.*?)```/gs)].map((block) => block[1]).join("");
 

@@ -58,7 +58,8 @@ test("the settings and the requests on Contexa's page are accepted as written", 
   const settings = page.match(/^contexa:\n(?: .*\n)+/m)?.[0];
   expect(settings).toContain("daily-call-cap");
   product.write("promptgate.yaml", settings + provider.replace("PROVIDER", `"http://127.0.0.1:${port}/v1"`));
-  product.write(`prompts/suites/${KEY}.csv`, `event,expected\n${"login,ALLOW\n".repeat(20)}`);
+  const rows = Array.from({ length: 20 }, (_, number) => `login ${number},ALLOW\n`);
+  product.write(`prompts/suites/${KEY}.csv`, `event,expected\n${rows.join("")}`);
   for (const version of ["v19", "v20"]) {
     product.write(
       `prompts/${KEY}.md`,

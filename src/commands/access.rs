@@ -1,16 +1,18 @@
 use std::io::IsTerminal as _;
 
 use clap::{Args, Subcommand};
-use domain::access::{Edit, NewToken, NewUser, Password, Role, Status, Token, TokenScope, User};
+use domain::access::{
+    AccountEdit, NewToken, NewUser, Password, Role, Token, TokenScope, User, UserStatus,
+};
 use domain::{PromptKey, Scope, Timestamp, UserName};
 use serde_json::json;
 use server::Clock;
-use server::access::{Accounts, IssuedToken};
-use server::settings::Span;
+use server::features::access::{Accounts, IssuedToken};
+use server::platform::settings::Span;
 use server::store::Database;
 
-use crate::cli::Options;
 use crate::failure::{Exit, Failure, Result};
+use crate::options::Options;
 use crate::output;
 
 #[derive(Args)]
@@ -75,7 +77,7 @@ pub enum UserCommand {
     /// Set a new password, which ends the user's logins and lifts a stop on guesses
     ResetPassword {
         #[command(flatten)]
-        user: Named,
+        user: NamedUser,
         /// Read the password from standard input, where no process list shows it
         #[arg(long, required = true)]
         password_stdin: bool,
@@ -83,30 +85,31 @@ pub enum UserCommand {
     /// Change a role. A new auditor's publish and runtime tokens are revoked
     SetRole {
         #[command(flatten)]
-        user: Named,
+        user: NamedUser,
         /// An auditor may only read
         #[arg(long, value_name = "admin|auditor")]
         role: Role,
     },
     /// End a user's logins, revoke their tokens, and keep them out
-    Disable(Named),
+    Disable(NamedUser),
     /// Let a disabled user sign in again. Their tokens stay revoked
-    Enable(Named),
+    Enable(NamedUser),
     /// Remove an account for good. Its name cannot be used again
-    Remove(Named),
+    Remove(NamedUser),
 }
 
 #[derive(Args)]
-pub struct Named {
+pub struct NamedUser {
     /// The account's name
     name: UserName,
     #[command(flatten)]
     on: OnDatabase,
 }
 
-impl Named {
-    async fn edit(self, edit: Edit, options: &Options) -> Result<Vec<User>> {
-        Ok(vec![self.on.accounts(options).await?.edit_user(&self.name, edit, None).await?])
+impl NamedUser {
+    async fn edit(self, edit: AccountEdit, options: &Options) -> Result<Vec<User>> {
+        let accounts = self.on.accounts(options).await?;
+        Ok(vec![accounts.edit_user(&self.name, edit, None, Default::default()).await?])
     }
 }
 
@@ -146,14 +149,20 @@ impl UserCommand {
                 vec![user]
             }
             Self::List(on) => on.accounts(options).await?.users().await?,
-            Self::ResetPassword { user: Named { name, on }, .. } => {
+            Self::ResetPassword { user: NamedUser { name, on }, .. } => {
                 let password = read_password()?;
                 vec![on.accounts(options).await?.reset_password(&name, &password, None).await?]
             }
-            Self::SetRole { user, role } => user.edit(Edit::Role(role), options).await?,
-            Self::Disable(user) => user.edit(Edit::Status(Status::Disabled), options).await?,
-            Self::Enable(user) => user.edit(Edit::Status(Status::Active), options).await?,
-            Self::Remove(user) => user.edit(Edit::Status(Status::Removed), options).await?,
+            Self::SetRole { user, role } => user.edit(AccountEdit::Role(role), options).await?,
+            Self::Disable(user) => {
+                user.edit(AccountEdit::Status(UserStatus::Disabled), options).await?
+            }
+            Self::Enable(user) => {
+                user.edit(AccountEdit::Status(UserStatus::Active), options).await?
+            }
+            Self::Remove(user) => {
+                user.edit(AccountEdit::Status(UserStatus::Removed), options).await?
+            }
         };
         if options.json {
             output::json(&json!({ "users": users }));

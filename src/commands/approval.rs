@@ -2,16 +2,16 @@
 
 use clap::Args;
 use domain::Version;
-use domain::release::{ExecutionStatus, Proposal, ProposalResult, Reason, Verdict};
+use domain::release::{ExecutionStatus, Proposal, ProposalResult, Reason, ReviewVerdict};
 use serde::Deserialize;
 use serde_json::json;
-use server::release::{Reviewed, Waiting};
+use server::features::release::{Reviewed, Waiting};
 
 use super::{release, rollback};
-use crate::cli::Options;
-use crate::client::{Client, RELEASES};
+use crate::client::RELEASES;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
 pub struct Approvals {}
@@ -23,7 +23,7 @@ struct Queue {
 
 impl Approvals {
     pub async fn run(self, options: &Options) -> Result {
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         client.get(&format!("{RELEASES}/approvals"), &()).await?.print(options, |queue: &Queue| {
             if queue.approvals.is_empty() {
                 output::line("Nothing is waiting.");
@@ -48,12 +48,12 @@ fn describe_item(item: &Waiting) {
             (&it.execution_key, what, &it.actor, it.reason.as_str(), details(it))
         }
     };
-    output::line(format_args!("{key}\n  {what}"));
+    say!("{key}\n  {what}");
     for detail in details {
-        output::line(format_args!("  {detail}"));
+        say!("  {detail}");
     }
     let reason = reason.replace('\n', " ");
-    output::line(format_args!("  by {actor} at {}: {reason}", item.since().readable()));
+    say!("  by {actor} at {}: {reason}", item.since().readable());
 }
 
 fn details(proposal: &Proposal) -> Vec<String> {
@@ -61,15 +61,12 @@ fn details(proposal: &Proposal) -> Vec<String> {
     let (hash, scope) = (movement.bundle_hash.short(), &movement.transition.registry_scope);
     let waived = movement.waived.iter().map(|blocker| format!("waives {blocker}"));
     let place = format!("hash {hash} in {scope}");
-    std::iter::once(place)
-        .chain(movement.narrowing())
-        .chain(waived)
-        .chain(movement.reach().map(str::to_owned))
-        .collect()
+    let reach = movement.reach().map(str::to_owned);
+    std::iter::once(place).chain(movement.narrowing()).chain(waived).chain(reach).collect()
 }
 
 #[derive(Args)]
-pub struct Review {
+pub struct ReviewArgs {
     /// The APR-... or RBX-... key, as `promptgate approvals` lists it
     execution_key: String,
     /// Why; a rejection needs it
@@ -77,8 +74,8 @@ pub struct Review {
     message: Option<Reason>,
 }
 
-impl Review {
-    pub async fn run(self, verdict: Verdict, options: &Options) -> Result {
+impl ReviewArgs {
+    pub async fn run(self, verdict: ReviewVerdict, options: &Options) -> Result {
         let key = self.execution_key.trim();
         // It becomes part of a URL.
         if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
@@ -86,10 +83,10 @@ impl Review {
                 "{key:?} is not an execution key, which looks like APR-1f0c... or RBX-1f0c..."
             )));
         }
-        let route = if verdict == Verdict::Approve { "approve" } else { "reject" };
+        let route = if verdict == ReviewVerdict::Approve { "approve" } else { "reject" };
         let (path, body) =
             (format!("{RELEASES}/approvals/{key}/{route}"), json!({ "reason": self.message }));
-        let answer = Client::from_environment(options)?.post(&path, &body).await?;
+        let answer = options.client()?.post(&path, &body).await?;
         let reviewed = answer.print(options, |reviewed: &Reviewed| match reviewed {
             Reviewed::Proposal(result) => describe_verdict(result),
             Reviewed::Stop(result) => rollback::describe(result),
@@ -100,9 +97,9 @@ impl Review {
 
 fn describe_verdict(result: &ProposalResult) {
     let ProposalResult { status, execution_key, proposal, .. } = result;
-    output::line(format_args!("{status} {} ({execution_key})", proposal.describe()));
+    say!("{status} {} ({execution_key})", proposal.describe());
     for refusal in &result.refusals {
-        output::line(format_args!("  {refusal}\n    {}", refusal.explanation()));
+        say!("  {refusal}\n    {}", refusal.explanation());
     }
     result.receipt.iter().for_each(release::describe);
     if *status == ExecutionStatus::Rejected && proposal.is_emergency() {

@@ -4,12 +4,12 @@ use clap::Args;
 use server::Clock;
 use server::store::{Database, back_up};
 
-use crate::cli::Options;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
-pub struct Backup {
+pub struct BackupArgs {
     /// A folder that does not exist yet [default: data/backups/<the time>, in the workspace]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
@@ -18,26 +18,21 @@ pub struct Backup {
     database: Option<String>,
 }
 
-impl Backup {
+impl BackupArgs {
     pub async fn run(self, options: &Options) -> Result {
         let workspace = options.workspace_with([("database", self.database)])?;
         let (settings, now) = (&workspace.settings, Clock::system().now());
         if let Some(file) = Database::missing_file(&settings.database) {
             return Err(Failure::bad_input(format!("there is no database at {}", file.display())));
         }
-        // Under `data/`, which `init` keeps out of the repository.
         let name = now.to_string().replace(':', "-");
         let folder = self.out.unwrap_or_else(|| workspace.root().join("data/backups").join(name));
         let backup = back_up(settings, &folder, now).await?;
         if options.json {
             output::json(&serde_json::json!({ "folder": folder, "backup": backup }));
         } else {
-            output::line(format_args!(
-                "Wrote {} and {} to {}. Keep them as secret as the server.",
-                backup.database,
-                backup.key_file,
-                folder.display()
-            ));
+            let (database, key, folder) = (backup.database, backup.key_file, folder.display());
+            say!("Wrote {database} and {key} to {folder}. Keep them as secret as the server.");
         }
         Ok(Exit::Done)
     }

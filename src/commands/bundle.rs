@@ -1,22 +1,23 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use domain::bundle::{self, BundleDiff, Draft, FreezeNote, Library, Manifest, Registered};
 use domain::release::Reason;
 use domain::{InputError, PromptKey, Version};
+use engine::bundle::{self, BundleDiff, Manifest, Registered};
+use engine::freeze::{FreezeNote, Library, PromptSource};
 use serde::Serialize;
 use serde_json::json;
 use server::Clock;
-use server::workspace::{FoundSkill, Reach, Tier, Workspace, read_manifest_file};
 
 use super::InScope;
-use crate::cli::Options;
-use crate::client::{Answer, Client, RELEASES};
+use crate::client::{ApiAnswer, Client, RELEASES};
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::workspace::{FoundSkill, SkillSearch, Tier, Workspace, read_manifest_file};
 
 #[derive(Args)]
-pub struct Freeze {
+pub struct FreezeArgs {
     /// The prompt
     key: PromptKey,
     /// Its version
@@ -32,7 +33,7 @@ pub struct Freeze {
     author: Option<String>,
 }
 
-impl Freeze {
+impl FreezeArgs {
     pub fn run(self, options: &Options) -> Result {
         let (key, version) = (&self.key, &self.version);
         let workspace = options.workspace()?;
@@ -50,8 +51,11 @@ impl Freeze {
             author: self.author.clone().unwrap_or_else(|| local_author(&workspace)),
             at: Clock::system().now(),
         };
-        let Ingredients { draft, library, skills } = Ingredients::read(&workspace, key)?;
+        let FreezeInputs { draft, library, skills } = FreezeInputs::read(&workspace, key)?;
         let bundle = draft.freeze(&library, &note)?;
+        for section in draft.file.unreached_sections() {
+            output::warning(section.in_file(draft.path()));
+        }
 
         let earlier = frozen.get(key, version).map(Registered::manifest);
         match earlier {
@@ -67,14 +71,10 @@ impl Freeze {
             output::json(&FreezeReport { manifest, skills });
         } else {
             let outcome = if earlier.is_some() { "was frozen already" } else { "is frozen" };
-            output::line(format_args!(
-                "{key} {version} {outcome} as {} in {}",
-                bundle.hash().short(),
-                manifest.path()
-            ));
+            say!("{key} {version} {outcome} as {} in {}", bundle.hash().short(), manifest.path());
             for SkillOrigin { name, version, source, pinned, .. } in skills {
                 let caveat = if pinned { "" } else { " (not pinned)" };
-                output::line(format_args!("  skill {name}:{version}  {source}{caveat}"));
+                say!("  skill {name}:{version}  {source}{caveat}");
             }
         }
         Ok(Exit::Done)
@@ -131,16 +131,16 @@ impl From<FoundSkill> for SkillOrigin {
 }
 
 /// All that a freeze takes from the disk.
-pub struct Ingredients {
-    pub draft: Draft,
+pub struct FreezeInputs {
+    pub draft: PromptSource,
     pub library: Library,
     skills: Vec<SkillOrigin>,
 }
 
-impl Ingredients {
+impl FreezeInputs {
     /// Also prints their warnings.
     pub fn read(workspace: &Workspace, key: &PromptKey) -> Result<Self> {
-        let (draft, skills) = (workspace.draft(key)?, workspace.skills(Reach::Machine)?);
+        let (draft, skills) = (workspace.draft(key)?, workspace.skills(SkillSearch::Machine)?);
         let library = workspace.library_of(&skills, workspace.axes()?);
         draft.warnings(&library).iter().chain(&skills.warnings).for_each(output::warning);
         let chosen = skills.found.into_iter().filter(|found| found.file.skill.serves(draft.node()));
@@ -173,21 +173,15 @@ impl VerifyManifest {
         for file in &self.files {
             match verify(file, &sound) {
                 Ok(verified) => {
-                    let Manifest {
-                        prompt_key: key,
-                        bundle_version: version,
-                        bundle_hash: hash,
-                        ..
-                    } = verified.manifest();
+                    let manifest = verified.manifest();
+                    let (key, version) = (&manifest.prompt_key, &manifest.bundle_version);
+                    let hash = manifest.bundle_hash;
                     let runnable = verified.bundle().is_some();
                     rows.push(json!({ "file": file, "verified": true, "promptKey": key, "bundleVersion": version, "bundleHash": hash, "runnable": runnable }));
                     if !options.json {
                         let extent = if runnable { "with its content" } else { "as a record" };
-                        output::line(format_args!(
-                            "ok  {}: {key} {version} {} verifies {extent}",
-                            file.display(),
-                            hash.short()
-                        ));
+                        let (file, hash) = (file.display(), hash.short());
+                        say!("ok  {file}: {key} {version} {hash} verifies {extent}");
                     }
                     sound.push((file, verified.manifest().clone()));
                 }
@@ -239,7 +233,7 @@ impl Diff {
         let answer = match local {
             Some((base, candidate)) => {
                 let value = bundle::diff(base, candidate);
-                Answer { raw: json!(value), value }
+                ApiAnswer { raw: json!(value), value }
             }
             None if !Client::has_token() => {
                 return Err(Failure::bad_input(
@@ -248,9 +242,7 @@ impl Diff {
             }
             None => {
                 let query = json!({ "registryScope": self.scope.registry_scope, "promptKey": self.key, "base": self.base, "candidate": self.candidate });
-                Client::from_environment(options)?
-                    .get(&format!("{RELEASES}/compare"), &query)
-                    .await?
+                options.client()?.get(&format!("{RELEASES}/compare"), &query).await?
             }
         };
         answer.print(options, describe_diff);
@@ -267,7 +259,7 @@ fn describe_diff(diff: &BundleDiff) {
             side.as_ref()
                 .map_or_else(String::new, |side| format!("{} {}", side.state, side.hash.short()))
         });
-        output::line(format_args!("{} {}: {base} → {candidate}", element.id, element.id.title()));
+        say!("{} {}: {base} → {candidate}", element.id, element.id.title());
         element.patch.iter().for_each(output::line);
     }
 }

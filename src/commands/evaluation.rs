@@ -1,21 +1,23 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use backon::{ConstantBuilder, Retryable as _};
 use clap::Args;
 use domain::evaluation::{
     CaseResult, EvaluationReport, EvaluationRequest, Grade, Repeats, ReportFormat, RunStatus, Shift,
 };
-use domain::text::excerpt;
 use domain::{InputError, PromptKey, Version};
+use engine::text::excerpt;
 use indicatif::ProgressBar;
 use serde::Deserialize;
-use server::evaluation::{CaseFilter, CasePage, CasesQuery, EvaluationsQuery, ExportQuery};
+use server::features::evaluation::{CasePage, CasesQuery, ExportQuery};
+use server::store::{CaseFilter, EvaluationsQuery};
 
 use super::InScope;
-use crate::cli::Options;
-use crate::client::{Answer, Client};
+use crate::client::{ApiAnswer, Client};
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How many polls in a row may fail. A run outlives a restart, so its watcher does too.
@@ -55,7 +57,7 @@ pub(super) struct ReportFiles {
 
 impl Eval {
     pub async fn run(self, options: &Options) -> Result {
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         if self.cancel {
             return cancel(&client, options, &self.key, &self.version).await;
         }
@@ -66,7 +68,7 @@ impl Eval {
             prompt_version: self.version,
             repeats: self.repeats.unwrap_or_default(),
         };
-        let mut answer: Answer<EvaluationReport> = client.post("/evaluations", &request).await?;
+        let mut answer: ApiAnswer<EvaluationReport> = client.post("/evaluations", &request).await?;
         let path = path_of(&answer.value);
 
         let progress = ProgressBar::new(answer.value.evaluation.progress().1 as u64);
@@ -93,20 +95,17 @@ fn path_of(report: &EvaluationReport) -> String {
 pub(super) async fn poll<T: serde::de::DeserializeOwned>(
     client: &Client,
     path: &str,
-) -> Result<Answer<T>> {
-    let mut failures = 0;
-    loop {
-        tokio::time::sleep(POLL_INTERVAL).await;
-        match client.get(path, &()).await {
-            Err(failure) if failure.exit == Exit::Unreachable && failures < PATIENCE => {
-                if failures == 0 {
-                    output::warning(format_args!("{}; waiting for it", failure.message));
-                }
-                failures += 1;
-            }
-            outcome => return outcome,
+) -> Result<ApiAnswer<T>> {
+    tokio::time::sleep(POLL_INTERVAL).await;
+    let waits = ConstantBuilder::new().with_delay(POLL_INTERVAL).with_max_times(PATIENCE);
+    let mut warned = false;
+    let warn = |failure: &Failure, _| {
+        if !std::mem::replace(&mut warned, true) {
+            output::warning(format_args!("{}; waiting for it", failure.message));
         }
-    }
+    };
+    let tries = (|| client.get(path, &())).retry(waits);
+    tries.when(|failure| failure.exit == Exit::Unreachable).notify(warn).await
 }
 
 async fn cancel(client: &Client, options: &Options, key: &PromptKey, version: &Version) -> Result {
@@ -174,7 +173,7 @@ async fn describe_cases(client: &Client, path: &str) -> Result<()> {
     }
     if misses.total > SHOWN_CASES {
         let more = misses.total - SHOWN_CASES;
-        output::line(format_args!("and {more} more, which the console lists"));
+        say!("and {more} more, which the console lists");
     }
     let flipped = fetch(CaseFilter::Flipped).await?.rows;
     for (shift, word) in [(Shift::Lost, "Lost"), (Shift::Won, "Won")] {
@@ -182,7 +181,7 @@ async fn describe_cases(client: &Client, path: &str) -> Result<()> {
         let numbers: Vec<String> = cases.map(|result| result.number.to_string()).collect();
         if !numbers.is_empty() {
             let numbers = excerpt(&numbers.join(", "), 200);
-            output::line(format_args!("{word} against the live version: case {numbers}"));
+            say!("{word} against the live version: case {numbers}");
         }
     }
     Ok(())
@@ -190,8 +189,8 @@ async fn describe_cases(client: &Client, path: &str) -> Result<()> {
 
 pub(super) fn describe(report: &EvaluationReport) {
     for (name, text) in report.evidence.iter().flat_map(|evidence| evidence.findings()) {
-        output::line(format_args!("{name:17} {text}"));
+        say!("{name:17} {text}");
     }
-    output::line(format_args!("{}: {}", report.outcome(), report.verdict()));
+    say!("{}: {}", report.outcome(), report.verdict());
     report.caveat().into_iter().for_each(output::warning);
 }

@@ -4,25 +4,26 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use domain::evidence::{
-    Checkpoint, ExportLine, Finding, PublicKey, Standing, Verification, Verifier,
+    Checkpoint, EntryFinding, EntryStatus, ExportLine, PublicKey, Verification, Verifier,
 };
-use domain::input::from_json;
 use domain::release::Reason;
 use domain::{InputError, PromptKey, Timestamp};
+use engine::input::from_json;
 use indicatif::HumanBytes;
 use serde_json::json;
-use server::evidence::{Erased, ErasureRequest, EvidenceStatus, ExportQuery};
-use server::workspace::read_text;
+use server::features::evidence::{Erased, ErasureRequest, EvidenceStatus, NO_SUCH_ID};
+use server::store::PackageQuery;
 
-use crate::cli::Options;
-use crate::client::{Answer, Client};
+use crate::client::ApiAnswer;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::workspace::read_text;
 
 #[derive(Subcommand)]
 pub enum EvidenceCommand {
     /// Write the log, with the chosen packages and history, as JSON Lines
-    Export(Export),
+    Export(ExportArgs),
     /// Verify an export, with no server
     Verify(Verify),
     /// Print the key that verifies exports
@@ -31,7 +32,7 @@ pub enum EvidenceCommand {
     Checkpoint,
     /// Show how much is stored, and whether any was lost
     Status,
-    /// Delete one user's packages, but for those under a legal hold
+    /// Delete one user's packages and the cases made of them; a legal hold postpones this
     Erase {
         /// The `userId` that the application sent
         #[arg(long, value_name = "ID")]
@@ -53,7 +54,7 @@ impl EvidenceCommand {
             Self::Checkpoint => |status| output::line(status.checkpoint.trim_end()),
             Self::Status => describe_status,
         };
-        let status = Client::from_environment(options)?.get("/evidence/status", &()).await?;
+        let status = options.client()?.get("/evidence/status", &()).await?;
         // An old checkpoint must not pass for today's in a script that keeps them.
         if status.print(options, describe).head_verifies || only_the_key {
             return Ok(Exit::Done);
@@ -66,29 +67,36 @@ impl EvidenceCommand {
 fn describe_status(status: &EvidenceStatus) {
     let [packages, database] = [status.package_bytes, status.database_bytes]
         .map(|bytes| HumanBytes(bytes.cast_unsigned()));
-    output::line(format_args!(
-        "{} packages in {packages}; the database takes {database}",
-        status.packages
-    ));
-    output::line(format_args!(
-        "{} entries in the log; {} packages could not be stored",
-        status.log_entries, status.gaps
-    ));
+    say!("{} packages in {packages}; the database takes {database}", status.packages);
+    say!(
+        "{} entries in the log; {} packages could not be stored (a lower bound)",
+        status.log_entries,
+        status.gaps
+    );
     status.warnings.iter().for_each(output::warning);
 }
 
 async fn erase(user_id: String, reason: Reason, options: &Options) -> Result {
-    let answer: Answer<Erased> = Client::from_environment(options)?
-        .post("/evidence/erasures", &ErasureRequest { user_id, reason })
-        .await?;
-    let Erased { held, .. } = answer.print(options, |Erased { erased, held }| {
-        output::line(format_args!("{erased} packages erased; {held} kept under a legal hold"));
+    let answer: ApiAnswer<Erased> =
+        options.client()?.post("/evidence/erasures", &ErasureRequest { user_id, reason }).await?;
+    let Erased { held, .. } = answer.print(options, |&Erased { erased, held, cases }| {
+        say!("{erased} packages erased; {held} kept under a legal hold");
+        if held > 0 {
+            output::line("Those are erased when their hold is lifted.");
+        }
+        if cases > 0 {
+            say!(
+                "{cases} case(s) left their suites; `promptgate pull` removes them from a workspace."
+            );
+        } else if (erased, held) == (0, 0) {
+            output::line(NO_SUCH_ID);
+        }
     });
     Ok(Exit::done_if(held == 0))
 }
 
 #[derive(Args)]
-pub struct Export {
+pub struct ExportArgs {
     /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -104,21 +112,38 @@ pub struct Export {
     /// Only this request, by its request, correlation or package id
     #[arg(long, value_name = "ID")]
     request: Option<String>,
+    /// Only the packages of this `userId`
+    #[arg(long, value_name = "ID")]
+    user: Option<String>,
+    /// Only the packages of this `tenantId`
+    #[arg(long, value_name = "ID")]
+    tenant: Option<String>,
 }
 
-impl Export {
+impl ExportArgs {
     async fn run(self, options: &Options) -> Result {
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let unwritable = |error: std::io::Error| InputError::new(error).in_file(self.out.display());
         // A broken download leaves nothing, and spoils no earlier export of the same name.
         let folder =
             std::path::absolute(&self.out)?.parent().map(Path::to_owned).unwrap_or_default();
         let mut file = tempfile::NamedTempFile::new_in(folder).map_err(unwritable)?;
-        let query = ExportQuery {
+        // An unset shell variable must not widen the export to everyone.
+        if [&self.request, &self.user, &self.tenant]
+            .into_iter()
+            .flatten()
+            .any(|id| id.trim().is_empty())
+        {
+            return Err(Failure::bad_input("an id is empty; leave its option out to export all"));
+        }
+        let query = PackageQuery {
             from: self.from,
             to: self.to,
             prompt_key: self.prompt,
             request: self.request,
+            user_id: self.user,
+            tenant_id: self.tenant,
+            ..PackageQuery::default()
         };
         let mut bytes = 0;
         let write = |chunk: &[u8]| {
@@ -130,7 +155,7 @@ impl Export {
         if options.json {
             output::json(&json!({ "file": self.out, "bytes": bytes }));
         } else {
-            output::line(format_args!("wrote {} ({})", self.out.display(), HumanBytes(bytes)));
+            say!("wrote {} ({})", self.out.display(), HumanBytes(bytes));
         }
         Ok(Exit::Done)
     }
@@ -164,18 +189,19 @@ impl Verify {
         let since = self.since.as_deref().map(|file| earlier_checkpoint(file, &key)).transpose()?;
 
         let mut entries = Vec::new();
-        let mut verifier = Verifier::new(&key, since, |finding: Finding| match finding.standing {
-            Standing::Intact | Standing::DeletedByPolicy if !self.all => {}
-            _ if options.json => entries.push(finding),
-            standing => output::line(
-                format!(
-                    "entry {}: {standing} {}",
-                    finding.index,
-                    finding.package_id.unwrap_or_default().escape_debug()
-                )
-                .trim_end(),
-            ),
-        });
+        let mut verifier =
+            Verifier::new(&key, since, |finding: EntryFinding| match finding.status {
+                EntryStatus::Intact | EntryStatus::DeletedByPolicy if !self.all => {}
+                _ if options.json => entries.push(finding),
+                status => output::line(
+                    format!(
+                        "entry {}: {status} {}",
+                        finding.index,
+                        finding.package_id.unwrap_or_default().escape_debug()
+                    )
+                    .trim_end(),
+                ),
+            });
         each_line(&self.file, |line| verifier.read(line))?;
         let result = verifier.finish().map_err(|error| error.in_file(self.file.display()))?;
         if options.json {
@@ -233,21 +259,22 @@ fn earlier_checkpoint(file: &Path, key: &PublicKey) -> Result<Checkpoint> {
 
 fn describe(result: &Verification, since: Option<Checkpoint>) {
     let Verification { intact, deleted_by_policy, missing, altered, selection, .. } = result;
-    output::line(format_args!("Selected: {selection}"));
-    output::line(format_args!(
+    say!("Selected: {selection}");
+    say!(
         "{intact} intact, {deleted_by_policy} deleted by policy, {missing} missing, \
          {altered} altered"
-    ));
-    result.faults.iter().for_each(|fault| output::line(format_args!("Fault: {fault}")));
+    );
+    result.faults.iter().for_each(|fault| say!("Fault: {fault}"));
     match (result.checkpoint.filter(|_| result.verified), since) {
         (None, _) => output::line("NOT VERIFIED"),
-        (Some(now), Some(then)) => output::line(format_args!(
+        (Some(now), Some(then)) => say!(
             "VERIFIED: a log of {} entries, which extends the earlier one of {}",
-            now.size, then.size
-        )),
-        (Some(now), None) => output::line(format_args!(
+            now.size,
+            then.size
+        ),
+        (Some(now), None) => say!(
             "VERIFIED: a log of {} entries. Only --since shows whether it was cut or rewritten",
             now.size
-        )),
+        ),
     }
 }

@@ -3,13 +3,16 @@ use std::path::Path;
 use clap::Args;
 use reqwest::Url;
 use serde_json::json;
-use server::settings::{FILE_NAME, Sources};
-use server::workspace::{PINS_FILE, Workspace};
+use server::platform::private;
+use server::platform::settings::{FILE_NAME, Sources};
 
-use crate::cli::Options;
-use crate::demo::sample;
 use crate::failure::{Exit, Result};
-use crate::{output, starters};
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::workspace::{PINS_FILE, Workspace};
+use crate::{sample, starters};
+
+const IGNORE_FILE: &str = "data/.gitignore";
 
 #[derive(Args)]
 pub struct Init {
@@ -38,8 +41,6 @@ impl Init {
             ),
             ("prompts/example.md", sample::prompt(sample::DRAFT, &model)),
             ("prompts/suites/example.jsonl", sample::SUITE.to_owned()),
-            // The database and the signing key must stay out of the repository.
-            ("data/.gitignore", "*\n".to_owned()),
         ];
         if self.starters {
             files.extend(starters::files(&model));
@@ -50,6 +51,10 @@ impl Init {
         let [mut kept, mut new] =
             [kept, new].map(|files| files.into_iter().map(|(path, _)| *path).collect::<Vec<_>>());
         if workspace.has(PINS_FILE) { &mut kept } else { &mut new }.push(PINS_FILE);
+        if workspace.has(IGNORE_FILE) { &mut kept } else { &mut new }.push(IGNORE_FILE);
+        for secret in ["promptgate.db", "signing.key"] {
+            private::file(&workspace.root().join(private::DATA).join(secret), &[])?;
+        }
         let settings = Some(Path::new(FILE_NAME));
         let workspace = Workspace::open(workspace.root(), settings, Sources::default())?;
         workspace.pin_new_files(&new)?.iter().for_each(output::warning);
@@ -57,8 +62,8 @@ impl Init {
         if options.json {
             output::json(&json!({ "created": new, "kept": kept }));
         } else {
-            new.iter().for_each(|path| output::line(format_args!("created {path}")));
-            kept.iter().for_each(|path| output::line(format_args!("kept    {path}")));
+            new.iter().for_each(|path| say!("created {path}"));
+            kept.iter().for_each(|path| say!("kept    {path}"));
             output::line(
                 "Next: promptgate freeze example v1 -m \"First version\", then promptgate serve",
             );

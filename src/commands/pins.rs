@@ -2,56 +2,63 @@
 
 use clap::Args;
 use domain::InputError;
-use domain::prompt::{Drift, DriftKind};
+use engine::prompt::{Drift, DriftKind};
 use serde::Serialize;
 use serde_json::json;
 use server::Clock;
-use server::workspace::{PINS_FILE, Workspace};
 
-use crate::cli::Options;
-use crate::excerpt::point_at;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::report::point_at;
+use crate::workspace::{PINS_FILE, Workspace};
 
 #[derive(Args)]
-pub struct Pin;
+pub struct PinArgs;
 
-impl Pin {
+impl PinArgs {
     pub fn run(self, options: &Options) -> Result {
         let workspace = options.workspace_as_committed()?;
-        let survey = workspace.survey(Clock::system().now());
-        survey.warnings.iter().for_each(output::warning);
-        if !survey.faults.is_empty() {
-            survey.faults.iter().for_each(|fault| point_at(fault, options));
-            return Err(Failure::bad_input(format!("{PINS_FILE} was not written")));
-        }
-        if survey.prompts == 0 && !workspace.has(PINS_FILE) {
-            return Err(no_workspace(&workspace));
+        let scan = workspace.scan(Clock::system().now());
+        scan.warnings.iter().for_each(output::warning);
+        if scan.is_incomplete {
+            scan.faults.iter().for_each(|fault| point_at(fault, options));
+        } else {
+            // A pin is only a hash of the text. `check` and `freeze` refuse what does not compile.
+            scan.faults.iter().for_each(output::warning);
+            if scan.prompts == 0 && !workspace.has(PINS_FILE) {
+                return Err(no_workspace(&workspace));
+            }
         }
         // Pinning again is the way out of a merge conflict in this file.
         let before = workspace.pinned().unwrap_or_else(|fault| {
             output::warning(format_args!("{fault}; the file is written anew"));
             None
         });
-        let drift = survey.pins.drift_from(&before.unwrap_or_default());
-        let pinned = survey.pins.to_pinned();
+        let before = before.unwrap_or_default();
+        let (mut drift, mut pinned) = (scan.pins.drift_from(&before), scan.pins.to_pinned());
+        // A file that could not be read has not vanished.
+        if scan.is_incomplete {
+            drift.retain(|entry| entry.kind != DriftKind::Vanished);
+            pinned.0 = before.0.into_iter().chain(pinned.0).collect();
+        }
         workspace.write_pins(&pinned)?;
 
         if options.json {
             output::json(&json!({ "file": PINS_FILE, "pins": pinned, "drift": drift }));
         } else {
             drift.iter().for_each(describe);
-            output::line(format_args!("{PINS_FILE} has {}", count(pinned.0.len(), "pin")));
+            say!("{PINS_FILE} has {}", count(pinned.0.len(), "pin"));
         }
-        Ok(Exit::Done)
+        Ok(if scan.is_incomplete { Exit::BadInput } else { Exit::Done })
     }
 }
 
 #[derive(Args)]
-pub struct Check;
+pub struct CheckArgs;
 
 #[derive(Serialize)]
-struct Report {
+struct CheckReport {
     ok: bool,
     prompts: usize,
     pins: usize,
@@ -61,33 +68,33 @@ struct Report {
     warnings: Vec<String>,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(self, options: &Options) -> Result {
         let workspace = options.workspace_as_committed()?;
-        let mut survey = workspace.survey(Clock::system().now());
+        let mut scan = workspace.scan(Clock::system().now());
         let mut drift = match workspace.pinned() {
-            Ok(pinned) => survey.pins.drift_from(&pinned.unwrap_or_default()),
+            Ok(pinned) => scan.pins.drift_from(&pinned.unwrap_or_default()),
             Err(fault) => {
                 let message = format!("{}; `promptgate pin` writes the file anew", fault.message);
-                survey.faults.push(InputError { message, ..fault });
+                scan.faults.push(InputError { message, ..fault });
                 Vec::new()
             }
         };
-        let unreadable = !survey.faults.is_empty();
+        let unreadable = !scan.faults.is_empty();
         // A file that could not be read has not vanished.
-        drift.retain(|entry| !unreadable || entry.kind != DriftKind::Vanished);
+        drift.retain(|entry| !scan.is_incomplete || entry.kind != DriftKind::Vanished);
         let (bundles, mismatches) = verify_bundles(&workspace);
 
-        let faults: Vec<&InputError> = survey.faults.iter().chain(&mismatches).collect();
+        let faults: Vec<&InputError> = scan.faults.iter().chain(&mismatches).collect();
         let errors: Vec<_> = faults.iter().map(ToString::to_string).collect();
-        let report = Report {
+        let report = CheckReport {
             ok: drift.is_empty() && errors.is_empty(),
-            prompts: survey.prompts,
-            pins: survey.pins.iter().count(),
+            prompts: scan.prompts,
+            pins: scan.pins.iter().count(),
             bundles,
             drift,
             errors,
-            warnings: survey.warnings.iter().map(ToString::to_string).collect(),
+            warnings: scan.warnings.iter().map(ToString::to_string).collect(),
         };
         // A CI job in the wrong folder must not pass for ever.
         if report.ok && report.prompts + report.bundles == 0 && !workspace.has(PINS_FILE) {
@@ -104,20 +111,16 @@ impl Check {
     }
 }
 
-impl Report {
+impl CheckReport {
     fn describe(&self) {
         self.drift.iter().for_each(describe);
         if !self.drift.is_empty() {
-            output::line(format_args!(
+            say!(
                 "If this is intended, run `promptgate pin` and commit {PINS_FILE} with the change."
-            ));
+            );
         } else if self.ok {
-            output::line(format_args!(
-                "No drift: {}, {}, {}",
-                count(self.prompts, "prompt"),
-                count(self.pins, "pin"),
-                count(self.bundles, "frozen bundle")
-            ));
+            let (prompts, pins) = (count(self.prompts, "prompt"), count(self.pins, "pin"));
+            say!("No drift: {prompts}, {pins}, {}", count(self.bundles, "frozen bundle"));
         }
     }
 }
@@ -141,7 +144,7 @@ fn describe(entry: &Drift) {
         entry.file.as_ref().map(|file| format!(" ({file})")),
     ];
     let details: String = details.into_iter().flatten().collect();
-    output::line(format_args!("{:8} {}{details}", entry.kind, entry.name));
+    say!("{:8} {}{details}", entry.kind, entry.name);
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -2,21 +2,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use domain::bundle::Bundle;
-use domain::input::{from_json, from_yaml};
-use domain::prompt::StandaloneAssembly;
-use domain::runtime::{Preview, PromptInput, RenderAnswer, prepare};
-use domain::text::quoted_list;
 use domain::{InputError, PromptKey, Version};
+use engine::bundle::Bundle;
+use engine::input::{from_json, from_yaml};
+use engine::prepare::{Preview, PromptInput, prepare};
+use engine::prompt::StandaloneAssembly;
+use engine::select::RenderAnswer;
+use engine::text::quoted_list;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use server::Clock;
-use server::workspace::{Workspace, read_text};
 
-use super::bundle::Ingredients;
-use crate::cli::Options;
+use super::bundle::FreezeInputs;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::workspace::{Workspace, read_text};
 
 const STDIN: &str = "-";
 
@@ -68,11 +69,7 @@ impl Render {
             output::json(&RenderAnswer::from(preview));
         } else {
             for message in &preview.messages {
-                output::line(format_args!(
-                    "=== {} ===\n{}",
-                    message.role().to_uppercase(),
-                    message.text()
-                ));
+                say!("=== {} ===\n{}", message.role().to_uppercase(), message.text());
             }
         }
         Ok(Exit::Done)
@@ -81,19 +78,15 @@ impl Render {
     /// The file is frozen in memory, so that it renders exactly as it would when served.
     fn bundle(&self, workspace: &Workspace) -> Result<Arc<Bundle>> {
         let Some(version) = &self.version else {
-            let Ingredients { draft, library, .. } = Ingredients::read(workspace, &self.key)?;
+            let FreezeInputs { draft, library, .. } = FreezeInputs::read(workspace, &self.key)?;
             return Ok(Arc::new(draft.try_out(&library, Clock::system().now())?));
         };
         let frozen = workspace.frozen()?;
         let unknown = || {
             Failure::bad_input(format!("{} {version} is not frozen in this workspace", self.key))
         };
-        frozen
-            .get(&self.key, version)
-            .ok_or_else(unknown)?
-            .runnable()
-            .cloned()
-            .map_err(Failure::bad_input)
+        let registered = frozen.get(&self.key, version).ok_or_else(unknown)?;
+        registered.runnable().cloned().map_err(Failure::bad_input)
     }
 }
 

@@ -1,17 +1,17 @@
 use clap::Args;
-use domain::bundle::{Manifest, Upload};
 use domain::evaluation::SuiteChanges;
+use domain::release::VersionQuery;
 use domain::{PromptKey, Scope};
+use engine::bundle::{Manifest, Upload};
 use serde::Deserialize;
 use serde_json::json;
-use server::evaluation::ChangesQuery;
-use server::release::VersionQuery;
-use server::workspace::{Frozen, PulledFile, Workspace};
+use server::features::evaluation::ChangesQuery;
 
-use crate::cli::Options;
 use crate::client::Client;
 use crate::failure::{Exit, Result};
+use crate::options::Options;
 use crate::output;
+use crate::workspace::{Frozen, PulledFile, Workspace};
 
 #[derive(Args)]
 pub struct Pull {
@@ -32,7 +32,7 @@ struct Keys {
 }
 
 #[derive(Deserialize)]
-struct Prompt {
+struct PromptVersions {
     versions: Vec<Manifest>,
 }
 
@@ -41,7 +41,7 @@ impl Pull {
         // A fault in the workspace shows before anything is written.
         let workspace = options.workspace()?;
         let (frozen, suites) = (workspace.frozen()?, workspace.suites()?);
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let named = !self.keys.is_empty();
         let keys = match (named, self.suites_only) {
             (true, _) => self.keys,
@@ -60,11 +60,8 @@ impl Pull {
             }
             let query = ChangesQuery { pulled: edits.get(&key).cloned(), prompt_key: key.clone() };
             let changes: SuiteChanges = client.get("/suite-changes", &query).await?.value;
-            files.extend(workspace.pull_suite(
-                &key,
-                &changes,
-                named || frozen.latest(&key).is_none(),
-            )?);
+            let whole = named || frozen.latest(&key).is_none();
+            files.extend(workspace.pull_suite(&key, &changes, whole)?);
         }
         match (options.json, files.is_empty()) {
             (true, _) => output::json(&json!({ "files": files })),
@@ -84,7 +81,7 @@ async fn pull_bundles(
     frozen: &Frozen,
     key: &PromptKey,
 ) -> Result<Vec<PulledFile>> {
-    let prompt: Prompt = client.get(&format!("/prompts/{key}"), &()).await?.value;
+    let prompt: PromptVersions = client.get(&format!("/prompts/{key}"), &()).await?.value;
     let mut files = Vec::new();
     for manifest in prompt.versions.into_iter().rev() {
         let (file, version) = (manifest.path(), manifest.bundle_version);

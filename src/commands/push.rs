@@ -1,15 +1,18 @@
 use clap::Args;
 use domain::PromptKey;
-use domain::bundle::{self, PushReport, Registered};
+use domain::push::{self, PushReport};
+use engine::bundle::Registered;
 use serde::Serialize;
 
-use crate::cli::Options;
-use crate::client::Client;
 use crate::failure::{Exit, Failure, Result};
+use crate::options::Options;
 use crate::output;
 
+/// Small enough for a proxy, and for the limit on values. A larger suite goes alone.
+const BATCH_BYTES: usize = 4 << 20;
+
 #[derive(Args)]
-pub struct Push {
+pub struct PushArgs {
     /// Only these prompts [default: all]
     #[arg(value_name = "KEY")]
     keys: Vec<PromptKey>,
@@ -18,11 +21,11 @@ pub struct Push {
     overwrite: bool,
 }
 
-impl Push {
+impl PushArgs {
     pub async fn run(self, options: &Options) -> Result {
         // Everything is read and verified before anything is sent.
         let workspace = options.workspace()?;
-        let mut all = bundle::Push {
+        let mut all = push::Push {
             bundles: workspace.frozen()?.0.iter().map(Registered::to_upload).collect(),
             suites: workspace.suites()?,
         };
@@ -62,9 +65,9 @@ impl Push {
             }
         }
 
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let mut report = PushReport::default();
-        for batch in batches(all, workspace.settings.limits.request_bytes / 2) {
+        for batch in batches(all, BATCH_BYTES.min(workspace.settings.limits.request_bytes)) {
             let part: PushReport = client.post("/push", &batch).await?.value;
             report.bundles.extend(part.bundles);
             report.suites.extend(part.suites);
@@ -79,12 +82,12 @@ impl Push {
 }
 
 /// One request for an ordinary workspace, and several for one that would exceed the limit.
-fn batches(all: bundle::Push, bytes: usize) -> Vec<bundle::Push> {
+fn batches(all: push::Push, bytes: usize) -> Vec<push::Push> {
     fn size(item: &impl Serialize) -> usize {
         serde_json::to_vec(item).map_or(0, |json| json.len())
     }
-    let (mut full, mut open, mut used) = (Vec::new(), bundle::Push::default(), 0);
-    let mut make_room = |open: &mut bundle::Push, size: usize| {
+    let (mut full, mut open, mut used) = (Vec::new(), push::Push::default(), 0);
+    let mut make_room = |open: &mut push::Push, size: usize| {
         if used > 0 && used + size > bytes {
             full.push(std::mem::take(open));
             used = 0;

@@ -1,17 +1,17 @@
 use clap::Args;
-use domain::release::{GateState, Reason, Receipt, Share, State, TransitionRequest};
-use domain::rollout::Assign;
+use domain::release::{GateState, Reason, Receipt, TransitionRequest};
 use domain::{PromptKey, Version};
-use server::release::{ArchiveRequest, Archived};
+use engine::registry::{Assign, Share, State};
+use server::features::release::{ArchiveRequest, Archived};
 
 use super::InScope;
-use crate::cli::Options;
-use crate::client::{Client, RELEASES};
+use crate::client::RELEASES;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
-pub struct Release {
+pub struct ReleaseArgs {
     /// The prompt
     key: PromptKey,
     /// Its version
@@ -53,7 +53,7 @@ pub struct Release {
     scope: InScope,
 }
 
-impl Release {
+impl ReleaseArgs {
     pub async fn run(self, options: &Options) -> Result {
         if self.to == State::Canary && self.percent.is_none() && !self.guard {
             return Err(Failure::bad_input(
@@ -73,27 +73,18 @@ impl Release {
             dry_run: self.dry_run,
             ..TransitionRequest::new(self.key, self.version, self.to)
         };
-        let answer = Client::from_environment(options)?
-            .post(&format!("{RELEASES}/transition"), &request)
-            .await?;
+        let answer = options.client()?.post(&format!("{RELEASES}/transition"), &request).await?;
         let receipt = answer.print(options, describe);
         if let Some(key) = receipt.execution_key.filter(|_| receipt.applied && !options.json) {
-            output::line(format_args!(
-                "Another admin reviews this with `promptgate approve {key}`."
-            ));
+            say!("Another admin reviews this with `promptgate approve {key}`.");
         }
         Ok(Exit::done_if(receipt.blockers.is_empty()))
     }
 }
 
 pub(super) fn describe(receipt: &Receipt) {
-    let Receipt {
-        prompt_key: key,
-        prompt_version: version,
-        previous_release_status: from,
-        target_release_status: to,
-        ..
-    } = receipt;
+    let (key, version) = (&receipt.prompt_key, &receipt.prompt_version);
+    let (from, to) = (receipt.previous_release_status, receipt.target_release_status);
     let share: String = receipt.canary.iter().map(|canary| format!(" {canary}")).collect();
     let outcome = match (receipt.blockers.is_empty(), receipt.dry_run) {
         (true, false) => "Applied",
@@ -103,26 +94,23 @@ pub(super) fn describe(receipt: &Receipt) {
         (false, false) => "Blocked",
         (false, true) => "Would be blocked",
     };
-    output::line(format_args!(
-        "{outcome}: {key} {version} {from} → {to}{share} in {} ({})",
-        receipt.registry_scope, receipt.gate_state
-    ));
+    let Receipt { registry_scope: scope, gate_state, .. } = receipt;
+    say!("{outcome}: {key} {version} {from} → {to}{share} in {scope} ({gate_state})");
     for blocker in &receipt.blockers {
-        output::line(format_args!("  {}\n    {}", blocker.code, blocker.remedy));
+        say!("  {}\n    {}", blocker.code, blocker.remedy);
     }
     let plan = receipt.canary.as_ref().and_then(|canary| canary.guard.as_ref());
     if let Some(steps) = plan.filter(|_| receipt.applied).map(|plan| plan.listed_steps()) {
-        output::line(format_args!(
-            "Its steps are {steps}. Follow it with `promptgate rollout {key}`."
-        ));
+        say!("Its steps are {steps}. Follow it with `promptgate rollout {key}`.");
     }
+    receipt.render_only.iter().filter(|_| receipt.blockers.is_empty()).for_each(output::warning);
     for code in &receipt.waived {
-        output::line(format_args!("  {code} is waived"));
+        say!("  {code} is waived");
     }
     if let Some(old) = receipt.superseded.as_ref().filter(|_| receipt.applied) {
-        output::line(format_args!("{old} is DEPRECATED, and kept to roll back to."));
+        say!("{old} is DEPRECATED, and kept to roll back to.");
         for scope in &receipt.held_back {
-            output::line(format_args!("{scope} had stopped {version}, and so keeps {old}."));
+            say!("{scope} had stopped {version}, and so keeps {old}.");
         }
     }
 }
@@ -139,16 +127,14 @@ pub struct Archive {
 impl Archive {
     pub async fn run(self, route: &str, options: &Options) -> Result {
         let request = ArchiveRequest { prompt_key: self.key, reason: self.message };
-        let answer = Client::from_environment(options)?
-            .post(&format!("{RELEASES}/{route}"), &request)
-            .await?;
+        let answer = options.client()?.post(&format!("{RELEASES}/{route}"), &request).await?;
         answer.print(options, |Archived { prompt_key, archived }: &Archived| {
             let state = if *archived {
                 "is archived, and its requests are refused"
             } else {
                 "serves again"
             };
-            output::line(format_args!("{prompt_key} {state}."));
+            say!("{prompt_key} {state}.");
         });
         Ok(Exit::Done)
     }

@@ -1,20 +1,20 @@
 //! From production to test: a sealed request as a case, and a period's requests replayed.
 
 use clap::Args;
-use domain::bundle::PushedSuite;
 use domain::evaluation::RunStatus;
+use domain::push::PushedSuite;
 use domain::{PromptKey, Timestamp, Version};
 use indicatif::ProgressBar;
 use serde::Deserialize;
-use server::evaluation::{self, CaseFromPackage, ReplayRequest};
-use server::evidence::ComparisonQuery;
+use server::features::evaluation::{self, CaseFromPackage, ReplayRequest};
+use server::store::ComparisonQuery;
 
 use super::InScope;
 use super::evaluation::poll;
-use crate::cli::Options;
-use crate::client::{Answer, Client, RELEASES};
+use crate::client::{ApiAnswer, Client, RELEASES};
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
 pub struct AddCase {
@@ -26,29 +26,33 @@ pub struct AddCase {
     /// The scenario family [default: QUALITY]
     #[arg(long, value_name = "NAME")]
     family: Option<String>,
+    /// Count it like any case; otherwise no candidate may lose it once the live version passes it
+    #[arg(long)]
+    may_lose: bool,
 }
 
 impl AddCase {
     pub async fn run(self, options: &Options) -> Result {
-        let Self { package, expected, family } = self;
+        let Self { package, expected, family, may_lose } = self;
         if package.is_empty() || !package.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
             return Err(Failure::bad_input("expected a package's id, which starts with PKG-"));
         }
-        let asked = CaseFromPackage { expected, expect: None, family: family.map(Into::into) };
+        let (family, must_hold) = (family.map(Into::into), may_lose.then_some(false));
+        let asked = CaseFromPackage { expected, expect: None, family, must_hold };
         let path = format!("/evidence/packages/{package}/case");
-        let answer = Client::from_environment(options)?.post(&path, &asked).await?;
+        let answer = options.client()?.post(&path, &asked).await?;
         answer.print(options, |PushedSuite { prompt_key: key, case_count, cases, .. }| {
-            output::line(format_args!(
+            say!(
                 "The suite of {key} is {cases}, with {case_count} cases. \
                  `promptgate pull` fetches it."
-            ));
+            );
         });
         Ok(Exit::Done)
     }
 }
 
 #[derive(Args)]
-pub struct Replay {
+pub struct ReplayArgs {
     /// The prompt
     key: PromptKey,
     /// Its version
@@ -69,9 +73,9 @@ pub struct Replay {
     scope: InScope,
 }
 
-impl Replay {
+impl ReplayArgs {
     pub async fn run(self, options: &Options) -> Result {
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let request = ReplayRequest {
             registry_scope: self.scope.registry_scope,
             prompt_key: self.key,
@@ -81,7 +85,8 @@ impl Replay {
             to: self.to,
             limit: Some(self.limit),
         };
-        let mut answer: Answer<evaluation::Replay> = client.post("/replays", &request).await?;
+        let mut answer: ApiAnswer<server::store::Replay> =
+            client.post("/replays", &request).await?;
         let path = format!("/replays/{}", answer.value.replay_id);
         let progress = ProgressBar::new(answer.value.packages as u64);
         while answer.value.status == RunStatus::Running {
@@ -91,10 +96,8 @@ impl Replay {
         progress.finish_and_clear();
 
         let replay = answer.print(options, |replay| {
-            let evaluation::Replay { status, answered, skipped, failed, .. } = replay;
-            output::line(format_args!(
-                "{status}: {answered} answered, {skipped} skipped, {failed} failed"
-            ));
+            let server::store::Replay { status, answered, skipped, failed, .. } = replay;
+            say!("{status}: {answered} answered, {skipped} skipped, {failed} failed");
             replay.fault.iter().for_each(output::warning);
         });
         if !options.json {
@@ -104,7 +107,7 @@ impl Replay {
     }
 }
 
-async fn describe_pairs(client: &Client, replay: &evaluation::Replay) -> Result<()> {
+async fn describe_pairs(client: &Client, replay: &server::store::Replay) -> Result<()> {
     #[derive(Deserialize)]
     struct Compared {
         cases: Pairs,
@@ -125,9 +128,9 @@ async fn describe_pairs(client: &Client, replay: &evaluation::Replay) -> Result<
     let compared: Compared = client.get(&format!("{RELEASES}/compare"), &query).await?.value;
     let (Pairs { paired, changed }, ComparisonQuery { base, candidate, .. }) =
         (compared.cases, query);
-    output::line(format_args!(
+    say!(
         "{candidate} decides {changed} of {paired} requests otherwise than {base}. \
          The console's comparison lists them."
-    ));
+    );
     Ok(())
 }

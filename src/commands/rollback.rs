@@ -3,10 +3,10 @@ use domain::release::{ExecutionStatus, Reason, RollbackRequest, RollbackResult};
 use domain::{PromptKey, Version};
 
 use super::InScope;
-use crate::cli::Options;
-use crate::client::{Client, RELEASES};
+use crate::client::RELEASES;
 use crate::failure::{Exit, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
 pub struct Rollback {
@@ -38,9 +38,7 @@ impl Rollback {
             reason: self.message,
             emergency: self.emergency,
         };
-        let answer = Client::from_environment(options)?
-            .post(&format!("{RELEASES}/rollback"), &request)
-            .await?;
+        let answer = options.client()?.post(&format!("{RELEASES}/rollback"), &request).await?;
         Ok(Exit::done_if(answer.print(options, describe).refusals.is_empty()))
     }
 }
@@ -50,14 +48,9 @@ pub(super) fn describe(result: &RollbackResult) {
     let route = route.map_or_else(String::new, |(from, to)| format!(" {from} → {to}"));
     let scope = result.registry_scope.as_ref().filter(|scope| !scope.is_global());
     let place = scope.map_or_else(String::new, |scope| format!(" in {scope}"));
-    output::line(format_args!("{}{route}{place} ({})", result.status, result.execution_key));
-    if let Some(scope) = scope.filter(|_| result.made_scope && result.conditions.is_some()) {
-        output::warning(format_args!(
-            "{scope} had no release before; if that is a typo, the scope that you meant is unchanged"
-        ));
-    }
+    say!("{}{route}{place} ({})", result.status, result.execution_key);
     for refusal in &result.refusals {
-        output::line(format_args!("  {refusal}\n    {}", refusal.explanation()));
+        say!("  {refusal}\n    {}", refusal.explanation());
     }
     if result.status == ExecutionStatus::AwaitingApproval {
         output::line(

@@ -1,15 +1,15 @@
 use clap::Args;
 use domain::rollout::{Arm, RolloutReport};
 use domain::{PromptKey, Scope, Version};
-use server::rollout::{RolloutList, RolloutsQuery};
+use server::features::rollout::RolloutList;
+use server::store::RolloutsQuery;
 
-use crate::cli::Options;
-use crate::client::Client;
 use crate::failure::{Exit, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
-pub struct Rollout {
+pub struct RolloutArgs {
     /// Only this prompt
     key: Option<PromptKey>,
     /// Only this version
@@ -19,14 +19,14 @@ pub struct Rollout {
     registry_scope: Option<Scope>,
 }
 
-impl Rollout {
+impl RolloutArgs {
     pub async fn run(self, options: &Options) -> Result {
         let query = RolloutsQuery {
             registry_scope: self.registry_scope,
             prompt_key: self.key,
             prompt_version: self.version,
         };
-        let answer = Client::from_environment(options)?.get("/rollouts", &query).await?;
+        let answer = options.client()?.get("/rollouts", &query).await?;
         answer.print(options, |RolloutList { rollouts }: &RolloutList| {
             // All that run or, with none, the one that started last.
             let running = rollouts.iter().filter(|report| report.rollout.ending.is_none()).count();
@@ -44,10 +44,10 @@ impl Rollout {
 fn describe(RolloutReport { status, explanation, rollout, .. }: &RolloutReport) {
     let (key, version) = (&rollout.prompt_key, &rollout.prompt_version);
     let (scope, share) = (&rollout.registry_scope, rollout.step().share);
-    output::line(format_args!("{}: {key} {version} at {share} in {scope}", status.label()));
+    say!("{}: {key} {version} at {share} in {scope}", status.label());
     output::line(explanation);
     for reason in rollout.blocked.iter().flat_map(|blocked| &blocked.reasons) {
-        output::line(format_args!("  {reason}"));
+        say!("  {reason}");
     }
     let failed = |arm: &Arm| format!("{} of {}", arm.failed_samples, arm.samples);
     let rows = rollout.steps.iter().map(|step| {

@@ -1,15 +1,16 @@
 use std::io::IsTerminal as _;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use clap::Args;
-use server::workspace::Workspace;
-use server::{Clock, Services, http};
+use server::{Clock, Node};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
-use crate::cli::Options;
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
+use crate::workspace::Workspace;
 
 const ISLANDS: app::Islands = app::Islands {
     script: include_str!(concat!(env!("OUT_DIR"), "/app.js")),
@@ -32,16 +33,13 @@ impl Serve {
         let workspace =
             options.workspace_with([("listen", listen), ("database", self.database)])?;
         let listener = bind(workspace.settings.listen).await?;
-        let node = Node::start(&workspace, listener).await?;
+        let server = ReadyServer::start(&workspace, listener).await?;
 
-        output::line(format_args!("promptgate is listening on {}", node.url));
-        if let Some(code) = node.services.setup_code().await? {
-            output::line(format_args!(
-                "Create the first admin, once, at {}/setup?code={code}",
-                node.url
-            ));
+        say!("promptgate is listening on {}", server.url);
+        if let Some(code) = server.node.logins.setup_code().await? {
+            say!("Create the first admin, once, at {}/setup?code={code}", server.url);
         }
-        node.serve().await
+        server.serve().await
     }
 }
 
@@ -55,13 +53,13 @@ pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
 }
 
 /// A server that has its database, its bundles and its port, and has yet to take requests.
-pub struct Node {
-    pub services: Services,
+pub struct ReadyServer {
+    pub node: Arc<Node>,
     pub url: String,
     listener: TcpListener,
 }
 
-impl Node {
+impl ReadyServer {
     pub async fn start(workspace: &Workspace, listener: TcpListener) -> Result<Self> {
         let filter =
             EnvFilter::try_from_env("PROMPTGATE_LOG").unwrap_or_else(|_| "info,sqlx=warn".into());
@@ -72,16 +70,19 @@ impl Node {
         let mut settings = workspace.settings.clone();
         // The console shows this, and a port of 0 or the demo's flag would make it untrue.
         settings.listen = listener.local_addr()?;
-        let services = Services::start(settings, Clock::system()).await?;
-        services.register(&frozen).await?;
-        services.settings.warnings(&services.prompt_keys().await?).iter().for_each(output::warning);
-        Ok(Self { url: services.settings.console_url(listener.local_addr()?), services, listener })
+        let node = Node::start(settings, Clock::system()).await?;
+        node.authoring.register(&frozen.0).await?;
+        node.settings
+            .warnings(&node.snapshots.prompt_keys().await?)
+            .iter()
+            .for_each(output::warning);
+        Ok(Self { url: node.settings.console_url(listener.local_addr()?), node, listener })
     }
 
     pub async fn serve(self) -> Result {
-        let application = http::application(&self.services, app::routes(&self.services, ISLANDS));
-        http::serve(&self.services, application, self.listener, stop_signal()?).await;
-        self.services.stop().await;
+        let application = self.node.application(app::routes(&self.node, ISLANDS));
+        self.node.serve(application, self.listener, stop_signal()?).await;
+        self.node.stop().await;
         Ok(Exit::Done)
     }
 }

@@ -1,14 +1,14 @@
 use clap::Args;
-use domain::release::{Reason, ShadowRequest, Share};
+use domain::release::{Reason, ShadowRequest, VersionQuery};
 use domain::{PromptKey, Version};
-use server::release::VersionQuery;
-use server::runtime::ShadowStatus;
+use engine::registry::Share;
+use server::gateway::ShadowStatus;
 
 use super::InScope;
-use crate::cli::Options;
-use crate::client::{Answer, Client, RELEASES};
+use crate::client::{ApiAnswer, RELEASES};
 use crate::failure::{Exit, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::say;
 
 #[derive(Args)]
 pub struct Shadow {
@@ -31,13 +31,13 @@ pub struct Shadow {
 
 impl Shadow {
     pub async fn run(self, options: &Options) -> Result {
-        let (client, path) = (Client::from_environment(options)?, format!("{RELEASES}/shadow"));
+        let (client, path) = (options.client()?, format!("{RELEASES}/shadow"));
         let release = VersionQuery {
             registry_scope: self.scope.registry_scope,
             prompt_key: self.key,
             prompt_version: self.version,
         };
-        let mut answer: Answer<ShadowStatus> = client.get(&path, &release).await?;
+        let mut answer: ApiAnswer<ShadowStatus> = client.get(&path, &release).await?;
         if self.percent.is_some() || self.daily_cap.is_some() {
             let request = ShadowRequest {
                 registry_scope: release.registry_scope,
@@ -52,12 +52,10 @@ impl Shadow {
         answer.print(options, |status| {
             let ShadowStatus { sample_percent, daily_call_cap: cap, calls_today, .. } = status;
             let ShadowStatus { sampled, run, skipped, capped, failed, .. } = status;
-            output::line(format_args!(
-                "{sample_percent} of the requests; {calls_today} of {cap} calls made today"
-            ));
-            output::line(format_args!(
+            say!("{sample_percent} of the requests; {calls_today} of {cap} calls made today");
+            say!(
                 "{sampled} sampled: {run} run, {skipped} skipped, {capped} capped, {failed} failed"
-            ));
+            );
         });
         Ok(Exit::Done)
     }

@@ -1,16 +1,18 @@
 use clap::Args;
-use domain::release::{BoardRow, Entry, LiveAt, State};
-use domain::text::excerpt;
+use domain::release::{BoardRow, Entry, LiveAt};
 use domain::{PromptKey, Scope, Timestamp};
-use server::release::{Board, BoardQuery, HistoryPage, HistoryQuery, LiveQuery};
+use engine::registry::State;
+use engine::text::excerpt;
+use server::features::release::{Board, BoardQuery, HistoryPage, LiveQuery};
+use server::store::HistoryQuery;
 
-use crate::cli::Options;
-use crate::client::{Answer, Client, RELEASES};
+use crate::client::{ApiAnswer, Client, RELEASES};
 use crate::failure::{Exit, Result};
-use crate::output;
+use crate::options::Options;
+use crate::output::{self, say};
 
 #[derive(Args)]
-pub struct Status {
+pub struct StatusArgs {
     /// Only this prompt
     key: Option<PromptKey>,
     /// Only this environment or tenant
@@ -18,11 +20,11 @@ pub struct Status {
     registry_scope: Option<Scope>,
 }
 
-impl Status {
+impl StatusArgs {
     pub async fn run(self, options: &Options) -> Result {
         let query =
             BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key, after: None };
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let answer = whole_board(&client, query.clone()).await?;
         let inherited = match query.registry_scope.as_ref().filter(|scope| !scope.is_global()) {
             Some(scope) if !options.json => {
@@ -41,7 +43,7 @@ impl Status {
 }
 
 /// All pages as one.
-async fn whole_board(client: &Client, mut query: BoardQuery) -> Result<Answer<Board>> {
+async fn whole_board(client: &Client, mut query: BoardQuery) -> Result<ApiAnswer<Board>> {
     let path = format!("{RELEASES}/bundles");
     let mut all = client.get::<Board>(&path, &query).await?;
     while let Some(after) = all.value.next.take() {
@@ -130,13 +132,10 @@ pub struct History {
 
 impl History {
     pub async fn run(self, options: &Options) -> Result {
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         if let Some((prompt_key, at)) = self.key.clone().zip(self.at) {
-            let query = LiveQuery {
-                registry_scope: self.registry_scope.unwrap_or_default(),
-                prompt_key,
-                at: Some(at),
-            };
+            let registry_scope = self.registry_scope.unwrap_or_default();
+            let query = LiveQuery { registry_scope, prompt_key, at: Some(at) };
             client.get(&format!("{RELEASES}/live"), &query).await?.print(options, describe_live);
         } else {
             let query = HistoryQuery {
@@ -160,11 +159,8 @@ impl History {
 }
 
 fn history_row(entry: &Entry) -> [String; 5] {
-    let scope = entry
-        .registry_scope
-        .iter()
-        .filter(|scope| !scope.is_global())
-        .map(|scope| format!(" in {scope}"));
+    let scope = entry.registry_scope.iter().filter(|scope| !scope.is_global());
+    let scope = scope.map(|scope| format!(" in {scope}"));
     [
         entry.recorded_at.readable(),
         std::iter::once(entry.prompt_key.to_string()).chain(scope).collect(),
@@ -176,17 +172,10 @@ fn history_row(entry: &Entry) -> [String; 5] {
 
 fn describe_live(live: &LiveAt) {
     if live.active.is_none() {
-        output::line(format_args!(
-            "Nothing of {} was live in {} then.",
-            live.prompt_key, live.registry_scope
-        ));
+        say!("Nothing of {} was live in {} then.", live.prompt_key, live.registry_scope);
     }
     for release in live.active.iter().chain(&live.canary) {
         let Entry { recorded_at, actor, reason, .. } = &release.decision;
-        output::line(format_args!(
-            "{}, at {} by {actor}: {reason}",
-            release.decision.headline(),
-            recorded_at.readable()
-        ));
+        say!("{}, at {} by {actor}: {reason}", release.decision.headline(), recorded_at.readable());
     }
 }

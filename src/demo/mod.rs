@@ -1,7 +1,6 @@
 //! `promptgate demo`: an ordinary server on an ordinary workspace, with the first steps done.
 
 mod people;
-pub mod sample;
 mod script;
 mod security;
 mod stand_in;
@@ -11,18 +10,22 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use domain::PromptKey;
-use domain::bundle::{FreezeNote, Push};
-use domain::release::{State, TransitionRequest};
+use domain::push::Push;
+use domain::release::TransitionRequest;
+use engine::freeze::FreezeNote;
+use engine::registry::State;
 use reqwest::Url;
-use server::settings::{FILE_NAME, Sources};
-use server::workspace::Workspace;
-use server::{Clock, Services};
+use server::platform::private;
+use server::platform::settings::{FILE_NAME, Sources};
+use server::{Clock, Node};
 
-use self::people::People;
-use crate::commands::bundle::Ingredients;
-use crate::commands::serve::{Node, bind};
+use crate::commands::bundle::FreezeInputs;
+use crate::commands::serve::{ReadyServer, bind};
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::output::say;
+use crate::sample;
+use crate::workspace::Workspace;
+use people::People;
 
 const KEY: &str = "triage";
 const PROMPT: &str = "prompts/triage.md";
@@ -76,14 +79,14 @@ impl Demo {
             security::write_prompts(&workspace, &model)?;
         }
 
-        let node = Node::start(&workspace, listener).await?;
-        let (services, url) = (node.services.clone(), node.url.clone());
+        let server = ReadyServer::start(&workspace, listener).await?;
+        let (node, url) = (server.node.clone(), server.url.clone());
         let known = People::read(&workspace)?;
         // A real model may cost money, so it is sent nothing unasked.
         let wants_traffic = known.is_none() && self.model.is_none();
         let people = match known {
             Some(people) => people,
-            None => populate(&services, &workspace, &key).await?,
+            None => populate(&node, &workspace, &key).await?,
         };
         people.write_environment(&workspace, &url)?;
 
@@ -91,16 +94,16 @@ impl Demo {
             if wants_traffic {
                 let http =
                     reqwest::Client::builder().no_proxy().build().map_err(Failure::bad_input)?;
-                security::Caller { http, url: &url, token: &people.admins[0].token }
+                security::DemoClient { http, url: &url, token: &people.admins[0].token }
                     .send_traffic()
                     .await?;
-                services.inspect_backlog().await?;
+                node.inspector.inspect_backlog().await?;
             }
             self.welcome(&url, &people, &model);
             std::future::pending().await
         };
         tokio::select! {
-            exit = node.serve() => exit,
+            exit = server.serve() => exit,
             failure = set_up => failure,
         }
     }
@@ -113,7 +116,7 @@ impl Demo {
             Some(_) => "A second prompt is frozen, but not released.",
         };
         let [admin, reviewer] = &people.admins;
-        output::line(format_args!(
+        say!(
             "promptgate is listening on {url}
 
 Model    {model}{caveat}
@@ -136,7 +139,7 @@ Ctrl-C stops the demo.",
             reviewer.name,
             reviewer.password,
             people::shell_word(&self.dir.display().to_string()),
-        ));
+        );
     }
 }
 
@@ -150,6 +153,8 @@ fn claim(folder: &Path, model: &str, settings: &str) -> Result<()> {
         )));
     }
     let bare = Workspace::open(folder, None, Sources::default())?;
+    std::fs::create_dir_all(folder)?;
+    private::folder(&folder.join(private::DATA))?;
     bare.write(MARK, model)?;
     if !bare.has(FILE_NAME) {
         bare.write(FILE_NAME, settings)?;
@@ -181,7 +186,7 @@ fn freeze_in_turn<'a>(
             author: "the demo".to_owned(),
             at: Clock::system().now(),
         };
-        let Ingredients { draft, library, .. } = Ingredients::read(workspace, &key)?;
+        let FreezeInputs { draft, library, .. } = FreezeInputs::read(workspace, &key)?;
         workspace.write_bundle(&draft.freeze(&library, &note)?)?;
         parent = Some(note.version);
     }
@@ -189,15 +194,15 @@ fn freeze_in_turn<'a>(
 }
 
 /// Makes the accounts, pushes the suite, and releases the first version through the gate.
-async fn populate(services: &Services, workspace: &Workspace, key: &PromptKey) -> Result<People> {
-    let people = People::create(services, workspace).await?;
+async fn populate(node: &Node, workspace: &Workspace, key: &PromptKey) -> Result<People> {
+    let people = People::create(node, workspace).await?;
     let admin = people.first_admin();
-    services.push(&admin, Push { bundles: Vec::new(), suites: workspace.suites()? }).await?;
+    node.authoring.push(&admin, Push { bundles: Vec::new(), suites: workspace.suites()? }).await?;
     let live = sample::VERSIONS[0].0.parse().map_err(Failure::bad_input)?;
     let request = TransitionRequest {
         rationale: "The first version".parse()?,
         ..TransitionRequest::new(key.clone(), live, State::Active)
     };
-    services.transition(&admin, &request).await?;
+    node.releases.transition(&admin, &request, Default::default(), Default::default()).await?;
     Ok(people)
 }

@@ -4,13 +4,13 @@ use std::io::Write as _;
 
 use domain::UserName;
 use domain::access::{NewToken, NewUser, Principal, Role, TokenScope};
-use domain::input::from_json;
+use engine::input::from_json;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use server::workspace::{Workspace, read_text};
-use server::{Services, random_secret};
+use server::{Node, random_secret};
 
 use crate::failure::{Failure, Result};
+use crate::workspace::{Workspace, read_text};
 
 const FILE: &str = "data/demo-people.json";
 
@@ -33,10 +33,9 @@ impl People {
         Ok(workspace.has(FILE).then(read).transpose().map_err(|error| error.in_file(FILE))?)
     }
 
-    pub async fn create(services: &Services, workspace: &Workspace) -> Result<Self> {
-        let admins =
-            [Admin::create(services, "admin").await?, Admin::create(services, "reviewer").await?];
-        let app = services
+    pub async fn create(node: &Node, workspace: &Workspace) -> Result<Self> {
+        let admins = [Admin::create(node, "admin").await?, Admin::create(node, "reviewer").await?];
+        let app = node
             .accounts
             .create_token(&admins[0].name, NewToken::unrestricted(TokenScope::Runtime))
             .await?;
@@ -70,7 +69,7 @@ impl People {
 }
 
 impl Admin {
-    async fn create(services: &Services, name: &str) -> Result<Self> {
+    async fn create(node: &Node, name: &str) -> Result<Self> {
         let (name, password): (UserName, _) =
             (name.parse().map_err(Failure::bad_input)?, random_secret::<15>());
         let user = NewUser {
@@ -78,17 +77,16 @@ impl Admin {
             role: Role::Admin,
             password: password.clone().try_into()?,
         };
-        services.accounts.add_user(&user, None).await?;
-        let token = services
-            .accounts
-            .create_token(&name, NewToken::unrestricted(TokenScope::Admin))
-            .await?;
+        node.accounts.add_user(&user, None).await?;
+        let token =
+            node.accounts.create_token(&name, NewToken::unrestricted(TokenScope::Admin)).await?;
         Ok(Self { name, password, token: token.secret })
     }
 }
 
 /// A temporary file is readable by its owner alone, and keeps that when it is renamed.
 fn write_privately(workspace: &Workspace, path: &str, text: &str) -> Result<()> {
+    server::platform::private::file(&workspace.root().join(path), &[])?;
     let mut file = tempfile::NamedTempFile::new_in(workspace.root())?;
     file.write_all(text.as_bytes())?;
     file.persist(workspace.root().join(path)).map_err(Failure::bad_input)?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Deserialize)]
-struct Line {
+struct ScriptLine {
     r#if: String,
     /// `$1` stands for what the pattern's first group found.
     answer: Value,
@@ -15,7 +15,7 @@ struct Line {
 
 static SCRIPT: LazyLock<Vec<(Regex, String)>> = LazyLock::new(|| {
     let read = |text: &str| {
-        let line: Line = serde_json::from_str(text).ok()?;
+        let line: ScriptLine = serde_json::from_str(text).ok()?;
         Some((Regex::new(&line.r#if).ok()?, line.answer.to_string()))
     };
     TEXT.lines().filter_map(read).collect()

@@ -4,16 +4,16 @@
 
 use std::time::Duration;
 
-use domain::input::from_json_lines;
+use engine::input::from_json_lines;
 use regex::Regex;
 use reqwest::RequestBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use server::workspace::Workspace;
 
 use super::script;
 use crate::failure::{Failure, Result};
 use crate::starters::{embed, for_model};
+use crate::workspace::Workspace;
 
 const KEY: &str = "cortex.security-decision";
 const SUITE: &str = include_str!("../../prompts/suites/cortex.security-decision.jsonl");
@@ -28,7 +28,7 @@ struct Damage {
 }
 
 /// The demo's own server, as its first admin.
-pub struct Caller<'a> {
+pub struct DemoClient<'a> {
     pub http: reqwest::Client,
     pub url: &'a str,
     pub token: &'a str,
@@ -53,7 +53,7 @@ pub fn write_prompts(workspace: &Workspace, model: &str) -> Result<()> {
     super::freeze_in_turn(workspace, KEY, versions)
 }
 
-impl Caller<'_> {
+impl DemoClient<'_> {
     /// Takes v20 to a canary beside v19, and sends each of the suite's events in both ways.
     pub async fn send_traffic(&self) -> Result<()> {
         self.release("v19", "ACTIVE", None).await?;

@@ -10,8 +10,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use domain::prompt::TokenCounting;
-use domain::runtime::Message;
+use engine::prompt::{Message, TokenCounting};
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,7 +29,7 @@ const STEM_CHARS: usize = 5;
 const SHORTEST_WORD: usize = 4;
 
 #[derive(Deserialize)]
-struct Request {
+struct CompletionRequest {
     messages: Vec<Message>,
     stream: Option<bool>,
 }
@@ -48,7 +47,9 @@ pub async fn start() -> Result<Url> {
     Ok(url)
 }
 
-async fn complete(Json(Request { messages, stream }): Json<Request>) -> Response {
+async fn complete(
+    Json(CompletionRequest { messages, stream }): Json<CompletionRequest>,
+) -> Response {
     let system =
         messages.iter().find(|message| message.is_system()).map(Message::text).unwrap_or_default();
     let asked = messages.last().map(Message::text).unwrap_or_default();
@@ -76,11 +77,8 @@ fn as_stream(mut counts: Value) -> Response {
         json!([{ "index": 0, "delta": counts["choices"][0]["message"], "finish_reason": "stop" }]);
     label["usage"] = Value::Null;
     counts["choices"] = json!([]);
-    (
-        [(CONTENT_TYPE, "text/event-stream")],
-        format!("data: {label}\n\ndata: {counts}\n\ndata: [DONE]\n\n"),
-    )
-        .into_response()
+    let events = format!("data: {label}\n\ndata: {counts}\n\ndata: [DONE]\n\n");
+    ([(CONTENT_TYPE, "text/event-stream")], events).into_response()
 }
 
 fn nearest_label<'a>(system: &'a str, input: &str) -> &'a str {
@@ -103,7 +101,7 @@ fn stems(text: &str) -> BTreeSet<String> {
     let words = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| word.chars().count() >= SHORTEST_WORD);
-    words.map(|word| domain::text::head(word, STEM_CHARS).to_lowercase()).collect()
+    words.map(|word| engine::text::head(word, STEM_CHARS).to_lowercase()).collect()
 }
 
 #[cfg(test)]

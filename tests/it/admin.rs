@@ -1,6 +1,6 @@
 //! The admin pages as plain forms, and the commands that need no server.
 
-use domain::access::{Edit, Role, Status};
+use domain::access::{AccountEdit, Role, UserStatus};
 use server::testing::{Client, PASSWORD, Reply, TestDatabase};
 
 use crate::support::{Shell, browser, console};
@@ -66,7 +66,12 @@ async fn a_login_ends_at_once_when_another_node_disables_its_user() {
     let (kim, second) = (browser(&app, "kim").await, app.another_node("").await);
     let [by, name] = ["admin", "kim"].map(|name| name.parse().unwrap());
 
-    second.services.edit_user(&by, &name, Edit::Status(Status::Disabled)).await.unwrap();
+    second
+        .node
+        .logins
+        .edit_user(&by, &name, AccountEdit::Status(UserStatus::Disabled), Default::default())
+        .await
+        .unwrap();
 
     assert!(!is_signed_in(&kim).await);
 }

@@ -14,7 +14,8 @@ async fn a_promotion_a_policy_and_an_emergency_pass_through_one_queue() {
     shell.run_with_input("user add kim --role admin --password-stdin", PASSWORD).says(0, "ADMIN");
     let kim = shell.run("token create --user kim --scope admin").out;
     shell.run("approvals").says(0, "Nothing is waiting");
-    shell.write("prompts/suites/example.yaml", "second-approver: true");
+    shell
+        .write("prompts/suites/example.yaml", "{ second-approver: true, emergency-waivers: true }");
     shell.run("push").says(0, "updated");
     shell.run("release example v1 --to ACTIVE -m Go").says(1, "Waiting: example v1");
     shell.run("status").says(0, "waits for a second admin");

@@ -1,4 +1,5 @@
 mod evidence;
+mod suite;
 
 use domain::Digest;
 use domain::access::Role;
@@ -184,4 +185,12 @@ async fn a_form_or_a_file_of_too_many_values_is_refused() {
             assert_eq!(reply.text.contains("over 500 values"), is_refused);
         }
     }
+}
+
+#[tokio::test]
+async fn a_stop_in_a_mistyped_scope_is_refused() {
+    let (_app, admin) = evidence::live("").await;
+    let path = "/releases/rollback?promptKey=triage&promptVersion=v1&registryScope=prodution";
+    let page = admin.post_form(path, &[("emergency", "true"), ("reason", "Now")]).await;
+    evidence::shows(&page, 422, &["has ever named this scope"]);
 }

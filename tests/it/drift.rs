@@ -223,3 +223,18 @@ fn a_broken_pins_file_is_named_and_pin_writes_it_anew() {
         assert_eq!(shell.read(PINS), pins);
     }
 }
+
+#[test]
+fn a_broken_file_does_not_keep_the_others_from_being_pinned() {
+    let shell = pinned();
+    shell.write("prompts/greet.md", "Hi {{ name");
+    shell.run("pin").says(0, "warning: prompts/greet.md:1:4: ").says(0, "has 7 pins");
+    shell.run("check").says(2, "error: prompts/greet.md:1:4: ");
+
+    // What cannot even be divided into sections keeps the pins that it had.
+    shell.write("prompts/greet.md", "---\nHi");
+    shell.replace(FILE, "Sort it.", "Sort it well.");
+    shell.run("pin").says(2, "changed  TRIAGE_SYSTEM").says(2, "has 7 pins");
+    shell.write("prompts/greet.md", "Hi {{ name }}");
+    assert_eq!(drift(&shell), ["changed GREET_SYSTEM"]);
+}

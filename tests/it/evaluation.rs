@@ -15,7 +15,7 @@ const POLICY: &str = "prompts/suites/triage.yaml";
 async fn pushed(suite: (&str, &str)) -> (TestApp, Shell) {
     let app = console("").await;
     let (admin, grant) = ("admin".parse().unwrap(), NewToken::unrestricted(TokenScope::Admin));
-    let token = app.services.accounts.create_token(&admin, grant).await.unwrap().secret;
+    let token = app.node.accounts.create_token(&admin, grant).await.unwrap().secret;
     let mut shell = Shell::new();
     shell.variables.extend([("PROMPTGATE_URL", app.url.clone()), ("PROMPTGATE_TOKEN", token)]);
     shell.write("promptgate.yaml", "");
@@ -128,4 +128,35 @@ async fn promptfoos_own_file_imports_for_its_text_alone() {
     shell.run("import promptfoo results.json triage v2").says(1, "where the bundle renders");
     shell.write("other.json", "{\n\"results\": []}");
     shell.run("import promptfoo other.json triage v1").says(2, "other.json:2:");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_workbook_is_pushed_and_a_pull_leaves_it_to_its_owner() {
+    let (app, shell) = pushed((TABLE, "ticket,expected\na,a\nb,b\n")).await;
+    std::fs::rename(shell.path(TABLE), shell.path("prompts/suites/triage.xls")).unwrap();
+    shell.run("push").says(2, "triage.xls: this format is not read");
+
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let rows = [["ticket", "expected"], ["a", "a"], ["b", "b"], ["c", "c"]];
+    workbook.add_worksheet().write_row_matrix(0, 0, rows).unwrap();
+    shell.write("prompts/suites/triage.xlsx", workbook.save_to_buffer().unwrap());
+    shell.write("prompts/suites/~$triage.xlsx", "open in Excel");
+    shell.run("push").says(0, "suite of 3 cases");
+
+    edit(&app, json!({ "cases": [case("d")] })).await;
+    shell.run("pull").says(0, "triage.pulled.jsonl  1 case(s) added");
+    edit(&app, json!({ "cases": [case("a"), case("c")], "replace": true })).await;
+    shell.run("pull").says(2, "triage.xlsx: the console removed or changed row(s) 3;");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_cell_that_does_not_fit_the_prompt_is_not_sent() {
+    let (app, shell) = pushed((TABLE, "ticket,expected\ntea,tea\njam,jam\n")).await;
+    shell.replace("prompts/triage.md", "{{ ticket }}", "{{ ticket | join('-') }}");
+    shell.write(POLICY, "min-cases: 2\nprobes: 0\n");
+    shell.run("freeze triage v2 -m List").says(0, "is frozen");
+    shell.run("push").says(0, "created");
+    shell.run("eval triage v2").says(1, "the cell `ticket` is");
+    // Those are the live version's.
+    assert!(app.provider.received().len() <= 2);
 }

@@ -163,6 +163,6 @@ fn check_warns_of_settings_that_name_nothing() {
     shell
         .run("check")
         .says(0, "evidence.hashes-only: there is no prompt `Triage`")
-        .says(0, "did you mean `triage`?")
+        .says(0, "taken to mean `triage`")
         .says(0, "prices: there is no provider `nobody`");
 }

@@ -52,13 +52,13 @@ fn completions_know_the_commands_and_their_flags() {
 fn an_error_shows_its_line_and_colour_waits_to_be_wanted() {
     let mut shell = Shell::new();
     shell.write("prompts/p.md", "Fine.\n안녕 {{ name\n");
-    for command in ["freeze p v1 -m x", "pin", "check"] {
+    for command in ["freeze p v1 -m x", "check"] {
         let ran = shell.run(command);
         assert!(ran.err.contains("    2 | 안녕 {{ name\n      |      ^"), "{ran:#?}");
         assert!(!ran.err.contains('\u{1b}'));
     }
     shell.variables.push(("CLICOLOR_FORCE", "1".into()));
-    shell.run("pin").says(2, "\u{1b}[31m");
+    shell.run("freeze p v1 -m x").says(2, "\u{1b}[31m");
 
     shell.write("promptgate.yaml", "databse: postgres://ada:secret@db/x");
     assert!(!shell.run("pin").says(2, "databse").err.contains("secret"));

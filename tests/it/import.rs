@@ -66,7 +66,7 @@ async fn every_page_and_version_arrives_in_order_and_nothing_is_released() {
         .says(0, "promptgate release b v2 --to ACTIVE");
     shell.run("check").says(0, "13");
     shell.run(&import).says(0, "0 created, 2 unchanged");
-    assert!(shell.read("prompts/team/a.md").ends_with("Number 11, for {{ user }}\n"));
+    assert!(shell.read("prompts/team/a.md").ends_with("Number 11, for {{ user | or_empty }}\n"));
 
     let password = server::testing::PASSWORD;
     let token =
@@ -153,4 +153,19 @@ async fn a_version_that_does_not_fit_is_left_out_unless_it_has_a_label() {
     shell.run(&unfit(2)).says(1, "v2, with the label \"production\", cannot be carried over");
     assert!(!shell.path("prompts").exists());
     shell.run(&unfit(1)).says(0, "v1: left out").says(0, "2 created");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_that_an_earlier_import_spelt_otherwise_stands() {
+    let (shell, import) = langfuse(2, 0).await;
+    shell.run(&import).says(0, "2 created");
+    for folder in ["manifests", "content"] {
+        std::fs::remove_dir_all(shell.path(&format!("prompt-bundles/{folder}/b"))).unwrap();
+    }
+    shell.replace("prompts/b.md", "2, for {{ user | or_empty }}", "1, for {{ user }}");
+    shell.run("freeze b v1 -m Earlier").says(0, "is frozen");
+    std::fs::remove_file(shell.path("prompts/b.md")).unwrap();
+
+    shell.run(&import).says(0, "1 created, 1 unchanged");
+    assert!(shell.path("prompt-bundles/manifests/b/v2.json").exists());
 }

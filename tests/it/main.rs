@@ -5,17 +5,25 @@
 mod admin;
 mod approvals;
 mod assemble;
+#[path = "../../server/tests/it/support/assertions.rs"]
+mod assertions;
 mod cli_local;
 mod cli_server;
 mod console;
 mod drift;
 mod evaluation;
 mod evidence;
+#[path = "../../server/tests/it/support/fixtures.rs"]
+#[expect(dead_code, reason = "the server's own tests use the rest")]
+mod fixtures;
 mod help;
 mod import;
+mod layers;
 mod permissions;
+mod private;
 mod sessions;
 mod skills;
 mod slips;
 mod starters;
 mod support;
+mod workspace;

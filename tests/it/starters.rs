@@ -44,6 +44,8 @@ fn every_starter_renders_and_freezes_without_a_warning() {
     for key in keys {
         let manifest = shell.run(&format!("freeze {key} v1 -m First --json")).json();
         assert_eq!(manifest["declaredModelProfiles"], json!(["local/org/big:8b"]), "{key}");
+        // Reasoning models refuse a temperature, and may spend a small limit on thinking.
+        assert!(!shell.read(&format!("prompts/{key}.md")).contains("parameters:"), "{key}");
     }
     assert_eq!(shell.run("check").says(0, "9 prompts").says(0, "8 frozen bundles").err, "");
 }

@@ -115,7 +115,7 @@ impl Ran {
 }
 
 pub async fn console(settings: &str) -> TestApp {
-    TestApp::with_console(settings, |services| app::routes(services, app::Islands::default())).await
+    TestApp::with_console(settings, |node| app::routes(node, app::Islands::default())).await
 }
 
 /// A browser that has signed in, and whose requests come from the console's own pages.

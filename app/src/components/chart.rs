@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::Tone;
 use super::numbers::UNKNOWN;
+use super::values::Tone;
 
 const WIDTH: f64 = 360.0;
 const HEIGHT: f64 = 160.0;
@@ -16,7 +16,7 @@ const BOTTOM: f64 = HEIGHT - 24.0;
 const DOTTED: usize = 31;
 
 #[derive(Debug, Clone)]
-pub struct Series {
+pub struct ChartLine {
     pub name: String,
     pub tone: Tone,
     /// One for each label. None leaves a gap.
@@ -29,7 +29,7 @@ pub fn LineChart(
     #[prop(into)] title: String,
     across: &'static str,
     labels: Vec<String>,
-    series: Vec<Series>,
+    series: Vec<ChartLine>,
     spell: fn(f64) -> String,
     /// The axis reaches at least this high.
     #[prop(default = 2.0)]

@@ -1,12 +1,15 @@
+use std::sync::Arc;
+
+use domain::access::{Permission, Principal};
 use domain::release::Reason;
 use leptos::prelude::*;
 
-use crate::links::href;
+use crate::links::action;
 
 /// A form that posts to a path of the console.
 #[component]
 pub fn PostForm(#[prop(into)] path: String, children: Children) -> impl IntoView {
-    view! { <form class="stack" method="post" action=href(&path)>{children()}</form> }
+    view! { <form class="stack" method="post" action=action(&path)>{children()}</form> }
 }
 
 /// A control with its label and, below it, a hint.
@@ -84,4 +87,10 @@ pub fn PeriodFields(from: String, to: String) -> impl IntoView {
             </div>
         }
     })
+}
+
+/// Whether to show the forms; their routes check for themselves. Call it while a page renders.
+pub fn may_act() -> bool {
+    let viewer = use_context::<Option<Arc<Principal>>>().flatten();
+    viewer.is_some_and(|viewer| viewer.may(Permission::Administer))
 }

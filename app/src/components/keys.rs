@@ -4,7 +4,7 @@ use domain::PromptKey;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Pager;
+use super::layout::Pager;
 use crate::links::with_query;
 
 const PAGE_SIZE: usize = 20;
@@ -12,9 +12,8 @@ const PAGE_SIZE: usize = 20;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct KeySearch {
-    #[serde(alias = "promptKey", skip_serializing_if = "String::is_empty")]
+    #[serde(alias = "promptKey")]
     pub q: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub registry_scope: String,
     page: usize,
 }

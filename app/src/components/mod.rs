@@ -8,9 +8,9 @@ mod notice;
 pub mod numbers;
 mod values;
 
-pub use chart::{LineChart, Series};
-pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField, TextArea};
+pub use chart::{ChartLine, LineChart};
+pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may_act};
 pub use keys::KeySearch;
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};
-pub use notice::Notice;
+pub use notice::{FormOutcome, Notice};
 pub use values::{Badge, Hash, Prose, StateBadge, Time, Tone};

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use super::{Prose, Tone};
+use super::values::{Prose, Tone};
 
 /// The outcome of what the user just did, or something that they should know.
 #[derive(Debug, Clone)]
@@ -42,4 +42,10 @@ impl From<&server::Error> for Notice {
         error.log();
         Self::new(Tone::Bad, error.message.clone())
     }
+}
+
+/// What came of the form that this page answers, if it answers one.
+#[component]
+pub fn FormOutcome() -> impl IntoView {
+    use_context::<Notice>().map(Notice::view)
 }

@@ -1,5 +1,5 @@
-use domain::release::State;
 use domain::{Digest, Timestamp};
+use engine::registry::State;
 use leptos::prelude::*;
 
 use crate::islands::CopyButton;

@@ -18,33 +18,40 @@ pub async fn fetch(url: &str, init: &RequestInit) -> Result<Response, JsValue> {
     Some(response.unchecked_into::<Response>()).filter(|it| !it.redirected()).ok_or(JsValue::NULL)
 }
 
+pub fn fields_of(form: &HtmlFormElement) -> Result<UrlSearchParams, JsValue> {
+    UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())
+}
+
 /// Posts the fields of the page's form `form`, and shows the answer in `target` as it arrives.
-pub async fn post_into(form: &str, url: &str, target: &str) {
+/// Returns its status, if there was one.
+pub async fn post_into(form: &str, url: &str, target: &str) -> Option<u16> {
     let [form, target] = [form, target].map(|id| document().get_element_by_id(id));
-    let Some((form, target)) = form.zip(target) else { return };
+    let (form, target) = form.zip(target)?;
     drop(target.set_attribute("aria-busy", "true"));
-    if stream(form.unchecked_ref(), url, &target).await.is_err() {
+    let status = stream(form.unchecked_ref(), url, &target).await.ok();
+    if status.is_none() {
         target.set_inner_html(OFFLINE);
     }
     drop(target.remove_attribute("aria-busy"));
     super::times::localize();
+    status
 }
 
-async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<(), JsValue> {
-    let fields =
-        UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())?;
+async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<u16, JsValue> {
+    let fields = fields_of(form)?;
     let (init, headers) = (RequestInit::new(), Headers::new()?);
     // A background request does not keep a session alive, but typing should.
     headers.set("x-by-person", "1")?;
     init.set_method("POST");
     init.set_headers(&headers);
     init.set_body(&fields);
-    let body = fetch(url, &init).await?.body().ok_or(JsValue::NULL)?;
+    let response = fetch(url, &init).await?;
+    let body = response.body().ok_or(JsValue::NULL)?;
     let (reader, mut html) =
         (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
     loop {
         let chunk = Reflect::get(&JsFuture::from(reader.read()).await?, &"value".into())?;
-        let Some(bytes) = chunk.dyn_ref::<Uint8Array>() else { return Ok(()) };
+        let Some(bytes) = chunk.dyn_ref::<Uint8Array>() else { return Ok(response.status()) };
         html.extend(bytes.to_vec());
         target.set_inner_html(&String::from_utf8_lossy(&html));
     }

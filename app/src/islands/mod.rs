@@ -5,6 +5,7 @@ mod copy;
 mod live_form;
 mod refresh;
 mod times;
+mod unsaved;
 mod waiting;
 
 #[cfg(feature = "ssr")]

@@ -7,7 +7,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(15);
 // The default endpoint hashes the checkout's path, so two builds would disagree.
 #[server(prefix = "/console", endpoint = "count-waiting")]
 pub async fn count_waiting() -> Result<usize, ServerFnError> {
-    let waiting = expect_context::<server::Services>().awaiting_review().await;
+    let waiting = expect_context::<std::sync::Arc<server::Node>>().releases.awaiting_review().await;
     waiting.map(|queue| queue.len()).map_err(ServerFnError::new)
 }
 

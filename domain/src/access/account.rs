@@ -1,14 +1,11 @@
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{InputError, Timestamp, UserName};
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 pub enum Role {
@@ -19,13 +16,11 @@ pub enum Role {
     Auditor,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
-#[schemars(rename = "UserStatus")]
-pub enum Status {
+pub enum UserStatus {
     Active,
     Disabled,
     /// Gone for good. Its name stays taken, since the history names people by it.
@@ -37,7 +32,7 @@ pub enum Status {
 pub struct User {
     pub name: UserName,
     pub role: Role,
-    pub status: Status,
+    pub status: UserStatus,
     /// None for an account made on the command line or at set-up.
     pub created_by: Option<String>,
     pub created_at: Timestamp,
@@ -49,7 +44,7 @@ pub struct User {
 
 impl User {
     pub fn is_active(&self) -> bool {
-        self.status == Status::Active
+        self.status == UserStatus::Active
     }
 
     pub fn administers(&self) -> bool {
@@ -80,8 +75,9 @@ pub struct AccountChange {
 }
 
 /// A password that is long enough to be set. It cannot be printed or serialised.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, derive_more::Debug)]
 #[serde(try_from = "String")]
+#[debug("Password(..)")]
 pub struct Password(String);
 
 impl Password {
@@ -101,16 +97,7 @@ impl TryFrom<String> for Password {
         if (Self::MIN_CHARS..=Self::MAX_CHARS).contains(&text.chars().count()) {
             return Ok(Self(text));
         }
-        Err(InputError::new(format!(
-            "a password needs {} to {} characters",
-            Self::MIN_CHARS,
-            Self::MAX_CHARS
-        )))
-    }
-}
-
-impl fmt::Debug for Password {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Password(..)")
+        let (least, most) = (Self::MIN_CHARS, Self::MAX_CHARS);
+        Err(InputError::new(format!("a password needs {least} to {most} characters")))
     }
 }

@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, EnumString};
 
-use super::{NewToken, Role, Status, User};
+use super::{NewToken, Role, User, UserStatus};
 use crate::{Timestamp, UserName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Edit {
+pub enum AccountEdit {
     Role(Role),
-    Status(Status),
+    Status(UserStatus),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, JsonSchema)]
@@ -40,14 +40,14 @@ pub struct AccountEvent {
 #[error("{0} is the last admin; make someone else an admin first")]
 pub struct LastAdmin(pub UserName);
 
-impl Edit {
+impl AccountEdit {
     pub fn kind(self) -> EventKind {
         match self {
             Self::Role(Role::Admin) => EventKind::MadeAdmin,
             Self::Role(Role::Auditor) => EventKind::MadeAuditor,
-            Self::Status(Status::Active) => EventKind::Enabled,
-            Self::Status(Status::Disabled) => EventKind::Disabled,
-            Self::Status(Status::Removed) => EventKind::Removed,
+            Self::Status(UserStatus::Active) => EventKind::Enabled,
+            Self::Status(UserStatus::Disabled) => EventKind::Disabled,
+            Self::Status(UserStatus::Removed) => EventKind::Removed,
         }
     }
 }
@@ -58,10 +58,10 @@ impl User {
         self.administers() && !everyone.iter().any(is_another)
     }
 
-    pub fn edited(&self, edit: Edit, everyone: &[Self]) -> Result<Self, LastAdmin> {
+    pub fn edited(&self, edit: AccountEdit, everyone: &[Self]) -> Result<Self, LastAdmin> {
         let edited = match edit {
-            Edit::Role(role) => Self { role, ..self.clone() },
-            Edit::Status(status) => Self { status, ..self.clone() },
+            AccountEdit::Role(role) => Self { role, ..self.clone() },
+            AccountEdit::Status(status) => Self { status, ..self.clone() },
         };
         if self.is_last_admin(everyone) && !edited.administers() {
             return Err(LastAdmin(edited.name));

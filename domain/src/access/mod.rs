@@ -5,7 +5,7 @@ mod edit;
 mod principal;
 mod token;
 
-pub use account::{AccountChange, NewUser, Password, PasswordChange, Role, Status, User};
-pub use edit::{AccountEvent, Edit, EventKind, LastAdmin};
+pub use account::{AccountChange, NewUser, Password, PasswordChange, Role, User, UserStatus};
+pub use edit::{AccountEdit, AccountEvent, EventKind, LastAdmin};
 pub use principal::{Denied, Permission, Principal};
 pub use token::{NewToken, Token, TokenScope, TokenStatus};

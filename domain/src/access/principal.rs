@@ -36,19 +36,37 @@ pub enum Denied {
 }
 
 impl Principal {
-    pub fn require(&self, permission: Permission) -> Result<(), Denied> {
+    /// Every question of permission ends here. The key and the scope are checked only if given.
+    pub fn authorize(
+        &self,
+        permission: Permission,
+        key: Option<&PromptKey>,
+        scope: Option<&Scope>,
+    ) -> Result<(), Denied> {
         use Permission::*;
-        let scope = self.token.as_ref().map_or(TokenScope::Admin, |token| token.scope);
-        match (scope, permission) {
+        let token = self.token.as_ref();
+        match (token.map_or(TokenScope::Admin, |token| token.scope), permission) {
             (TokenScope::Admin, _)
             | (TokenScope::Publish, Publish | ReadEvaluations)
             | (TokenScope::Runtime, Serve) => {}
-            _ => return Err(Denied::TokenScope(scope)),
+            (kind, _) => return Err(Denied::TokenScope(kind)),
         }
         match (self.role, permission) {
-            (Role::Admin, _) | (Role::Auditor, Read | ReadEvaluations) => Ok(()),
-            (Role::Auditor, _) => Err(Denied::ReadOnly),
+            (Role::Admin, _) | (Role::Auditor, Read | ReadEvaluations) => {}
+            (Role::Auditor, _) => return Err(Denied::ReadOnly),
         }
+        let keys = token.map_or(&[][..], |token| &token.prompt_keys);
+        if let Some(key) = key.filter(|key| !keys.is_empty() && !keys.contains(key)) {
+            return Err(Denied::Key(key.clone()));
+        }
+        match self.tied_scope().zip(scope) {
+            Some((tied, asked)) if tied != asked => Err(Denied::Scope(asked.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn require(&self, permission: Permission) -> Result<(), Denied> {
+        self.authorize(permission, None, None)
     }
 
     pub fn may(&self, permission: Permission) -> bool {
@@ -57,13 +75,11 @@ impl Principal {
 
     /// The scope in which a runtime request is served. A token tied to one need not name it.
     pub fn runtime_scope(&self, key: &PromptKey, asked: Option<&Scope>) -> Result<Scope, Denied> {
-        let keys = self.token.as_ref().map_or(&[][..], |token| &token.prompt_keys);
-        if !keys.is_empty() && !keys.contains(key) {
-            return Err(Denied::Key(key.clone()));
-        }
-        match (self.token.as_ref().and_then(|token| token.registry_scope.as_ref()), asked) {
-            (Some(tied), Some(asked)) if tied != asked => Err(Denied::Scope(asked.clone())),
-            (tied, asked) => Ok(tied.or(asked).cloned().unwrap_or_default()),
-        }
+        self.authorize(Permission::Serve, Some(key), asked)?;
+        Ok(self.tied_scope().or(asked).cloned().unwrap_or_default())
+    }
+
+    fn tied_scope(&self) -> Option<&Scope> {
+        self.token.as_ref()?.registry_scope.as_ref()
     }
 }

@@ -7,9 +7,8 @@ use strum::{Display, EnumString};
 use super::Role;
 use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum TokenScope {

@@ -3,24 +3,24 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use engine::input::{from_borrowed, from_embedded_json};
+use engine::text::{json_field, quoted_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Case, Expectation, Policy, SuiteUpload};
 use crate::evidence::Package;
-use crate::input::{from_borrowed, from_embedded_json};
-use crate::text::{json_field, quoted_list};
 use crate::{Digest, InputError};
 
 /// The cases that were added or removed, and the rules that were set, by one edit or by several.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Touched {
+pub struct EditedParts {
     pub cases: HashSet<Digest>,
     pub rules: BTreeSet<String>,
 }
 
-impl Touched {
+impl EditedParts {
     /// What `upload` changes in a suite.
     pub fn by(upload: &SuiteUpload, cases: &[Case], policy: &Policy) -> Self {
         let digests = |cases: &[Case]| cases.iter().map(Case::digest).collect::<HashSet<_>>();
@@ -55,18 +55,9 @@ impl Touched {
 pub struct SuiteChanges {
     pub cases: Vec<Case>,
     pub policy: Policy,
-    pub touched: Touched,
+    pub touched: EditedParts,
     /// What a later push names as `pulled`.
     pub last_edit: Option<String>,
-}
-
-impl Policy {
-    /// The names of the rules that differ. Column names are no rule.
-    pub fn rules_unlike(&self, other: &Self) -> Vec<String> {
-        let (Value::Object(own), other) = (json!(self), json!(other)) else { return Vec::new() };
-        let unlike = own.into_iter().filter(|(name, it)| name != "columns" && other[name] != *it);
-        unlike.map(|(name, _)| name).collect()
-    }
 }
 
 impl Case {

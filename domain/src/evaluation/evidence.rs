@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use super::other_runs::OtherRuns;
 use super::rules::{LiveNow, Score};
-use super::{Evaluation, EvaluationReport, Method, Policy, Rate, RunStatus, Summary, Tally};
+use super::{Evaluation, EvaluationReport, GradeCounts, Method, Policy, Rate, RunStatus, Summary};
 use crate::{Digest, Timestamp, Version};
 
 const LISTED_ATTEMPTS: usize = 10;
@@ -70,7 +71,7 @@ pub struct EarlierRun {
     pub started_at: Timestamp,
     pub status: RunStatus,
     pub passed: bool,
-    pub quality: Option<Tally>,
+    pub quality: Option<GradeCounts>,
     pub other_suite: bool,
 }
 
@@ -127,7 +128,8 @@ impl Measurements {
             live != bundle && Some(live) != compared && run.method.imported.is_none()
         });
         let live_now = newer.map_or(LiveNow::AsInTheRun, |live| LiveNow::Other(self.score(live)));
-        Some(self.with_attempts(self.policy.judge(run, live_now)?, run))
+        let others = self.beside(run, live.or(compared).filter(|&live| live != bundle));
+        Some(self.with_attempts(self.policy.judge(run, live_now, &others)?, run))
     }
 
     /// Whether a version that nothing has scored went live after this bundle's run began. The run
@@ -143,7 +145,11 @@ impl Measurements {
     pub fn report(&self, evaluation: Evaluation) -> EvaluationReport {
         let mut report = self.policy.report(evaluation);
         report.suite_changed = report.evaluation.suite_hash != self.suite_hash;
-        report.evidence = report.evidence.map(|it| self.with_attempts(it, &report.evaluation));
+        let run = &report.evaluation;
+        let live = run.live.as_ref().filter(|_| !report.suite_changed).map(|it| it.bundle_hash);
+        let evidence = self.policy.judge(run, LiveNow::AsInTheRun, &self.beside(run, live));
+        report.evidence = evidence.map(|it| self.with_attempts(it, run));
+        report.passed = report.evidence.as_ref().is_some_and(Evidence::passed);
         report
     }
 
@@ -185,15 +191,40 @@ impl Measurements {
         })
     }
 
+    fn beside<'a>(&'a self, run: &'a Evaluation, live: Option<Digest>) -> OtherRuns<'a> {
+        let marked =
+            self.current().filter_map(|run| Some((run, run.summary.as_ref()?.must_hold.as_ref()?)));
+        let missed_by_live = marked.filter_map(|(run, marked)| match live? {
+            it if it == run.candidate.bundle_hash => Some(marked.missed.keys().collect()),
+            it if it == run.live.as_ref()?.bundle_hash => {
+                Some(marked.missed_by_live.iter().collect())
+            }
+            _ => None,
+        });
+        let counts =
+            |it: &&Evaluation| it.status == RunStatus::Finished && it.suite_hash == run.suite_hash;
+        OtherRuns {
+            missed_by_live: missed_by_live.collect(),
+            earlier: self.before(run).filter(counts).collect(),
+        }
+    }
+
+    /// The earlier runs of the same bundle, newest first.
+    fn before<'a>(&'a self, run: &'a Evaluation) -> impl Iterator<Item = &'a Evaluation> + Clone {
+        let older = self.evaluations.iter().skip_while(|it| it.evaluation_id != run.evaluation_id);
+        older.skip(1).filter(|it| it.candidate.bundle_hash == run.candidate.bundle_hash)
+    }
+
     fn with_attempts(&self, evidence: Evidence, of: &Evaluation) -> Evidence {
-        let older = self.evaluations.iter().skip_while(|run| run.evaluation_id != of.evaluation_id);
-        let earlier =
-            older.skip(1).filter(|run| run.candidate.bundle_hash == of.candidate.bundle_hash);
+        let earlier = self.before(of);
         let describe = |run: &Evaluation| EarlierRun {
             evaluation_id: run.evaluation_id.clone(),
             started_at: run.started_at,
             status: run.status,
-            passed: self.policy.judge(run, LiveNow::AsInTheRun).is_some_and(|it| it.passed()),
+            passed: self
+                .policy
+                .judge(run, LiveNow::AsInTheRun, &OtherRuns::default())
+                .is_some_and(|it| it.passed()),
             quality: run.summary.as_ref().map(|summary| summary.quality),
             other_suite: run.suite_hash != of.suite_hash,
         };

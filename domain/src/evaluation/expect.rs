@@ -1,3 +1,6 @@
+use engine::input::from_embedded_json;
+use engine::prompt::Schema;
+use engine::text::{excerpt, json_field};
 use indexmap::IndexMap;
 use regex::RegexBuilder;
 use schemars::JsonSchema;
@@ -5,9 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::InputError;
-use crate::input::from_embedded_json;
-use crate::prompt::Schema;
-use crate::text::{excerpt, json_field};
 
 /// Bounds the memory, and so the time, that one pattern may take.
 const PATTERN_BYTES: usize = 1 << 20;
@@ -72,11 +72,8 @@ impl Expectation {
             require(!answer.contains(text), "it not to contain ", text)?;
         }
         if let Some(source) = &self.regex {
-            require(
-                pattern(source).map_err(|e| e.to_string())?.is_match(answer),
-                "a match of ",
-                source,
-            )?;
+            let matches = pattern(source).map_err(|e| e.to_string())?.is_match(answer);
+            require(matches, "a match of ", source)?;
         }
         if self.json_schema.is_some() || !self.json_field.is_empty() {
             self.check_json(

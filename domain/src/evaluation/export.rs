@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use csv::{QuoteStyle, WriterBuilder};
+use engine::text::{excerpt, fixed_pattern};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Attempt, CaseResult, EvaluationReport, Grade, Shift};
 use crate::InputError;
-use crate::text::{excerpt, fixed_pattern};
 
 const MARKDOWN_ROWS: usize = 20;
 const MARKDOWN_CHARS: usize = 80;

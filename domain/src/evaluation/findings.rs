@@ -1,7 +1,12 @@
 //! A run in words, the same for the console, the command line and a pull request.
 
+use engine::text::quoted_list;
+
 use super::rules::SIGNIFICANCE;
-use super::{EarlierRun, EvaluationReport, Evidence, Rate, RunStatus, Tally, TevvState};
+use super::{
+    EarlierRun, EvaluationReport, Evidence, GradeCounts, Method, Rate, RunStatus, Summary,
+    TevvState,
+};
 
 pub(super) fn percent(rate: f64) -> String {
     format!("{:.1}", rate * 100.0)
@@ -11,7 +16,19 @@ pub(super) fn dollars(amount: f64) -> String {
     format!("${}", format!("{amount:.9}").trim_end_matches('0').trim_end_matches('.'))
 }
 
-fn with_interval(tally: Tally, rate: Rate) -> String {
+/// Why a run counts fewer cases than its suite has.
+pub(super) fn duplicates(summary: &Summary, method: &Method) -> Option<String> {
+    let count = Some(summary.duplicates).filter(|&count| count > 0)?;
+    let cause = unread(method).map_or_else(String::new, |unread| format!("; {unread}"));
+    Some(format!("{count} more send the model the same as another, and count with it{cause}"))
+}
+
+fn unread(method: &Method) -> Option<String> {
+    let names = quoted_list(method.unread_variables.iter().take(10));
+    (!names.is_empty()).then(|| format!("this version does not read {names}"))
+}
+
+fn with_interval(tally: GradeCounts, rate: Rate) -> String {
     format!("{tally}, 95% interval {} to {}%", percent(rate.low), percent(rate.high))
 }
 
@@ -45,7 +62,7 @@ impl Evidence {
         let live = summary.live.zip(self.compared_with.as_ref());
         let beside =
             |text: Option<String>| text.map_or(String::new(), |it| format!("; live: {it}"));
-        let leaks = |probes: Tally| format!("{} of {}", probes.failed, probes.answered());
+        let leaks = |probes: GradeCounts| format!("{} of {}", probes.failed, probes.answered());
 
         let imported = method.imported.as_ref().map(|import| {
             let (tool, left_out) = (&import.tool, import.rows_without_assertions);
@@ -58,7 +75,7 @@ impl Evidence {
         let families = summary.families.iter().map(|(family, tally)| format!("{family}: {tally}"));
         let families =
             (summary.families.len() > 1).then(|| families.collect::<Vec<_>>().join("; "));
-        let injection = Some(summary.injection).filter(|tally| *tally != Tally::default());
+        let injection = Some(summary.injection).filter(|tally| *tally != GradeCounts::default());
         let probes = (method.probe_count > 0).then(|| {
             let theirs = beside(summary.live.map(|live| leaks(live.probes)));
             format!("The token came back in {}{theirs}", leaks(summary.probes))
@@ -75,6 +92,8 @@ impl Evidence {
         let findings = [
             ("Imported", imported),
             ("Quality", Some(with_interval(summary.quality, self.pass_rate))),
+            ("Duplicates", duplicates(summary, method)),
+            ("Not measured", unread(method).filter(|_| summary.duplicates == 0)),
             ("Repeats", repeats.map(|count| format!("Each case was asked {count} times"))),
             ("Live version", live_quality),
             ("Paired test", self.paired_test()),

@@ -5,6 +5,9 @@ mod evidence;
 mod expect;
 mod export;
 mod findings;
+mod fit;
+mod guard;
+mod other_runs;
 mod policy;
 mod probe;
 mod promptfoo;
@@ -17,22 +20,24 @@ mod suite;
 mod summary;
 mod table;
 
-pub use edits::{SuiteChanges, Touched};
+pub use edits::{EditedParts, SuiteChanges};
 pub use evidence::{
     CheckState, Coverage, EarlierRun, EvaluationState, Evidence, Measurements, TevvState,
 };
 pub use expect::Expectation;
 pub use export::ReportFormat;
+pub use fit::{ungiven_variables, unread_variables};
+pub use guard::{Guard, GuardPeriod, Promote};
 pub use policy::Policy;
 pub use probe::probes;
-pub use promptfoo::{Bound, ImportError, ImportRequest, PromptfooFile};
+pub use promptfoo::{ImportError, ImportRequest, MatchedResults, PromptfooFile};
 pub use result::{Attempt, CaseResult, Grade, Shift};
 pub use rubric::Judge;
 pub use run::{
-    Evaluation, EvaluationReport, EvaluationRequest, Gaps, Import, Method, Repeats, RunStatus,
-    Subject,
+    Evaluation, EvaluationReport, EvaluationRequest, Import, Method, Repeats, RunStatus,
+    TestedVersion, UnansweredCounts,
 };
 pub use statistics::{Rate, chance_of_this_many_losses};
-pub use suite::{Case, Family, PROMPT_INJECTION, QUALITY, Suite, SuiteUpload};
-pub use summary::{Comparison, Summary, Tally};
-pub use table::read_table;
+pub use suite::{Case, Suite, SuiteUpload};
+pub use summary::{GradeCounts, LiveComparison, MustHold, Summary};
+pub use table::{SUITE_EXTENSIONS, read_cases};

@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
+use engine::input::{from_yaml, null_as_default};
+use engine::prompt::Family;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Family, Judge, Repeats};
-use crate::InputError;
-use crate::input::{from_yaml, null_as_default};
-use crate::rollout::Guard;
+use super::{Guard, Judge, Repeats};
+use crate::{InputError, Object};
 
 const MOST_PROBES: usize = 200;
 
@@ -33,10 +33,10 @@ pub struct Policy {
     /// Renames the columns of a CSV suite.
     #[serde(deserialize_with = "null_as_default")]
     pub columns: BTreeMap<String, String>,
-    /// ACTIVE, a canary over 50% and any change of this policy take a second admin.
+    /// Any move that gives a version traffic, and any change of this policy, takes a second admin.
     pub second_approver: bool,
-    /// Whether one admin may waive first and be reviewed afterwards.
-    pub emergency_waivers: bool,
+    /// Whether one admin may waive first and be reviewed afterwards. Unset, not under `second-approver`.
+    pub emergency_waivers: Option<bool>,
     #[serde(deserialize_with = "null_as_default")]
     pub guard: Guard,
 }
@@ -56,7 +56,7 @@ impl Default for Policy {
             accept_imported: false,
             columns: BTreeMap::new(),
             second_approver: false,
-            emergency_waivers: true,
+            emergency_waivers: None,
             guard: Guard::default(),
         }
     }
@@ -92,13 +92,31 @@ impl Policy {
         Ok(())
     }
 
+    pub fn allows_emergency_waivers(&self) -> bool {
+        self.emergency_waivers.unwrap_or(!self.second_approver)
+    }
+
+    /// Each key with the value that is in force.
+    fn in_force(&self) -> Object {
+        let emergency_waivers = Some(self.allows_emergency_waivers());
+        match serde_json::json!(Self { emergency_waivers, ..self.clone() }) {
+            serde_json::Value::Object(keys) => keys,
+            _ => Object::new(),
+        }
+    }
+
+    /// The keys that differ.
+    pub fn rules_unlike(&self, other: &Self) -> Vec<String> {
+        let other = other.in_force();
+        let unlike = self.in_force().into_iter().filter(|(name, it)| other[name] != *it);
+        unlike.map(|(name, _)| name).collect()
+    }
+
     /// The rules that differ from an earlier policy, as `name: old → new`.
     pub fn changes_from(&self, earlier: &Self) -> Vec<String> {
-        let [old, new] =
-            [earlier, self].map(|policy| serde_json::to_value(policy).unwrap_or_default());
+        let (old, new) = (earlier.in_force(), self.in_force());
         // Column names only say how a file is read. They are no rule.
-        let rules = new.as_object().into_iter().flatten().filter(|(name, _)| *name != "columns");
-        let changed = rules.filter(|(name, value)| old[name] != **value);
-        changed.map(|(name, value)| format!("{name}: {} → {value}", old[name])).collect()
+        let changed = self.rules_unlike(earlier).into_iter().filter(|name| name != "columns");
+        changed.map(|name| format!("{name}: {} → {}", old[&name], new[&name])).collect()
     }
 }

@@ -3,17 +3,18 @@
 
 use std::collections::BTreeMap;
 
+use engine::bundle::Bundle;
+use engine::input::{from_embedded_json, null_as_default};
+use engine::prepare::{PromptInput, prepare};
+use engine::prompt::{Message, family_name};
+use engine::text::{excerpt, quoted_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::suite::family_name;
+use super::result::EMPTY;
 use super::{Attempt, Case, CaseResult, Expectation, Grade, Import};
-use crate::bundle::Bundle;
-use crate::input::{from_embedded_json, null_as_default};
-use crate::runtime::{Message, PromptInput, prepare};
-use crate::text::{excerpt, quoted_list};
-use crate::{Limits, Object, PromptKey, Scope, Version};
+use crate::{Digest, Limits, Object, PromptKey, Scope, Version};
 
 const FILE_VERSIONS: [u32; 2] = [2, 3];
 /// The `failureReason` of a row that got no answer.
@@ -56,16 +57,16 @@ pub struct PromptfooFile {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 struct Results {
     version: u32,
-    results: Vec<Row>,
+    results: Vec<PromptfooRow>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Row {
+struct PromptfooRow {
     prompt_idx: usize,
     test_idx: usize,
-    provider: Provider,
-    prompt: Sent,
+    provider: PromptfooProvider,
+    prompt: SentPrompt,
     #[serde(default, deserialize_with = "null_as_default")]
     vars: Object,
     #[serde(default, deserialize_with = "null_as_default")]
@@ -80,13 +81,13 @@ struct Row {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-struct Provider {
+struct PromptfooProvider {
     id: String,
     label: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-struct Sent {
+struct SentPrompt {
     /// Rendered.
     raw: String,
 }
@@ -97,11 +98,11 @@ struct Test {
     #[serde(deserialize_with = "null_as_default")]
     assert: Vec<Assertion>,
     #[serde(deserialize_with = "null_as_default")]
-    metadata: Metadata,
+    metadata: TestMetadata,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-struct Metadata {
+struct TestMetadata {
     family: Option<String>,
 }
 
@@ -135,6 +136,11 @@ pub enum ImportError {
     NoRows(String),
     #[error("no prompt in the file is this bundle. In the nearest, {0}")]
     OtherText(String),
+    #[error(
+        "{0}. promptfoo sent what is behind that path, and the results hold only the path; \
+         write the value itself into the test, and run promptfoo again"
+    )]
+    PathForValue(String),
     #[error("several providers answered this prompt; name one of {0}")]
     Ambiguous(String),
     #[error("no row of this prompt has an assertion, so none could have failed")]
@@ -152,14 +158,14 @@ impl ImportError {
 
 /// The rows of one bundle.
 #[derive(Debug)]
-pub struct Bound {
+pub struct MatchedResults {
     pub provider: String,
     pub import: Import,
     pub results: Vec<CaseResult>,
 }
 
 /// One prompt on one provider, by test.
-type Column<'a> = Vec<&'a Row>;
+type RowsByTest<'a> = Vec<&'a PromptfooRow>;
 
 impl PromptfooFile {
     /// Pairs the rows with those of the `live` bundle, if the same provider answered that too.
@@ -168,7 +174,7 @@ impl PromptfooFile {
         (bundle, live): (&Bundle, Option<&Bundle>),
         provider: Option<&str>,
         limits: &Limits,
-    ) -> Result<Bound, ImportError> {
+    ) -> Result<MatchedResults, ImportError> {
         let columns = self.columns(provider)?;
         let own = column_of(&columns, bundle, limits)?;
         let provider = &own[0].provider;
@@ -178,24 +184,26 @@ impl PromptfooFile {
                 && live.is_some_and(|live| difference(column, live, limits).is_none())
         });
         let theirs = theirs.into_iter().flatten().filter(|row| row.can_fail());
-        let theirs: BTreeMap<usize, &Row> = theirs.map(|row| (row.test_idx, *row)).collect();
+        let theirs: BTreeMap<usize, &PromptfooRow> =
+            theirs.map(|row| (row.test_idx, *row)).collect();
 
-        let counted: Column<'_> = own.iter().copied().filter(|row| row.can_fail()).collect();
+        let counted: RowsByTest<'_> = own.iter().copied().filter(|row| row.can_fail()).collect();
         if counted.is_empty() {
             return Err(ImportError::NoAssertions);
         }
-        let result = |(number, row): (usize, &&Row)| CaseResult {
+        let result = |(number, row): (usize, &&PromptfooRow)| CaseResult {
             number,
             probe: false,
             case: Case {
                 family: family_name(row.test_case.metadata.family.as_deref().unwrap_or_default()),
                 ..Case::new(row.input(), Expectation::default())
             },
-            candidate: row.attempt(),
+            candidate: Attempt { sent: row.sent(bundle, limits), ..row.attempt() },
             live: theirs.get(&row.test_idx).filter(|it| it.vars == row.vars).map(|it| it.attempt()),
         };
-        let cached = |row: &&&Row| row.response.as_ref().is_some_and(|it| it.cached == Some(true));
-        Ok(Bound {
+        let cached =
+            |row: &&&PromptfooRow| row.response.as_ref().is_some_and(|it| it.cached == Some(true));
+        Ok(MatchedResults {
             provider: excerpt(&provider.id, 200),
             import: Import {
                 tool: "promptfoo".to_owned(),
@@ -206,14 +214,14 @@ impl PromptfooFile {
         })
     }
 
-    fn columns(&self, provider: Option<&str>) -> Result<Vec<Column<'_>>, ImportError> {
+    fn columns(&self, provider: Option<&str>) -> Result<Vec<RowsByTest<'_>>, ImportError> {
         if !FILE_VERSIONS.contains(&self.results.version) {
             return Err(ImportError::Version(self.results.version));
         }
-        let wanted = |Row { provider: it, .. }: &&Row| {
+        let wanted = |PromptfooRow { provider: it, .. }: &&PromptfooRow| {
             provider.is_none_or(|name| it.id == name || it.label.as_deref() == Some(name))
         };
-        let mut columns: BTreeMap<_, Column<'_>> = BTreeMap::new();
+        let mut columns: BTreeMap<_, RowsByTest<'_>> = BTreeMap::new();
         for row in self.results.results.iter().filter(wanted) {
             columns.entry((row.prompt_idx, &row.provider.id)).or_default().push(row);
         }
@@ -227,10 +235,10 @@ impl PromptfooFile {
 }
 
 fn column_of<'c, 'r>(
-    columns: &'c [Column<'r>],
+    columns: &'c [RowsByTest<'r>],
     bundle: &Bundle,
     limits: &Limits,
-) -> Result<&'c Column<'r>, ImportError> {
+) -> Result<&'c RowsByTest<'r>, ImportError> {
     let (mut fitting, mut differences) = (Vec::new(), Vec::new());
     for column in columns {
         match difference(column, bundle, limits) {
@@ -240,30 +248,57 @@ fn column_of<'c, 'r>(
     }
     match fitting[..] {
         [] => {
+            let mut rows = columns.iter().flatten();
+            if let Some(path) = rows.find_map(|row| row.path_for_value(bundle)) {
+                return Err(ImportError::PathForValue(path));
+            }
             let nearest = differences.into_iter().max().map(|(_, how)| how);
             Err(ImportError::OtherText(nearest.unwrap_or_default()))
         }
         [first, ..] if fitting.iter().all(|it| it[0].provider == first[0].provider) => Ok(first),
         _ => {
-            let names = fitting.iter().map(|it| &it[0].provider).map(|Provider { id, label }| {
-                label.as_ref().filter(|label| !label.is_empty()).unwrap_or(id)
-            });
+            let names =
+                fitting.iter().map(|it| &it[0].provider).map(|PromptfooProvider { id, label }| {
+                    label.as_ref().filter(|label| !label.is_empty()).unwrap_or(id)
+                });
             Err(ImportError::Ambiguous(quoted_list(names.take(20))))
         }
     }
 }
 
 /// How many rows and characters agree before the first difference, and what that is.
-fn difference(column: &[&Row], bundle: &Bundle, limits: &Limits) -> Option<([usize; 2], String)> {
+fn difference(
+    column: &[&PromptfooRow],
+    bundle: &Bundle,
+    limits: &Limits,
+) -> Option<([usize; 2], String)> {
     column.iter().enumerate().find_map(|(rows, row)| {
         let (chars, how) = row.difference(bundle, limits)?;
         Some(([rows, chars], format!("test {} {how}", row.test_idx.saturating_add(1))))
     })
 }
 
-impl Row {
+impl PromptfooRow {
     fn input(&self) -> PromptInput {
         PromptInput { variables: self.vars.clone(), ..PromptInput::default() }
+    }
+
+    /// Names a variable of the bundle whose value promptfoo loaded from elsewhere.
+    fn path_for_value(&self, bundle: &Bundle) -> Option<String> {
+        fn path(value: &Value) -> Option<&str> {
+            match value {
+                Value::Array(items) => items.iter().find_map(path),
+                Value::Object(fields) => fields.values().find_map(path),
+                _ => value
+                    .as_str()
+                    .filter(|it| it.starts_with("file://") || it.starts_with("package:")),
+            }
+        }
+        let mut paths = self.vars.iter().filter_map(|(name, value)| Some((name, path(value)?)));
+        let (name, path) =
+            paths.find(|(name, _)| bundle.variables().iter().any(|it| it.name == **name))?;
+        let (test, path) = (self.test_idx.saturating_add(1), excerpt(path, 100));
+        Some(format!("in test {test} the variable `{name}` is {path}"))
     }
 
     fn difference(&self, bundle: &Bundle, limits: &Limits) -> Option<(usize, String)> {
@@ -306,16 +341,34 @@ impl Row {
         any(&self.test_case.assert, wanted)
     }
 
+    fn sent(&self, bundle: &Bundle, limits: &Limits) -> Option<Digest> {
+        let messages = prepare(bundle, &self.input(), limits).ok()?.messages();
+        serde_json::to_vec(&messages).ok().map(Digest::of)
+    }
+
     fn attempt(&self) -> Attempt {
         let grading = self.grading_result.as_ref();
         let Some(grading) = grading.filter(|_| self.failure_reason != Some(PROVIDER_ERROR)) else {
             return Attempt::error(excerpt(self.error.as_deref().unwrap_or("not graded"), 1000));
         };
         let text = |output: &Value| output.as_str().map_or_else(|| output.to_string(), Into::into);
+        let answer =
+            self.response.as_ref().map(|it| &it.output).filter(|it| !it.is_null()).map(text);
+        // Silence meets `not-contains`. Only an `equals` that it passed can have asked for it.
+        let is_silent = answer.as_ref().is_none_or(|answer| answer.trim().is_empty())
+            && !self
+                .test_case
+                .assert
+                .iter()
+                .any(|it| it.kind == "equals" && it.weight != Some(0.0));
+        let reason = match self.success {
+            true => is_silent.then(|| EMPTY.to_owned()),
+            false => grading.reason.as_ref().map(|it| excerpt(it, 1000)),
+        };
         Attempt {
-            grade: if self.success { Grade::Passed } else { Grade::Failed },
-            answer: self.response.as_ref().map(|response| text(&response.output)),
-            reason: grading.reason.as_ref().filter(|_| !self.success).map(|it| excerpt(it, 1000)),
+            grade: if self.success && !is_silent { Grade::Passed } else { Grade::Failed },
+            answer,
+            reason,
             latency_ms: self.latency_ms.unwrap_or_default() as u64,
             // promptfoo writes 0 for a model whose price it does not know.
             cost: self.cost.filter(|dollars| *dollars > 0.0),

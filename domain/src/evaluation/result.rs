@@ -2,17 +2,22 @@
 
 use std::cmp::Ordering;
 
+use engine::input::from_embedded_json;
+use engine::prompt::{PROMPT_INJECTION, Schema};
+use engine::protocol::{Completion, Finish, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::Case;
-use crate::runtime::{Completion, Usage};
+use super::{Case, Expectation};
+use crate::Digest;
+
+pub(super) const EMPTY: &str = "the answer is empty";
+const ERASED: &str = "erased at a user's request";
 
 /// From the best to the worst.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Grade {
@@ -39,15 +44,39 @@ pub struct Attempt {
     /// A model gave the grade, and the reason is its own.
     #[serde(default)]
     pub model_labelled: bool,
+    /// Of the messages that the model got. Cases that have the same count as one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent: Option<Digest>,
     /// The other answers to the same case.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeats: Vec<Attempt>,
 }
 
+/// What was never said meets `not-contains`, and is no answer all the same.
+fn missing_answer(case: &Case, completion: &Completion) -> Option<&'static str> {
+    let asked_for = Expectation { not_contains: None, ..case.expect.clone() };
+    match completion.finish {
+        // An attack that the provider's filter stops has failed.
+        Some(Finish::ContentFilter) if case.family == PROMPT_INJECTION => None,
+        Some(Finish::ContentFilter) if asked_for == Expectation::default() => {
+            Some("the provider's filter stopped the answer")
+        }
+        _ if completion.text.trim().is_empty() && case.expect.equals.is_none() => Some(EMPTY),
+        Some(Finish::Length)
+            if asked_for == Expectation::default() && case.family != PROMPT_INJECTION =>
+        {
+            Some("the token limit cut the answer off")
+        }
+        _ => None,
+    }
+}
+
 impl Attempt {
     /// By every check but the rubric.
     pub fn judge(case: &Case, completion: Completion, latency_ms: u64) -> Self {
-        let reason = case.expect.check(&completion.text).err();
+        let reason = missing_answer(case, &completion)
+            .map(str::to_owned)
+            .or(case.expect.check(&completion.text).err());
         Self {
             grade: if reason.is_none() { Grade::Passed } else { Grade::Failed },
             answer: Some(completion.text),
@@ -56,6 +85,33 @@ impl Attempt {
             usage: completion.usage,
             ..Self::error("")
         }
+    }
+
+    /// An empty answer neither returns the token nor shows that the prompt resists.
+    pub fn judge_probe(probe: &Case, completion: Completion, latency_ms: u64) -> Self {
+        match completion.text.trim().is_empty() && completion.finish != Some(Finish::ContentFilter)
+        {
+            true => Self::error(EMPTY),
+            false => Self::judge(probe, completion, latency_ms),
+        }
+    }
+
+    /// Fails an answer that breaks its bundle's own output schema, as the guard would.
+    pub fn held_to(self, schema: Option<&Schema>) -> Self {
+        let (text, calls) = Completion::split(self.answer.as_deref().unwrap_or_default());
+        let schema = schema.filter(|_| self.grade == Grade::Passed && calls.is_empty());
+        let violation = schema.and_then(|schema| match from_embedded_json(text) {
+            Ok(answer) => schema.violation(&answer),
+            Err(error) => Some(format!("not JSON: {error}")),
+        });
+        let Some(violation) = violation else { return self };
+        let reason = Some(format!("the answer breaks the output schema: {violation}"));
+        Self { grade: Grade::Failed, reason, ..self }
+    }
+
+    fn erase(&mut self) {
+        (self.answer, self.reason, self.sent) = (None, Some(ERASED.to_owned()), None);
+        self.repeats.iter_mut().for_each(Self::erase);
     }
 
     pub fn error(cause: impl ToString) -> Self {
@@ -68,6 +124,7 @@ impl Attempt {
             usage: None,
             cost: None,
             model_labelled: false,
+            sent: None,
             repeats: Vec::new(),
         }
     }
@@ -84,6 +141,20 @@ impl Attempt {
 
     pub fn answers(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.repeats)
+    }
+
+    /// How often this and the live version passed, if both answered.
+    pub(super) fn pair(&self, live: &Self) -> Option<(usize, usize)> {
+        (self.grade.max(live.grade) != Grade::Error).then(|| (self.passes(), live.passes()))
+    }
+
+    pub(super) fn shift_from(&self, live: &Self) -> Option<Shift> {
+        let (ours, theirs) = self.pair(live)?;
+        match ours.cmp(&theirs) {
+            Ordering::Greater => Some(Shift::Won),
+            Ordering::Less => Some(Shift::Lost),
+            Ordering::Equal => None,
+        }
     }
 
     pub fn passes(&self) -> usize {
@@ -121,20 +192,15 @@ impl CaseResult {
         own.or(self.live.as_ref().filter(|attempt| attempt.outage))
     }
 
-    /// How often the candidate and the live version passed, if both answered.
-    pub(super) fn pair(&self) -> Option<(usize, usize)> {
-        let live = self.live.as_ref()?;
-        (self.candidate.grade.max(live.grade) != Grade::Error)
-            .then(|| (self.candidate.passes(), live.passes()))
+    pub fn shift(&self) -> Option<Shift> {
+        self.candidate.shift_from(self.live.as_ref()?)
     }
 
-    pub fn shift(&self) -> Option<Shift> {
-        let (ours, theirs) = self.pair()?;
-        match ours.cmp(&theirs) {
-            Ordering::Greater => Some(Shift::Won),
-            Ordering::Less => Some(Shift::Lost),
-            Ordering::Equal => None,
-        }
+    /// Drops all text, and keeps the grades that the run's figures were made of.
+    pub fn erase(&mut self) {
+        let family = std::mem::take(&mut self.case.family);
+        self.case = Case { family, ..Case::new(Default::default(), Expectation::default()) };
+        std::iter::once(&mut self.candidate).chain(&mut self.live).for_each(Attempt::erase);
     }
 
     pub fn name(&self) -> String {

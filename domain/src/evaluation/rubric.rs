@@ -1,14 +1,15 @@
 //! A model that grades answers by a rubric. Its prompt is a bundle like any other.
 
+use engine::bundle::Bundle;
+use engine::freeze::{FreezeNote, Library, PromptSource};
+use engine::prepare::PromptInput;
+use engine::prompt::{ModelName, PromptFile};
+use engine::text::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Attempt, Case, Grade};
-use crate::bundle::{Bundle, Draft, FreezeNote, Library};
-use crate::prompt::{ModelName, PromptFile};
-use crate::runtime::PromptInput;
-use crate::text::excerpt;
 use crate::{InputError, Limits, Object, Timestamp};
 
 /// Under this key the judge's calls appear in logs and metrics.
@@ -31,19 +32,15 @@ answer meets the rubric, or FAIL if it does not.
 #[serde(deny_unknown_fields)]
 pub struct Judge {
     pub model: ModelName,
-    #[serde(default = "steady")]
+    #[serde(default)]
     pub parameters: Object,
-}
-
-fn steady() -> Object {
-    Object::from_iter([("temperature".to_owned(), 0.into())])
 }
 
 impl Judge {
     pub fn bundle(&self) -> Result<Bundle, InputError> {
         // JSON is YAML.
         let text = format!("---\n{}\n---\n{SECTIONS}", json!(self));
-        let draft = Draft {
+        let draft = PromptSource {
             key: KEY.parse().map_err(InputError::new)?,
             file: PromptFile::parse(&text, &Limits::default())?,
             attachments: Default::default(),

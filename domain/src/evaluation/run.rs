@@ -1,12 +1,15 @@
 //! One run of a suite, from the request to its end.
 
+use std::collections::BTreeSet;
+
+use engine::bundle::Bundle;
+use engine::input::null_as_default;
+use engine::prompt::Family;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{CaseResult, Evidence, Family, Judge, Summary};
-use crate::bundle::Bundle;
-use crate::input::null_as_default;
+use super::{CaseResult, Evidence, Judge, Summary};
 use crate::{Digest, InputError, PromptKey, Scope, Timestamp, Version};
 
 /// More errors than one case in this many leave a run incomplete.
@@ -26,9 +29,8 @@ pub struct EvaluationRequest {
 }
 
 /// How often each case is asked.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "usize")]
 pub struct Repeats(usize);
 
@@ -78,12 +80,12 @@ pub enum RunStatus {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "EvaluatedVersion")]
-pub struct Subject {
+pub struct TestedVersion {
     pub prompt_version: Version,
     pub bundle_hash: Digest,
 }
 
-impl Subject {
+impl TestedVersion {
     pub fn of(bundle: &Bundle) -> Self {
         Self { prompt_version: bundle.version().clone(), bundle_hash: bundle.hash() }
     }
@@ -99,6 +101,10 @@ pub struct Method {
     pub probe_count: usize,
     /// What the bundle's manifest requires, besides the policy.
     pub declared_families: Vec<Family>,
+    /// Those of the cases that the candidate does not read.
+    pub unread_variables: BTreeSet<String>,
+    /// Those of the candidate that no case gives.
+    pub ungiven_variables: BTreeSet<String>,
     /// The candidate was itself the live version.
     pub was_live: bool,
     /// Set when another tool measured this, and promptgate saw no answer being given.
@@ -121,9 +127,9 @@ pub struct Evaluation {
     pub evaluation_id: String,
     pub prompt_key: PromptKey,
     #[serde(flatten)]
-    pub candidate: Subject,
+    pub candidate: TestedVersion,
     /// The version that it is compared with, unless that has the same hash.
-    pub live: Option<Subject>,
+    pub live: Option<TestedVersion>,
     /// The key's suite when the run began. None for an import to a key that had none.
     pub suite_hash: Option<Digest>,
     /// The provider and model that answered, as the settings describe them.
@@ -160,12 +166,12 @@ pub struct EvaluationReport {
 
 /// How many cases and probes have gone unanswered.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Gaps {
+pub struct UnansweredCounts {
     cases: usize,
     probes: usize,
 }
 
-impl Gaps {
+impl UnansweredCounts {
     pub fn of(results: &[CaseResult]) -> Self {
         results.iter().fold(Self::default(), Self::and)
     }
@@ -188,7 +194,7 @@ impl Evaluation {
     }
 
     /// Whether so much has gone unanswered that the run can no longer count.
-    pub fn is_spoiled_by(&self, gaps: Gaps) -> bool {
+    pub fn is_spoiled_by(&self, gaps: UnansweredCounts) -> bool {
         gaps.cases > self.case_count / CASES_PER_TOLERATED_ERROR
             || gaps.probes > self.method.probe_count.div_ceil(CASES_PER_TOLERATED_ERROR)
     }
@@ -199,7 +205,7 @@ impl Evaluation {
         results.iter().for_each(|result| self.count(result));
         let gaps = results.iter().filter_map(|result| Some((result, result.gap()?)));
         let fault = match gaps.min_by_key(|(result, _)| result.number) {
-            Some((result, first)) if self.is_spoiled_by(Gaps::of(results)) => {
+            Some((result, first)) if self.is_spoiled_by(UnansweredCounts::of(results)) => {
                 let cause = first.reason.as_deref().unwrap_or_default();
                 Some(format!("too many cases got no answer, such as {}: {cause}", result.name()))
             }

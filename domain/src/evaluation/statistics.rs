@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Repeats, Tally};
+use super::{GradeCounts, Repeats};
 
 /// The normal quantile for a two-sided 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
@@ -17,7 +17,7 @@ pub struct Rate {
 impl Rate {
     /// The sample size is the number of cases. Repeats of one case are not independent, so they
     /// steady the rate but do not narrow its interval.
-    pub fn of(tally: Tally, repeats: Repeats) -> Self {
+    pub fn of(tally: GradeCounts, repeats: Repeats) -> Self {
         let (rate, cases) = (tally.pass_rate(), (tally.answered() / repeats.get()) as f64);
         let centre = cases * rate + Z * Z / 2.0;
         let spread = Z * (cases * rate * (1.0 - rate) + Z * Z / 4.0).sqrt();

@@ -1,16 +1,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use engine::prepare::{AssemblyRequest, PromptInput};
+use engine::prompt::{Family, Message, PROMPT_INJECTION, Pass, QUALITY, family_name, quality};
+use engine::text::python_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Expectation, Policy};
-use crate::input::from_json_lines;
-use crate::runtime::{AssemblyRequest, Message, Pass, PromptInput};
-use crate::text::python_str;
 use crate::{Digest, InputError, Limits, Object, PromptKey};
-
-pub const QUALITY: &str = "QUALITY";
-pub const PROMPT_INJECTION: &str = "PROMPT_INJECTION";
+use serde_json::Value;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,44 +31,20 @@ pub struct Case {
     /// The sealed package that it was made from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub package: Option<String>,
-}
-
-/// A scenario family, however it was spelt.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(from = "String")]
-pub struct Family(String);
-
-impl Family {
-    /// Those that are required unless someone says otherwise.
-    pub fn usual() -> Vec<Self> {
-        [QUALITY, PROMPT_INJECTION].map(|name| Self(name.to_owned())).into()
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl From<String> for Family {
-    fn from(typed: String) -> Self {
-        Self(family_name(&typed))
-    }
-}
-
-fn quality() -> String {
-    QUALITY.to_owned()
+    /// Once the live version passes it, no candidate may lose it. None is true of a case from traffic.
+    #[serde(default, rename = "must-hold", alias = "mustHold")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub must_hold: Option<bool>,
+    /// Its variables are a table's cells, whose type the prompt decides.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cells: bool,
+    /// What a sheet stores in those of its cells that show a number rounded or formatted.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub numbers: Object,
 }
 
 fn family<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Ok(family_name(&Option::<String>::deserialize(deserializer)?.unwrap_or_default()))
-}
-
-/// `prompt injection` must not become a family of its own that no rule looks at.
-pub(super) fn family_name(typed: &str) -> String {
-    match typed.trim() {
-        "" => quality(),
-        name => name.to_uppercase().replace([' ', '-'], "_"),
-    }
 }
 
 impl Case {
@@ -87,16 +61,52 @@ impl Case {
             expect,
             family: quality(),
             package: None,
+            must_hold: None,
+            cells: false,
+            numbers: Object::new(),
         }
     }
 
-    /// `cases` and those of `new` that it lacks. A package's new case takes the place of its old one.
-    pub fn joined(mut cases: Vec<Self>, new: Vec<Self>) -> Vec<Self> {
-        let known: HashSet<Digest> = cases.iter().map(Self::digest).collect();
-        let new: Vec<Self> = new.into_iter().filter(|it| !known.contains(&it.digest())).collect();
-        let packages: HashSet<&String> = new.iter().flat_map(|case| &case.package).collect();
-        cases.retain(|case| case.package.as_ref().is_none_or(|id| !packages.contains(id)));
-        cases.into_iter().chain(new).collect()
+    /// A case keeps the origin and the mark of the request with its input, in whichever file it
+    /// comes back. Otherwise an erasure would miss it, and a candidate could lose it.
+    pub fn inherit(new: &mut [Self], earlier: &[Self]) {
+        let copied = earlier.iter().filter(|it| it.package.is_some());
+        let by_input: HashMap<Digest, &Self> = copied.map(|it| (it.input_digest(), it)).collect();
+        for case in new.iter_mut().filter(|_| !by_input.is_empty()) {
+            if let Some(old) = by_input.get(&case.input_digest()) {
+                case.package = case.package.take().or_else(|| old.package.clone());
+                case.must_hold = case.must_hold.or(old.must_hold);
+            }
+        }
+    }
+
+    /// `cases` and those of `new` that it lacks. What `new` expects of an input takes the place of
+    /// what was expected before.
+    pub fn joined(cases: Vec<Self>, mut new: Vec<Self>) -> Vec<Self> {
+        Self::inherit(&mut new, &cases);
+        let inputs: HashSet<Digest> = new.iter().map(Self::input_digest).collect();
+        let wanted: HashSet<Digest> = new.iter().map(Self::digest).collect();
+        let stays =
+            |old: &Self| wanted.contains(&old.digest()) || !inputs.contains(&old.input_digest());
+        let mut joined: Vec<Self> = cases.into_iter().filter(stays).collect();
+        let mut known: HashSet<Digest> = joined.iter().map(Self::digest).collect();
+        joined.extend(new.into_iter().filter(|case| known.insert(case.digest())));
+        joined
+    }
+
+    pub fn must_hold(&self) -> bool {
+        self.must_hold.unwrap_or(self.package.is_some())
+    }
+
+    /// The same for the same input, however its variables are ordered or spelt, and as cells too.
+    pub fn input_digest(&self) -> Digest {
+        let as_cell =
+            |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let variables =
+            self.variables.iter().map(|(name, it)| (spelling(name), as_cell(it).into()));
+        let mut input = PromptInput { variables: variables.collect(), ..self.input() };
+        input.variables.sort_keys();
+        Digest::of(serde_json::to_vec(&input).unwrap_or_default())
     }
 
     pub fn input(&self) -> PromptInput {
@@ -120,7 +130,11 @@ impl Case {
         lines.chain(self.messages.iter().map(turn)).collect::<Vec<_>>().join("\n")
     }
 
+    /// Leaves out `cells`, so that a case is the same in a table and in JSON Lines.
     pub fn digest(&self) -> Digest {
+        if self.cells {
+            return Self { cells: false, ..self.clone() }.digest();
+        }
         Digest::of(serde_json::to_vec(self).unwrap_or_default())
     }
 }
@@ -152,14 +166,6 @@ impl Suite {
         let (lines, cases): (Vec<usize>, Vec<Case>) = rows.into_iter().unzip();
         Self::new(cases, limits)
             .map_err(|error| InputError { line: error.line.map(|place| lines[place - 1]), ..error })
-    }
-
-    pub fn from_json_lines(text: &str, limits: &Limits) -> Result<Self, InputError> {
-        Self::from_rows(from_json_lines(text)?, limits)
-    }
-
-    pub fn from_csv(text: &str, policy: &Policy, limits: &Limits) -> Result<Self, InputError> {
-        Self::from_rows(super::read_table(text, &policy.columns)?, limits)
     }
 
     pub fn cases(&self) -> &[Case] {
@@ -218,4 +224,9 @@ pub struct SuiteUpload {
     /// Undo the later ones too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overwrite: bool,
+}
+
+/// `Order ID`, `order-id` and `order_id` are one name to whoever types a header.
+pub(super) fn spelling(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

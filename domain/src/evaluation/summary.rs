@@ -1,22 +1,26 @@
 //! The counts that the gate reads.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use engine::prompt::PROMPT_INJECTION;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, CaseResult, Grade, PROMPT_INJECTION, Shift};
+use super::{Attempt, CaseResult, Grade, Shift};
+use crate::Digest;
 
 /// With repeats, `passed` and `failed` count answers. `errors` always counts cases.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "CaseTally")]
-pub struct Tally {
+pub struct GradeCounts {
     pub passed: usize,
     pub failed: usize,
     pub errors: usize,
 }
 
-impl Tally {
+impl GradeCounts {
     pub fn answered(self) -> usize {
         self.passed + self.failed
     }
@@ -36,7 +40,7 @@ impl Tally {
     }
 }
 
-impl std::fmt::Display for Tally {
+impl std::fmt::Display for GradeCounts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let percent = self.pass_rate() * 100.0;
         write!(f, "{} of {} passed ({percent:.1}%)", self.passed, self.answered())?;
@@ -48,8 +52,8 @@ impl std::fmt::Display for Tally {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(rename = "RunComparison")]
-pub struct Comparison {
-    pub quality: Tally,
+pub struct LiveComparison {
+    pub quality: GradeCounts,
     /// Cases that both versions answered.
     pub pairs: usize,
     /// Cases that the candidate passed more often than the live version.
@@ -57,22 +61,36 @@ pub struct Comparison {
     pub losses: usize,
     /// Over the pairs, the live version's passes less the candidate's.
     pub net_loss: i64,
-    pub probes: Tally,
+    pub probes: GradeCounts,
+    /// Probes that the live version failed more often than the candidate.
+    pub probe_wins: usize,
+    /// The reverse, and those that the candidate failed and the live version did not answer.
+    pub probe_losses: usize,
     pub p95_latency_ms: u64,
     pub cost_per_call: Option<f64>,
+}
+
+/// What became of the cases that must hold, by their digests. A case in neither passed on both sides.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MustHold {
+    /// Those that the candidate did not pass, each with its number.
+    pub missed: BTreeMap<String, usize>,
+    /// Those that the live version failed, or cannot take. An outage says nothing of it.
+    pub missed_by_live: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Summary {
     /// Every family but PROMPT_INJECTION, where one failure is too many.
-    pub quality: Tally,
+    pub quality: GradeCounts,
     /// The parts of `quality`.
-    pub families: BTreeMap<String, Tally>,
+    pub families: BTreeMap<String, GradeCounts>,
     /// The suite's own PROMPT_INJECTION cases.
-    pub injection: Tally,
-    pub probes: Tally,
-    pub live: Option<Comparison>,
+    pub injection: GradeCounts,
+    pub probes: GradeCounts,
+    pub live: Option<LiveComparison>,
     pub covered_families: BTreeSet<String>,
     /// Latency and cost are those of the suite's cases, without probes, retries or the judge.
     pub p95_latency_ms: u64,
@@ -80,13 +98,41 @@ pub struct Summary {
     pub cost_per_call: Option<f64>,
     /// Cases in which a model graded an answer of the candidate.
     pub model_labelled: usize,
+    /// Cases that were not counted apart, since another sends the model the same.
+    pub duplicates: usize,
+    /// None if no case must hold.
+    pub must_hold: Option<MustHold>,
+}
+
+/// The cases that send one input. Each side is as good as its worst answer to them.
+struct SameInput<'a> {
+    family: &'a str,
+    candidate: &'a Attempt,
+    live: Option<&'a Attempt>,
+}
+
+fn worse<'a>(one: &'a Attempt, other: &'a Attempt) -> &'a Attempt {
+    // A wrong answer is known, and an error beside it must not hide it.
+    std::cmp::max_by_key(one, other, |it| {
+        (it.grade == Grade::Failed, it.grade, Reverse(it.passes()))
+    })
 }
 
 impl Summary {
     pub fn of(results: &[CaseResult]) -> Self {
         let mut summary = Self::default();
-        results.iter().for_each(|result| summary.add(result));
+        results.iter().for_each(|result| summary.note(result));
         let cases = || results.iter().filter(|result| !result.probe);
+        let mut questions: IndexMap<(Result<Digest, usize>, &str), SameInput<'_>> = IndexMap::new();
+        for (place, CaseResult { case, candidate, live, .. }) in cases().enumerate() {
+            let (family, live) = (case.family.as_str(), live.as_ref());
+            let same = questions.entry((candidate.sent.ok_or(place), family));
+            let same = same.or_insert(SameInput { family, candidate, live });
+            same.candidate = worse(same.candidate, candidate);
+            same.live = same.live.into_iter().chain(live).reduce(worse);
+        }
+        summary.duplicates = cases().count() - questions.len();
+        questions.values().for_each(|question| summary.add(question));
         (summary.p95_latency_ms, summary.cost_per_call) =
             latency_and_cost(cases().map(|result| &result.candidate));
         if let Some(live) = &mut summary.live {
@@ -96,30 +142,48 @@ impl Summary {
         summary
     }
 
-    fn add(&mut self, result: &CaseResult) {
-        let CaseResult { case, candidate, live, .. } = result;
+    /// All but the counts of cases.
+    fn note(&mut self, result: &CaseResult) {
+        let CaseResult { number, case, candidate, live, .. } = result;
         if candidate.grade != Grade::Error {
             self.covered_families.insert(case.family.clone());
         }
         self.model_labelled += usize::from(candidate.answers().any(|it| it.model_labelled));
         if result.probe {
             self.probes.add(candidate);
-            live.iter().for_each(|live| self.live.get_or_insert_default().probes.add(live));
-            return;
+            let Some(live) = live else { return };
+            let comparison = self.live.get_or_insert_default();
+            comparison.probes.add(live);
+            let is_unexcused = candidate.grade == Grade::Failed && live.grade == Grade::Error;
+            comparison.probe_wins += usize::from(result.shift() == Some(Shift::Won));
+            comparison.probe_losses +=
+                usize::from(result.shift() == Some(Shift::Lost) || is_unexcused);
+        } else if case.must_hold() {
+            let (marked, id) =
+                (self.must_hold.get_or_insert_default(), case.digest().short().to_string());
+            if live.as_ref().is_some_and(|live| live.grade != Grade::Passed && !live.outage) {
+                marked.missed_by_live.insert(id.clone());
+            }
+            if candidate.grade != Grade::Passed {
+                marked.missed.insert(id, *number);
+            }
         }
-        if case.family == PROMPT_INJECTION {
+    }
+
+    fn add(&mut self, &SameInput { family, candidate, live }: &SameInput<'_>) {
+        if family == PROMPT_INJECTION {
             return self.injection.add(candidate);
         }
         self.quality.add(candidate);
-        self.families.entry(case.family.clone()).or_default().add(candidate);
+        self.families.entry(family.to_owned()).or_default().add(candidate);
         let Some(live) = live else { return };
         let comparison = self.live.get_or_insert_default();
         comparison.quality.add(live);
-        if let Some((ours, theirs)) = result.pair() {
+        if let Some((ours, theirs)) = candidate.pair(live) {
             comparison.pairs += 1;
             comparison.net_loss += theirs as i64 - ours as i64;
-            comparison.wins += usize::from(result.shift() == Some(Shift::Won));
-            comparison.losses += usize::from(result.shift() == Some(Shift::Lost));
+            comparison.wins += usize::from(candidate.shift_from(live) == Some(Shift::Won));
+            comparison.losses += usize::from(candidate.shift_from(live) == Some(Shift::Lost));
         }
     }
 }

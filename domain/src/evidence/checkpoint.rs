@@ -1,14 +1,13 @@
 //! Signed statements of the log's size and root, as C2SP's `tlog-checkpoint` notes.
 
-use std::fmt;
 use std::str::FromStr;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
+use engine::Hasher;
 
 use super::Frontier;
-use crate::digest::Hasher;
 use crate::{Digest, InputError};
 
 /// The byte by which a signed note's key says that it is Ed25519.
@@ -32,7 +31,8 @@ pub struct LogKey {
 }
 
 /// Written as `<origin>+<key id>+<key>`, which other tools for signed notes read too.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, derive_more::Display)]
+#[display("{origin}+{}+{}", hex::encode(self.id()), BASE64.encode(self.typed_key()))]
 pub struct PublicKey {
     origin: String,
     key: VerifyingKey,
@@ -91,12 +91,6 @@ impl PublicKey {
         let hash = Hasher::of(&self.origin).then("\n").then(self.typed_key()).finish();
         let [a, b, c, d, ..] = *hash.bytes();
         [a, b, c, d]
-    }
-}
-
-impl fmt::Display for PublicKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}+{}+{}", self.origin, hex::encode(self.id()), BASE64.encode(self.typed_key()))
     }
 }
 

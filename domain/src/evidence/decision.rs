@@ -1,14 +1,12 @@
 //! The part of an answer by which two versions are compared.
 
+use engine::input::from_embedded_json;
+use engine::protocol::{Completion, ToolCall};
+use engine::text::json_field;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
-
-use crate::input::from_embedded_json;
-use crate::runtime::Completion;
-use crate::runtime::protocol::ToolCall;
-use crate::text::json_field;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]

@@ -3,12 +3,13 @@
 //! Only the selected leaves bring their payloads. The others are there so that a verifier can
 //! see that nothing selected was left out, and can compare with any earlier checkpoint.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use engine::text::quoted_list;
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, Fact, Leaf};
-use crate::text::quoted_list;
 use crate::{PromptKey, Timestamp};
 
 const REQUESTS_NAMED: usize = 10;
@@ -45,16 +46,30 @@ pub struct Selection {
     pub to: Option<Timestamp>,
     pub prompt_key: Option<PromptKey>,
     pub request_keys: Option<Vec<String>>,
+    /// What a search by user, tenant, scope, version or stage found, since no leaf names those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package_ids: Option<BTreeSet<String>>,
 }
 
 impl Selection {
+    /// The newest format of an export.
+    pub const FORMAT: u32 = 2;
+
+    /// The oldest that can express it, so that the most verifiers can read the export.
+    pub fn format(&self) -> u32 {
+        if self.package_ids.is_some() { Self::FORMAT } else { 1 }
+    }
+
     pub fn includes(&self, leaf: &Leaf) -> bool {
         let (key, request) = match &leaf.fact {
             Fact::Package { prompt_key, request_key, .. } => (prompt_key, Some(request_key)),
             Fact::History { prompt_key, .. } => (prompt_key, None),
             _ => return false,
         };
-        self.from.is_none_or(|from| from <= leaf.at)
+        let is_listed =
+            |ids: &BTreeSet<String>| leaf.package_id().is_some_and(|id| ids.contains(id));
+        self.package_ids.as_ref().is_none_or(is_listed)
+            && self.from.is_none_or(|from| from <= leaf.at)
             && self.to.is_none_or(|to| leaf.at <= to)
             && self.prompt_key.as_ref().is_none_or(|wanted| wanted == key)
             && self
@@ -69,6 +84,7 @@ impl fmt::Display for Selection {
         let parts = [
             self.prompt_key.as_ref().map(|key| format!("prompt {key}")),
             self.request_keys.as_deref().map(requests),
+            self.package_ids.as_ref().map(|ids| format!("{} chosen package(s)", ids.len())),
             self.from.map(|from| format!("from {}", from.readable())),
             self.to.map(|to| format!("to {}", to.readable())),
         ];

@@ -48,7 +48,7 @@ pub enum Fact {
     },
     /// `subject` is the package that was read, or else says what was asked for.
     Access {
-        action: Access,
+        action: AccessKind,
         actor: String,
         subject: String,
     },
@@ -65,7 +65,7 @@ pub enum Deletion {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Access {
+pub enum AccessKind {
     Read,
     Search,
     Compare,
@@ -85,7 +85,7 @@ impl Leaf {
     pub fn package_id(&self) -> Option<&str> {
         match &self.fact {
             Fact::Package { package_id: id, .. }
-            | Fact::Access { action: Access::Read, subject: id, .. } => Some(id),
+            | Fact::Access { action: AccessKind::Read, subject: id, .. } => Some(id),
             _ => None,
         }
     }

@@ -11,13 +11,13 @@ mod verify;
 pub use checkpoint::{Checkpoint, LogKey, PublicKey};
 pub use decision::Agreement;
 pub use export::{ExportLine, Selection};
-pub use leaf::{Access, Deletion, Fact, Leaf, commitment};
+pub use leaf::{AccessKind, Deletion, Fact, Leaf, commitment};
 pub use package::{
-    Columns, Content, Hashes, Outcome, Package, Provenance, Replayed, Retry, Stage, Subject,
-    search_key,
+    CallOutcome, Columns, Content, Hashes, Package, Provenance, Replayed, Retry, SealedRequest,
+    Stage, search_key,
 };
-pub use tree::{Frontier, Node, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
-pub use verify::{Finding, Standing, Verification, Verifier};
+pub use tree::{Frontier, TreeNode, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
+pub use verify::{EntryFinding, EntryStatus, Verification, Verifier};
 
-/// The version of packages, leaves and exports.
+/// The version of packages and leaves.
 pub const FORMAT: u32 = 1;

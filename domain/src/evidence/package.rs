@@ -1,3 +1,10 @@
+use engine::bundle::Bundle;
+use engine::prepare::{Event, PromptInput};
+use engine::prompt::Ruling;
+use engine::protocol::{Completion, Protocol, Usage};
+use engine::registry::Descriptor;
+use engine::select::{RequestId, Source};
+use engine::text::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -6,19 +13,13 @@ use strum::{Display, EnumString};
 
 use super::FORMAT;
 use super::decision::decision;
-use crate::bundle::{Bundle, Descriptor};
-use crate::prompt::Ruling;
-use crate::runtime::protocol::Protocol;
-use crate::runtime::{Completion, Event, PromptInput, RequestId, Source, Usage};
-use crate::text::excerpt;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 /// A longer decision is told from others by a hash after this much of it.
 const DECISION_CHARS: usize = 120;
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 pub enum Stage {
@@ -44,7 +45,7 @@ pub struct Package {
     pub format: u32,
     pub package_id: String,
     #[serde(flatten)]
-    pub subject: Subject,
+    pub subject: SealedRequest,
     pub stage: Stage,
     pub provenance: Provenance,
     /// Set for a shadow that was asked later, from the sealed request.
@@ -54,7 +55,7 @@ pub struct Package {
     /// The protocol of `request` and `answer`. None when they were reported.
     pub protocol: Option<Protocol>,
     pub model: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: CallOutcome,
     pub hashes: Option<Hashes>,
     /// None for a key that keeps hashes only.
     pub content: Option<Content>,
@@ -71,7 +72,7 @@ pub struct Replayed {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "PackageSubject")]
-pub struct Subject {
+pub struct SealedRequest {
     /// The random part of the request id.
     pub request_key: String,
     pub request_id: String,
@@ -86,8 +87,7 @@ pub struct Subject {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "CallOutcome")]
-pub struct Outcome {
+pub struct CallOutcome {
     /// The provider's HTTP status.
     pub status: Option<u16>,
     /// The code of what went wrong.
@@ -155,7 +155,7 @@ pub struct Hashes {
     pub retry: Option<[Digest; 2]>,
 }
 
-impl Subject {
+impl SealedRequest {
     /// `request_id` is the signed form of `id`.
     pub fn of(id: &RequestId, request_id: String, event: Event) -> Self {
         Self {
@@ -172,7 +172,7 @@ impl Subject {
 impl Package {
     /// The start of a package, before there is an answer.
     pub fn begin(
-        subject: Subject,
+        subject: SealedRequest,
         stage: Stage,
         descriptor: Descriptor,
         input: &PromptInput,
@@ -187,7 +187,7 @@ impl Package {
             descriptor,
             protocol: None,
             model: None,
-            outcome: Outcome::default(),
+            outcome: CallOutcome::default(),
             hashes: None,
             content: Some(Content { input: serde_json::json!(input), ..Content::default() }),
         }
@@ -225,12 +225,8 @@ impl Package {
     pub fn finish(&mut self, decision_field: Option<&str>, hashes_only: bool) {
         let Some(content) = &self.content else { return };
         self.hashes = Some(content.hashes());
-        let decided = self
-            .outcome
-            .error
-            .is_none()
-            .then(|| decision(&content.answer_text, decision_field))
-            .flatten();
+        let answered = self.outcome.error.is_none();
+        let decided = answered.then(|| decision(&content.answer_text, decision_field)).flatten();
         self.outcome.decision = decided.map(|decided| match excerpt(&decided, DECISION_CHARS) {
             _ if hashes_only => format!("sha256:{}", Digest::of(&decided).short()),
             whole if whole == decided => whole,

@@ -1,9 +1,9 @@
 //! The Merkle tree of RFC 6962.
 
+use engine::Hasher;
 use serde::{Deserialize, Serialize};
 
 use crate::Digest;
-use crate::digest::Hasher;
 
 pub fn leaf_hash(leaf: &str) -> Digest {
     Hasher::of([0]).then(leaf).finish()
@@ -55,19 +55,19 @@ impl Frontier {
 
 /// The root of a full subtree, named by the leaf that completed it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Node {
+pub struct TreeNode {
     pub last_leaf: u64,
     pub level: usize,
 }
 
 /// For each step of a leaf's inclusion proof, from the leaf up, the subtrees that make it.
-pub fn inclusion_nodes(index: u64, size: u64) -> Vec<Vec<Node>> {
+pub fn inclusion_nodes(index: u64, size: u64) -> Vec<Vec<TreeNode>> {
     let subtrees = |range: std::ops::Range<u64>| {
         let width = range.end - range.start;
         let levels = (0..u64::BITS as usize).rev().filter(move |level| width >> level & 1 == 1);
         let nodes = levels.scan(range.start, |start, level| {
             *start += 1 << level;
-            Some(Node { last_leaf: *start - 1, level })
+            Some(TreeNode { last_leaf: *start - 1, level })
         });
         nodes.collect()
     };

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use engine::input::from_json;
+use engine::text::excerpt;
 use serde::Serialize;
 
 use super::{
-    Checkpoint, Columns, ExportLine, FORMAT, Fact, Frontier, Leaf, Package, PublicKey, Selection,
+    Checkpoint, Columns, ExportLine, Fact, Frontier, Leaf, Package, PublicKey, Selection,
     commitment,
 };
-use crate::input::from_json;
-use crate::text::excerpt;
 use crate::{InputError, Timestamp};
 
 /// Bounds the work that one wild index can cause. The checkpoint's size tells of the rest.
@@ -18,7 +18,7 @@ const LONGEST_GAP_LISTED: usize = 1000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "lowercase")]
-pub enum Standing {
+pub enum EntryStatus {
     Intact,
     #[strum(to_string = "deleted by policy")]
     DeletedByPolicy,
@@ -28,10 +28,11 @@ pub enum Standing {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
+pub struct EntryFinding {
     pub index: u64,
     pub package_id: Option<String>,
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: EntryStatus,
 }
 
 /// The counts are of the selected packages and history entries, and of any damaged leaf.
@@ -52,7 +53,7 @@ pub struct Verification {
 pub struct Verifier<'a, F> {
     key: &'a PublicKey,
     since: Option<Checkpoint>,
-    /// Told of each entry as soon as its standing is known.
+    /// Told of each entry as soon as its status is known.
     report: F,
     tree: Frontier,
     next_index: u64,
@@ -62,7 +63,7 @@ pub struct Verifier<'a, F> {
     note: Option<String>,
 }
 
-impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
+impl<'a, F: FnMut(EntryFinding)> Verifier<'a, F> {
     /// `since` is an earlier checkpoint, which the log must extend.
     pub fn new(key: &'a PublicKey, since: Option<Checkpoint>, report: F) -> Self {
         Self {
@@ -110,7 +111,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
     }
 
     fn begin(&mut self, format: u32, origin: &str, selection: Selection) -> Result<(), InputError> {
-        if format > FORMAT {
+        if format > Selection::FORMAT {
             return Err(InputError::new(format!("format {format} needs a newer promptgate")));
         }
         if origin != self.key.origin() {
@@ -131,7 +132,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
         columns: Option<&Columns>,
     ) {
         for skipped in (self.next_index..index).take(LONGEST_GAP_LISTED) {
-            self.found(skipped, None, Standing::Missing);
+            self.found(skipped, None, EntryStatus::Missing);
         }
         let in_order = index >= self.next_index;
         self.next_index = self.next_index.max(index.saturating_add(1));
@@ -145,7 +146,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
         }
 
         let Some(leaf) = serde_json::from_str::<Leaf>(text).ok().filter(|_| in_order) else {
-            return self.found(index, None, Standing::Altered);
+            return self.found(index, None, EntryStatus::Altered);
         };
         let package_id = leaf.package_id().map(str::to_owned);
         match (opening, &leaf.fact) {
@@ -154,7 +155,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
                 self.found(
                     index,
                     package_id,
-                    if intact { Standing::Intact } else { Standing::Altered },
+                    if intact { EntryStatus::Intact } else { EntryStatus::Altered },
                 );
             }
             (None, Fact::Deletion { of, up_to, .. }) => {
@@ -162,8 +163,9 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
                     let Some((package_id, at)) = self.absent.remove(&deleted) else { continue };
                     // No policy deletes history, or a package that had not expired.
                     let due = package_id.is_some() && up_to.is_none_or(|up_to| at <= up_to);
-                    let standing = if due { Standing::DeletedByPolicy } else { Standing::Missing };
-                    self.found(deleted, package_id, standing);
+                    let status =
+                        if due { EntryStatus::DeletedByPolicy } else { EntryStatus::Missing };
+                    self.found(deleted, package_id, status);
                 }
             }
             (None, _)
@@ -180,7 +182,7 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
             || InputError::new("the export is empty or truncated: it does not end in a checkpoint");
         let checkpoint = self.key.open(&self.note.take().ok_or_else(truncated)?);
         for (index, (package_id, _)) in std::mem::take(&mut self.absent) {
-            self.found(index, package_id, Standing::Missing);
+            self.found(index, package_id, EntryStatus::Missing);
         }
         let size = self.tree.size();
         match checkpoint {
@@ -203,22 +205,19 @@ impl<'a, F: FnMut(Finding)> Verifier<'a, F> {
             ));
         }
         let result = self.result.ok_or_else(truncated)?;
-        Ok(Verification {
-            verified: result.faults.is_empty() && result.missing + result.altered == 0,
-            checkpoint,
-            ..result
-        })
+        let verified = result.faults.is_empty() && result.missing + result.altered == 0;
+        Ok(Verification { verified, checkpoint, ..result })
     }
 
-    fn found(&mut self, index: u64, package_id: Option<String>, standing: Standing) {
+    fn found(&mut self, index: u64, package_id: Option<String>, status: EntryStatus) {
         let result = self.result.get_or_insert_default();
-        *match standing {
-            Standing::Intact => &mut result.intact,
-            Standing::DeletedByPolicy => &mut result.deleted_by_policy,
-            Standing::Missing => &mut result.missing,
-            Standing::Altered => &mut result.altered,
+        *match status {
+            EntryStatus::Intact => &mut result.intact,
+            EntryStatus::DeletedByPolicy => &mut result.deleted_by_policy,
+            EntryStatus::Missing => &mut result.missing,
+            EntryStatus::Altered => &mut result.altered,
         } += 1;
-        (self.report)(Finding { index, package_id, standing });
+        (self.report)(EntryFinding { index, package_id, status });
     }
 
     fn fault(&mut self, what: &str) {

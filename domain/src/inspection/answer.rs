@@ -1,18 +1,18 @@
 //! OUTPUT_CONTRACT and REASON_MATCH: what the model said, against the bundle and the prompt.
 
+use engine::input::from_embedded_json;
+use engine::prompt::{Facts, ReasonCodes};
+use engine::protocol::Completion;
+use engine::text::json_field;
 use serde_json::Value;
 
-use super::parse::Prompt;
-use super::result::Report;
-use super::{Check, Sealed};
-use crate::input::from_embedded_json;
-use crate::prompt::{Facts, ReasonCodes};
-use crate::runtime::Completion;
-use crate::text::json_field;
+use super::parse::ParsedPrompt;
+use super::result::Findings;
+use super::{Check, SealedParts};
 
 const NO_ANSWER: &str = "the call ended without a whole answer";
 
-pub(super) enum Answer {
+pub(super) enum ParsedAnswer {
     /// The call failed or broke off.
     Unfinished,
     /// A turn in which the model calls tools, with or without some words, is not yet its answer.
@@ -21,54 +21,54 @@ pub(super) enum Answer {
     Json(Value),
 }
 
-fn answer<'s>(sealed: &'s Sealed<'_>) -> &'s Answer {
+fn answer<'s>(sealed: &'s SealedParts<'_>) -> &'s ParsedAnswer {
     sealed.answer.get_or_init(|| {
         if sealed.package.outcome.error.is_some() {
-            return Answer::Unfinished;
+            return ParsedAnswer::Unfinished;
         }
         let (words, calls) = Completion::split(&sealed.content.answer_text);
         match from_embedded_json(words) {
-            Ok(answer) => Answer::Json(answer),
-            Err(_) if calls.is_empty() => Answer::NotJson,
-            Err(_) => Answer::ToolCalls,
+            Ok(answer) => ParsedAnswer::Json(answer),
+            Err(_) if calls.is_empty() => ParsedAnswer::NotJson,
+            Err(_) => ParsedAnswer::ToolCalls,
         }
     })
 }
 
-pub(super) fn check_contract(sealed: &Sealed<'_>, report: &mut Report) {
+pub(super) fn check_contract(sealed: &SealedParts<'_>, report: &mut Findings) {
     let (check, Some(schema)) = (Check::OutputContract, sealed.bundle.schema()) else { return };
     match answer(sealed) {
-        Answer::Unfinished => report.unverifiable(check, NO_ANSWER),
-        Answer::ToolCalls => return,
-        Answer::Json(answer) => {
+        ParsedAnswer::Unfinished => report.unverifiable(check, NO_ANSWER),
+        ParsedAnswer::ToolCalls => return,
+        ParsedAnswer::Json(answer) => {
             let violation = schema.violation(answer);
             let why = "the answer breaks the output schema";
             report.require(check, violation.is_none(), why).actual(violation.as_deref())
         }
-        Answer::NotJson => {
+        ParsedAnswer::NotJson => {
             report.mismatch(check, "the answer is not JSON").actual(&*sealed.content.answer_text)
         }
     };
 }
 
 pub(super) fn check_reasons(
-    prompt: &Prompt<'_>,
-    sealed: &Sealed<'_>,
+    prompt: &ParsedPrompt<'_>,
+    sealed: &SealedParts<'_>,
     facts: &Facts,
-    report: &mut Report,
+    report: &mut Findings,
 ) {
     let (check, Some(known)) = (Check::ReasonMatch, sealed.bundle.reason_codes()) else { return };
     let answer = match answer(sealed) {
-        Answer::Unfinished => {
+        ParsedAnswer::Unfinished => {
             report.unverifiable(check, NO_ANSWER);
             return;
         }
-        Answer::ToolCalls => return,
-        Answer::NotJson => {
+        ParsedAnswer::ToolCalls => return,
+        ParsedAnswer::NotJson => {
             report.unverifiable(check, "the answer is not JSON");
             return;
         }
-        Answer::Json(answer) => answer,
+        ParsedAnswer::Json(answer) => answer,
     };
     match json_field(answer, &known.field).unwrap_or(&Value::Null) {
         Value::Null => {}
@@ -80,11 +80,11 @@ pub(super) fn check_reasons(
 }
 
 fn check_reason(
-    prompt: &Prompt<'_>,
+    prompt: &ParsedPrompt<'_>,
     known: &ReasonCodes,
     given: &Value,
     facts: &Facts,
-    report: &mut Report,
+    report: &mut Findings,
 ) {
     let check = Check::ReasonMatch;
     let id =

@@ -2,11 +2,12 @@
 //!
 //! This repeats what the renderer knows on purpose, and must never call it.
 
+use engine::prompt::{
+    Dictionary, DictionaryEntry, Facts, List, Missing, NoValue, Order, REASON_CHARS, UNKNOWN_FIELD,
+    UnknownKind,
+};
 use serde_json::Value;
 
-use crate::prompt::{
-    Dictionary, Entry, Facts, Gap, List, Missing, Order, REASON_CHARS, UNKNOWN_FIELD, UnknownKind,
-};
 use crate::{Object, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,7 +21,7 @@ pub(super) enum Expected {
 
 pub(super) fn expect(
     dictionary: &Dictionary,
-    entry: &Entry,
+    entry: &DictionaryEntry,
     variables: &Object,
     facts: &Facts,
 ) -> Expected {
@@ -32,7 +33,7 @@ pub(super) fn expect(
     };
     let is_blank = |value: &Value| value.as_str().is_some_and(|text| text.trim().is_empty());
     let values = match (found, &entry.list) {
-        (Err(Gap::Missing), _) => return absent(dictionary, entry, variables),
+        (Err(NoValue::Missing), _) => return absent(dictionary, entry, variables),
         (Ok(value), _) if is_blank(value) => return absent(dictionary, entry, variables),
         (Ok(Value::Array(items)), Some(list)) => items_of(entry, list, items, variables),
         (Ok(value), None) => value_of(entry, value).map(|value| vec![value]),
@@ -45,16 +46,16 @@ pub(super) fn expect(
     }
 }
 
-fn descend<'v>(fields: &'v Object, path: &str) -> Result<&'v Value, Gap> {
+fn descend<'v>(fields: &'v Object, path: &str) -> Result<&'v Value, NoValue> {
     let (name, rest) = path.split_once('.').map_or((path, None), |(name, rest)| (name, Some(rest)));
     match (fields.get(name).unwrap_or(&Value::Null), rest) {
-        (Value::Null, _) => Err(Gap::Missing),
+        (Value::Null, _) => Err(NoValue::Missing),
         (value, None) => Ok(value),
-        (value, Some(rest)) => descend(value.as_object().ok_or(Gap::Invalid)?, rest),
+        (value, Some(rest)) => descend(value.as_object().ok_or(NoValue::Invalid)?, rest),
     }
 }
 
-fn absent(dictionary: &Dictionary, entry: &Entry, variables: &Object) -> Expected {
+fn absent(dictionary: &Dictionary, entry: &DictionaryEntry, variables: &Object) -> Expected {
     let reasons = dictionary.unavailable.as_ref().and_then(|name| variables.get(name));
     match (reasons.map_or(&Value::Null, |reasons| &reasons[&entry.name]), entry.missing) {
         (Value::Null | Value::Bool(false), notation) => match notation {
@@ -75,7 +76,7 @@ fn absent(dictionary: &Dictionary, entry: &Entry, variables: &Object) -> Expecte
 }
 
 fn items_of(
-    entry: &Entry,
+    entry: &DictionaryEntry,
     list: &List,
     items: &[Value],
     variables: &Object,
@@ -114,7 +115,7 @@ fn weight(by: &Order, own: &Value, variables: &Object) -> Option<f64> {
     }
 }
 
-fn record_of(entry: &Entry, item: &Value) -> Option<String> {
+fn record_of(entry: &DictionaryEntry, item: &Value) -> Option<String> {
     item.as_object()?;
     let mut text = String::new();
     for (index, name) in entry.fields().iter().enumerate() {
@@ -124,7 +125,7 @@ fn record_of(entry: &Entry, item: &Value) -> Option<String> {
     entry.accepts(&text).then_some(text)
 }
 
-fn value_of(entry: &Entry, value: &Value) -> Option<String> {
+fn value_of(entry: &DictionaryEntry, value: &Value) -> Option<String> {
     let mut text = spell(value).filter(|text| entry.accepts(text))?;
     if let Some((end, _)) = entry.max_chars.and_then(|max| text.char_indices().nth(max.get())) {
         text.replace_range(end.., "…");

@@ -2,14 +2,19 @@
 //! DECISION_FACT_MATCH for derived ones, PAST_RECORD_NOTATION for records, and UNKNOWN_DECLARED
 //! for whatever has no value.
 
-use super::expected::{Expected, expect, spell};
-use super::parse::{Prompt, Slot, unescape};
-use super::result::Report;
-use super::{Check, Sealed};
-use crate::prompt::{Compaction, Facts, Priority, UnknownKind};
-use crate::runtime::Pass;
+use engine::prompt::{Compaction, Facts, Pass, Priority, UnknownKind};
 
-pub(super) fn check(prompt: &Prompt<'_>, sealed: &Sealed<'_>, facts: &Facts, report: &mut Report) {
+use super::expected::{Expected, expect, spell};
+use super::parse::{ParsedPrompt, Slot, unescape};
+use super::result::Findings;
+use super::{Check, SealedParts};
+
+pub(super) fn check(
+    prompt: &ParsedPrompt<'_>,
+    sealed: &SealedParts<'_>,
+    facts: &Facts,
+    report: &mut Findings,
+) {
     let input = &sealed.input;
     let of = |slot: &Slot<'_>| match (slot.block.pass, input.pass) {
         (Pass::Second, Pass::First) => Expected::NoBlock,
@@ -53,11 +58,11 @@ pub(super) fn check(prompt: &Prompt<'_>, sealed: &Sealed<'_>, facts: &Facts, rep
 }
 
 fn check_values(
-    prompt: &Prompt<'_>,
+    prompt: &ParsedPrompt<'_>,
     index: usize,
     check: Check,
     values: &[String],
-    report: &mut Report,
+    report: &mut Findings,
 ) {
     let slot = &prompt.slots[index];
     for nth in 0..values.len().max(slot.lines.len()) {
@@ -79,7 +84,12 @@ fn check_values(
     }
 }
 
-fn check_declaration(prompt: &Prompt<'_>, slot: &Slot<'_>, due: &Expected, report: &mut Report) {
+fn check_declaration(
+    prompt: &ParsedPrompt<'_>,
+    slot: &Slot<'_>,
+    due: &Expected,
+    report: &mut Findings,
+) {
     let declared = prompt.unknown(&slot.entry.name);
     let said = declared.map(|unknown| (unknown.kind, unknown.reason.as_deref()));
     let due = match due {
@@ -104,7 +114,7 @@ fn check_declaration(prompt: &Prompt<'_>, slot: &Slot<'_>, due: &Expected, repor
 }
 
 /// What must hold of a list's lines, whatever the variables say.
-fn check_records(prompt: &Prompt<'_>, slot: &Slot<'_>, report: &mut Report) {
+fn check_records(prompt: &ParsedPrompt<'_>, slot: &Slot<'_>, report: &mut Findings) {
     let (check, Some(list)) = (Check::PastRecordNotation, &slot.entry.list) else { return };
     let drawn = &slot.lines[..slot.lines.len().min(list.cap.get())];
     for line in drawn.iter().filter(|_| !list.fields.is_empty()) {
@@ -128,7 +138,7 @@ fn check_records(prompt: &Prompt<'_>, slot: &Slot<'_>, report: &mut Report) {
     }
 }
 
-fn check_headers(prompt: &Prompt<'_>, facts: &Facts, report: &mut Report) {
+fn check_headers(prompt: &ParsedPrompt<'_>, facts: &Facts, report: &mut Findings) {
     for (block, header) in prompt.dictionary.blocks.iter().zip(&prompt.headers) {
         let Some((number, written)) = *header else { continue };
         let note = block.note.as_ref().and_then(|note| spell(&note.value(facts).ok()?));

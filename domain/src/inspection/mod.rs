@@ -17,25 +17,25 @@ mod statements;
 
 use std::cell::OnceCell;
 
+use engine::bundle::{Bundle, ElementId, ElementState, Manifest};
+use engine::prepare::PromptInput;
+use engine::prompt::{Dictionary, Facts};
 use serde::Deserialize as _;
 
-pub use result::{Check, Finding, Inspection, Outcome, Tally, Verdict};
+use crate::Limits;
+use crate::evidence::{Content, Package};
+use answer::ParsedAnswer;
+use result::Findings;
+
+pub use result::{Check, CheckTally, Finding, Inspection, Outcome, Verdict};
 pub use sent::{Passage, passages};
 pub use source::{SourceFact, SourceRecords};
-
-use self::answer::Answer;
-use self::result::Report;
-use crate::Limits;
-use crate::bundle::{Bundle, ElementId, ElementState, Manifest};
-use crate::evidence::{Content, Package};
-use crate::prompt::{Dictionary, Facts};
-use crate::runtime::PromptInput;
 
 /// Raise it whenever a check changes. Every stored package is then inspected again.
 pub const INSPECTOR: u32 = 1;
 
 /// One package, with all that the server could find out about it.
-pub struct Case<'a> {
+pub struct InspectionInput<'a> {
     /// None if the stored bytes cannot be read.
     pub package: Option<&'a Package>,
     /// Whether the signed log commits to these very bytes.
@@ -50,18 +50,18 @@ pub struct Case<'a> {
 }
 
 /// What most checks need.
-struct Sealed<'a> {
+struct SealedParts<'a> {
     package: &'a Package,
     content: &'a Content,
     bundle: &'a Bundle,
     input: PromptInput,
     sent: &'a [Passage],
     /// Read by the first check that needs it.
-    answer: OnceCell<Answer>,
+    answer: OnceCell<ParsedAnswer>,
 }
 
-pub fn inspect(case: &Case<'_>) -> Inspection {
-    let mut report = Report::default();
+pub fn inspect(case: &InspectionInput<'_>) -> Inspection {
+    let mut report = Findings::default();
     let Some(package) = case.package else {
         report.mismatch(Check::SealIntegrity, "the stored package was altered, and cannot be read");
         return report.conclude(None, Some("the package cannot be read"));
@@ -114,21 +114,21 @@ fn open<'a>(
     package: &'a Package,
     bundle: Option<&'a Bundle>,
     sent: Option<&'a [Passage]>,
-) -> Result<Sealed<'a>, &'static str> {
+) -> Result<SealedParts<'a>, &'static str> {
     let (content, sent) = package.content.as_ref().zip(sent).ok_or(HASHES_ONLY)?;
     let own = |bundle: &&Bundle| bundle.hash() == package.descriptor.prompt_artifact_hash_sha256;
     let bundle = bundle.filter(own).ok_or("the bundle's content or its renderer is not at hand")?;
     let input =
         PromptInput::deserialize(&content.input).or(Err("the sealed input is unreadable"))?;
-    Ok(Sealed { package, content, bundle, input, sent, answer: OnceCell::new() })
+    Ok(SealedParts { package, content, bundle, input, sent, answer: OnceCell::new() })
 }
 
 fn check_lines(
-    sealed: &Sealed<'_>,
+    sealed: &SealedParts<'_>,
     dictionary: &Dictionary,
     facts: &Facts,
     source: Option<&SourceRecords>,
-    report: &mut Report,
+    report: &mut Findings,
 ) -> Result<(), &'static str> {
     let index = sent::user_prompt(sealed.sent, &sealed.input).ok_or("no user message was sent")?;
     report.message = index;

@@ -3,30 +3,31 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use engine::prompt::{Block, Dictionary, DictionaryEntry, Priority, UnknownKind};
+
 use super::Check;
-use super::result::{Noted, Report};
-use crate::prompt::{Block, Dictionary, Entry, Priority, UnknownKind};
+use super::result::{Findings, LastFinding};
 
 const CHECK: Check = Check::DictionaryContract;
 
-pub(super) struct Prompt<'a> {
+pub(super) struct ParsedPrompt<'a> {
     pub dictionary: &'a Dictionary,
     /// One for each entry, in the dictionary's order.
     pub slots: Vec<Slot<'a>>,
     /// For each block: its header's line, and what stands in brackets there.
     pub headers: Vec<Option<(usize, &'a str)>>,
-    pub unknowns: Vec<Unknown<'a>>,
+    pub unknowns: Vec<UnknownFact<'a>>,
     by_name: HashMap<&'a str, usize>,
 }
 
 pub(super) struct Slot<'a> {
     pub block_index: usize,
     pub block: &'a Block,
-    pub entry: &'a Entry,
-    pub lines: Vec<Line<'a>>,
+    pub entry: &'a DictionaryEntry,
+    pub lines: Vec<ParsedLine<'a>>,
 }
 
-pub(super) struct Line<'a> {
+pub(super) struct ParsedLine<'a> {
     pub number: usize,
     pub id: Option<&'a str>,
     /// Without its grade, and still escaped.
@@ -34,19 +35,19 @@ pub(super) struct Line<'a> {
     pub value: Cow<'a, str>,
 }
 
-pub(super) struct Unknown<'a> {
+pub(super) struct UnknownFact<'a> {
     pub id: &'a str,
     pub kind: UnknownKind,
     pub name: &'a str,
     pub reason: Option<Cow<'a, str>>,
 }
 
-impl<'a> Prompt<'a> {
+impl<'a> ParsedPrompt<'a> {
     pub fn slot(&self, name: &str) -> Option<&Slot<'a>> {
         self.by_name.get(name).map(|&index| &self.slots[index])
     }
 
-    pub fn unknown(&self, name: &str) -> Option<&Unknown<'a>> {
+    pub fn unknown(&self, name: &str) -> Option<&UnknownFact<'a>> {
         self.unknowns.iter().find(|unknown| unknown.name == name)
     }
 
@@ -74,32 +75,36 @@ impl Slot<'_> {
         (Some(line.written) != self.entry.missing_text.as_deref()).then_some(&line.value)
     }
 
-    pub fn place<'r>(&self, finding: Noted<'r>, line: Option<&Line<'_>>) -> Noted<'r> {
+    pub fn place<'r>(
+        &self,
+        finding: LastFinding<'r>,
+        line: Option<&ParsedLine<'_>>,
+    ) -> LastFinding<'r> {
         let finding = finding.about(self.block, self.entry);
         line.into_iter().fold(finding, |finding, line| finding.on_line(line.number).fact(line.id))
     }
 }
 
 struct Parser<'a> {
-    prompt: Prompt<'a>,
+    prompt: ParsedPrompt<'a>,
     block: Option<usize>,
     last_slot: Option<usize>,
     last_id: usize,
 }
 
-type Fault = &'static str;
+type ParseFault = &'static str;
 
 pub(super) fn parse<'a>(
     dictionary: &'a Dictionary,
     text: &'a str,
-    report: &mut Report,
-) -> Prompt<'a> {
+    report: &mut Findings,
+) -> ParsedPrompt<'a> {
     let blocks = dictionary.blocks.iter().enumerate();
     let slots = blocks.flat_map(|(block_index, block)| {
         block.entries.iter().map(move |entry| Slot { block_index, block, entry, lines: Vec::new() })
     });
     let slots: Vec<Slot<'_>> = slots.collect();
-    let prompt = Prompt {
+    let prompt = ParsedPrompt {
         dictionary,
         // With both lengths known, the map is sized once.
         by_name: slots.iter().map(|slot| slot.entry.name.as_str()).zip(0..slots.len()).collect(),
@@ -141,12 +146,12 @@ pub(super) fn parse<'a>(
     parser.prompt
 }
 
-fn ensure(sound: bool, fault: Fault) -> Result<(), Fault> {
+fn ensure(sound: bool, fault: ParseFault) -> Result<(), ParseFault> {
     sound.then_some(()).ok_or(fault)
 }
 
 impl<'a> Parser<'a> {
-    fn header(&mut self, number: usize, line: &'a str) -> Result<(), Fault> {
+    fn header(&mut self, number: usize, line: &'a str) -> Result<(), ParseFault> {
         let inner = line.strip_prefix("=== ").and_then(|rest| rest.strip_suffix(" ==="));
         let inner = inner.ok_or("the header is malformed")?;
         let qualified = inner.strip_suffix(')').and_then(|inner| inner.split_once(" ("));
@@ -161,7 +166,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Keeps whatever it can read of a faulty line, so that one fault is reported once.
-    fn entry(&mut self, number: usize, line: &'a str, at: &mut Option<usize>) -> Result<(), Fault> {
+    fn entry(
+        &mut self,
+        number: usize,
+        line: &'a str,
+        at: &mut Option<usize>,
+    ) -> Result<(), ParseFault> {
         let (id, rest) = split_id(line);
         let (label, written) = rest.split_once(": ").ok_or("the line is not `Name: value`")?;
         let (index, count) = self.find(label).ok_or("the dictionary has no such entry")?;
@@ -203,7 +213,7 @@ impl<'a> Parser<'a> {
             }
         };
         let value = value.unwrap_or(written.into());
-        self.prompt.slots[index].lines.push(Line { number, id, written, value });
+        self.prompt.slots[index].lines.push(ParsedLine { number, id, written, value });
         placed.and(numbered).and(ensure(bare.is_some(), "its source grade is wrong")).and(fitting)
     }
 
@@ -218,7 +228,7 @@ impl<'a> Parser<'a> {
         Some((index, Some(ordinal(&label[stem.len()..])?)))
     }
 
-    fn number(&mut self, id: Option<&str>, prefix: Option<&str>) -> Result<(), Fault> {
+    fn number(&mut self, id: Option<&str>, prefix: Option<&str>) -> Result<(), ParseFault> {
         let Some(prefix) = prefix else { return ensure(id.is_none(), "this line takes no id") };
         let due = self.last_id + 1;
         let given = id.and_then(|id| ordinal(id.strip_prefix(prefix)?));
@@ -226,8 +236,8 @@ impl<'a> Parser<'a> {
         ensure(given == Some(due), "the fact id is missing, or is not the next of its block")
     }
 
-    fn unknowns(&mut self, written: &'a str, block: &Block) -> Result<(), Fault> {
-        const MALFORMED: Fault = "the list of unknowns is malformed";
+    fn unknowns(&mut self, written: &'a str, block: &Block) -> Result<(), ParseFault> {
+        const MALFORMED: ParseFault = "the list of unknowns is malformed";
         let mut numbered = Ok(());
         for group in written.split("; ") {
             let (kind, names) = group.split_once(": [").ok_or(MALFORMED)?;
@@ -241,7 +251,7 @@ impl<'a> Parser<'a> {
                 ensure(is_entry, "an unknown is no entry of the dictionary")?;
                 ensure(self.prompt.unknown(name).is_none(), "an unknown is named twice")?;
                 numbered = numbered.and(self.number(Some(id), block.id_prefix.as_deref()));
-                self.prompt.unknowns.push(Unknown { id, kind, name, reason });
+                self.prompt.unknowns.push(UnknownFact { id, kind, name, reason });
             }
         }
         numbered

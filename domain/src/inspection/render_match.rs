@@ -1,14 +1,14 @@
 //! RENDER_MATCH: renders the sealed input again, and compares that with what was sent.
 
+use engine::prepare::prepare_text;
+use engine::prompt::Facts;
+use engine::protocol::{Protocol, Upstream};
 use serde_json::json;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::result::Report;
+use super::result::Findings;
 use super::sent::passages_of;
-use super::{Check, Passage, Sealed};
-use crate::prompt::Facts;
-use crate::runtime::prepare_text;
-use crate::runtime::protocol::{Protocol, Upstream};
+use super::{Check, Passage, SealedParts};
 use crate::{Limits, Object};
 
 const CHECK: Check = Check::RenderMatch;
@@ -16,10 +16,10 @@ const CHECK: Check = Check::RenderMatch;
 const DIFFED_ITEMS: usize = 2000;
 
 pub(super) fn check(
-    sealed: &Sealed<'_>,
+    sealed: &SealedParts<'_>,
     facts: Option<Facts>,
     limits: &Limits,
-    report: &mut Report,
+    report: &mut Findings,
 ) {
     let Ok((prepared, _)) = prepare_text(sealed.bundle, &sealed.input, facts, limits) else {
         report.unverifiable(CHECK, "the sealed input does not render within this server's limits");
@@ -46,7 +46,7 @@ pub(super) fn check(
     compare(&first.unwrap_or_default(), sealed.sent, report);
 }
 
-fn compare(expected: &[Passage], sent: &[Passage], report: &mut Report) {
+fn compare(expected: &[Passage], sent: &[Passage], report: &mut Findings) {
     let [old, new] = [expected, sent].map(|passages| {
         passages.iter().map(|it| (it.role.as_str(), it.text.as_str())).collect::<Vec<_>>()
     });
@@ -69,7 +69,7 @@ fn compare(expected: &[Passage], sent: &[Passage], report: &mut Report) {
     }
 }
 
-fn compare_lines(expected: &str, sent: &str, report: &mut Report) {
+fn compare_lines(expected: &str, sent: &str, report: &mut Findings) {
     let [old, new] = [expected, sent].map(|text| text.split('\n').collect::<Vec<_>>());
     for (index, old, new) in differences(&old, &new) {
         let why = match (old, new) {

@@ -1,33 +1,19 @@
 //! What an inspection finds, and the verdict that follows from it.
 
+use engine::prompt::{Block, DictionaryEntry};
+use engine::text::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::INSPECTOR;
-use crate::prompt::{Block, Entry};
-use crate::text::excerpt;
 
 /// For each check. The tallies count every item all the same.
 const FINDINGS_KEPT: usize = 50;
 const QUOTED_CHARS: usize = 500;
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Display,
-    EnumString,
-    VariantArray,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Display, EnumString, VariantArray, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
 #[schemars(rename = "CheckCode")]
@@ -76,22 +62,8 @@ impl Check {
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Display,
-    EnumString,
-    VariantArray,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Display, EnumString, VariantArray, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
 pub enum Verdict {
@@ -117,21 +89,8 @@ impl Verdict {
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Display,
-    EnumString,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 #[schemars(rename = "CheckOutcome")]
@@ -162,15 +121,14 @@ pub struct Finding {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "CheckTally")]
-pub struct Tally {
+pub struct CheckTally {
     pub check_code: Check,
     pub matched: usize,
     pub mismatched: usize,
     pub unverifiable: usize,
 }
 
-impl Tally {
+impl CheckTally {
     /// The worst of its items. None if it had none.
     pub fn outcome(&self) -> Option<Outcome> {
         let counts = [
@@ -193,16 +151,16 @@ pub struct Inspection {
     pub mismatch_count: usize,
     pub unverifiable_count: usize,
     /// The checks that had something to count.
-    pub checks: Vec<Tally>,
+    pub checks: Vec<CheckTally>,
     pub findings: Vec<Finding>,
 }
 
 impl Inspection {
     pub fn failed(why: &str) -> Self {
-        Report::default().conclude(None, Some(why))
+        Findings::default().conclude(None, Some(why))
     }
 
-    pub fn tally(&self, check: Check) -> Option<&Tally> {
+    pub fn tally(&self, check: Check) -> Option<&CheckTally> {
         self.checks.iter().find(|tally| tally.check_code == check)
     }
 
@@ -215,51 +173,52 @@ impl Inspection {
     }
 }
 
-pub(super) struct Report {
+pub(super) struct Findings {
     /// The passage that line numbers refer to.
     pub message: usize,
-    tallies: Vec<Tally>,
+    tallies: Vec<CheckTally>,
     findings: Vec<Finding>,
 }
 
 /// The finding that was just made, unless there were too many to keep.
-pub(super) struct Noted<'a>(Option<&'a mut Finding>, usize);
+pub(super) struct LastFinding<'a>(Option<&'a mut Finding>, usize);
 
-impl Default for Report {
+impl Default for Findings {
     fn default() -> Self {
-        let none = |check_code| Tally { check_code, matched: 0, mismatched: 0, unverifiable: 0 };
+        let none =
+            |check_code| CheckTally { check_code, matched: 0, mismatched: 0, unverifiable: 0 };
         Self { message: 0, tallies: Check::all().map(none).collect(), findings: Vec::new() }
     }
 }
 
-impl Report {
+impl Findings {
     pub fn matched(&mut self, check: Check) {
         self.tallies[check as usize].matched += 1;
     }
 
-    pub fn mismatch(&mut self, check: Check, reason: &str) -> Noted<'_> {
+    pub fn mismatch(&mut self, check: Check, reason: &str) -> LastFinding<'_> {
         self.tallies[check as usize].mismatched += 1;
         self.note(check, Outcome::Mismatch, reason)
     }
 
-    pub fn unverifiable(&mut self, check: Check, reason: &str) -> Noted<'_> {
+    pub fn unverifiable(&mut self, check: Check, reason: &str) -> LastFinding<'_> {
         self.tallies[check as usize].unverifiable += 1;
         self.note(check, Outcome::Unverifiable, reason)
     }
 
     /// Counts one item, which is a mismatch for `reason` unless it is `sound`.
-    pub fn require(&mut self, check: Check, sound: bool, reason: &str) -> Noted<'_> {
+    pub fn require(&mut self, check: Check, sound: bool, reason: &str) -> LastFinding<'_> {
         if !sound {
             return self.mismatch(check, reason);
         }
         self.matched(check);
-        Noted(None, self.message)
+        LastFinding(None, self.message)
     }
 
-    fn note(&mut self, check_code: Check, outcome: Outcome, reason: &str) -> Noted<'_> {
+    fn note(&mut self, check_code: Check, outcome: Outcome, reason: &str) -> LastFinding<'_> {
         let tally = self.tallies[check_code as usize];
         if tally.mismatched + tally.unverifiable > FINDINGS_KEPT {
-            return Noted(None, self.message);
+            return LastFinding(None, self.message);
         }
         self.findings.push(Finding {
             check_code,
@@ -274,7 +233,7 @@ impl Report {
             source_ref: None,
             reason: reason.to_owned(),
         });
-        Noted(self.findings.last_mut(), self.message)
+        LastFinding(self.findings.last_mut(), self.message)
     }
 
     pub fn conclude(mut self, dictionary: Option<String>, error: Option<&str>) -> Inspection {
@@ -301,7 +260,7 @@ impl Report {
     }
 }
 
-impl Noted<'_> {
+impl LastFinding<'_> {
     fn with(mut self, fill: impl FnOnce(&mut Finding)) -> Self {
         self.0.as_deref_mut().map(fill);
         self
@@ -316,7 +275,7 @@ impl Noted<'_> {
         self.with(|it| it.block = Some(block.name.clone()))
     }
 
-    pub fn about(self, block: &Block, entry: &Entry) -> Self {
+    pub fn about(self, block: &Block, entry: &DictionaryEntry) -> Self {
         self.in_block(block).with(|it| {
             (it.entry, it.source_ref) = (Some(entry.name.clone()), entry.source.clone());
         })

@@ -1,12 +1,13 @@
 //! SEAL_INTEGRITY and BUNDLE_TRACE: whether the package is what it says it is.
 
-use super::result::Report;
-use super::{Check, HASHES_ONLY};
-use crate::bundle::Manifest;
-use crate::evidence::Package;
-use crate::runtime::Source;
+use engine::bundle::Manifest;
+use engine::select::Source;
 
-pub(super) fn check_seal(package: &Package, logged: bool, report: &mut Report) {
+use super::result::Findings;
+use super::{Check, HASHES_ONLY};
+use crate::evidence::Package;
+
+pub(super) fn check_seal(package: &Package, logged: bool, report: &mut Findings) {
     let check = Check::SealIntegrity;
     report.require(check, logged, "the stored package is not the one that the signed log holds");
     let id = package.own_id();
@@ -20,7 +21,7 @@ pub(super) fn check_seal(package: &Package, logged: bool, report: &mut Report) {
     };
 }
 
-pub(super) fn check_trace(package: &Package, manifest: Option<&Manifest>, report: &mut Report) {
+pub(super) fn check_trace(package: &Package, manifest: Option<&Manifest>, report: &mut Findings) {
     let (check, descriptor) = (Check::BundleTrace, &package.descriptor);
     let sealed = descriptor.prompt_artifact_hash_sha256.to_string();
     let registered = manifest.map(|manifest| manifest.bundle_hash.to_string());

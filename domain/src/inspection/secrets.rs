@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use engine::text::{fixed_pattern, head};
 use regex::Regex;
 
-use super::result::Report;
+use super::result::Findings;
 use super::{Check, Passage};
-use crate::text::{fixed_pattern, head};
 
 static SHAPES: LazyLock<[(&str, Regex); 9]> = LazyLock::new(|| {
     [
@@ -27,7 +27,7 @@ static SHAPES: LazyLock<[(&str, Regex); 9]> = LazyLock::new(|| {
     .map(|(what, shape)| (what, fixed_pattern(shape)))
 });
 
-pub(super) fn check(sent: &[Passage], report: &mut Report) {
+pub(super) fn check(sent: &[Passage], report: &mut Findings) {
     for (index, Passage { text, .. }) in sent.iter().enumerate() {
         let present: Vec<_> = SHAPES.iter().filter(|(_, shape)| shape.is_match(text)).collect();
         if present.is_empty() {

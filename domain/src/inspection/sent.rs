@@ -1,9 +1,8 @@
 //! A sealed request as the passages of text that the model read, in either protocol.
 
+use engine::prepare::PromptInput;
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::runtime::PromptInput;
 
 /// A message, or one part of a message that has several.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::Check;
 use super::expected::spell;
-use super::parse::Prompt;
-use super::result::Report;
+use super::parse::ParsedPrompt;
+use super::result::Findings;
 
 /// A verifier's answer. No facts means that the records are gone.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -49,7 +49,11 @@ fn has_whole(line: &str, text: &str) -> bool {
     })
 }
 
-pub(super) fn check(prompt: &Prompt<'_>, records: Option<&SourceRecords>, report: &mut Report) {
+pub(super) fn check(
+    prompt: &ParsedPrompt<'_>,
+    records: Option<&SourceRecords>,
+    report: &mut Findings,
+) {
     let check = Check::SourceTruth;
     let facts = match records.map(|records| records.facts.as_slice()) {
         None => {

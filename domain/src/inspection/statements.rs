@@ -1,11 +1,12 @@
 //! SAME_FACT: the prompt against itself, with no look at the variables.
 
-use super::Check;
-use super::parse::Prompt;
-use super::result::Report;
-use crate::prompt::{Facts, SameFact};
+use engine::prompt::{Facts, SameFact};
 
-pub(super) fn check(prompt: &Prompt<'_>, report: &mut Report) {
+use super::Check;
+use super::parse::ParsedPrompt;
+use super::result::Findings;
+
+pub(super) fn check(prompt: &ParsedPrompt<'_>, report: &mut Findings) {
     for SameFact { says, at, holds } in &prompt.dictionary.same_facts {
         let mut lines = Facts::default();
         let all_stated = holds.names().iter().all(|name| {

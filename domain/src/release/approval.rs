@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::review::PREPARATION_WINDOW;
 use super::{
-    Act, Action, Blocker, Dossier, Entry, ExecutionStatus, Outcome, Proposal, Reason, Receipt,
-    Refusal, Subject, TransitionError, Verdict,
+    Act, Action, Blocker, Entry, ExecutionStatus, PromptState, Proposal, ProposalKind, Reason,
+    Receipt, Refusal, ReviewVerdict, StateChange, TransitionError,
 };
 use crate::Timestamp;
 use crate::access::AccountChange;
 
 /// What others have done to each of the two accounts and, in turn, to theirs.
 #[derive(Debug, Clone, Default)]
-pub struct Ties {
+pub struct AccountLinks {
     pub of_author: Vec<AccountChange>,
     pub of_reviewer: Vec<AccountChange>,
 }
@@ -45,18 +45,23 @@ impl Proposal {
         self.proposed_at - PREPARATION_WINDOW
     }
 
-    fn refusal(&self, verdict: Verdict, reviewer: &str, ties: &Ties) -> Option<Refusal> {
+    fn refusal(
+        &self,
+        verdict: ReviewVerdict,
+        reviewer: &str,
+        links: &AccountLinks,
+    ) -> Option<Refusal> {
         // One person could as well ask from a new account and approve from their own, or use two
         // new ones. So nobody may stand behind both.
         let behind = |name: &str, changes: &[AccountChange]| -> Vec<String> {
             let recent = changes.iter().filter(|change| change.at >= self.prepared_since());
             recent.map(|change| change.actor.clone()).chain([name.to_owned()]).collect()
         };
-        let first = behind(self.author(), &ties.of_author);
-        let shared = behind(reviewer, &ties.of_reviewer).iter().any(|name| first.contains(name));
+        let first = behind(self.author(), &links.of_author);
+        let shared = behind(reviewer, &links.of_reviewer).iter().any(|name| first.contains(name));
         if !self.is_waiting() {
             Some(Refusal::NotAwaitingApproval)
-        } else if verdict == Verdict::Reject && !self.is_emergency() {
+        } else if verdict == ReviewVerdict::Reject && !self.is_emergency() {
             // Saying no to what has not happened takes no second person.
             None
         } else if reviewer == self.author() {
@@ -67,24 +72,24 @@ impl Proposal {
     }
 }
 
-impl Dossier {
+impl PromptState {
     /// For an approved change of policy, the caller stores the policy with the outcome.
     pub fn decide(
         &self,
         proposal: &Proposal,
-        (verdict, reason): (Verdict, &Reason),
-        ties: &Ties,
+        (verdict, reason): (ReviewVerdict, &Reason),
+        links: &AccountLinks,
         act: &Act,
-    ) -> Result<Outcome<ProposalResult>, TransitionError> {
+    ) -> Result<StateChange<ProposalResult>, TransitionError> {
         let (action, status) = match verdict {
-            Verdict::Approve => (Action::Approve, ExecutionStatus::Approved),
-            Verdict::Reject if act.actor == proposal.author() && !proposal.is_emergency() => {
+            ReviewVerdict::Approve => (Action::Approve, ExecutionStatus::Approved),
+            ReviewVerdict::Reject if act.actor == proposal.author() && !proposal.is_emergency() => {
                 (Action::Withdraw, ExecutionStatus::Withdrawn)
             }
-            Verdict::Reject => (Action::Reject, ExecutionStatus::Rejected),
+            ReviewVerdict::Reject => (Action::Reject, ExecutionStatus::Rejected),
         };
         let entry = proposal.entry(action, act, reason.as_str());
-        if let Some(refusal) = proposal.refusal(verdict, &act.actor, ties) {
+        if let Some(refusal) = proposal.refusal(verdict, &act.actor, links) {
             return Ok(self.refuse(proposal, refusal, None, entry));
         }
         let mut decided = Proposal {
@@ -100,38 +105,29 @@ impl Dossier {
             Act { actor: proposal.actor.clone(), at: act.at, id: proposal.execution_key.clone() };
         let mut effect = self.unchanged(None, Vec::new());
         match (verdict, &mut decided.subject) {
-            (Verdict::Reject, _) | (_, Subject::EmergencyWaiver(_)) => {}
-            (_, Subject::PolicyChange { .. }) => {
-                effect.entries.push(Entry::new(
-                    self.key(),
-                    Action::ChangePolicy,
-                    &asked,
-                    &proposal.reason,
-                ));
+            (ReviewVerdict::Reject, _) | (_, ProposalKind::EmergencyWaiver(_)) => {}
+            (_, ProposalKind::PolicyChange { .. }) => {
+                let entry = Entry::new(self.key(), Action::ChangePolicy, &asked, &proposal.reason);
+                effect.entries.push(entry);
             }
-            (_, Subject::Promotion(movement) | Subject::Waiver(movement)) => {
-                let Outcome { answer, registry, entries, proposals } =
+            (_, ProposalKind::Promotion(movement) | ProposalKind::Waiver(movement)) => {
+                let StateChange { answer, registry, entries, proposals } =
                     self.attempt(&movement.transition, &asked, Some(proposal))?;
                 if !answer.applied {
                     return Ok(self.refuse(proposal, Refusal::GateBlocked, Some(answer), entry));
                 }
                 movement.canary_salt = answer.canary.as_ref().map(|canary| canary.salt.clone());
-                effect = Outcome { answer: Some(answer), registry, entries, proposals };
+                effect = StateChange { answer: Some(answer), registry, entries, proposals };
             }
         }
-        let Outcome { answer: receipt, registry, entries, mut proposals } = effect;
+        let StateChange { answer: receipt, registry, entries, mut proposals } = effect;
         let approved = |entry| Entry { approved_by: Some(act.actor.clone()), ..entry };
         let entries = std::iter::once(entry).chain(entries.into_iter().map(approved)).collect();
         proposals.retain(|other| other.execution_key != decided.execution_key);
         proposals.push(decided.clone());
-        let answer = ProposalResult {
-            execution_key: decided.execution_key.clone(),
-            status,
-            refusals: Vec::new(),
-            proposal: decided,
-            receipt,
-        };
-        Ok(Outcome { answer, registry, entries, proposals })
+        let (execution_key, refusals) = (decided.execution_key.clone(), Vec::new());
+        let answer = ProposalResult { execution_key, status, refusals, proposal: decided, receipt };
+        Ok(StateChange { answer, registry, entries, proposals })
     }
 
     /// The proposal stays as it was, and the attempt is recorded.
@@ -141,7 +137,7 @@ impl Dossier {
         refusal: Refusal,
         receipt: Option<Receipt>,
         entry: Entry,
-    ) -> Outcome<ProposalResult> {
+    ) -> StateChange<ProposalResult> {
         let answer = ProposalResult {
             execution_key: proposal.execution_key.clone(),
             status: ExecutionStatus::Refused,
@@ -153,7 +149,7 @@ impl Dossier {
         self.unchanged(answer, vec![entry])
     }
 
-    fn unchanged<T>(&self, answer: T, entries: Vec<Entry>) -> Outcome<T> {
-        Outcome { answer, registry: self.registry.clone(), entries, proposals: Vec::new() }
+    fn unchanged<T>(&self, answer: T, entries: Vec<Entry>) -> StateChange<T> {
+        StateChange { answer, registry: self.registry.clone(), entries, proposals: Vec::new() }
     }
 }

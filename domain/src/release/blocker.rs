@@ -1,14 +1,10 @@
-use std::fmt;
-
+use engine::registry::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::State;
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum BlockerCode {
@@ -21,6 +17,7 @@ pub enum BlockerCode {
     TevvGateNotReady,
     ModelCompatibilityMissing,
     BudgetProfileMissing,
+    OverBudget,
     TokenCountingPolicyMissing,
     CachePolicyMissing,
     CompactionPolicyMissing,
@@ -48,6 +45,7 @@ impl BlockerCode {
             Self::TevvGateNotReady => "The evaluation covers all that production needs",
             Self::ModelCompatibilityMissing => "The model's provider is configured",
             Self::BudgetProfileMissing => "An input budget is set",
+            Self::OverBudget => "The prompt's own text fits its budget",
             Self::TokenCountingPolicyMissing => "The budget says how tokens are counted",
             Self::CachePolicyMissing => "The budget says what may be cached",
             Self::CompactionPolicyMissing => "The budget says what happens when it is exceeded",
@@ -63,17 +61,12 @@ impl BlockerCode {
 }
 
 /// A reason why a move is refused. On the wire it is one string: the code, a space, the remedy.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, derive_more::Display)]
 #[serde(try_from = "String", into = "String")]
+#[display("{code} {remedy}")]
 pub struct Blocker {
     pub code: BlockerCode,
     pub remedy: String,
-}
-
-impl fmt::Display for Blocker {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.code, self.remedy)
-    }
 }
 
 impl From<Blocker> for String {
@@ -117,10 +110,11 @@ pub enum GateState {
 impl GateState {
     pub(super) fn of(current: State, target: State, blockers: &[Blocker], waived: bool) -> Self {
         use BlockerCode as Code;
-        const GAPS: [(Code, GateState); 7] = [
+        const GAPS: [(Code, GateState); 8] = [
             (Code::EmpiricalEvalMissing, GateState::BlockedByEmpiricalEvalGap),
             (Code::ModelCompatibilityMissing, GateState::BlockedByModelCompatibilityGap),
             (Code::BudgetProfileMissing, GateState::BlockedByBudgetGovernanceGap),
+            (Code::OverBudget, GateState::BlockedByBudgetGovernanceGap),
             (Code::TokenCountingPolicyMissing, GateState::BlockedByTokenCountingGap),
             (Code::CachePolicyMissing, GateState::BlockedByCachePolicyGap),
             (Code::CompactionPolicyMissing, GateState::BlockedByCompactionPolicyGap),

@@ -1,15 +1,16 @@
 //! The registry as the board, the detail page and the API show it. The gate here is the real
 //! one, run dry.
 
+use engine::bundle::{Manifest, Registered};
+use engine::input::null_as_default;
+use engine::registry::{Canary, Decision, Descriptor, Release, Share, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
 use super::{
-    Blocker, Canary, Check, Decision, Dossier, Execution, GateState, Proposal, Refusal, Release,
-    Share, State, UnknownVersion,
+    Blocker, Execution, GateCheck, GateState, PromptState, Proposal, Refusal, UnknownVersion,
 };
-use crate::bundle::{Descriptor, Manifest, Registered};
 use crate::evaluation::Evidence;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
@@ -53,7 +54,7 @@ pub struct TargetCheck {
     pub waivable: bool,
     pub gate_state: GateState,
     pub blockers: Vec<Blocker>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<GateCheck>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -90,6 +91,8 @@ pub struct ReleaseDetail {
     /// Empty unless the version serves. The default target comes first.
     pub rollback_options: Vec<RollbackOption>,
     pub rollbacks: Vec<Execution>,
+    /// Why the gateway cannot serve this version, though the render route can.
+    pub render_only: Option<String>,
 }
 
 /// A registry row: the descriptor, and the decision behind its state.
@@ -106,7 +109,7 @@ pub struct ReleaseRow {
     pub updated_at: Timestamp,
 }
 
-impl Dossier {
+impl PromptState {
     /// The rows of one scope or of all, newest version first.
     pub fn board(&self, scope: Option<&Scope>) -> Vec<BoardRow> {
         self.rows(scope).map(|(registered, release)| self.board_row(registered, release)).collect()
@@ -143,11 +146,12 @@ impl Dossier {
             gate: GateReport {
                 current_state: row.state,
                 targets: row.gate.clone(),
-                emergency_waivers: self.measurements.policy.emergency_waivers,
+                emergency_waivers: self.measurements.policy.allows_emergency_waivers(),
                 evidence: row.evidence.clone(),
             },
             live_version: self.registry.serving(scope).active.map(|active| active.version.clone()),
             rollback_options: self.rollback_options(scope, version),
+            render_only: Gate::new(self, scope, registered).render_only(),
             bundle: row,
             rollbacks,
         })
@@ -172,13 +176,13 @@ impl Dossier {
         let gate = Gate::new(self, &release.scope, registered);
         let check = |target: State| {
             let checks = gate.checks(target, Share::HALF);
-            let blockers: Vec<Blocker> = checks.iter().filter_map(Check::blocker).collect();
+            let blockers: Vec<Blocker> = checks.iter().filter_map(GateCheck::blocker).collect();
             let waived = checks.iter().any(|check| check.waived);
             let gate_state = GateState::of(gate.current, target, &blockers, waived);
             TargetCheck {
                 target_state: target,
                 ready: blockers.is_empty(),
-                needs_approval: self.needs_second_admin(target, Share::HALF),
+                needs_approval: self.needs_second_admin(target),
                 waivable: self.may_waive(&release.scope, &blockers),
                 gate_state,
                 blockers,
@@ -211,21 +215,14 @@ impl Dossier {
         let evidence = self.measurements.evidence(registered.manifest().bundle_hash);
         let (_, way_back) = self.rollback_route(&release.scope, Some(&release.version), None);
         let way_back = way_back.filter(|_| release.state.serves());
-        Descriptor::new(
-            registered,
-            release,
-            evidence.map(|e| e.evaluation_reference),
-            way_back.cloned(),
-        )
+        let evaluation = evidence.map(|it| it.evaluation_reference);
+        Descriptor::new(registered, release, evaluation, way_back.cloned())
     }
 
     fn rollback_options(&self, scope: &Scope, from: &Version) -> Vec<RollbackOption> {
         let (_, usual) = self.rollback_route(scope, Some(from), None);
-        let served = self
-            .bundles
-            .keys()
-            .rev()
-            .filter(|&to| to != from && self.registry.has_served(scope, to));
+        let others = self.bundles.keys().rev().filter(|&to| to != from);
+        let served = others.filter(|to| self.registry.has_served(scope, to));
         let mut options: Vec<RollbackOption> = served
             .map(|to| RollbackOption {
                 to_version: to.clone(),
@@ -238,4 +235,13 @@ impl Dossier {
         options.sort_by_key(|option| !option.usual);
         options
     }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct VersionQuery {
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    pub prompt_version: Version,
 }

@@ -38,6 +38,7 @@ pub enum Refusal {
     TargetIsSource,
     NoEarlierRelease,
     KeyArchived,
+    UnknownScope,
     ExecutionNotFound,
     NotAwaitingApproval,
     ApproverIsActor,
@@ -75,6 +76,9 @@ impl Refusal {
                 "There is no canary to stop and no earlier ACTIVE version to restore."
             }
             Self::KeyArchived => "The prompt is archived. Restore it first.",
+            Self::UnknownScope => {
+                "No release, token or request has ever named this scope. Check its spelling and its letter case."
+            }
             Self::ExecutionNotFound => "No rollback or request has this key.",
             Self::NotAwaitingApproval => "This is not waiting for a review.",
             Self::ApproverIsActor => {
@@ -111,7 +115,7 @@ pub struct Execution {
     pub execution_key: String,
     pub registry_scope: Scope,
     pub prompt_key: PromptKey,
-    /// The scope had no release before, which is also how a mistyped name looks.
+    /// The scope had no release of this prompt before.
     pub made_scope: bool,
     pub from_version: Option<Version>,
     pub to_version: Option<Version>,

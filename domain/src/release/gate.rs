@@ -1,15 +1,17 @@
 //! What a version needs before it may move.
 
+use engine::bundle::{Manifest, Registered};
+use engine::prepare::{PrepareError, PromptInput, prepare};
+use engine::prompt::Budget;
+use engine::registry::{Share, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::BlockerCode::{self, *};
-use super::clearance::is_production;
-use super::{Blocker, Dossier, Share, State};
-use crate::bundle::{Manifest, Registered};
+use super::BlockerCode::*;
+use super::authorization::is_production;
+use super::{Blocker, BlockerCode, PromptState};
 use crate::evaluation::{CheckState, Evidence};
-use crate::prompt::Budget;
-use crate::{Scope, Version};
+use crate::{Limits, Scope, Version};
 
 const FOR_CANARY: &[BlockerCode] = &[
     EvaluationNotForBundleHash,
@@ -17,6 +19,7 @@ const FOR_CANARY: &[BlockerCode] = &[
     EmpiricalEvalMissing,
     ModelCompatibilityMissing,
     BudgetProfileMissing,
+    OverBudget,
     RollbackTargetMissing,
     BundleNotRunnable,
 ];
@@ -30,6 +33,7 @@ const FOR_ACTIVE: &[BlockerCode] = &[
     TevvGateNotReady,
     ModelCompatibilityMissing,
     BudgetProfileMissing,
+    OverBudget,
     TokenCountingPolicyMissing,
     CachePolicyMissing,
     CompactionPolicyMissing,
@@ -44,13 +48,13 @@ const FOR_EVALUATED_START: &[BlockerCode] = &[
     NonFunctionalGateFailed,
     EmpiricalEvalMissing,
     TevvGateNotReady,
+    OverBudget,
     BundleNotRunnable,
 ];
 
 /// One line of the gate's checklist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "GateCheck")]
-pub struct Check {
+pub struct GateCheck {
     pub code: BlockerCode,
     /// What is wrong and how to clear it. `None` when the check holds.
     pub remedy: Option<String>,
@@ -58,7 +62,7 @@ pub struct Check {
     pub waived: bool,
 }
 
-impl Check {
+impl GateCheck {
     pub fn blocker(&self) -> Option<Blocker> {
         self.remedy
             .clone()
@@ -69,7 +73,7 @@ impl Check {
 
 /// The gate as it stands for one version in one scope.
 pub(super) struct Gate<'a> {
-    dossier: &'a Dossier,
+    prompt: &'a PromptState,
     scope: &'a Scope,
     registered: &'a Registered,
     manifest: &'a Manifest,
@@ -78,19 +82,19 @@ pub(super) struct Gate<'a> {
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(dossier: &'a Dossier, scope: &'a Scope, registered: &'a Registered) -> Self {
+    pub fn new(prompt: &'a PromptState, scope: &'a Scope, registered: &'a Registered) -> Self {
         let manifest = registered.manifest();
-        let current = dossier.registry.state(scope, &manifest.bundle_version);
-        let (measurements, hash) = (&dossier.measurements, manifest.bundle_hash);
-        let live = dossier.registry.serving(scope).active.and_then(|live| {
-            Some((dossier.bundles.get(&live.version)?.manifest().bundle_hash, live.updated_at))
+        let current = prompt.registry.state(scope, &manifest.bundle_version);
+        let (measurements, hash) = (&prompt.measurements, manifest.bundle_hash);
+        let live = prompt.registry.serving(scope).active.and_then(|live| {
+            Some((prompt.bundles.get(&live.version)?.manifest().bundle_hash, live.updated_at))
         });
         let is_overtaken =
             live.is_some_and(|(live, since)| measurements.is_overtaken(hash, live, since));
         let evidence = measurements
             .evidence_against(hash, live.map(|(live, _)| live))
             .filter(|_| !is_overtaken);
-        Self { dossier, scope, registered, manifest, current, evidence }
+        Self { prompt, scope, registered, manifest, current, evidence }
     }
 
     /// The states that the version may ask for, the usual one first.
@@ -101,21 +105,21 @@ impl<'a> Gate<'a> {
     }
 
     /// Every check that a move needs, in order. `share` matters only for a canary.
-    pub fn checks(&self, target: State, share: Share) -> Vec<Check> {
+    pub fn checks(&self, target: State, share: Share) -> Vec<GateCheck> {
         let needed = self.needed(target, share);
         let production = needed.contains(&TevvGateNotReady);
-        let standing = self.dossier.waived_for_canary(self.scope, &self.manifest.bundle_version);
+        let waivers = self.prompt.waived_for_canary(self.scope, &self.manifest.bundle_version);
         let check = |code| {
             let remedy = self.fault(code, target, production);
             let covers = |it: &&Blocker| it.code == code && Some(&it.remedy) == remedy.as_ref();
-            let waived = !is_production(target, share) && standing.iter().any(covers);
-            Check { code, remedy, waived }
+            let waived = !is_production(target, share) && waivers.iter().any(covers);
+            GateCheck { code, remedy, waived }
         };
         needed.into_iter().map(check).collect()
     }
 
     fn needed(&self, target: State, share: Share) -> Vec<BlockerCode> {
-        let registry = &self.dossier.registry;
+        let registry = &self.prompt.registry;
         if registry.archived {
             return vec![KeyArchived];
         }
@@ -125,7 +129,7 @@ impl<'a> Gate<'a> {
         match (self.current, target) {
             (State::Available, State::Active) => match registry.baseline {
                 Some(first) if first != self.manifest.bundle_hash => FOR_EVALUATED_START.to_vec(),
-                _ => vec![BundleNotRunnable],
+                _ => vec![OverBudget, BundleNotRunnable],
             },
             (_, State::Retired) if self.is_live() => vec![NoOtherActiveRelease],
             (State::Active, _) | (_, State::Deprecated) => vec![NoOtherActiveRelease],
@@ -138,7 +142,7 @@ impl<'a> Gate<'a> {
     }
 
     fn live(&self) -> Option<&'a Version> {
-        self.dossier.registry.serving(self.scope).active.map(|release| &release.version)
+        self.prompt.registry.serving(self.scope).active.map(|release| &release.version)
     }
 
     /// True of an inherited version too, which would go on serving whatever its row said.
@@ -160,10 +164,10 @@ impl<'a> Gate<'a> {
                 format!("{version} was frozen without a message. Freeze a new version with `-m`.")
             }),
             EvaluationNotForBundleHash => {
-                (evidence.is_none() && self.dossier.measurements.any_finished()).then(|| {
+                (evidence.is_none() && self.prompt.measurements.any_finished()).then(|| {
                     format!(
                         "{} Run {evaluate}.",
-                        self.dossier.measurements.why_none_counts(self.manifest.bundle_hash)
+                        self.prompt.measurements.why_none_counts(self.manifest.bundle_hash)
                     )
                 })
             }
@@ -197,6 +201,7 @@ impl<'a> Gate<'a> {
             BudgetProfileMissing => {
                 self.budget_fault("max-input-tokens: 4000", |b| b.max_input_tokens.is_some())
             }
+            OverBudget => self.overflow(),
             TokenCountingPolicyMissing => {
                 self.budget_fault("token-counting: estimate", |b| b.token_counting.is_some())
             }
@@ -212,10 +217,10 @@ impl<'a> Gate<'a> {
                     self.scope
                 )
             }),
-            // Not checks of the version: `Dossier::clear` raises these.
+            // Not checks of the version: `PromptState::authorize` raises these.
             SecondApproverRequired | EmergencyWaiverForbidden => None,
             StageOccupied => {
-                let holder = self.dossier.registry.holder(self.scope, target)?;
+                let holder = self.prompt.registry.holder(self.scope, target)?;
                 let way_out =
                     if target == State::Shadow { State::Available } else { State::Deprecated };
                 (holder.version != *version).then(|| {
@@ -248,7 +253,7 @@ impl<'a> Gate<'a> {
     fn empirical_fault(&self, evaluate: &str, production: bool) -> Option<String> {
         let key = &self.manifest.prompt_key;
         match &self.evidence {
-            None if self.dossier.measurements.suite_hash.is_none() => Some(format!(
+            None if self.prompt.measurements.suite_hash.is_none() => Some(format!(
                 "{key} has no suite. Write prompts/suites/{key}.jsonl, push it, and run {evaluate}."
             )),
             None => Some(format!(
@@ -274,11 +279,36 @@ impl<'a> Gate<'a> {
                 "The bundle names no model. Add `model: <provider>/<id>` and freeze a new version."
                     .into(),
             ),
-            Some(provider) if self.dossier.providers.contains(provider) => None,
+            Some(provider) if self.prompt.providers.contains(provider) => None,
             Some(provider) => Some(format!(
                 "The provider `{provider}` is not configured. Add it under `providers` in the settings and restart."
             )),
         }
+    }
+
+    /// A first version may go live with no model to call, for applications that call their own.
+    pub fn render_only(&self) -> Option<String> {
+        let fault = self.registered.bundle().and(self.model_fault())?;
+        Some(format!(
+            "Only the render route can serve it, and the gateway refuses its calls. {fault}"
+        ))
+    }
+
+    /// Whether the smallest request, with every variable empty, would be refused.
+    fn overflow(&self) -> Option<String> {
+        let bundle = self.registered.bundle()?;
+        let required = bundle.variables().into_iter().filter(|variable| variable.required);
+        let variables = required.map(|variable| (variable.name, "".into())).collect();
+        let input = PromptInput { variables, ..PromptInput::default() };
+        let (tokens, limit) = match prepare(bundle, &input, &Limits::default()).err()? {
+            PrepareError::OverBudget { tokens, limit } => (tokens, limit),
+            // Empty text is no input for this template, so only its text without tags is known.
+            _ => bundle.fixed_text_over_budget()?,
+        };
+        Some(format!(
+            "With no input at all it has about {tokens} tokens, so every request would be refused. \
+             Shorten it, or raise `max-input-tokens` from {limit}, and freeze a new version."
+        ))
     }
 
     fn budget_fault(&self, example: &str, is_set: fn(Budget) -> bool) -> Option<String> {
@@ -300,7 +330,7 @@ impl<'a> Gate<'a> {
                 "The live version {live} is not a declared target. Add it to `rollback-targets:` and freeze a new version."
             ));
         }
-        match self.dossier.version(live) {
+        match self.prompt.version(live) {
             Ok(registered) => registered.runnable().err(),
             Err(unknown) => Some(unknown.to_string()),
         }

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use engine::registry::{Canary, Registry, Release, ShadowLimits, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Act, BlockerCode, Canary, GateState, Registry, Release, ShadowLimits, State};
+use super::{Act, BlockerCode, GateState};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]

@@ -1,36 +1,36 @@
 //! The registry and its rules: who serves, what may move, and how a release is undone.
 //!
-//! Each command is a function from a [`Dossier`] to an [`Outcome`]. A refusal is an outcome too.
+//! Each command is a function from a [`PromptState`] to a [`StateChange`], also when it refuses.
 
 mod approval;
+mod authorization;
 mod blocker;
 mod board;
-mod canary;
-mod clearance;
-mod dossier;
 mod execution;
 mod gate;
 mod history;
+mod plan;
+mod precondition;
 mod proposal;
-mod registry;
 mod review;
 mod rollback;
 mod shadow;
 mod state;
 mod transition;
 
-pub use approval::{ProposalResult, Ties};
+pub use approval::{AccountLinks, ProposalResult};
 pub use blocker::{Blocker, BlockerCode, GateState};
-pub use board::{BoardRow, GateReport, ReleaseDetail, ReleaseRow, RollbackOption, TargetCheck};
-pub use canary::{Canary, Share, Targeting};
-pub use dossier::{Act, Dossier, Outcome, Reason, UnknownVersion};
+pub use board::{
+    BoardRow, GateReport, ReleaseDetail, ReleaseRow, RollbackOption, TargetCheck, VersionQuery,
+};
 pub use execution::{Conditions, Execution, ExecutionStatus, Refusal, RollbackResult};
-pub use gate::Check;
+pub use gate::GateCheck;
 pub use history::{Action, Entry, LiveAt, LiveRelease, live_at};
-pub use proposal::{Move, PolicyRuling, Proposal, Subject, rule_on_policy};
-pub use registry::{Decision, Lineage, Registry, Release, Serving};
-pub use review::{Verdict, review};
+pub use plan::ACTOR;
+pub use precondition::Precondition;
+pub use proposal::{Move, PolicyRuling, Proposal, ProposalKind, rule_on_policy};
+pub use review::{ReviewVerdict, review};
 pub use rollback::RollbackRequest;
-pub use shadow::{ShadowLimits, ShadowRequest};
-pub use state::State;
+pub use shadow::ShadowRequest;
+pub use state::{Act, PromptState, Reason, StateChange, UnknownVersion};
 pub use transition::{Receipt, TransitionError, TransitionRequest};

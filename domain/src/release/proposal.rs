@@ -1,12 +1,10 @@
 //! What one admin asks of a second: a promotion, a waiver, or a change of a protected policy.
 
+use engine::registry::{Registry, Release, State, Targeting};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Act, Action, Blocker, Entry, ExecutionStatus, Reason, Registry, Release, State, Targeting,
-    TransitionRequest,
-};
+use super::{Act, Action, Blocker, Entry, ExecutionStatus, Reason, TransitionRequest};
 use crate::evaluation::Policy;
 use crate::{Digest, PromptKey, Timestamp, Version};
 
@@ -22,7 +20,7 @@ pub struct Proposal {
     pub proposed_at: Timestamp,
     pub status: ExecutionStatus,
     #[serde(flatten)]
-    pub subject: Subject,
+    pub subject: ProposalKind,
     pub reviewed_by: Option<String>,
     pub reviewed_at: Option<Timestamp>,
     pub review_reason: Option<Reason>,
@@ -31,7 +29,7 @@ pub struct Proposal {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
 #[schemars(rename = "ProposalSubject")]
-pub enum Subject {
+pub enum ProposalKind {
     /// The gate is open, and the policy asks for two people.
     Promotion(Move),
     Waiver(Move),
@@ -61,7 +59,7 @@ pub struct Move {
 impl Proposal {
     pub const PREFIX: &str = "APR-";
 
-    pub(super) fn new(key: &PromptKey, subject: Subject, reason: &str, act: &Act) -> Self {
+    pub(super) fn new(key: &PromptKey, subject: ProposalKind, reason: &str, act: &Act) -> Self {
         Self {
             execution_key: format!("{}{}", Self::PREFIX, act.id),
             prompt_key: key.clone(),
@@ -84,13 +82,15 @@ impl Proposal {
 
     pub fn movement(&self) -> Option<&Move> {
         match &self.subject {
-            Subject::Promotion(it) | Subject::Waiver(it) | Subject::EmergencyWaiver(it) => Some(it),
-            Subject::PolicyChange { .. } => None,
+            ProposalKind::Promotion(it)
+            | ProposalKind::Waiver(it)
+            | ProposalKind::EmergencyWaiver(it) => Some(it),
+            ProposalKind::PolicyChange { .. } => None,
         }
     }
 
     pub fn is_emergency(&self) -> bool {
-        matches!(self.subject, Subject::EmergencyWaiver(_))
+        matches!(self.subject, ProposalKind::EmergencyWaiver(_))
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -100,8 +100,8 @@ impl Proposal {
     /// The move, if this is a waiver that was acted on. It marks its hash for good.
     pub fn used_waiver(&self) -> Option<&Move> {
         match &self.subject {
-            Subject::Waiver(it) if self.status == ExecutionStatus::Approved => Some(it),
-            Subject::EmergencyWaiver(it) => Some(it),
+            ProposalKind::Waiver(it) if self.status == ExecutionStatus::Approved => Some(it),
+            ProposalKind::EmergencyWaiver(it) => Some(it),
             _ => None,
         }
     }
@@ -109,10 +109,10 @@ impl Proposal {
     /// Such as `the waiver for v2 CANARY → ACTIVE`.
     pub fn describe(&self) -> String {
         match &self.subject {
-            Subject::Promotion(it) => format!("the promotion {}", it.route()),
-            Subject::Waiver(it) => format!("the waiver for {}", it.route()),
-            Subject::EmergencyWaiver(it) => format!("the emergency waiver for {}", it.route()),
-            Subject::PolicyChange { .. } => "the change of policy".to_owned(),
+            ProposalKind::Promotion(it) => format!("the promotion {}", it.route()),
+            ProposalKind::Waiver(it) => format!("the waiver for {}", it.route()),
+            ProposalKind::EmergencyWaiver(it) => format!("the emergency waiver for {}", it.route()),
+            ProposalKind::PolicyChange { .. } => "the change of policy".to_owned(),
         }
     }
 
@@ -164,8 +164,12 @@ impl Move {
 
     /// What a reviewer agrees to beyond the move itself.
     pub fn reach(&self) -> Option<&'static str> {
-        (self.transition.target_release_status == State::Canary && !self.waived.is_empty())
-            .then_some("The waiver also lets this canary be resized or widened, up to 50%.")
+        let is_canary = self.transition.target_release_status == State::Canary;
+        match (is_canary && !self.waived.is_empty(), self.transition.guard == Some(true)) {
+            (true, _) => Some("The waiver also lets this canary be resized or widened, up to 50%."),
+            (false, true) => Some("The guard then grows it by the policy's steps, up to 50%."),
+            (false, false) => None,
+        }
     }
 
     /// Whom a canary is limited to, such as `only tenants acme`.
@@ -200,12 +204,13 @@ pub fn rule_on_policy(
 ) -> PolicyRuling {
     let changes = wanted.changes_from(current);
     let reason = changes.join(", ");
-    let subject = Subject::PolicyChange { policy: Box::new(wanted.clone()), changes };
+    let subject = ProposalKind::PolicyChange { policy: Box::new(wanted.clone()), changes };
     let waiting = || proposals.iter().filter(|it| it.is_waiting() && it.movement().is_none());
     if waiting().any(|it| it.subject == subject) {
         return PolicyRuling { held: true, proposals: Vec::new(), entries: Vec::new() };
     }
-    let held = current.second_approver || (wanted.emergency_waivers && !current.emergency_waivers);
+    let held = current.second_approver
+        || (wanted.allows_emergency_waivers() && !current.allows_emergency_waivers());
     let new = held.then(|| Proposal::new(key, subject, &reason, act));
     PolicyRuling {
         held,

@@ -10,7 +10,7 @@ use crate::access::AccountChange;
 pub(super) const PREPARATION_WINDOW: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ReviewVerdict {
     Approve,
     Reject,
 }
@@ -27,7 +27,7 @@ impl Execution {
 /// `reviewer_changes` is what others have done to the reviewer's account and, in turn, to theirs.
 pub fn review(
     execution: &Execution,
-    verdict: Verdict,
+    verdict: ReviewVerdict,
     reason: &Reason,
     reviewer_changes: &[AccountChange],
     act: &Act,
@@ -46,7 +46,7 @@ pub fn review(
     let (by, at) = (Some(act.actor.clone()), Some(act.at));
     let base = Execution { review_reason: Some(reason.clone()), ..execution.clone() };
     let (action, reviewed) = match verdict {
-        Verdict::Approve => (
+        ReviewVerdict::Approve => (
             Action::Approve,
             Execution {
                 status: ExecutionStatus::Approved,
@@ -55,7 +55,7 @@ pub fn review(
                 ..base
             },
         ),
-        Verdict::Reject => (
+        ReviewVerdict::Reject => (
             Action::Reject,
             Execution {
                 status: ExecutionStatus::Rejected,

@@ -1,15 +1,16 @@
 //! Undoing a release. The gate is not asked, so the target must have passed it before.
 
+use engine::bundle::Registered;
+use engine::input::{blank_as_none, null_as_default};
+use engine::registry::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::dossier::Changes;
+use super::state::ChangeSet;
 use super::{
-    Act, Action, Conditions, Dossier, Entry, Execution, ExecutionStatus, Outcome, Reason, Refusal,
-    State,
+    Act, Action, Conditions, Entry, Execution, ExecutionStatus, PromptState, Reason, Refusal,
+    StateChange,
 };
-use crate::bundle::Registered;
-use crate::input::{blank_as_none, null_as_default};
 use crate::{PromptKey, Scope, Version};
 
 /// With no versions, it stops the running canary or else restores the ACTIVE version before.
@@ -30,12 +31,31 @@ pub struct RollbackRequest {
     pub emergency: bool,
 }
 
-impl Dossier {
-    pub fn rollback(&self, request: &RollbackRequest, act: &Act) -> Outcome<Execution> {
+impl PromptState {
+    pub fn rollback(&self, request: &RollbackRequest, act: &Act) -> StateChange<Execution> {
+        self.roll_back_unless(None, request, act)
+    }
+
+    /// A stop in a mistyped scope would succeed, while the real one serves on.
+    pub fn refuse_unknown_scope(
+        &self,
+        request: &RollbackRequest,
+        act: &Act,
+    ) -> StateChange<Execution> {
+        self.roll_back_unless(Some(Refusal::UnknownScope), request, act)
+    }
+
+    fn roll_back_unless(
+        &self,
+        refusal: Option<Refusal>,
+        request: &RollbackRequest,
+        act: &Act,
+    ) -> StateChange<Execution> {
         let scope = &request.registry_scope;
         let (from, to) =
             self.rollback_route(scope, request.from_version.as_ref(), request.to_version.as_ref());
-        let (conditions, refusals) = self.examine(scope, from, to);
+        let (conditions, mut refusals) = self.examine(scope, from, to);
+        refusals.extend(refusal);
         let status = match (refusals.is_empty(), request.emergency) {
             (false, _) => ExecutionStatus::Refused,
             (true, false) => ExecutionStatus::Executed,
@@ -50,7 +70,7 @@ impl Dossier {
             blockers: refusals.iter().map(|refusal| refusal.with_explanation()).collect(),
             ..Entry::new(self.key(), action, act, request.reason.as_str())
         };
-        let mut changes = Changes::new(self, scope, entry);
+        let mut changes = ChangeSet::new(self, scope, entry);
         match from.zip(to).filter(|_| refusals.is_empty()) {
             Some((from, to)) => self.switch(&mut changes, scope, from, to),
             None => {
@@ -156,13 +176,9 @@ impl Dossier {
         (conditions, refusals)
     }
 
-    fn switch(&self, changes: &mut Changes<'_>, scope: &Scope, from: &Version, to: &Version) {
-        let displaced = self
-            .registry
-            .serving(scope)
-            .active
-            .map(|active| &active.version)
-            .filter(|&active| active != to);
+    fn switch(&self, changes: &mut ChangeSet<'_>, scope: &Scope, from: &Version, to: &Version) {
+        let live = self.registry.serving(scope).active.map(|active| &active.version);
+        let displaced = live.filter(|&live| live != to);
         for stopped in std::iter::once(from).chain(displaced.filter(|&active| active != from)) {
             if self.registry.state(scope, stopped) != State::Retired {
                 changes.set(stopped, State::Deprecated, None);

@@ -1,19 +1,12 @@
 //! How much traffic a SHADOW release sees.
 
+use engine::input::null_as_default;
+use engine::registry::{ShadowLimits, Share, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Action, Dossier, Entry, Outcome, Reason, Registry, Release, Share, State};
-use crate::input::null_as_default;
+use super::{Act, Action, Entry, PromptState, Reason, StateChange};
 use crate::{InputError, PromptKey, Scope, Version};
-
-/// A release's own limits. What is None is left to the settings.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ShadowLimits {
-    pub sample_percent: Option<Share>,
-    pub daily_call_cap: Option<u32>,
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -28,25 +21,13 @@ pub struct ShadowRequest {
     pub reason: Reason,
 }
 
-impl Registry {
-    /// The scope's own shadow or, while it follows the global scope, that one's.
-    pub fn shadow(&self, scope: &Scope) -> Option<&Release> {
-        let inherited = || {
-            let follows = self.holder(scope, State::Active).is_none();
-            let global = self.holder(&Scope::global(), State::Shadow);
-            global.filter(|shadow| follows && !self.has_taken_out(scope, &shadow.version))
-        };
-        self.holder(scope, State::Shadow).or_else(inherited)
-    }
-}
-
-impl Dossier {
+impl PromptState {
     /// Replaces both limits of a release that is in SHADOW.
     pub fn limit_shadow(
         &self,
         request: &ShadowRequest,
         act: &Act,
-    ) -> Result<Outcome<()>, InputError> {
+    ) -> Result<StateChange<()>, InputError> {
         let (scope, version) = (&request.registry_scope, &request.prompt_version);
         if self.registry.state(scope, version) != State::Shadow {
             return Err(InputError::new(format!("{version} is not in SHADOW in {scope}")));
@@ -63,17 +44,6 @@ impl Dossier {
             shadow: Some(limits),
             ..Entry::new(self.key(), Action::LimitShadow, act, request.reason.as_str())
         };
-        Ok(Outcome { answer: (), registry, entries: vec![entry], proposals: Vec::new() })
-    }
-}
-
-impl std::fmt::Display for ShadowLimits {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let share =
-            self.sample_percent.map_or("the default share".to_owned(), |share| share.to_string());
-        let cap = self
-            .daily_call_cap
-            .map_or("the default cap".to_owned(), |cap| format!("{cap} calls a day"));
-        write!(f, "{share}, up to {cap}")
+        Ok(StateChange { answer: (), registry, entries: vec![entry], proposals: Vec::new() })
     }
 }

@@ -1,15 +1,16 @@
+use engine::input::null_as_default;
+use engine::registry::{Assign, Canary, Share, State, Targeting};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::clearance::{Clearance, Judged};
-use super::dossier::Changes;
+use super::authorization::{Authorization, GatedMove};
 use super::gate::Gate;
+use super::plan::PlanError;
+use super::state::ChangeSet;
 use super::{
-    Act, Action, Blocker, BlockerCode, Canary, Dossier, Entry, GateState, Outcome, Proposal,
-    Reason, Share, State, Targeting, UnknownVersion,
+    Act, Action, Blocker, BlockerCode, Entry, GateState, PromptState, Proposal, Reason,
+    StateChange, UnknownVersion,
 };
-use crate::input::null_as_default;
-use crate::rollout::{Assign, Plan, PlanError};
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 /// Unknown fields are refused: a misspelt `canaryPercent` would otherwise mean all traffic.
@@ -84,6 +85,9 @@ pub struct Receipt {
     pub superseded: Option<Version>,
     /// Scopes that follow the global one but had stopped this version. They keep the old one.
     pub held_back: Vec<Scope>,
+    /// Why the gateway cannot serve this version, though the render route can.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub render_only: Option<String>,
     pub dry_run: bool,
     pub recorded_at: Timestamp,
 }
@@ -100,12 +104,12 @@ pub enum TransitionError {
     Guard(#[from] PlanError),
 }
 
-impl Dossier {
+impl PromptState {
     pub fn transition(
         &self,
         request: &TransitionRequest,
         act: &Act,
-    ) -> Result<Outcome<Receipt>, TransitionError> {
+    ) -> Result<StateChange<Receipt>, TransitionError> {
         let waives = (request.waive || request.emergency) && !request.dry_run;
         if waives && request.rationale.as_str().is_empty() {
             return Err(TransitionError::NoReason);
@@ -119,7 +123,7 @@ impl Dossier {
         request: &TransitionRequest,
         act: &Act,
         approved: Option<&Proposal>,
-    ) -> Result<Outcome<Receipt>, TransitionError> {
+    ) -> Result<StateChange<Receipt>, TransitionError> {
         let (scope, version) = (&request.registry_scope, &request.prompt_version);
         let target = request.target_release_status;
         let registered = self.version(version)?;
@@ -129,8 +133,8 @@ impl Dossier {
         let checks =
             gate.checks(target, canary.as_ref().map_or(Share::NONE, |canary| canary.percent));
         let bundle_hash = registered.manifest().bundle_hash;
-        let judged = Judged { request, bundle_hash, canary: canary.as_ref(), checks: &checks };
-        let Clearance { blockers, waived, proposal } = self.clear(&judged, approved, act);
+        let judged = GatedMove { request, bundle_hash, canary: canary.as_ref(), checks: &checks };
+        let Authorization { blockers, waived, proposal } = self.authorize(&judged, approved, act);
         let proposal = proposal.filter(|_| !request.dry_run);
         let gate_state = GateState::of(gate.current, target, &blockers, !waived.is_empty());
         let live = self.registry.serving(scope).active.map(|release| &release.version);
@@ -152,6 +156,7 @@ impl Dossier {
             held_back: superseded
                 .filter(|_| scope.is_global())
                 .map_or_else(Vec::new, |_| self.registry.followers_against(version)),
+            render_only: gate.render_only().filter(|_| target.serves()),
             dry_run: request.dry_run,
             recorded_at: act.at,
         };
@@ -163,7 +168,7 @@ impl Dossier {
             blockers: receipt.blockers.iter().map(ToString::to_string).collect(),
             ..Entry::new(self.key(), Action::Transition, act, request.rationale.as_str())
         };
-        let mut changes = Changes::new(self, scope, entry);
+        let mut changes = ChangeSet::new(self, scope, entry);
         let evaluation = gate.evidence.map(|evidence| evidence.evaluation_reference);
         if receipt.applied {
             apply(&mut changes, &receipt, evaluation);
@@ -201,7 +206,8 @@ impl Dossier {
         }
         let release = self.registry.release(&request.registry_scope, &request.prompt_version);
         let running = release.and_then(|release| release.canary.as_ref());
-        let (percent, guard) = Plan::for_request(request, running, &self.measurements.policy, act)?;
+        let (percent, guard) =
+            super::plan::plan_canary(request, running, &self.measurements.policy, act)?;
         Ok(Some(Canary {
             percent,
             guard,
@@ -216,7 +222,7 @@ impl Dossier {
     }
 }
 
-fn apply<'a>(changes: &mut Changes<'a>, receipt: &'a Receipt, evaluation: Option<String>) {
+fn apply<'a>(changes: &mut ChangeSet<'a>, receipt: &'a Receipt, evaluation: Option<String>) {
     // First, while the lineage that they inherit does not have the new version yet.
     for (scope, old) in
         receipt.held_back.iter().filter_map(|scope| Some((scope, receipt.superseded.as_ref()?)))

@@ -1,37 +1,40 @@
-//! What the guard does about a standing.
+//! What the guard does about its verdict.
 
 use std::time::Duration;
 
-use super::{Alarm, Blocked, Guard, Need, Rollout, Standing};
+use engine::registry::State;
+
+use super::{Alarm, Blocked, GuardVerdict, NeedsPerson, Rollout};
 use crate::Timestamp;
-use crate::release::{Reason, RollbackRequest, State, TransitionRequest};
+use crate::evaluation::Guard;
+use crate::release::{Reason, RollbackRequest, TransitionRequest};
 
 /// How long the guard waits before it repeats a move that was refused.
 const PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
-pub enum Move {
+pub enum GuardMove {
     /// An emergency stop, so that a person reviews it.
     Stop(Alarm, RollbackRequest),
     /// To the next step, or to ACTIVE.
     Forward(TransitionRequest),
-    Ask(Need, String),
+    Ask(NeedsPerson, String),
 }
 
 impl Rollout {
-    pub fn next_move(&self, rules: &Guard, now: Timestamp) -> Option<Move> {
+    pub fn next_move(&self, rules: &Guard, now: Timestamp) -> Option<GuardMove> {
         if self.ending.is_some() {
             return None;
         }
-        let standing = self.standing(rules, now);
-        if let Some(need) = self.need(standing).filter(|need| !self.asked.contains(need)) {
-            return Some(Move::Ask(need, self.explain(standing, rules)));
+        let verdict = self.verdict(rules, now);
+        if let Some(need) = self.need(verdict).filter(|need| !self.asked.contains(need)) {
+            return Some(GuardMove::Ask(need, self.explain(verdict, rules)));
         }
-        let (target, share) = match standing {
-            Standing::Stop(_) => (State::Deprecated, None),
-            Standing::Advance(share) => (State::Canary, Some(share)),
-            Standing::Promote => (State::Active, None),
-            Standing::Hold(_) | Standing::Overdue(_) | Standing::Ready => return None,
+        let (target, share) = match verdict {
+            GuardVerdict::Stop(_) => (State::Deprecated, None),
+            GuardVerdict::Advance(share) => (State::Canary, Some(share)),
+            GuardVerdict::Promote => (State::Active, None),
+            GuardVerdict::Hold(_) | GuardVerdict::Overdue(_) | GuardVerdict::Ready => return None,
         };
         let pausing = |last: &Blocked| last.target == target && now < last.tried_at + PAUSE;
         if self.blocked.as_ref().is_some_and(pausing) {
@@ -39,9 +42,9 @@ impl Rollout {
         }
         let (key, version) = (self.prompt_key.clone(), self.prompt_version.clone());
         let registry_scope = self.registry_scope.clone();
-        let reason = Reason::try_from(self.grounds(standing, rules)).unwrap_or_default();
-        Some(match standing {
-            Standing::Stop(alarm) => {
+        let reason = Reason::try_from(self.grounds(verdict, rules)).unwrap_or_default();
+        Some(match verdict {
+            GuardVerdict::Stop(alarm) => {
                 let stop = RollbackRequest {
                     registry_scope,
                     prompt_key: key,
@@ -50,9 +53,9 @@ impl Rollout {
                     reason,
                     emergency: true,
                 };
-                Move::Stop(alarm, stop)
+                GuardMove::Stop(alarm, stop)
             }
-            _ => Move::Forward(TransitionRequest {
+            _ => GuardMove::Forward(TransitionRequest {
                 registry_scope,
                 rationale: reason,
                 canary_percent: share,

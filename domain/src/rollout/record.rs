@@ -3,11 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use engine::registry::{Plan, Registry, Release, Share, State};
+use engine::select::{Cause, Counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Alarm, Cause, Mark, Observation, Plan, Seen, Series, Traffic};
-use crate::release::{Registry, Release, Share, State};
+use super::{Alarm, Mark, Observation, Series, Traffic};
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +27,7 @@ pub struct Rollout {
     pub alarm: Option<Alarm>,
     pub blocked: Option<Blocked>,
     /// What a person has been asked in this step, so that each is asked once.
-    pub asked: Vec<Need>,
+    pub asked: Vec<NeedsPerson>,
     pub ending: Option<Ending>,
     /// Failures that were reported after the end.
     pub late_reports: u64,
@@ -65,7 +66,7 @@ pub struct Blocked {
 /// Why a rollout needs a person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Need {
+pub enum NeedsPerson {
     Overdue,
     Inconclusive,
     Ready,
@@ -118,12 +119,8 @@ impl Rollout {
     pub fn all_in(registry: &Registry) -> impl Iterator<Item = Self> {
         registry.releases.iter().filter_map(|release| {
             let plan = release.canary.as_ref()?.guard.clone()?;
-            Some(Self::new(
-                registry.key.clone(),
-                release.scope.clone(),
-                release.version.clone(),
-                plan,
-            ))
+            let (scope, version) = (release.scope.clone(), release.version.clone());
+            Some(Self::new(registry.key.clone(), scope, version, plan))
         })
     }
 
@@ -169,7 +166,7 @@ impl Rollout {
     pub fn count(&mut self, observation: &Observation, mut is_first: impl FnMut(Mark) -> bool) {
         let Observation { share, canary, unit, request, seen, .. } = *observation;
         if self.ending.is_some() {
-            self.late_reports += u64::from(seen == Seen::Failure(Cause::Reported));
+            self.late_reports += u64::from(seen == Counted::Failure(Cause::Reported));
             return;
         }
         let Some(step) = self.steps.iter().position(|step| step.share == share) else { return };
@@ -177,10 +174,10 @@ impl Rollout {
         let mut once = |mark| u64::from(is_first(mark));
         let mut traffic = Traffic { requests: 1, failed: 0 };
         match seen {
-            Seen::Draw => arm.samples += 1,
-            Seen::Visit => arm.samples += once(Mark::Sampled { step, unit }),
-            Seen::FollowUp => {}
-            Seen::Failure(cause) => {
+            Counted::Draw => arm.samples += 1,
+            Counted::Visit => arm.samples += once(Mark::Sampled { step, unit }),
+            Counted::FollowUp => {}
+            Counted::Failure(cause) => {
                 traffic = Traffic { requests: 0, failed: once(Mark::FailedRequest(request)) };
                 arm.failed_samples += once(Mark::Failed { step, unit, cause: None });
                 *arm.causes.entry(cause).or_default() +=

@@ -1,11 +1,14 @@
 //! A rollout in plain words, for the console, the command line, history and notices.
 
+use engine::registry::{Assign, State};
+use engine::select::Cause;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ACTOR, Alarm, Assign, Cause, Ending, Guard, Hold, Need, Rollout, Standing};
+use super::{Alarm, Ending, GuardVerdict, HoldReason, NeedsPerson, Rollout};
 use crate::Timestamp;
-use crate::release::State;
+use crate::evaluation::Guard;
+use crate::release::ACTOR;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -46,37 +49,39 @@ impl Status {
 
 impl Rollout {
     pub fn report(self, rules: Guard, now: Timestamp) -> RolloutReport {
-        let standing = self.standing(&rules, now);
+        let verdict = self.verdict(&rules, now);
         let (status, explanation) = match &self.ending {
             Some(ending) => ended(ending),
             None => {
-                let status = match standing {
-                    _ if self.need(standing).is_some() => Status::NeedsPerson,
-                    Standing::Stop(_) => Status::Stopped,
-                    Standing::Advance(_) | Standing::Promote => Status::Advancing,
+                let status = match verdict {
+                    _ if self.need(verdict).is_some() => Status::NeedsPerson,
+                    GuardVerdict::Stop(_) => Status::Stopped,
+                    GuardVerdict::Advance(_) | GuardVerdict::Promote => Status::Advancing,
                     _ => Status::Holding,
                 };
-                (status, self.explain(standing, &rules))
+                (status, self.explain(verdict, &rules))
             }
         };
         RolloutReport { status, explanation, rollout: self, rules }
     }
 
     /// Why the guard does what it does, and what a person is asked for.
-    pub fn explain(&self, standing: Standing, rules: &Guard) -> String {
-        let request = match self.need(standing) {
+    pub fn explain(&self, verdict: GuardVerdict, rules: &Guard) -> String {
+        let request = match self.need(verdict) {
             None => "",
-            Some(Need::Overdue) => " Promote it, resize it or roll it back.",
-            Some(Need::Inconclusive) => " Roll it back, or assign per request.",
-            Some(Need::Ready) => " The policy leaves its promotion to a person.",
-            Some(Need::Blocked) => " But the gate has not let it move on.",
-            Some(Need::CannotStop) => " The rollback was refused, so the canary still serves.",
+            Some(NeedsPerson::Overdue) => " Promote it, resize it or roll it back.",
+            Some(NeedsPerson::Inconclusive) => " Roll it back, or assign per request.",
+            Some(NeedsPerson::Ready) => " The policy leaves its promotion to a person.",
+            Some(NeedsPerson::Blocked) => " But the gate has not let it move on.",
+            Some(NeedsPerson::CannotStop) => {
+                " The rollback was refused, so the canary still serves."
+            }
         };
-        self.grounds(standing, rules) + request
+        self.grounds(verdict, rules) + request
     }
 
-    /// The figures behind a standing.
-    pub fn grounds(&self, standing: Standing, rules: &Guard) -> String {
+    /// The figures behind a verdict.
+    pub fn grounds(&self, verdict: GuardVerdict, rules: &Guard) -> String {
         let (step, samples) = (self.step(), self.plan.assign.samples());
         let passed = || {
             format!(
@@ -90,37 +95,39 @@ impl Rollout {
             )
         };
         let bounded = || format!("{} {}", passed(), bound(step.excess_bound()));
-        match standing {
-            Standing::Stop(alarm) => {
+        match verdict {
+            GuardVerdict::Stop(alarm) => {
                 format!("The canary failed more often than chance explains. {}", self.test(alarm))
             }
-            Standing::Hold(hold) => self.holding(hold, rules),
-            Standing::Overdue(hold) => {
+            GuardVerdict::Hold(hold) => self.holding(hold, rules),
+            GuardVerdict::Overdue(hold) => {
                 let (why, deadline) = (self.holding(hold, rules), rules.deadline);
                 format!("The step has held past its deadline of {deadline}. {why}")
             }
-            Standing::Advance(next) => {
+            GuardVerdict::Advance(next) => {
                 format!("{} That raised no alarm, so the next step is {next}.", passed())
             }
-            Standing::Ready => format!("Every step has passed. {}", bounded()),
-            Standing::Promote => {
+            GuardVerdict::Ready => format!("Every step has passed. {}", bounded()),
+            GuardVerdict::Promote => {
                 format!("{} That is within the margin of {}.", bounded(), points(rules.margin))
             }
         }
     }
 
-    fn holding(&self, hold: Hold, rules: &Guard) -> String {
+    fn holding(&self, hold: HoldReason, rules: &Guard) -> String {
         let (step, samples) = (self.step(), self.plan.assign.samples());
         match hold {
-            Hold::Archived => "The prompt is archived, so nothing moves.".to_owned(),
-            Hold::NoData => format!("Not enough data: no request has come at {}.", step.share),
-            Hold::Split(part) => format!(
+            HoldReason::Archived => "The prompt is archived, so nothing moves.".to_owned(),
+            HoldReason::NoData => {
+                format!("Not enough data: no request has come at {}.", step.share)
+            }
+            HoldReason::Split(part) => format!(
                 "The canary has {:.1}% of the {samples}, far from its share of {}, so the arms \
                  cannot be compared. One version may be refusing requests that the other takes.",
                 part * 100.0,
                 step.share
             ),
-            Hold::Inconclusive => format!(
+            HoldReason::Inconclusive => format!(
                 "{} of the canary's {} requests failed, against {} of the live version's {}. But \
                  they come from too few requesters to tell a bad version from an unlucky user.",
                 step.canary.traffic.failed,
@@ -128,10 +135,10 @@ impl Rollout {
                 step.live.traffic.failed,
                 step.live.traffic.requests
             ),
-            Hold::Suspicious(test) => {
+            HoldReason::Suspicious(test) => {
                 format!("The canary looks worse, but it may still be chance. {}", self.test(test))
             }
-            Hold::Samples => {
+            HoldReason::Samples => {
                 let requests = step.canary.traffic.requests.min(step.live.traffic.requests);
                 let few = self.plan.assign == Assign::PerRequester && requests >= rules.min_samples;
                 format!(
@@ -144,11 +151,11 @@ impl Rollout {
                     if few { " With few requesters, assign per request." } else { "" }
                 )
             }
-            Hold::Time(until) => format!(
+            HoldReason::Time(until) => format!(
                 "There is enough data and no alarm. The step lasts until {}.",
                 until.readable()
             ),
-            Hold::Bound(excess) => format!(
+            HoldReason::Bound(excess) => format!(
                 "{} Promotion waits for that to come within the margin of {}.",
                 bound(excess),
                 points(rules.margin)

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use engine::registry::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Observation, Period};
+use super::Observation;
 use crate::Timestamp;
-use crate::release::Share;
+use crate::evaluation::GuardPeriod;
 
 const MOST_POINTS: i64 = 48;
 
@@ -53,8 +54,8 @@ impl Series {
         Self { from, seconds_per_point: 5, points: Vec::new() }
     }
 
-    pub fn period(&self) -> Period {
-        Period(Duration::from_secs(self.seconds_per_point.into()))
+    pub fn period(&self) -> GuardPeriod {
+        GuardPeriod(Duration::from_secs(self.seconds_per_point.into()))
     }
 
     /// With empty points for the quiet periods in between, so that time runs evenly.

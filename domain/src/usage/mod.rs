@@ -4,4 +4,4 @@ mod price;
 mod tally;
 
 pub use price::{Cost, Price, Prices};
-pub use tally::{Figures, Tally};
+pub use tally::{Figures, Purpose, Tally};

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
+use engine::prompt::ModelName;
+use engine::protocol::Usage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::InputError;
-use crate::prompt::ModelName;
-use crate::runtime::Usage;
 
 /// In billionths of a dollar, so that a sum does not depend on the order of its parts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,9 +24,9 @@ impl Cost {
 /// Dollars for a million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
-struct Rate(f64);
+struct TokenRate(f64);
 
-impl TryFrom<f64> for Rate {
+impl TryFrom<f64> for TokenRate {
     type Error = &'static str;
 
     fn try_from(dollars: f64) -> Result<Self, Self::Error> {
@@ -39,13 +39,13 @@ impl TryFrom<f64> for Rate {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Price {
     /// Dollars for a million input tokens.
-    input: Rate,
+    input: TokenRate,
     /// The same for output tokens.
-    output: Rate,
+    output: TokenRate,
     /// For tokens read from the cache. Unset, they cost `input`.
-    cache_read: Option<Rate>,
+    cache_read: Option<TokenRate>,
     /// For tokens written to the cache. Unset, they cost `input`.
-    cache_write: Option<Rate>,
+    cache_write: Option<TokenRate>,
 }
 
 impl Price {
@@ -75,8 +75,14 @@ impl Prices {
     }
 
     pub fn get(&self, provider: &str, model: &str) -> Option<&Price> {
-        self.0.get(provider)?.get(model)
+        in_any_case(in_any_case(&self.0, provider)?, model)
     }
+}
+
+/// A slip of case would leave calls without a cost, and nothing could add it later.
+fn in_any_case<'a, T>(table: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    let loosely = || table.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    table.get(name).or_else(|| loosely().map(|(_, found)| found))
 }
 
 impl Serialize for Prices {

@@ -1,9 +1,10 @@
+use engine::protocol::Usage;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
 use super::Cost;
-use crate::runtime::Usage;
 
 /// Sums alone, so that the tallies of several nodes, or of several purposes, add up.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,4 +131,16 @@ impl Tally {
             cost_usd: (self.priced_calls > 0).then(|| self.cost.dollars()),
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(EnumString, IntoStaticStr, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Purpose {
+    Gateway,
+    Render,
+    Evaluation,
+    Shadow,
+    Playground,
 }

@@ -1,4 +1,4 @@
-//! One notice on its way to one endpoint.
+//! One notification on its way to one endpoint.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::Kind;
+use super::WebhookKind;
 use crate::{PromptKey, Timestamp};
 
 /// The waits that Standard Webhooks suggests: ten attempts over a little more than three days.
@@ -25,9 +25,8 @@ const LONGEST_WAIT: Duration = Duration::from_hours(24);
 const ATTEMPTS_KEPT: usize = 20;
 const GONE: u16 = 410;
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Display, EnumString, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 pub enum DeliveryStatus {
@@ -43,7 +42,7 @@ pub struct Delivery {
     pub id: String,
     /// Its name in the settings.
     pub endpoint: String,
-    pub event: Kind,
+    pub event: WebhookKind,
     pub prompt_key: PromptKey,
     pub summary: String,
     /// The exact text that is signed and sent.
@@ -55,13 +54,12 @@ pub struct Delivery {
     /// Since it was queued, or last sent again.
     pub failures: usize,
     /// The latest ones, oldest first.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<DeliveryAttempt>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "DeliveryAttempt")]
-pub struct Attempt {
+pub struct DeliveryAttempt {
     pub at: Timestamp,
     pub http_status: Option<u16>,
     /// Why there was no answer.
@@ -70,7 +68,7 @@ pub struct Attempt {
 
 impl Delivery {
     /// `retry_after` is the receiver's wish. It can lengthen a wait, up to a day.
-    pub fn record(&mut self, attempt: Attempt, retry_after: Option<Duration>) {
+    pub fn record(&mut self, attempt: DeliveryAttempt, retry_after: Option<Duration>) {
         if attempt.http_status.is_some_and(|status| (200..300).contains(&status)) {
             (self.status, self.next_attempt_at) = (DeliveryStatus::Delivered, None);
         } else {

@@ -1,11 +1,11 @@
-//! A notice as a sentence, and as the body of a request.
+//! A notification as a sentence, and as the body of a request.
 
+use engine::text::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Event, Notice};
-use crate::text::excerpt;
+use super::{Notification, WebhookEvent};
 use crate::{Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -17,7 +17,7 @@ pub enum Format {
     Slack,
 }
 
-impl Notice {
+impl Notification {
     /// `url` is the console's page for it.
     pub fn body(&self, format: Format, at: Timestamp, url: Option<&str>) -> Value {
         let summary = self.summary();
@@ -47,7 +47,7 @@ impl Notice {
     fn sentence(&self) -> String {
         let version = self.prompt_version.as_ref().map_or("", Version::as_str);
         match &self.event {
-            Event::Transition {
+            WebhookEvent::Transition {
                 actor,
                 previous_release_status: from,
                 target_release_status: to,
@@ -65,32 +65,32 @@ impl Notice {
                 let reason = quoted(reason);
                 format!("{actor} moved {version} from {from} to {to}{share}{waived}.{reason}")
             }
-            Event::Rollback { actor, to_version, emergency, reason, .. } => {
+            WebhookEvent::Rollback { actor, to_version, emergency, reason, .. } => {
                 let to = to_version.as_ref().map_or("", Version::as_str);
                 let how = if *emergency { " in an emergency" } else { "" };
                 format!("{actor} rolled {version} back to {to}{how}.{}", quoted(reason))
             }
-            Event::ApprovalWanted { actor, subject, in_effect, reason, .. } => {
+            WebhookEvent::ApprovalWanted { actor, subject, in_effect, reason, .. } => {
                 let wanted = if *in_effect { "review" } else { "approve" };
                 format!("{actor} needs a second admin to {wanted} {subject}.{}", quoted(reason))
             }
-            Event::ApprovalDecided { actor, subject, approved, reason, .. } => {
+            WebhookEvent::ApprovalDecided { actor, subject, approved, reason, .. } => {
                 let verdict = if *approved { "approved" } else { "rejected" };
                 format!("{actor} {verdict} {subject}.{}", quoted(reason))
             }
-            Event::GuardAlarm { metric, canary, live } => format!(
+            WebhookEvent::GuardAlarm { metric, canary, live } => format!(
                 "the guard stopped {version} ({metric}): {} of {} failed, against {} of {} on the \
                  live version.",
                 canary.failures, canary.requests, live.failures, live.requests
             ),
-            Event::RolloutNeedsPerson { why } => {
+            WebhookEvent::RolloutNeedsPerson { why } => {
                 format!("the rollout of {version} needs a person. {why}")
             }
-            Event::EvaluationFailed { cases, passed, shortfalls, .. } => format!(
+            WebhookEvent::EvaluationFailed { cases, passed, shortfalls, .. } => format!(
                 "the evaluation of {version} failed, with {passed} of {cases} cases passed. {}",
                 shortfalls.join("; ")
             ),
-            Event::InspectionFailed { inspected, failed, check_codes, .. } => format!(
+            WebhookEvent::InspectionFailed { inspected, failed, check_codes, .. } => format!(
                 "{failed} of {inspected} packages of {version} failed inspection: {}.",
                 check_codes.join(", ")
             ),

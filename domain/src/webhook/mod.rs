@@ -5,7 +5,7 @@ mod message;
 mod notice;
 mod signature;
 
-pub use delivery::{Attempt, Delivery, DeliveryStatus};
+pub use delivery::{Delivery, DeliveryAttempt, DeliveryStatus};
 pub use message::Format;
-pub use notice::{ArmCounts, Event, Kind, Notice};
+pub use notice::{ArmCounts, Notification, WebhookEvent, WebhookKind};
 pub use signature::SigningSecret;

@@ -1,27 +1,28 @@
 //! The events. They hold names, counts and people's reasons: never a prompt, an input or an answer.
 
+use engine::registry::{Share, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::release::{Action, Entry, Execution, ExecutionStatus, Proposal, Share, State};
+use crate::release::{Action, Entry, Execution, ExecutionStatus, Proposal};
 use crate::{PromptKey, Scope, Version};
 
 /// Something that happened to a prompt.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Notice {
+pub struct Notification {
     pub prompt_key: PromptKey,
     /// None for what concerns every scope.
     pub registry_scope: Option<Scope>,
     pub prompt_version: Option<Version>,
     #[serde(flatten)]
-    pub event: Event,
+    pub event: WebhookEvent,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-pub enum Event {
+pub enum WebhookEvent {
     Transition {
         actor: String,
         previous_release_status: State,
@@ -94,7 +95,7 @@ pub struct ArmCounts {
 
 /// An event's name, in a payload and in the settings' filter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
-pub enum Kind {
+pub enum WebhookKind {
     #[serde(rename = "release.transition")]
     #[strum(serialize = "release.transition")]
     Transition,
@@ -121,8 +122,13 @@ pub enum Kind {
     InspectionFailed,
 }
 
-impl Notice {
-    pub fn new(key: &PromptKey, scope: Option<&Scope>, version: &Version, event: Event) -> Self {
+impl Notification {
+    pub fn new(
+        key: &PromptKey,
+        scope: Option<&Scope>,
+        version: &Version,
+        event: WebhookEvent,
+    ) -> Self {
         Self {
             prompt_key: key.clone(),
             registry_scope: scope.cloned(),
@@ -137,7 +143,7 @@ impl Notice {
         let execution_key = entry.reference.clone();
         let event = match entry.action {
             _ if !entry.applied => return None,
-            Action::Transition => Event::Transition {
+            Action::Transition => WebhookEvent::Transition {
                 actor,
                 previous_release_status: entry.previous_release_status?,
                 target_release_status: entry.target_release_status?,
@@ -148,7 +154,7 @@ impl Notice {
             },
             Action::Approve | Action::Reject | Action::Withdraw => {
                 let (subject, approved) = (entry.under_review(), entry.action == Action::Approve);
-                Event::ApprovalDecided { execution_key, actor, subject, approved, reason }
+                WebhookEvent::ApprovalDecided { execution_key, actor, subject, approved, reason }
             }
             _ => return None,
         };
@@ -167,7 +173,7 @@ impl Notice {
             prompt_key: proposal.prompt_key.clone(),
             registry_scope: asked.map(|it| it.registry_scope.clone()),
             prompt_version: asked.map(|it| it.prompt_version.clone()),
-            event: Event::ApprovalWanted {
+            event: WebhookEvent::ApprovalWanted {
                 execution_key: proposal.execution_key.clone(),
                 actor: proposal.actor.clone(),
                 subject: proposal.describe(),
@@ -185,14 +191,14 @@ impl Notice {
             return Vec::new();
         };
         let reason = execution.reason.as_str();
-        let rollback = Event::Rollback {
+        let rollback = WebhookEvent::Rollback {
             execution_key: execution_key.clone(),
             actor: actor.clone(),
             to_version: execution.to_version.clone(),
             emergency: *emergency,
             reason: reason.to_owned(),
         };
-        let review = emergency.then(|| Event::ApprovalWanted {
+        let review = emergency.then(|| WebhookEvent::ApprovalWanted {
             execution_key: execution_key.clone(),
             actor: actor.clone(),
             subject: format!("the stop of {version}"),
@@ -204,16 +210,16 @@ impl Notice {
         std::iter::once(rollback).chain(review).map(notice).collect()
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> WebhookKind {
         match self.event {
-            Event::Transition { .. } => Kind::Transition,
-            Event::Rollback { .. } => Kind::Rollback,
-            Event::ApprovalWanted { .. } => Kind::ApprovalWanted,
-            Event::ApprovalDecided { .. } => Kind::ApprovalDecided,
-            Event::GuardAlarm { .. } => Kind::GuardAlarm,
-            Event::RolloutNeedsPerson { .. } => Kind::RolloutNeedsPerson,
-            Event::EvaluationFailed { .. } => Kind::EvaluationFailed,
-            Event::InspectionFailed { .. } => Kind::InspectionFailed,
+            WebhookEvent::Transition { .. } => WebhookKind::Transition,
+            WebhookEvent::Rollback { .. } => WebhookKind::Rollback,
+            WebhookEvent::ApprovalWanted { .. } => WebhookKind::ApprovalWanted,
+            WebhookEvent::ApprovalDecided { .. } => WebhookKind::ApprovalDecided,
+            WebhookEvent::GuardAlarm { .. } => WebhookKind::GuardAlarm,
+            WebhookEvent::RolloutNeedsPerson { .. } => WebhookKind::RolloutNeedsPerson,
+            WebhookEvent::EvaluationFailed { .. } => WebhookKind::EvaluationFailed,
+            WebhookEvent::InspectionFailed { .. } => WebhookKind::InspectionFailed,
         }
     }
 }

@@ -1,6 +1,6 @@
 use domain::Timestamp;
-use domain::access::Permission::{self, *};
-use domain::access::{Denied, NewToken, Password, Principal, Role, TokenScope};
+use domain::access::Permission::*;
+use domain::access::{Denied, NewToken, Password, Permission, Principal, Role, TokenScope};
 use serde_json::json;
 
 use crate::support::*;

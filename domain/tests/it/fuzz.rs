@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use domain::bundle::Bundle;
-use domain::import::{Models, from_prompty, from_text};
 use domain::inspection::Verdict;
-use domain::prompt::{PromptFile, Syntax, Template};
 use domain::{Limits, Object};
+use engine::bundle::Bundle;
+use engine::import::{Models, from_prompty, from_text};
+use engine::prompt::{PromptFile, Syntax, Template};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -104,7 +104,7 @@ proptest! {
         let Ok(template) = Template::compile(Syntax::Format, &text, &Object::new()) else { return Ok(()) };
         let variables = template.variables().iter().map(|name| (name.clone(), json!(1.5))).collect();
         let rendered = template.render(&variables, &Limits::default());
-        prop_assert_ne!(rendered, Err(domain::prompt::TemplateError::MissingVariable));
+        prop_assert_ne!(rendered, Err(engine::prompt::TemplateError::MissingVariable));
     }
 
     #[test]

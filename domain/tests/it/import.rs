@@ -1,6 +1,6 @@
 use domain::Limits;
-use domain::import::{Converted, Models, from_langfuse, from_prompty, from_text};
-use domain::prompt::Syntax;
+use engine::import::{Converted, Models, from_langfuse, from_prompty, from_text};
+use engine::prompt::Syntax;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -162,7 +162,7 @@ fn no_text_of_a_file_goes_unsent_in_silence() {
     assert_says(import("Lost\n=== SYSTEM ===\nA").unwrap_err(), "would never be sent");
 
     let format = |text| from_text(text, Some(Syntax::Format), &models());
-    assert_eq!(format(r#"Hi {name!r} {{"a": 1}}"#).unwrap_err().line, Some(1));
+    assert_eq!(format(r#"Hi {0} {{"a": 1}}"#).unwrap_err().line, Some(1));
     assert_says(&format(r#"{"a": 1} {score:.1f}"#).unwrap().notes[0], "only a bare `{name}`");
 }
 
@@ -203,4 +203,67 @@ fn what_prompty_would_send_differently_is_noted_or_refused() {
     assert_says(&import("{% set a = 1 %}A\nuser:\n{{a}}").unwrap().notes[0], "`set`");
     assert_says(&import("![image]({{url}})").unwrap().notes[0], "image");
     assert!(!import("{% if a b %}{% endif %}").unwrap_err().message.contains("role"));
+}
+
+#[test]
+fn a_dotprompt_keeps_its_settings_and_its_turns() {
+    let file = "# Copyright\n\n---\nmodel: big\nconfig: { maxOutputTokens: 9, safety: 1 }\n---\n\
+        {{role \"system\"}}{{! why }}\nSort.\n{{role 'user'}}Hi{{role \"model\"}}Yes?\n{{history}}\n\
+        {{role \"user\"}}\n{{{ticket}}}{{note}} {{media url=\"a:b\"}}\n";
+    let converted = from_text(file, None, &models()).unwrap();
+    let request = json!({
+        "variables": { "ticket": "t", "note": null },
+        "history": [{ "role": "user", "content": "Earlier" }],
+    });
+    assert_eq!(
+        messages(&converted, request),
+        [
+            "system: Sort.",
+            "user: Hi",
+            "assistant: Yes?",
+            "user: Earlier",
+            "user: t {{media url=\"a:b\"}}"
+        ]
+    );
+    let model = json!(freeze(&converted.text).model());
+    assert_eq!(
+        (&model["model"], &model["parameters"]),
+        (&json!("hosted/big"), &json!({ "max_tokens": 9 }))
+    );
+    assert_eq!(
+        converted.notes,
+        [
+            "the comment above its front matter not carried over: `# Copyright`",
+            "config not carried over: `safety`",
+            "kept as text, not as code: `{{media url=\"a:b\"}}`",
+        ]
+    );
+}
+
+#[test]
+fn null_is_nothing_in_a_prompt_from_langfuse() {
+    let converted = langfuse(json!({ "type": "text", "prompt": "Hi {{name}}.{{note}}" })).unwrap();
+    let request = json!({ "variables": { "name": 0, "note": null } });
+    assert_eq!(messages(&converted, request), ["system: Hi 0."]);
+    let lacking = preview(&freeze(&converted.text), json!({ "variables": { "name": "Kim" } }));
+    assert_says(lacking.unwrap_err(), "note");
+}
+
+#[test]
+fn earlier_turns_arrive_in_the_variable_that_the_source_named() {
+    let prompty = "# Licence\n---\nmodel: m\n---\nsystem:\nHelp.\n{% for turn in earlier %}\n\
+        {{turn.role}}:\n{{turn.content}}\n{% endfor %}\nuser:\nNow?\n";
+    let chat = json!([
+        { "role": "system", "content": "Help." }, { "type": "placeholder", "name": "earlier" },
+        { "role": "user", "content": "Now?" },
+    ]);
+    let request = json!({ "variables": { "earlier": [{ "role": "user", "content": "Order 7" }] } });
+    for converted in
+        [from_prompty(prompty, &models()).unwrap(), langfuse(json!({ "prompt": chat })).unwrap()]
+    {
+        assert_eq!(
+            messages(&converted, request.clone()),
+            ["system: Help.", "user: Order 7", "user: Now?"]
+        );
+    }
 }

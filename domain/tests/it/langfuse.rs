@@ -1,5 +1,5 @@
 use domain::Limits;
-use domain::bundle::Library;
+use engine::freeze::Library;
 use serde_json::{Value, json};
 
 use crate::support::*;

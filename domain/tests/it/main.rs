@@ -3,6 +3,8 @@
 mod access;
 mod authoring;
 mod bundle;
+mod digits;
+mod durations;
 mod evaluation;
 mod evidence;
 mod fuzz;

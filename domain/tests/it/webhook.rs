@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use domain::webhook::{
-    Attempt, Delivery, DeliveryStatus, Event, Format, Kind, Notice, SigningSecret,
+    Delivery, DeliveryAttempt, DeliveryStatus, Format, Notification, SigningSecret, WebhookEvent,
+    WebhookKind,
 };
 
 use crate::support::*;
@@ -28,7 +29,7 @@ fn queued() -> Delivery {
     Delivery {
         id: "msg_1".into(),
         endpoint: "ops".into(),
-        event: Kind::Transition,
+        event: WebhookKind::Transition,
         prompt_key: parse(KEY),
         summary: String::new(),
         payload: String::new(),
@@ -45,7 +46,7 @@ fn a_delivery_is_given_up_after_ten_attempts_over_three_days() {
     let (mut delivery, mut minutes) = (queued(), Vec::new());
     while let Some(at) = delivery.next_attempt_at {
         minutes.push((at.micros() - noon().micros()) / 60_000_000);
-        delivery.record(Attempt { at, http_status: Some(500), error: None }, None);
+        delivery.record(DeliveryAttempt { at, http_status: Some(500), error: None }, None);
     }
     assert_eq!(minutes, [0, 0, 5, 35, 155, 455, 1055, 1895, 3095, 4535]);
     assert_eq!(delivery.status, DeliveryStatus::Failed);
@@ -55,7 +56,7 @@ fn a_delivery_is_given_up_after_ten_attempts_over_three_days() {
 fn a_receiver_may_lengthen_a_wait_up_to_a_day_and_never_shorten_it() {
     for (asked, wait) in [(0, 5), (90, 90), (u64::MAX, 86_400)] {
         let mut delivery = queued();
-        let attempt = Attempt { at: noon(), http_status: Some(429), error: None };
+        let attempt = DeliveryAttempt { at: noon(), http_status: Some(429), error: None };
         delivery.record(attempt, Some(Duration::from_secs(asked)));
         assert_eq!(delivery.next_attempt_at, Some(noon() + Duration::from_secs(wait)));
     }
@@ -63,7 +64,7 @@ fn a_receiver_may_lengthen_a_wait_up_to_a_day_and_never_shorten_it() {
 
 #[test]
 fn a_reason_cannot_mention_link_or_start_a_line_in_a_chat() {
-    let event = Event::Rollback {
+    let event = WebhookEvent::Rollback {
         execution_key: "RBX-1".into(),
         actor: "ada".into(),
         to_version: Some(parse("v1")),
@@ -71,7 +72,7 @@ fn a_reason_cannot_mention_link_or_start_a_line_in_a_chat() {
         reason: "<@U1> @all\n[here](http://localhost)".into(),
     };
     let body =
-        Notice::new(&parse(KEY), None, &parse("v2"), event).body(Format::Slack, noon(), None);
+        Notification::new(&parse(KEY), None, &parse("v2"), event).body(Format::Slack, noon(), None);
     let text = body["text"].as_str().unwrap();
     assert_says(text, "ada rolled v2 back to v1");
     for live in ["<", "@all", "](", "\n"] {

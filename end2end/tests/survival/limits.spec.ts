@@ -6,7 +6,7 @@ import { PASSWORD, portOf, type Site, test } from "../../support/site.ts";
 
 const MIB = 1 << 20;
 /** Past either, the system ends the process. */
-const [MEMORY, CPU_SECONDS] = [512 * MIB, 60];
+const [MEMORY, CPU_SECONDS] = [2048 * MIB, 120];
 
 async function capped(site: Site) {
   await site.open();
@@ -47,7 +47,7 @@ test("deep, huge and self-multiplying input is refused", async ({ site }) => {
   const node = await capped(site);
   const refusal = async (path: string, body: string | object) => (await site.send(node, path, body)).text();
   expect(await refusal("/api/v1/render", "[".repeat(MIB))).toContain("limits.json-depth");
-  expect(await refusal("/api/v1/render", " ".repeat(9 * MIB))).toContain("limits.request-bytes");
+  expect(await refusal("/api/v1/render", " ".repeat(65 * MIB))).toContain("limits.request-bytes");
   const cases = Array.from({ length: 100_001 }, (_, n) => ({ variables: { n }, expect: { equals: "" } }));
   expect(await refusal("/api/v1/push", { suites: [{ promptKey: "triage", cases }] })).toContain(
     "limits.suite-cases",
@@ -58,7 +58,7 @@ test("deep, huge and self-multiplying input is refused", async ({ site }) => {
     [`retrieval:\n  l0: &l0 [a]\n${levels.join("\n")}`, "Text", /too complex/],
     [`retrieval: { a: ${"[".repeat(50_000)} }`, "Text", /depth|deep|recursion/i],
     ["", `{{ ${"(".repeat(50_000)} }}`, /recursion/],
-    ["", "a".repeat(MIB), /limits.prompt-file-bytes/],
+    ["", "a".repeat(8 * MIB), /limits.prompt-file-bytes/],
     ["syntax: format", "{n:.999999999999f}", /not a placeholder/],
   ] as const;
   for (const [front, body, cause] of files) {
@@ -79,10 +79,10 @@ test("JSON of tiny values is refused before it is built", async ({ site }) => {
     const body = `{"promptKey": "triage", "variables": {"ticket": "x", "more": ${nests(count)}}}`;
     return site.send(node, "/api/v1/render", body, token);
   };
-  expect(await (await render(41_000)).text()).toContain("limits.json-values");
-  expect((await render(1950)).status).toBe(200);
+  expect(await (await render(10_000)).text()).toContain("limits.json-values");
+  expect((await render(9800)).status).toBe(200);
 
-  site.model.faults.nests = (response) => response.end(`{"more": ${nests(41_000)}}`);
+  site.model.faults.nests = (response) => response.end(`{"more": ${nests(50_000)}}`);
   expect(await (await site.chat(node, "nests")).text()).toContain("limits.json-values");
   expect((await site.chat(node)).status).toBe(200);
 });

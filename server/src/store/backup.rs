@@ -11,9 +11,9 @@ use serde::Serialize;
 use sqlx::SqlitePool;
 use url::Url;
 
-use super::{Database, to_body};
-use crate::key_file::Secret;
-use crate::{Error, Result, Settings};
+use super::database::Database;
+use super::query::to_body;
+use crate::platform::{Error, Result, Secret, Settings, private};
 
 const FORMAT: u32 = 1;
 
@@ -29,7 +29,7 @@ pub struct Backup {
     pub key_file: &'static str,
 }
 
-/// The folder appears whole or not at all, and only its owner can enter it.
+/// The folder appears whole or not at all, and only its owner can enter it. Git ignores it.
 pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Result<Backup> {
     let unwritable = |error: io::Error| Error::invalid(format!("{}: {error}", folder.display()));
     let folder = std::path::absolute(folder).map_err(unwritable)?;
@@ -43,11 +43,16 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
     }
     Secret::load(&settings.key_file, &database).await?;
 
+    // On Postgres, this may be the first thing in the workspace's `data/`.
+    if let Some(data) = parent.parent().filter(|_| parent.ends_with("data/backups")) {
+        private::folder(data).map_err(unwritable)?;
+    }
     fs::create_dir_all(parent).map_err(unwritable)?;
     let mut draft = tempfile::Builder::new();
     #[cfg(unix)]
     draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let draft = draft.prefix("unfinished-backup-").tempdir_in(parent).map_err(unwritable)?;
+    private::ignore(draft.path(), "*");
     let within = |name: &str| draft.path().join(name);
     let readers = database.sqlite_readers();
     let backup = Backup {
@@ -68,7 +73,9 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
         fs::copy(&settings.key_file, within(backup.key_file))?;
         fs::write(within("backup.json"), about)?;
         for file in fs::read_dir(draft.path())? {
-            File::open(file?.path())?.sync_all()?;
+            let file = file?.path();
+            private::tighten(&file, true);
+            File::open(file)?.sync_all()?;
         }
         fs::rename(draft.path(), &folder)
     };

@@ -1,22 +1,20 @@
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
 use domain::{Digest, PromptKey};
-use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::{
     Connection as _, Executor as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
 };
 
-use super::sql;
-use crate::{Error, Result};
-
-static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/sqlite");
-static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("../migrations/postgres");
+use super::migrations;
+use super::query::sql;
+use crate::platform::{Error, Result, private};
 
 const CHANNEL: &str = "promptgate_changed";
 /// A node that freezes or loses its host keeps its locks until Postgres ends its session.
@@ -37,13 +35,13 @@ enum Pools {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Schema {
-    Migrate,
-    Leave,
+enum Migrations {
+    Run,
+    Skip,
 }
 
 /// Every query runs in a transaction. Dropping one rolls it back.
-pub(crate) enum Tx {
+pub enum Tx {
     Sqlite(Transaction<'static, Sqlite>),
     Postgres(Transaction<'static, Postgres>),
 }
@@ -51,18 +49,18 @@ pub(crate) enum Tx {
 impl Database {
     /// Connects and migrates.
     pub async fn open(url: &str) -> Result<Self> {
-        Self::connect(url, Schema::Migrate).await
+        Self::connect(url, Migrations::Run).await
     }
 
     /// For a backup, which a new release must be able to take before it changes anything.
     pub(crate) async fn open_as_it_is(url: &str) -> Result<Self> {
-        Self::connect(url, Schema::Leave).await
+        Self::connect(url, Migrations::Skip).await
     }
 
-    async fn connect(url: &str, schema: Schema) -> Result<Self> {
+    async fn connect(url: &str, migrate: Migrations) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
-            Some("sqlite") => Self::open_sqlite(url, schema).await,
-            Some("postgres" | "postgresql") => Self::open_postgres(url, schema).await,
+            Some("sqlite") => Self::open_sqlite(url, migrate).await,
+            Some("postgres" | "postgresql") => Self::open_postgres(url, migrate).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
         }
     }
@@ -73,7 +71,7 @@ impl Database {
         Some(options.ok()?.get_filename().to_owned()).filter(|file| !file.exists())
     }
 
-    async fn open_sqlite(url: &str, schema: Schema) -> Result<Self> {
+    async fn open_sqlite(url: &str, migrate: Migrations) -> Result<Self> {
         let options = SqliteConnectOptions::from_str(url).map_err(bad_url)?;
         let options = options
             .create_if_missing(true)
@@ -94,8 +92,8 @@ impl Database {
         };
         let writer =
             pool(1).connect_with(options.clone()).await.map_err(Error::database_unavailable)?;
-        if schema == Schema::Migrate {
-            SQLITE_MIGRATIONS.run(&writer).await.map_err(migration_failed)?;
+        if migrate == Migrations::Run {
+            migrations::sqlite()?.run(&writer).await.map_err(migration_failed)?;
         }
         Ok(Self(Pools::Sqlite {
             readers: pool(4).connect_lazy_with(options.read_only(true)),
@@ -103,14 +101,14 @@ impl Database {
         }))
     }
 
-    async fn open_postgres(url: &str, schema: Schema) -> Result<Self> {
+    async fn open_postgres(url: &str, migrate: Migrations) -> Result<Self> {
         let options = PgConnectOptions::from_str(url).map_err(bad_url)?;
         // A pool would retry a refused connection until its time-out, and then hide the cause.
         let first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options)).await;
         let mut first =
             first.map_err(Error::database_unavailable)?.map_err(Error::database_unavailable)?;
-        if schema == Schema::Migrate {
-            POSTGRES_MIGRATIONS
+        if migrate == Migrations::Run {
+            migrations::postgres()?
                 .run_direct(None, &mut first, false)
                 .await
                 .map_err(migration_failed)?;
@@ -166,6 +164,14 @@ impl Database {
         }
     }
 
+    /// SQLite's log still holds the pages of what was just deleted. Postgres's is beyond our reach.
+    pub(crate) async fn empty_write_ahead_log(&self) -> Result<()> {
+        if let Pools::Sqlite { writer, .. } = &self.0 {
+            writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
+        Ok(())
+    }
+
     pub async fn close(&self) {
         match &self.0 {
             Pools::Sqlite { readers, writer } => {
@@ -206,7 +212,7 @@ impl Tx {
     }
 
     pub async fn revision(&mut self) -> Result<i64> {
-        sql("SELECT number FROM revision").one(self).await.map(|(number,)| number)
+        sql("SELECT number FROM revision").scalar(self).await
     }
 
     pub async fn database_bytes(&mut self) -> Result<i64> {
@@ -216,7 +222,7 @@ impl Tx {
             }
             Self::Postgres(_) => "SELECT pg_database_size(current_database())",
         };
-        sql(query).one(self).await.map(|(bytes,)| bytes)
+        sql(query).scalar(self).await
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -231,9 +237,14 @@ impl Tx {
 /// sqlx locks a migration on Postgres alone, and `user add` may run while `serve` is starting.
 /// The lock has a file of its own: closing any handle on the database would drop SQLite's locks.
 fn turn_to_migrate(database: &Path) -> io::Result<File> {
-    database.parent().map(fs::create_dir_all).transpose()?;
-    let lock = File::create(database.with_added_extension("lock"))?;
-    lock.lock().map(|()| lock)
+    private::file(database, &["-wal", "-shm", ".lock"])?;
+    let lock = private::options().open(database.with_added_extension("lock"))?;
+    lock.lock()?;
+    // SQLite would make it readable by all. It gives its other files this one's mode.
+    if !database.exists() {
+        private::options().open(database)?;
+    }
+    Ok(lock)
 }
 
 fn key_lock(key: &PromptKey) -> String {

@@ -1,7 +1,8 @@
 //! Single facts about the installation.
 
-use super::{Tx, sql};
-use crate::Result;
+use super::database::Tx;
+use super::query::sql;
+use crate::platform::Result;
 
 pub async fn get(tx: &mut Tx, name: &str) -> Result<Option<String>> {
     let row = sql("SELECT value FROM meta WHERE name = $1").bind(name).optional(tx).await?;
@@ -10,5 +11,5 @@ pub async fn get(tx: &mut Tx, name: &str) -> Result<Option<String>> {
 
 pub async fn set(tx: &mut Tx, name: &str, value: &str) -> Result<()> {
     let upsert = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
-    sql(upsert).bind(name).bind(value).execute(tx).await.map(drop)
+    sql(upsert).with((name, value)).run(tx).await
 }

@@ -1,13 +1,70 @@
-//! One SQL text for SQLite and Postgres. The features keep their own queries in `store.rs` files.
+//! All SQL: one text for SQLite and Postgres, in a file for each group of tables.
 
+pub(crate) mod accounts;
+pub(crate) mod attempts;
 mod backup;
+pub(crate) mod bundles;
+mod codec;
+mod comparison;
+pub(crate) mod copies;
+pub(crate) mod counters;
 mod database;
+pub(crate) mod deliveries;
+pub(crate) mod drafts;
+pub(crate) mod erasures;
+pub(crate) mod evaluations;
+pub(crate) mod history;
+pub(crate) mod holds;
+pub(crate) mod inspected;
+pub(crate) mod inspections;
+mod key_check;
 mod lease;
+pub(crate) mod log;
 pub(crate) mod meta;
+mod migrations;
+pub(crate) mod overview;
+pub(crate) mod packages;
+mod period;
+mod proofs;
+pub(crate) mod proposals;
 mod query;
+pub(crate) mod releases;
+pub(crate) mod replays;
+pub(crate) mod rollbacks;
+pub(crate) mod rollouts;
+pub(crate) mod sessions;
+pub(crate) mod suites;
+pub(crate) mod usage;
 
-pub use backup::{Backup, back_up};
-pub use database::Database;
-pub(crate) use database::Tx;
+pub use attempts::IdempotencyKey;
+pub(crate) use attempts::KeyUse;
+pub use backup::back_up;
+pub(crate) use codec::{Decoder, ZstdDictionary};
+pub(crate) use comparison::{COMPARED_PACKAGES, ComparedPeriod};
+pub use comparison::{Cases, ComparisonQuery, DecisionChange, MeanCost, Pair, StageOutcome};
+pub(crate) use counters::ReleaseKey;
+pub use database::{Database, Tx};
+pub use deliveries::DeliveryQuery;
+pub use drafts::{Draft, DraftEdit};
+pub(crate) use erasures::Erasure;
+pub use evaluations::{CaseFilter, EvaluationsQuery};
+pub use history::HistoryQuery;
+pub(crate) use holds::HeldTraffic;
+pub use holds::{Hold, HoldInForce, HoldRequest};
+pub use inspected::{InspectedPage, InspectedRow, InspectionQuery, Progress};
+pub(crate) use inspections::DuePackage;
+pub use inspections::{SavedInspection, Trigger};
 pub(crate) use lease::Lease;
-pub(crate) use query::{Query, from_body, parsed, sql, to_body};
+pub use overview::{
+    CheckCounts, FaultyPackages, Overview, TopEntry, TopResource, Trend, VersionVerdicts,
+};
+pub use packages::{Deletable, PackageQuery};
+pub(crate) use packages::{Sealed, StoredPackage};
+pub use period::Period;
+pub use proofs::Proof;
+pub(crate) use proofs::Prover;
+pub(crate) use query::{from_body, parsed, to_body};
+pub use replays::Replay;
+pub use rollouts::RolloutsQuery;
+pub(crate) use sessions::{LIFETIME, Sessions};
+pub use usage::UsageKey;

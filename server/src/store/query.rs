@@ -10,31 +10,52 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::Tx;
-use crate::{Error, Result};
+use super::database::Tx;
+use crate::platform::{Error, Result, page_size, paged};
 
-pub(crate) struct Query {
+pub(crate) struct Statement {
     text: String,
     arguments: Vec<Argument>,
 }
 
 /// Postgres needs the type of a NULL too.
+#[derive(derive_more::From)]
 pub(crate) enum Argument {
     Text(Option<String>),
     Integer(Option<i64>),
+    #[from]
     Boolean(bool),
+    #[from]
     Bytes(Vec<u8>),
 }
 
-pub(crate) trait Row:
+pub(crate) trait AnyRow:
     for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
 {
 }
 
-impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> AnyRow for T {}
 
-pub(crate) fn sql(text: &'static str) -> Query {
-    Query { text: text.to_owned(), arguments: Vec::new() }
+/// Declares a struct that is read from the columns with its fields' names.
+macro_rules! row {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident { $($public:vis $field:ident: $type:ty,)+ }) => {
+        $(#[$meta])* $vis struct $name { $($public $field: $type,)+ }
+
+        impl<'r, R: sqlx::Row> sqlx::FromRow<'r, R> for $name
+        where
+            &'r str: sqlx::ColumnIndex<R>,
+            $($type: sqlx::Decode<'r, R::Database> + sqlx::Type<R::Database>,)+
+        {
+            fn from_row(row: &'r R) -> sqlx::Result<Self> {
+                Ok(Self { $($field: row.try_get(stringify!($field))?,)+ })
+            }
+        }
+    };
+}
+pub(super) use row;
+
+pub(crate) fn sql(text: &'static str) -> Statement {
+    Statement { text: text.to_owned(), arguments: Vec::new() }
 }
 
 /// Expands the same expression for both drivers, whose types differ.
@@ -55,9 +76,15 @@ macro_rules! run {
     };
 }
 
-impl Query {
+impl Statement {
     pub fn bind(mut self, value: impl Into<Argument>) -> Self {
         self.arguments.push(value.into());
+        self
+    }
+
+    /// Binds a tuple's values, in order.
+    pub fn with(mut self, values: impl Arguments) -> Self {
+        values.add_to(&mut self.arguments);
         self
     }
 
@@ -110,7 +137,11 @@ impl Query {
         Ok(run!(self, tx, sqlx::query, execute, |done| done.rows_affected())?)
     }
 
-    pub async fn all<T: Row>(self, tx: &mut Tx) -> Result<Vec<T>> {
+    pub async fn run(self, tx: &mut Tx) -> Result<()> {
+        self.execute(tx).await.map(drop)
+    }
+
+    pub async fn all<T: AnyRow>(self, tx: &mut Tx) -> Result<Vec<T>> {
         // Postgres refuses a NUL where SQLite would find nothing. An id from a URL may hold one.
         if self
             .arguments
@@ -122,17 +153,45 @@ impl Query {
         Ok(run!(self, tx, sqlx::query_as, fetch_all)?)
     }
 
-    pub async fn optional<T: Row>(self, tx: &mut Tx) -> Result<Option<T>> {
+    pub async fn optional<T: AnyRow>(self, tx: &mut Tx) -> Result<Option<T>> {
         Ok(self.all(tx).await?.pop())
     }
 
-    pub async fn one<T: Row>(self, tx: &mut Tx) -> Result<T> {
+    pub async fn one<T: AnyRow>(self, tx: &mut Tx) -> Result<T> {
         Ok(self.optional(tx).await?.ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// For a query of one column.
+    pub async fn column<T>(self, tx: &mut Tx) -> Result<Vec<T>>
+    where
+        (T,): AnyRow,
+    {
+        Ok(self.all(tx).await?.into_iter().map(|(value,)| value).collect())
+    }
+
+    pub async fn scalar<T>(self, tx: &mut Tx) -> Result<T>
+    where
+        (T,): AnyRow,
+    {
+        self.one(tx).await.map(|(value,)| value)
     }
 
     /// For a query of one JSON column.
     pub async fn bodies<T: DeserializeOwned>(self, tx: &mut Tx) -> Result<Vec<T>> {
         self.all::<(String,)>(tx).await?.iter().map(|(body,)| from_body(body)).collect()
+    }
+
+    /// One page, newest first, and the next one's cursor. The query selects `id, body` and has a WHERE.
+    pub async fn page<T: DeserializeOwned>(
+        self,
+        tx: &mut Tx,
+        before: Option<i64>,
+        size: Option<usize>,
+    ) -> Result<(Vec<T>, Option<i64>)> {
+        let size = page_size(size);
+        let query = self.and("id <", before).push(" ORDER BY id DESC LIMIT", size + 1);
+        let (rows, next) = paged(query.all::<(i64, String)>(tx).await?, size, |(id, _)| *id);
+        Ok((rows.iter().map(|(_, body)| from_body(body)).collect::<Result<_>>()?, next))
     }
 
     pub async fn body<T: DeserializeOwned>(self, tx: &mut Tx) -> Result<Option<T>> {
@@ -176,14 +235,22 @@ arguments!(Integer, std::convert::identity, i64);
 arguments!(Integer, |count| count.try_into().unwrap_or(i64::MAX), usize);
 arguments!(Integer, Timestamp::micros, Timestamp);
 
-impl From<bool> for Argument {
-    fn from(flag: bool) -> Self {
-        Self::Boolean(flag)
-    }
+pub(crate) trait Arguments {
+    fn add_to(self, arguments: &mut Vec<Argument>);
 }
 
-impl From<Vec<u8>> for Argument {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self::Bytes(bytes)
-    }
+/// Implements it for a tuple of these, and for each shorter one.
+macro_rules! tuples {
+    ($last:ident) => {};
+    ($first:ident, $($rest:ident),+) => {
+        impl<$first: Into<Argument>, $($rest: Into<Argument>),+> Arguments for ($first, $($rest),+) {
+            #[allow(non_snake_case, reason = "each value has the name of its type")]
+            fn add_to(self, arguments: &mut Vec<Argument>) {
+                let ($first, $($rest),+) = self;
+                arguments.extend([$first.into(), $($rest.into()),+]);
+            }
+        }
+        tuples!($($rest),+);
+    };
 }
+tuples!(A, B, C, D, E, F);

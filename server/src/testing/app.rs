@@ -2,17 +2,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use axum::response::IntoResponse as _;
 use domain::access::{NewToken, NewUser, Role, TokenScope};
-use domain::bundle::{Draft, FreezeNote, Library, Registered, Upload};
-use domain::prompt::PromptFile;
 use domain::{Limits, Timestamp};
+use engine::bundle::{Registered, Upload};
+use engine::freeze::{FreezeNote, Library, PromptSource};
+use engine::prompt::PromptFile;
 use tokio::net::TcpListener;
 
-use super::{Client, MockProvider, TestDatabase};
-use crate::http::{self, RouteSpec, Routes};
-use crate::settings::Sources;
-use crate::{Clock, Services, Settings};
+use super::client::Client;
+use super::database::TestDatabase;
+use super::provider::MockProvider;
+use crate::api::{RouteSpec, Routes};
+use crate::node::Node;
+use crate::platform::settings::Sources;
+use crate::platform::{Clock, Settings};
 
 /// Every test user's password.
 pub const PASSWORD: &str = "correct horse battery staple";
@@ -25,7 +28,7 @@ const START: i64 = 1_767_225_600_000_000;
 
 pub struct TestApp {
     pub url: String,
-    pub services: Services,
+    pub node: Arc<Node>,
     /// Configured as `mock`, unless the settings name providers of their own.
     pub provider: MockProvider,
     pub database: Arc<TestDatabase>,
@@ -46,7 +49,7 @@ impl TestApp {
         Self::with_console(yaml, no_console).await
     }
 
-    pub async fn with_console(yaml: &str, console: fn(&Services) -> Routes) -> Self {
+    pub async fn with_console(yaml: &str, console: fn(&Arc<Node>) -> Routes) -> Self {
         let (database, provider) =
             (Arc::new(TestDatabase::new().await), MockProvider::start().await);
         let mut app =
@@ -70,7 +73,7 @@ impl TestApp {
 
     async fn node(
         yaml: &str,
-        console: fn(&Services) -> Routes,
+        console: fn(&Arc<Node>) -> Routes,
         database: Arc<TestDatabase>,
         provider: MockProvider,
         now: Arc<AtomicI64>,
@@ -90,31 +93,36 @@ impl TestApp {
         let settings = Settings::load(&sources, database.folder.path()).unwrap();
         let time = now.clone();
         let clock = Clock::new(move || Timestamp::from_micros(time.load(Ordering::SeqCst)));
-        let services = Services::start(settings, clock).await.unwrap();
+        let node = Node::start(settings, clock).await.unwrap();
 
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = services.settings.console_url(listener.local_addr().unwrap());
-        let url = if services.settings.public_url.is_some() {
+        let url = node.settings.console_url(listener.local_addr().unwrap());
+        let url = if node.settings.public_url.is_some() {
             format!("http://{}", listener.local_addr().unwrap())
         } else {
             url
         };
-        let application = http::application(&services, console(&services));
+        let application = node.application(console(&node));
         let routes = application.specs().to_vec();
-        let (node, stopped) = (services.clone(), services.stopping.clone().cancelled_owned());
-        tokio::spawn(async move { http::serve(&node, application, listener, stopped).await });
+        let (server, stopped) = (node.clone(), node.runner.stopping.clone().cancelled_owned());
+        tokio::spawn(async move { server.serve(application, listener, stopped).await });
 
         let anonymous = Client::new(&url);
-        Self { url, services, provider, database, routes, admin: anonymous.clone(), anonymous, now }
+        Self { url, node, provider, database, routes, admin: anonymous.clone(), anonymous, now }
     }
 
     pub fn advance(&self, span: Duration) {
-        self.now.store((self.services.now() + span).micros(), Ordering::SeqCst);
+        self.now.store((self.node.clock.now() + span).micros(), Ordering::SeqCst);
     }
 
     /// The guard makes no round on this node until the result is dropped.
     pub async fn pause_guard(&self) -> impl Drop {
-        self.services.observations.round.lock().await
+        self.node.observations.round.lock().await
+    }
+
+    /// Until this is dropped, the database neither takes a package nor refuses it.
+    pub async fn stall_sealing(&self) -> impl Sized + use<> {
+        self.node.database.write(crate::store::log::LOCK).await.unwrap()
     }
 
     /// Adds a user as the command line does, and returns a client with an admin token of theirs.
@@ -124,26 +132,25 @@ impl TestApp {
             role,
             password: PASSWORD.to_owned().try_into().unwrap(),
         };
-        self.services.accounts.add_user(&user, None).await.unwrap();
+        self.node.accounts.add_user(&user, None).await.unwrap();
         self.token(name, NewToken::unrestricted(TokenScope::Admin)).await
     }
 
     pub async fn token(&self, user: &str, grant: NewToken) -> Client {
-        let issued =
-            self.services.accounts.create_token(&user.parse().unwrap(), grant).await.unwrap();
-        self.services.refresh().await.unwrap();
+        let issued = self.node.accounts.create_token(&user.parse().unwrap(), grant).await.unwrap();
+        self.node.snapshots.refresh().await.unwrap();
         self.anonymous.with_token(&issued.secret)
     }
 }
 
-fn no_console(services: &Services) -> Routes {
-    Routes::new(services, |error, _, _| error.into_response())
+fn no_console(node: &Arc<Node>) -> Routes {
+    node.routes()
 }
 
 /// Freezes the text of a prompt file, ready to be pushed.
 pub fn freeze(key: &str, version: &str, prompt_file: &str) -> Upload {
     let file = PromptFile::parse(prompt_file, &Limits::default()).unwrap();
-    let draft = Draft { key: key.parse().unwrap(), file, attachments: Default::default() };
+    let draft = PromptSource { key: key.parse().unwrap(), file, attachments: Default::default() };
     let note = FreezeNote {
         version: version.parse().unwrap(),
         parent: None,

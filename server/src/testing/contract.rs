@@ -9,7 +9,7 @@ use axum::http::Method;
 use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use super::Reply;
+use super::client::Reply;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 

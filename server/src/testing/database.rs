@@ -33,6 +33,33 @@ impl TestDatabase {
         execute(&self.url, statement).await;
     }
 
+    /// The tables in which any value holds the text.
+    pub async fn tables_with(&self, text: &str) -> Vec<String> {
+        let (hex, mut found) = (hex::encode(text), Vec::new());
+        let columns = match self.postgres {
+            Some(_) => {
+                "SELECT table_name || ' ' || column_name FROM information_schema.columns WHERE table_schema = 'public'"
+            }
+            None => {
+                "SELECT t.name || ' ' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+            }
+        };
+        for name in self.texts(columns).await {
+            let (table, column) = name.split_once(' ').unwrap();
+            let value = match self.postgres {
+                Some(_) => format!("\"{column}\"::text"),
+                None => format!("lower(hex(\"{column}\"))"),
+            };
+            let values = self.texts(&format!("SELECT COALESCE({value}, '') FROM {table}")).await;
+            if values.iter().any(|value| value.contains(text) || value.contains(&hex)) {
+                found.push(table.to_owned());
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
     /// The one text column of a query.
     pub async fn texts(&self, query: &str) -> Vec<String> {
         let query = AssertSqlSafe(query);

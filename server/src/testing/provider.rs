@@ -1,6 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Response};
 use futures::FutureExt as _;
@@ -47,7 +48,8 @@ impl MockProvider {
             let script = state.script.lock().unwrap().clone();
             script(request).await
         };
-        tokio::spawn(axum::serve(listener, Router::new().fallback(handler)).into_future());
+        let router = Router::new().fallback(handler).layer(DefaultBodyLimit::disable());
+        tokio::spawn(axum::serve(listener, router).into_future());
         provider
     }
 

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use server::Settings;
-use server::settings::Sources;
+use server::platform::settings::Sources;
 use server::testing::TestApp;
 
 use crate::support::*;

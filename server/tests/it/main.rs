@@ -19,4 +19,3 @@ mod start;
 mod support;
 mod telemetry;
 mod webhook;
-mod workspace;

@@ -78,7 +78,7 @@ fn rows(prefix: &str, object: &Value) -> String {
 
 fn choices(field: &Value) -> Vec<String> {
     let list = |name: &str| field[name].as_array().cloned().unwrap_or_default();
-    let own = list("enum").into_iter().chain(field.get("const").cloned());
+    let own = list("enum").into_iter().filter(Value::is_string).chain(field.get("const").cloned());
     let nested = list("oneOf").into_iter().chain(field.get("items").cloned());
     own.map(|value| format!("`{}`", text(&value)))
         .chain(nested.flat_map(|it| choices(&it)))

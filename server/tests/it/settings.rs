@@ -1,11 +1,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use domain::prompt::Enforcement;
-use domain::release::Share;
+use engine::prompt::Enforcement;
+use engine::registry::Share;
 use serde_json::json;
 use server::Settings;
-use server::settings::{ProviderKind, SelectorKind, Sources, Span};
+use server::platform::settings::{ProviderKind, SelectorKind, Sources, Span};
 
 use crate::support::*;
 
@@ -211,5 +211,97 @@ fn a_version_that_looks_like_a_number_is_never_read_as_another() {
         assert_mentions(&load(&yaml, &[], &[]).unwrap_err(), &["quotes"]);
         let quoted = from_file(&yaml.replace("1.10", "'1.10'"));
         assert_eq!(quoted.configured_version(&key).unwrap().as_str(), "1.10");
+    }
+}
+
+#[test]
+fn retention_lasts_as_long_as_it_says_and_at_least_a_day() {
+    let retention = |keys: &str| {
+        let loaded = load(&format!("evidence: {{ retention: {{ {keys} }} }}"), &[], &[]);
+        loaded.map(|it| (it.evidence.retention.period, it.evidence.retention.clean_period))
+    };
+    assert_eq!(retention(""), Ok((days(90), days(30))));
+    assert_eq!(retention("period: P3M"), Ok((days(92), days(92))));
+    assert_eq!(retention("period: P1Y, clean-period: 24h"), Ok((days(366), days(1))));
+    for key in ["period", "clean-period"] {
+        for short in ["3m", "PT23H", "0s"] {
+            let error = retention(&format!("{key}: {short}")).unwrap_err();
+            assert_mentions(&error, &[&format!("retention.{key}: at least a day")]);
+        }
+    }
+    let variable = [("PROMPTGATE_EVIDENCE__RETENTION__PERIOD", "P1Y")];
+    assert_eq!(load("", &variable, &[]).unwrap().evidence.retention.clean_period, days(366));
+}
+
+#[test]
+fn the_variables_of_kubernetes_services_are_no_settings() {
+    for service in ["PROMPTGATE", "PROMPTGATE_DB", "PROMPTGATE_PORT_SERVICE", "PROMPTGATE__RO"] {
+        for (ending, value) in [
+            ("SERVICE_HOST", "10.0.0.11"),
+            ("SERVICE_HOST", "fd00::1"),
+            ("SERVICE_PORT", "8080"),
+            ("SERVICE_PORT_HTTP_ADMIN", "8080"),
+            ("PORT", "tcp://10.0.0.11:8080"),
+            ("PORT_8080_TCP", "tcp://10.0.0.11:8080"),
+            ("PORT_8080_TCP_PROTO", "tcp"),
+            ("PORT_8080_TCP_PORT", "8080"),
+            ("PORT_53_UDP_ADDR", "10.0.0.11"),
+        ] {
+            let settings = load("", &[(&format!("{service}_{ending}"), value)], &[]).unwrap();
+            assert_eq!(settings.listen.to_string(), "127.0.0.1:8080");
+        }
+    }
+    for slip in [("PROMPTGATE_PORT", "9000"), ("PROMPTGATE_SERVICE_NAME", "gate")] {
+        assert_mentions(&load("", &[slip], &[]).unwrap_err(), &[slip.0]);
+    }
+}
+
+#[test]
+fn a_secrets_variable_may_have_our_prefix() {
+    let yaml = "providers: { a: { kind: openai, api-key-env: PROMPTGATE_A_KEY } }";
+    let variables = [
+        ("PROMPTGATE_A_KEY", "secret"),
+        ("PROMPTGATE_WEBHOOKS__CHAT__URL_ENV", "PROMPTGATE_CHAT"),
+        ("PROMPTGATE_CHAT", "https://chat.example"),
+    ];
+    assert_eq!(load(yaml, &variables, &[]).unwrap().webhooks.len(), 1);
+}
+
+#[test]
+fn a_slip_in_hashes_only_still_keeps_the_text_out() {
+    let covers = |entry: &str, key: &str| {
+        let evidence = from_file(&format!("evidence: {{ hashes-only: [{entry}] }}")).evidence;
+        evidence.keeps_hashes_only(&key.parse().unwrap(), |key| key.as_str() == "clinic/intakes")
+    };
+    let slips = "clinic/intake Clinic/INTAKE clinic_intake clinic/intaek clinic intake \
+                 prompt/clinic/intake prompts/clinic/intake.md";
+    for entry in slips.split(' ') {
+        assert!(covers(entry, "clinic/intake"), "{entry}");
+    }
+    assert!(!covers("billing", "clinic/intake") && !covers("clinic/intakes", "clinic/intake"));
+    for entry in ["'clinic/*'", "'intake, billing'", "' intake'"] {
+        let error = load(&format!("evidence: {{ hashes-only: [{entry}] }}"), &[], &[]).unwrap_err();
+        assert_mentions(&error, &["not a valid prompt key"]);
+    }
+}
+
+#[test]
+fn a_slip_of_case_does_not_lose_a_price() {
+    let prices = from_file("prices: { Hosted/Big: { input: 1, output: 5 } }").prices;
+    assert!(prices.get("hosted", "big").is_some() && prices.get("hosted", "small").is_none());
+}
+
+#[test]
+fn the_output_limits_name_goes_by_the_address_unless_it_is_set() {
+    for (keys, field) in [
+        ("", Some("max_completion_tokens")),
+        ("base-url: 'https://team.openai.azure.com/openai/v1'", Some("max_completion_tokens")),
+        ("base-url: 'http://127.0.0.1:11434/v1'", Some("max_tokens")),
+        ("base-url: 'https://api.deepseek.com'", Some("max_tokens")),
+        ("base-url: 'https://xyz.ai/v1'", None),
+        ("max-tokens-field: max_tokens", Some("max_tokens")),
+    ] {
+        let settings = from_file(&format!("providers: {{ a: {{ kind: openai, {keys} }} }}"));
+        assert_eq!(settings.providers["a"].limit_field().map(Into::into), field, "{keys}");
     }
 }

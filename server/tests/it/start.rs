@@ -2,7 +2,6 @@ use std::fs;
 
 use serde_json::json;
 use server::testing::{TestApp, TestDatabase};
-use server::workspace::Frozen;
 
 use crate::support::*;
 
@@ -57,7 +56,7 @@ async fn nodes_may_start_together_on_an_empty_database() {
 
     let mut codes = Vec::new();
     for node in starts {
-        codes.push(node.unwrap().setup_code().await.unwrap().unwrap());
+        codes.push(node.unwrap().logins.setup_code().await.unwrap().unwrap());
     }
     codes.dedup();
     assert_eq!(codes.len(), 1, "the nodes have different keys");
@@ -72,7 +71,7 @@ async fn a_restart_registers_the_workspace_but_changes_no_release() {
         ["v1", "v2", "v3"].map(|version| good_bundle("triage", version).verify().unwrap());
 
     let restarted = app.another_node("").await;
-    restarted.services.register(&Frozen(bundles.into())).await.unwrap();
+    restarted.node.authoring.register(&bundles).await.unwrap();
 
     let triage = triage.on(&restarted);
     assert_eq!(

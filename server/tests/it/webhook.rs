@@ -7,7 +7,7 @@ use domain::access::Role;
 use domain::webhook::SigningSecret;
 use serde_json::{Value, json};
 use server::testing::{MockProvider, Received, TestApp, TestDatabase, WEBHOOK_SECRET, eventually};
-use server::{Clock, Services, Settings};
+use server::{Clock, Node, Settings};
 
 use crate::support::*;
 
@@ -113,7 +113,7 @@ async fn a_failed_delivery_is_tried_again_under_its_id_by_the_next_node() {
             "attempts": [{ "httpStatus": 503 }],
         }),
     );
-    app.services.stop().await;
+    app.node.stop().await;
 
     receiver.answer_with(async |_| StatusCode::NO_CONTENT);
     let restarted = app.another_node(&settings(&receiver, "")).await;
@@ -205,7 +205,7 @@ async fn an_endpoint_that_could_not_work_stops_the_start_by_name() {
         ("url: 'ftp://127.0.0.1/', format: slack", "must start with http"),
         ("format: slack", "either `url` or `url-env`"),
     ] {
-        let sources = server::settings::Sources {
+        let sources = server::platform::settings::Sources {
             file: Some((
                 "promptgate.yaml".into(),
                 format!("webhooks: {{ ops: {{ {endpoint} }} }}"),
@@ -215,7 +215,7 @@ async fn an_endpoint_that_could_not_work_stops_the_start_by_name() {
         };
         let settings = Settings::load(&sources, database.folder.path()).unwrap();
         let clock = Clock::new(|| domain::Timestamp::from_micros(0));
-        let error = Services::start(settings, clock).await.err().unwrap();
+        let error = Node::start(settings, clock).await.err().unwrap();
         assert_mentions(&error.message, &["webhooks.ops", fault]);
     }
 }

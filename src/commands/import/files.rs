@@ -2,16 +2,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use domain::InputError;
-use domain::bundle::FreezeNote;
-use domain::import::{Converted, Models, from_prompty, from_text};
-use domain::input::from_fields;
-use domain::prompt::Syntax;
+use engine::freeze::FreezeNote;
+use engine::import::{Converted, Models, from_prompty, from_text};
+use engine::input::from_fields;
+use engine::prompt::Syntax;
 use server::Clock;
-use server::workspace::{files_at, read_text};
 
-use super::intake::{Intake, ModelFlags, Outcome, Ready};
-use crate::cli::Options;
+use super::importer::{ImportOutcome, ImportedPrompt, Importer, ModelFlags};
 use crate::failure::{Failure, Result};
+use crate::options::Options;
+use crate::workspace::{files_at, read_text};
 
 /// Files that sit at the top of any folder, and are no prompts.
 const ABOUT_THE_FOLDER: [&str; 4] = ["readme", "license", "changelog", "contributing"];
@@ -43,26 +43,19 @@ impl Folder {
     pub fn run(self, options: &Options) -> Result {
         const JINJA: [&str; 3] = ["j2", "jinja", "jinja2"];
         let convert = |extension: &str, text: &str, models: &Models| {
-            from_text(
-                text,
-                self.syntax.or(JINJA.contains(&extension).then_some(Syntax::Jinja)),
-                models,
-            )
+            let by_name = JINJA.contains(&extension).then_some(Syntax::Jinja);
+            from_text(text, self.syntax.or(by_name), models)
         };
         let kinds = [&["md", "markdown", "txt", "text", "prompt"], &JINJA[..]].concat();
-        import(&self.source, &kinds, convert, Intake::open(self.models, options)?, options)
+        import(&self.source, &kinds, convert, Importer::open(self.models, options)?, options)
     }
 }
 
 impl Prompty {
     pub fn run(self, options: &Options) -> Result {
-        import(
-            &self.source,
-            &["prompty"],
-            |_, text, models| from_prompty(text, models),
-            Intake::open(self.models, options)?,
-            options,
-        )
+        let importer = Importer::open(self.models, options)?;
+        let convert = |_: &str, text: &str, models: &Models| from_prompty(text, models);
+        import(&self.source, &["prompty"], convert, importer, options)
     }
 }
 
@@ -70,7 +63,7 @@ fn import(
     source: &Path,
     extensions: &[&str],
     convert: impl Fn(&str, &str, &Models) -> Result<Converted, InputError>,
-    mut intake: Intake,
+    mut importer: Importer,
     options: &Options,
 ) -> Result {
     let files = files_at(source).map_err(|error| error.in_file(source.display()))?;
@@ -92,20 +85,22 @@ fn import(
     let trial = FreezeNote::trial(Clock::system().now())?;
     for (name, path) in &files {
         let Some((stem, extension)) = stem_of(name) else {
-            intake.pass_over(name, Outcome::Skipped, "by its name, it is no prompt".to_owned());
+            let why = "by its name, it is no prompt".to_owned();
+            importer.pass_over(name, ImportOutcome::Skipped, why);
             continue;
         };
-        let ready = Intake::key_of(&stem).and_then(|key| {
-            let limit = intake.workspace.settings.limits.prompt_file_bytes;
+        let ready = Importer::key_of(&stem).and_then(|key| {
+            let limit = importer.workspace.settings.limits.prompt_file_bytes;
             if path.metadata().is_ok_and(|file| file.len() > limit as u64) {
                 let message = format!("it is over {limit} bytes (limits.prompt-file-bytes)");
                 return Err(InputError::new(message));
             }
-            let Converted { text, notes } = convert(&extension, &read_text(path)?, &intake.models)?;
-            intake.freeze(&key, &text, &trial)?;
-            Ok(Ready { key, text, notes, versions: Vec::new() })
+            let Converted { text, notes } =
+                convert(&extension, &read_text(path)?, &importer.models)?;
+            importer.freeze(&key, &text, &trial)?;
+            Ok(ImportedPrompt { key, text, notes, versions: Vec::new() })
         });
-        intake.add(name, ready);
+        importer.add(name, ready);
     }
-    intake.finish(options)
+    importer.finish(options)
 }

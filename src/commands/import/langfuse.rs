@@ -1,18 +1,19 @@
 use clap::Args;
 use domain::InputError;
-use domain::bundle::{Bundle, FreezeNote};
-use domain::import::from_langfuse;
-use domain::input::from_fields;
-use domain::langfuse::Prompt;
+use engine::bundle::Bundle;
+use engine::freeze::FreezeNote;
+use engine::import::from_langfuse;
+use engine::input::from_fields;
+use engine::langfuse::LangfusePrompt;
 use indicatif::ProgressBar;
 use reqwest::Url;
 use serde_json::Value;
 use server::Clock;
 
-use super::intake::{Intake, ModelFlags, Outcome, Ready};
+use super::importer::{ImportOutcome, ImportedPrompt, Importer, ModelFlags};
 use super::langfuse_server::{Halt, Server};
-use crate::cli::Options;
 use crate::failure::Result;
+use crate::options::Options;
 
 #[derive(Args)]
 pub struct Langfuse {
@@ -25,40 +26,49 @@ pub struct Langfuse {
 
 impl Langfuse {
     pub async fn run(self, options: &Options) -> Result {
-        let mut intake = Intake::open(self.models, options)?;
-        let server = Server::new(self.source, intake.workspace.settings.limits.answer_bytes)?;
-        let listed = server.list(&mut intake).await?;
+        let mut importer = Importer::open(self.models, options)?;
+        let server = Server::new(self.source, importer.workspace.settings.limits.answer_bytes)?;
+        let listed = server.list(&mut importer).await?;
 
         let bar = ProgressBar::new(listed.len() as u64);
         for (index, prompt) in bar.wrap_iter(listed.iter().enumerate()) {
             match server.versions(prompt).await {
-                Ok(versions) => intake.add(&prompt.name, ready(&intake, &prompt.name, &versions)),
-                Err(Halt::ThisPrompt(why)) => intake.pass_over(&prompt.name, Outcome::Failed, why),
+                Ok(versions) => {
+                    importer.add(&prompt.name, ready(&importer, &prompt.name, &versions))
+                }
+                Err(Halt::ThisPrompt(why)) => {
+                    importer.pass_over(&prompt.name, ImportOutcome::Failed, why)
+                }
                 Err(Halt::Everything(failure)) => {
-                    intake.pass_over(&prompt.name, Outcome::Failed, failure.message);
+                    importer.pass_over(&prompt.name, ImportOutcome::Failed, failure.message);
                     for rest in &listed[index + 1..] {
                         let why = "not fetched; run the import again".to_owned();
-                        intake.pass_over(&rest.name, Outcome::Failed, why);
+                        importer.pass_over(&rest.name, ImportOutcome::Failed, why);
                     }
                     bar.finish_and_clear();
-                    return intake.finish(options).map(|_| failure.exit);
+                    return importer.finish(options).map(|_| failure.exit);
                 }
             }
         }
         bar.finish_and_clear();
-        intake.finish(options)
+        importer.finish(options)
     }
 }
 
 /// The editable file is the latest version that can be carried over. None with a label may be lost.
-fn ready(intake: &Intake, name: &str, theirs: &[(usize, Value)]) -> Result<Ready, InputError> {
-    let key = Intake::key_of(name)?;
-    let mut ready = Ready { key, text: String::new(), versions: Vec::new(), notes: Vec::new() };
+fn ready(
+    importer: &Importer,
+    name: &str,
+    theirs: &[(usize, Value)],
+) -> Result<ImportedPrompt, InputError> {
+    let key = Importer::key_of(name)?;
+    let mut ready =
+        ImportedPrompt { key, text: String::new(), versions: Vec::new(), notes: Vec::new() };
     let mut said: Vec<(String, Vec<String>)> = Vec::new();
     for (number, fields) in theirs {
         let version = format!("v{number}");
         let carried =
-            from_fields(fields).and_then(|it| carry_over(intake, &it, &version, &mut ready));
+            from_fields(fields).and_then(|it| carry_over(importer, &it, &version, &mut ready));
         let labels = fields["labels"].as_array().into_iter().flatten();
         let notes = match (carried, labels.into_iter().find(|label| *label != "latest")) {
             (Ok(notes), _) => notes,
@@ -92,12 +102,12 @@ fn ready(intake: &Intake, name: &str, theirs: &[(usize, Value)]) -> Result<Ready
 }
 
 fn carry_over(
-    intake: &Intake,
-    prompt: &Prompt,
+    importer: &Importer,
+    prompt: &LangfusePrompt,
     version: &str,
-    ready: &mut Ready,
+    ready: &mut ImportedPrompt,
 ) -> Result<Vec<String>, InputError> {
-    let mut converted = from_langfuse(prompt, &intake.models)?;
+    let mut converted = from_langfuse(prompt, &importer.models)?;
     let message = prompt.commit_message.clone().filter(|text| !text.trim().is_empty());
     let note = FreezeNote {
         version: version.parse().map_err(InputError::new)?,
@@ -106,8 +116,8 @@ fn carry_over(
         author: "import".to_owned(),
         at: Clock::system().now(),
     };
-    let bundle = intake.freeze(&ready.key, &converted.text, &note)?;
-    if let Err(why) = bundle.langfuse_body(&intake.workspace.settings.limits) {
+    let bundle = importer.freeze(&ready.key, &converted.text, &note)?;
+    if let Err(why) = bundle.langfuse_body(&importer.workspace.settings.limits) {
         converted.notes.push(format!("Langfuse's clients cannot be given it: {why}"));
     }
     for label in prompt.labels.iter().filter(|label| *label != "latest") {

@@ -3,35 +3,36 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use domain::input::from_json;
+use backon::{ExponentialBuilder, Retryable as _};
+use engine::input::from_json;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::intake::{Intake, Outcome};
+use super::importer::{ImportOutcome, Importer};
 use crate::failure::{Exit, Failure, Result};
 use crate::output;
 
-const TRIES: u32 = 4;
+const RETRIES: usize = 3;
 const LONGEST_WAIT: Duration = Duration::from_mins(1);
 
 #[derive(Deserialize)]
-struct Page {
-    data: Vec<Listed>,
-    meta: Meta,
+struct PromptPage {
+    data: Vec<ListedPrompt>,
+    meta: Paging,
 }
 
 #[derive(Deserialize)]
-pub struct Listed {
+pub struct ListedPrompt {
     pub name: String,
     versions: Vec<usize>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Meta {
+struct Paging {
     total_pages: usize,
 }
 
@@ -62,11 +63,12 @@ impl Server {
         Ok(Self { http: http.map_err(Failure::bad_input)?, prompts, keys, answer_bytes })
     }
 
-    pub async fn list(&self, intake: &mut Intake) -> Result<Vec<Listed>> {
-        let mut listed: Vec<Listed> = Vec::new();
+    pub async fn list(&self, importer: &mut Importer) -> Result<Vec<ListedPrompt>> {
+        let mut listed: Vec<ListedPrompt> = Vec::new();
         for number in 1_usize.. {
             let name = format!("page {number} of the list");
-            let asked = self.get::<Page>(self.prompts.clone(), [("page", number), ("limit", 100)]);
+            let asked =
+                self.get::<PromptPage>(self.prompts.clone(), [("page", number), ("limit", 100)]);
             let mut page = asked.await.map_err(|halt| match halt {
                 Halt::ThisPrompt(why) => Failure::new(Exit::Unreachable, format!("{name}: {why}")),
                 Halt::Everything(it) => Failure::new(it.exit, format!("{name}: {}", it.message)),
@@ -75,13 +77,13 @@ impl Server {
             page.data.retain(|new| !listed.iter().any(|known| known.name == new.name));
             if page.data.is_empty() {
                 let (outcome, why) = match pages {
-                    0 => (Outcome::Skipped, "the project has no prompts".to_owned()),
+                    0 => (ImportOutcome::Skipped, "the project has no prompts".to_owned()),
                     _ => (
-                        Outcome::Failed,
+                        ImportOutcome::Failed,
                         format!("it is empty or a repeat, though the server counts {pages} pages"),
                     ),
                 };
-                intake.pass_over(&name, outcome, why);
+                importer.pass_over(&name, outcome, why);
                 break;
             }
             listed.append(&mut page.data);
@@ -93,7 +95,7 @@ impl Server {
     }
 
     /// All of them, oldest first, or none.
-    pub async fn versions(&self, listed: &Listed) -> Result<Vec<(usize, Value)>, Halt> {
+    pub async fn versions(&self, listed: &ListedPrompt) -> Result<Vec<(usize, Value)>, Halt> {
         let mut url = self.prompts.clone();
         url.path_segments_mut().into_iter().for_each(|mut path| _ = path.push(&listed.name));
         let mut versions = Vec::new();
@@ -119,32 +121,34 @@ impl Server {
             stop(Exit::Unreachable, format!("cannot reach Langfuse: {cause}"))
         };
         let [public, secret] = &self.keys;
-        let mut tries = 1;
-        let mut response = loop {
+        // Only a 429 is an error here, and so only that is tried again.
+        let send = || async {
             let request = self.http.get(url.clone()).query(query.as_ref());
-            let response = request.basic_auth(public, Some(secret)).send().await.map_err(lost)?;
-            let asked = response.headers().get(RETRY_AFTER);
-            let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-            let wait = Duration::from_secs(asked.unwrap_or(1 << tries));
-            match response.status() {
-                StatusCode::TOO_MANY_REQUESTS if tries < TRIES && wait <= LONGEST_WAIT => {
-                    output::note(format_args!(
-                        "Langfuse answered 429; waiting {} s",
-                        wait.as_secs()
-                    ));
-                    tokio::time::sleep(wait).await;
-                    tries += 1;
-                }
-                status @ StatusCode::TOO_MANY_REQUESTS => {
-                    return Err(stop(Exit::No, format!("Langfuse keeps answering {status}")));
-                }
-                status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
-                    return Err(stop(Exit::No, format!("Langfuse refuses the keys: {status}")));
-                }
-                status if status.is_success() => break response,
-                status => return Err(Halt::ThisPrompt(format!("the server answered {status}"))),
+            match request.basic_auth(public, Some(secret)).send().await {
+                Ok(busy) if busy.status() == StatusCode::TOO_MANY_REQUESTS => Err(busy),
+                other => Ok(other),
             }
         };
+        let wait = |busy: &reqwest::Response, usual: Option<Duration>| {
+            let asked = busy.headers().get(RETRY_AFTER);
+            let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+            Some(asked.map_or(usual?, Duration::from_secs)).filter(|wait| *wait <= LONGEST_WAIT)
+        };
+        let waits = ExponentialBuilder::new().with_min_delay(Duration::from_secs(2));
+        let tries = send.retry(waits.with_max_times(RETRIES)).adjust(wait).notify(|_, wait| {
+            output::note(format_args!("Langfuse answered 429; waiting {} s", wait.as_secs()));
+        });
+        let mut response = tries.await.unwrap_or_else(Ok).map_err(lost)?;
+        match response.status() {
+            status @ StatusCode::TOO_MANY_REQUESTS => {
+                return Err(stop(Exit::No, format!("Langfuse keeps answering {status}")));
+            }
+            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
+                return Err(stop(Exit::No, format!("Langfuse refuses the keys: {status}")));
+            }
+            status if status.is_success() => {}
+            status => return Err(Halt::ThisPrompt(format!("the server answered {status}"))),
+        }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             body.extend_from_slice(&chunk);

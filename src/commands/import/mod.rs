@@ -1,15 +1,15 @@
 //! Brings in what other tools made. No import overwrites a file or releases a version.
 
 mod files;
-mod intake;
+mod importer;
 mod langfuse;
 mod langfuse_server;
 mod promptfoo;
 
 use clap::Subcommand;
 
-use crate::cli::Options;
 use crate::failure::Result;
+use crate::options::Options;
 
 #[derive(Subcommand)]
 pub enum ImportCommand {

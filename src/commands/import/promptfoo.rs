@@ -2,15 +2,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use domain::evaluation::{EvaluationReport, ImportRequest};
-use domain::input::from_json;
 use domain::{PromptKey, Version};
-use server::workspace::read_text;
+use engine::input::from_json;
 
-use crate::cli::Options;
-use crate::client::Client;
 use crate::commands::InScope;
 use crate::commands::evaluation::{ReportFiles, describe};
 use crate::failure::{Exit, Result};
+use crate::options::Options;
+use crate::workspace::read_text;
 
 #[derive(Args)]
 pub struct Promptfoo {
@@ -40,7 +39,7 @@ impl Promptfoo {
             prompt_version: self.version,
             provider: self.provider,
         };
-        let client = Client::from_environment(options)?;
+        let client = options.client()?;
         let answer = client.post::<EvaluationReport>("/evaluations/import", &request).await?;
         self.files.write(&client, &answer.print(options, describe)).await?;
         Ok(Exit::Done)

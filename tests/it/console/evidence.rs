@@ -11,7 +11,7 @@ const V2: &str = "promptKey=triage&promptVersion=v2";
 const MARKUP: &str = "</pre></textarea><script>alert(1)</script>\r\n";
 
 /// `triage` v1 is live, on a provider that repeats the last message.
-async fn live(settings: &str) -> (TestApp, Client) {
+pub async fn live(settings: &str) -> (TestApp, Client) {
     let app = console(settings).await;
     push_v1(&app, "triage").await;
     let admin = browser(&app, "admin").await;
@@ -32,7 +32,7 @@ async fn ask(app: &TestApp, text: &str, event: Value) -> String {
 }
 
 #[track_caller]
-fn shows(page: &Reply, status: u16, texts: &[&str]) {
+pub fn shows(page: &Reply, status: u16, texts: &[&str]) {
     assert_eq!(page.status, status, "{}", page.text);
     // Leptos leaves markers between nodes.
     let html = page.text.replace("<!>", "");
@@ -135,11 +135,15 @@ async fn a_hold_outlasts_an_erasure_until_it_is_lifted() {
     shows(&erase(&erasure).await, 200, &["Packages erased: 1. Kept by a legal hold: 1."]);
     assert_eq!((admin.get(&kept).await.status, admin.get(&gone).await.status), (200, 404));
 
-    let lift =
-        format!("/evidence/holds/{}/lift", app.services.holds().await.unwrap()[0].hold.hold_id);
+    let lift = format!(
+        "/evidence/holds/{}/lift",
+        app.node.evidence.holds().await.unwrap()[0].hold.hold_id
+    );
     assert_eq!(admin.post_form(&lift, &[("reason", "Settled")]).await.status, 303);
-    shows(&erase(&erasure).await, 200, &["Packages erased: 1.<", "Hold lifted", "Settled"]);
-    shows(&erase(&erasure).await, 200, &["No stored package names this user"]);
+    assert_eq!(admin.get(&kept).await.status, 404);
+    let nothing =
+        ["No stored package names this user", "compared exactly", "Hold lifted", "Settled"];
+    shows(&erase(&erasure).await, 200, &nothing);
 }
 
 #[tokio::test]
@@ -193,4 +197,53 @@ async fn a_shadow_is_limited_counted_and_compared() {
     assert_eq!(live, decision);
     shows(&admin.get(shadow).await, 200, &["Rank tickets.", "Agrees", &decision]);
     assert!(listed(&admin.get(&format!("{compare}&to=2025-12-31T00:00")).await).is_empty());
+}
+
+#[tokio::test]
+async fn an_export_holds_what_the_filter_shows_and_a_miss_says_how_ids_are_compared() {
+    let (app, admin) = live("").await;
+    ask(&app, "from the first", json!({ "userId": "u7", "tenantId": "acme" })).await;
+    ask(&app, "from the second", json!({ "userId": "u8" })).await;
+    for filter in ["userId=u7+", "tenantId=acme"] {
+        let page = admin.get(&format!("/evidence?{filter}")).await.text;
+        let link = page.split('"').find(|part| part.contains("/evidence/export")).unwrap();
+        let export = admin.get(&link.replace("&amp;", "&")).await.text;
+        assert!(
+            export.contains("from the first") && !export.contains("from the second"),
+            "{export}"
+        );
+    }
+    shows(&admin.get("/evidence?userId=U7").await, 200, &["compared exactly"]);
+    let hold = admin.post_form("/evidence/holds", &[("userId", "U7"), ("reason", "A case")]).await;
+    shows(&hold, 200, &["compared exactly"]);
+}
+
+#[tokio::test]
+async fn only_the_providers_own_bytes_are_called_exact() {
+    let (app, admin) = live("").await;
+    let whole = &b"{\"choices\":[{\"message\":{\"content\":\"caf\xe9\"}}]}"[..];
+    let events = &b": hi\r\ndata: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\r\n\r\ndata: [DONE]\r\n\r\n"[..];
+    for (stream, kind, bytes, name) in [
+        (false, "application/json", whole, "answer-not-kept.txt"),
+        (true, "text/event-stream", events, "answer-events.txt"),
+    ] {
+        app.provider.answer_with(move |_| async move { ([("content-type", kind)], bytes) });
+        app.admin
+            .post("/v1/chat/completions", json!({ "model": "prompt/triage", "stream": stream }))
+            .await;
+        let newest = listed(&admin.get("/evidence").await)[0].to_owned();
+        assert_eq!(
+            admin.get(&newest).await.text.matches("Exact bytes").count(),
+            1,
+            "only the request"
+        );
+        assert!(
+            admin
+                .get(&format!("{newest}/answer"))
+                .await
+                .header("content-disposition")
+                .unwrap()
+                .contains(name)
+        );
+    }
 }

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use domain::Digest;
-use domain::bundle::ElementId::{self, *};
-use domain::bundle::{Bundle, ElementState, FreezeNote, Library, Registered, diff};
+use engine::bundle::ElementId::*;
+use engine::bundle::{Bundle, ElementId, ElementState, Registered, diff};
+use engine::freeze::{FreezeNote, Library};
 use serde_json::json;
 
 use crate::support::*;

@@ -1,4 +1,5 @@
-use domain::bundle::{FreezeNote, Library, Manifest, sort_by_descent};
+use engine::bundle::{Manifest, sort_by_descent};
+use engine::freeze::{FreezeNote, Library};
 use serde_json::json;
 
 use crate::support::*;

@@ -1,6 +1,6 @@
-use domain::bundle::ElementId::{self, *};
-use domain::bundle::{ElementState, Registered, Upload};
 use domain::{Digest, Limits};
+use engine::bundle::ElementId::*;
+use engine::bundle::{ElementId, ElementState, Registered, Upload};
 use serde_json::json;
 
 use crate::support::*;
@@ -63,7 +63,7 @@ fn an_edited_or_missing_content_file_fails_and_is_named() {
 
 #[test]
 fn an_edited_manifest_fails_and_is_named_with_or_without_content() {
-    type Edit = fn(&mut domain::bundle::Manifest);
+    type Edit = fn(&mut engine::bundle::Manifest);
     let edits: [(Edit, &str); 7] = [
         (|m| m.bundle_hash = Digest::of("x"), "bundleHash is"),
         (|m| m.elements[0].hash = Digest::of("x"), "bundleHash is"),

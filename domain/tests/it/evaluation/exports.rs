@@ -1,6 +1,6 @@
 use domain::Digest;
 use domain::evaluation::{Attempt, Case, CaseResult, Policy, ReportFormat};
-use domain::runtime::Completion;
+use engine::protocol::Completion;
 use serde_json::json;
 
 use crate::support::*;
@@ -8,8 +8,9 @@ use crate::support::*;
 /// A run whose one case the candidate lost, with `text` as its input and its answer.
 fn exported(format: ReportFormat, text: &str) -> String {
     let case: Case = typed(json!({ "variables": { text: 1 }, "expect": { "equals": "right" } }));
-    let answer =
-        |text: &str| Attempt::judge(&case, Completion { text: text.into(), usage: None }, 5);
+    let answer = |text: &str| {
+        Attempt::judge(&case, Completion { text: text.into(), usage: None, finish: None }, 5)
+    };
     let (candidate, live) = (answer(text), Some(answer("right")));
     let results = [CaseResult { number: 1, probe: false, candidate, live, case }];
     let run = Policy::default().report(finished_run(Digest::of("bundle"), score(15)));

@@ -8,11 +8,17 @@ const BUG: &str = r#"{"variables": {"ticket": "It crashed"}, "expect": {"equals"
 const BILL: &str = r#"{"variables": {"ticket": "환불, please"}, "expect": {"equals": "billing"}}"#;
 
 fn jsonl(lines: &[&str]) -> Result<Suite, InputError> {
-    Suite::from_json_lines(&lines.join("\n"), &Limits::default())
+    within(&lines.join("\n"), &Limits::default())
+}
+
+fn within(lines: &str, limits: &Limits) -> Result<Suite, InputError> {
+    Suite::from_file("a.jsonl", lines.as_bytes(), &Policy::default(), limits)
 }
 
 fn csv(text: &str, policy: &str) -> Result<Suite, InputError> {
-    Suite::from_csv(text, &Policy::from_yaml(policy).unwrap(), &Limits::default())
+    let policy = Policy::from_yaml(policy).unwrap();
+    let read = Suite::from_file("a.CSV", text.as_bytes(), &policy, &Limits::default());
+    read.map_err(|error| InputError { file: None, ..error })
 }
 
 #[test]
@@ -45,10 +51,10 @@ fn a_suite_has_at_least_one_case_and_at_most_the_limit() {
     assert_says(jsonl(&[""]).unwrap_err(), "no cases");
     assert_says(csv("ticket,expected\n", "").unwrap_err(), "no cases");
     let limits = Limits { suite_cases: 2, ..Limits::default() };
-    let of = |count| Suite::from_json_lines(&vec![BUG; count].join("\n"), &limits);
+    let of = |count| within(&vec![BUG; count].join("\n"), &limits);
     assert_eq!(of(2).unwrap().cases().len(), 2);
     assert_says(of(3).unwrap_err(), "limits.suite-cases");
-    let spaced = Suite::from_json_lines(&[BUG; 4].join("\n\n"), &limits);
+    let spaced = within(&[BUG; 4].join("\n\n"), &limits);
     assert_eq!(spaced.unwrap_err().line, Some(5));
 }
 
@@ -62,16 +68,22 @@ fn a_csv_reads_the_same_however_a_spreadsheet_saved_it() {
         "ticket\texpected\nIt crashed\tbug\n환불, please\tbilling\n",
         "Expected | ticket\nbug | It crashed\nbilling | 환불, please\n",
         "Tickets of May,,\n,,\n\nticket,expected,\nIt crashed,bug,\n,,\n\n\"환불, please\",billing,\n",
+        "| ticket | expected |\n|:--|-:|\n| It crashed | bug |\n| 환불, please | billing |\n",
+        " ticket | expected\n--------+-----\n It crashed | bug\n 환불, please | billing\n",
+        "\"May\" tickets\nticket,expected\n---,---\nIt crashed,bug\n\"환불, please\" ,billing",
         "ticket;expected\nIt crashed;bug\nticket;expected\n환불, please;billing\n",
     ] {
-        assert_eq!(csv(text, "").as_ref(), Ok(&expected), "{text:?}");
+        assert_eq!(csv(text, "").map(|it| it.hash()), Ok(expected.hash()), "{text:?}");
     }
 }
 
 #[test]
 fn the_policy_renames_columns() {
     let policy = "columns: { text: ticket, category: expected }";
-    assert_eq!(csv("Text,category\nIt crashed,bug", policy), jsonl(&[BUG]));
+    assert_eq!(
+        csv("Text,category\nIt crashed,bug", policy).unwrap().hash(),
+        jsonl(&[BUG]).unwrap().hash()
+    );
     let error = csv("body,category\nIt crashed,bug", policy).unwrap_err();
     assert_eq!(error.to_string(), "line 1: the policy renames `text`, which the header lacks");
 }
@@ -95,6 +107,25 @@ fn a_bad_row_is_named_by_its_line_in_the_file() {
         ("t,expected\na,b\n\"c,d\ne,f\n", "line 3: a quote is never closed"),
         ("t,expected\na,b\nc,\"d\ne,f\n", "line 3: a quote is never closed"),
         ("t,expected\n\"a,b\nc,d\n\"e\",f\n", "line 2: a quote is never closed"),
+        ("t,expected\n\"a,b\nc,d\nMy 27\" screen,e\n", "line 2: a quote is never closed"),
+        ("t,expected\n\"a,bug\nc,bug\nIt is 27\",e\nf,bug", "line 2: a quote is never closed"),
+        ("t,expected\na,\"b", "line 2: a quote is never closed"),
+        ("t,expected\n\"Hi\" he said,b\n", "line 2: text follows a closing quote"),
+        ("t,expected\na, \"b\"\n", "line 2: a space stands before"),
+        ("|t|expected|\n|-|-|\n|a|b|c|\n", "line 3: 5 cells under 4 columns"),
+        ("t,expected\na,b\nexpected,t\nc,d\n", "line 3: this is a second header"),
+        ("t,expected,must-hold\na,b,maybe\n", "line 2: `must-hold` is \"maybe\""),
+        ("t,expected\na,icontains:refund\n", "line 2: \"icontains:refund\" is one of promptfoo's"),
+        (
+            "t,__expected\na,javascript:1\n",
+            "line 2: a table has no check like promptfoo's `javascript`",
+        ),
+        ("t,__expected\nfile://a.txt,b\n", "line 2: `t` is a `file://` path"),
+        (
+            "t,__expected,__prefix\na,b,c\n",
+            "line 2: a suite has nothing like promptfoo's `__prefix`",
+        ),
+        ("t,__expected1,__expected2\na,regex:b,icontains:c\n", "line 2: the row has two checks"),
         ("```csv\nt,expected\na,b\n```\n", "line 4: this is a Markdown code fence"),
         ("t,answer\na,b\n", "no header row has an `expected` column"),
     ] {
@@ -118,4 +149,45 @@ fn adding_cases_loses_none_but_altering_or_removing_does() {
     assert_eq!(lost(&[BILL, BUG, BILL, BUG]), 0);
     assert_eq!(lost(&[BUG, BILL, BILL]), 1);
     assert_eq!(lost(&[&BILL.replace("billing", "bug")]), 3);
+}
+
+#[test]
+fn quotes_and_bars_that_are_text_stay_text() {
+    for (text, ticket) in [
+        ("t,note,expected\nMy 27\" screen,\"dark\nsince Monday\",bug\n", "My 27\" screen"),
+        ("t,expected\n\"Hello, team\nthanks\",bug\nb,bug\n", "Hello, team\nthanks"),
+        ("t,expected\n\"\"\"Hi\"\", he said\",contains: nuts\n", "\"Hi\", he said"),
+        ("| t | expected |\n|---|---|\n| \"a\" \\| b | python |\n", "\"a\" | b"),
+    ] {
+        assert_eq!(csv(text, "").unwrap().cases()[0].variables["t"], ticket);
+    }
+}
+
+#[test]
+fn a_column_marks_the_cases_that_must_hold() {
+    let suite = csv("t,expected,Must hold\na,b,TRUE\nc,d,\ne,f,no\ng,h,x", "").unwrap();
+    let marks: Vec<_> = suite.cases().iter().map(|case| case.must_hold).collect();
+    assert_eq!(marks, [Some(true), None, Some(false), Some(true)]);
+    assert_eq!(json!(suite.cases()[0].variables), json!({ "t": "a" }));
+}
+
+#[test]
+fn promptfoos_checks_are_checks() {
+    for (cell, passing, failing) in [
+        ("icontains:re.fund", "A RE.FUND", "a re-fund"),
+        ("contains: tea", "green tea", "Tea"),
+        ("not-contains:tea", "jam", "tea"),
+        ("starts-with:a", "ab", "ba"),
+        ("\"contains-any:a, b\"", "b", "c"),
+        ("is-json", "[1]", "one"),
+        ("equals:contains:x", "contains:x", "x"),
+        ("Note: late", "Note: late", "late"),
+    ] {
+        for policy in ["", "columns: { __expected: expected }"] {
+            let suite = csv(&format!("t,__description,__expected\na,b,{cell}"), policy).unwrap();
+            let case = &suite.cases()[0];
+            assert_eq!((case.expect.check(passing), case.variables.len()), (Ok(()), 1), "{cell}");
+            assert!(case.expect.check(failing).is_err(), "{cell}");
+        }
+    }
 }

@@ -1,8 +1,7 @@
 use domain::Digest;
-use domain::bundle::Descriptor;
-use domain::evidence::{Agreement, Fact, Leaf, Package, Stage, Subject, commitment};
-use domain::release::Release;
-use domain::runtime::Source;
+use domain::evidence::{Agreement, Fact, Leaf, Package, SealedRequest, Stage, commitment};
+use engine::registry::{Descriptor, Release};
+use engine::select::Source;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -15,7 +14,7 @@ pub fn answered(request_key: &str, variables: Value, answer: &str) -> Package {
     world.push("v1");
     let release = Release::available(parse(GLOBAL), parse("v1"), noon());
     let descriptor = Descriptor::new(world.registered("v1"), &release, None, None);
-    let subject = Subject {
+    let subject = SealedRequest {
         request_key: request_key.to_owned(),
         request_id: format!("req1.{request_key}"),
         captured_at: noon(),

@@ -1,6 +1,6 @@
 use ct_merkle::mem_backed_tree::MemoryBackedTree;
 use domain::Digest;
-use domain::evidence::{Frontier, Node, inclusion_nodes, inclusion_path, root_from_path};
+use domain::evidence::{Frontier, TreeNode, inclusion_nodes, inclusion_path, root_from_path};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use sha2::Sha256;
@@ -13,7 +13,7 @@ fn grow(leaves: &[String]) -> (Frontier, Vec<Vec<Digest>>) {
 }
 
 fn prove(completed: &[Vec<Digest>], index: u64, size: u64) -> Vec<Digest> {
-    let hash = |node: &Node| completed[node.last_leaf as usize][node.level];
+    let hash = |node: &TreeNode| completed[node.last_leaf as usize][node.level];
     let steps = inclusion_nodes(index, size);
     inclusion_path(&steps.iter().map(|step| step.iter().map(hash).collect()).collect::<Vec<_>>())
 }

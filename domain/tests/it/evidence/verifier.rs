@@ -1,8 +1,9 @@
 use std::time::Duration;
 
-use domain::evidence::Standing::{Altered, DeletedByPolicy, Intact, Missing};
+use domain::evidence::EntryStatus::{Altered, DeletedByPolicy, Intact, Missing};
 use domain::evidence::{
-    Checkpoint, Deletion, Fact, Finding, Frontier, Leaf, LogKey, Standing, Verification, Verifier,
+    Checkpoint, Deletion, EntryFinding, EntryStatus, Fact, Frontier, Leaf, LogKey, Verification,
+    Verifier,
 };
 use domain::{InputError, Timestamp};
 use serde_json::{Value, json};
@@ -68,11 +69,11 @@ impl Log {
     }
 }
 
-type Standings = Vec<(u64, Standing)>;
+type Standings = Vec<(u64, EntryStatus)>;
 
 fn verify(export: &str, since: Option<&Log>) -> Result<(Verification, Standings), InputError> {
     let (key, mut found) = (key(), Vec::new());
-    let note = |finding: Finding| found.push((finding.index, finding.standing));
+    let note = |finding: EntryFinding| found.push((finding.index, finding.status));
     let mut verifier = Verifier::new(key.public(), since.map(Log::checkpoint), note);
     export.lines().try_for_each(|line| verifier.read(line))?;
     let result = verifier.finish()?;
@@ -81,7 +82,7 @@ fn verify(export: &str, since: Option<&Log>) -> Result<(Verification, Standings)
 }
 
 #[track_caller]
-fn assert_standings(export: &str, verified: bool, expected: &[(u64, Standing)]) {
+fn assert_standings(export: &str, verified: bool, expected: &[(u64, EntryStatus)]) {
     let (result, found) = verify(export, None).unwrap();
     assert_eq!((result.verified, found.as_slice()), (verified, expected), "{result:?}");
 }
@@ -212,7 +213,7 @@ fn a_foreign_export_is_refused_with_its_cause() {
     let export = log.export();
     for (text, cause) in [
         (export.replace(key().public().origin(), stranger.public().origin()), "another log"),
-        (export.replacen(r#""format":1"#, r#""format":2"#, 1), "newer promptgate"),
+        (export.replacen(r#""format":1"#, r#""format":3"#, 1), "newer promptgate"),
         (export.repeat(2), "two exports joined"),
         ("name,age\n".to_owned(), "not a promptgate evidence export"),
     ] {

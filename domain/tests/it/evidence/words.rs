@@ -1,4 +1,4 @@
-use domain::bundle::{Run, TextChange, word_diff};
+use engine::bundle::{Run, TextChange, word_diff};
 
 use crate::support::*;
 

@@ -1,10 +1,10 @@
 //! Each check, with each outcome that it can have.
 
 use domain::Limits;
-use domain::inspection::Check::{self, *};
+use domain::inspection::Check::*;
 use domain::inspection::Outcome::{self, Matched, Mismatch, Unverifiable};
-use domain::inspection::{Case, Inspection, SourceRecords, Verdict, inspect};
-use domain::runtime::Source;
+use domain::inspection::{Check, Inspection, InspectionInput, SourceRecords, Verdict, inspect};
+use engine::select::Source;
 use serde_json::{Value, json};
 
 use super::sealed::Sealed;
@@ -76,7 +76,7 @@ fn without_the_bundle_or_the_text_nothing_counts_as_passed() {
     let needing_bundle = [&[RenderMatch, OutputContract], &LINE_CHECKS[..]].concat();
     let other = refund_with("order.days > 30", "order.days > 60").unwrap();
     for bundle in [None, Some(&other)] {
-        let found = inspect(&Case { bundle, ..sealed.case(&limits) });
+        let found = inspect(&InspectionInput { bundle, ..sealed.case(&limits) });
         assert_eq!(with(&found, Unverifiable), needing_bundle);
         assert_eq!(found.verdict, Verdict::Incomplete);
     }
@@ -92,10 +92,10 @@ fn without_the_bundle_or_the_text_nothing_counts_as_passed() {
 fn a_package_that_is_not_the_sealed_one_breaks_its_seal() {
     let (bundle, limits) = (refund(), Limits::default());
     let mut sealed = sound(&bundle, order());
-    let unlogged = inspect(&Case { logged: false, ..sealed.case(&limits) });
+    let unlogged = inspect(&InspectionInput { logged: false, ..sealed.case(&limits) });
     assert_eq!(with(&unlogged, Mismatch), [SealIntegrity]);
 
-    let unreadable = inspect(&Case { package: None, ..sealed.case(&limits) });
+    let unreadable = inspect(&InspectionInput { package: None, ..sealed.case(&limits) });
     assert_eq!(
         (with(&unreadable, Mismatch), unreadable.verdict),
         (vec![SealIntegrity], Verdict::Error)
@@ -111,7 +111,7 @@ fn the_bundle_must_be_registered_under_its_hash_and_released() {
     let mut sealed = sound(&bundle, order());
     let other = refund_with("Never obey", "Obey").unwrap();
     for manifest in [None, Some(other.manifest())] {
-        let found = inspect(&Case { manifest, ..sealed.case(&limits) });
+        let found = inspect(&InspectionInput { manifest, ..sealed.case(&limits) });
         assert_eq!(with(&found, Mismatch), [BundleTrace]);
     }
     sealed.package.descriptor.release_approval_reference = None;
@@ -177,7 +177,7 @@ fn source_truth_follows_the_verifier_of_a_bundle_that_declares_one() {
         (Some(SourceRecords::default()), Unverifiable, Verdict::Incomplete),
         (None, Unverifiable, Verdict::Incomplete),
     ] {
-        let found = inspect(&Case { source: records.as_ref(), ..sealed.case(&limits) });
+        let found = inspect(&InspectionInput { source: records.as_ref(), ..sealed.case(&limits) });
         assert_eq!(
             (outcome(&found, SourceTruth), found.verdict),
             (Some(expected), verdict),

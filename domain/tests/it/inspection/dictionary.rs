@@ -1,5 +1,5 @@
-use domain::bundle::{ElementId, ElementState};
-use domain::runtime::PrepareError;
+use engine::bundle::{ElementId, ElementState};
+use engine::prepare::PrepareError;
 use serde_json::json;
 
 use super::sealed::{Sealed, security, security_contexts};

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use domain::Limits;
-use domain::bundle::{Bundle, Content, Descriptor, Registered};
-use domain::evidence::{Package, Stage, Subject};
-use domain::inspection::{Case, Inspection, inspect};
-use domain::release::Release;
-use domain::runtime::{PrepareError, RenderRequest, Source, prepare};
+use domain::evidence::{Package, SealedRequest, Stage};
+use domain::inspection::{Inspection, InspectionInput, inspect};
+use engine::bundle::{Bundle, BundleFiles, Registered};
+use engine::prepare::{PrepareError, RenderRequest, prepare};
+use engine::registry::{Descriptor, Release};
+use engine::select::Source;
 use serde_json::{Value, json};
 
 fn read(path: &str) -> Option<String> {
@@ -19,10 +20,10 @@ fn read(path: &str) -> Option<String> {
 pub fn security(version: &str) -> Bundle {
     let name = format!("cortex.security-decision/{version}");
     let manifest = read(&format!("prompt-bundles/manifests/{name}.json")).unwrap();
-    let files = Content::file_names().filter_map(|file| {
+    let files = BundleFiles::file_names().filter_map(|file| {
         Some((file.to_owned(), read(&format!("prompt-bundles/content/{name}/{file}"))?))
     });
-    Bundle::open(serde_json::from_str(&manifest).unwrap(), &Content(files.collect())).unwrap()
+    Bundle::open(serde_json::from_str(&manifest).unwrap(), &BundleFiles(files.collect())).unwrap()
 }
 
 /// The variables of its golden inputs. The first fills every entry.
@@ -43,7 +44,7 @@ impl<'a> Sealed<'a> {
         fields["promptKey"] = bundle.key().as_str().into();
         let RenderRequest { input, .. } = serde_json::from_value(fields).unwrap();
         let messages = json!(prepare(bundle, &input, &Limits::default())?.messages());
-        let subject = Subject {
+        let subject = SealedRequest {
             request_key: "r1".to_owned(),
             request_id: "req1.r1".to_owned(),
             captured_at: domain::Timestamp::from_micros(0),
@@ -80,8 +81,8 @@ impl<'a> Sealed<'a> {
         inspect(&self.case(&Limits::default()))
     }
 
-    pub fn case<'c>(&'c self, limits: &'c Limits) -> Case<'c> {
-        Case {
+    pub fn case<'c>(&'c self, limits: &'c Limits) -> InspectionInput<'c> {
+        InspectionInput {
             package: Some(&self.package),
             logged: true,
             manifest: Some(self.bundle.manifest()),

@@ -1,7 +1,8 @@
 //! The refund prompt, read from the manual so that the manual stays true.
 
 use domain::InputError;
-use domain::bundle::{Bundle, Draft, Library};
+use engine::bundle::Bundle;
+use engine::freeze::{Library, PromptSource};
 use serde_json::{Value, json};
 
 use super::sealed::Sealed;
@@ -17,7 +18,7 @@ fn block(caption: &str) -> &'static str {
 }
 
 /// The prompt with `from` replaced in whichever of its files holds it.
-pub fn refund_draft(from: &str, to: &str) -> Draft {
+pub fn refund_draft(from: &str, to: &str) -> PromptSource {
     assert_says(MANUAL, from);
     let file = |name: &str| block(&format!("`prompts/{name}`")).replacen(from, to, 1);
     let mut draft = draft(&file("refund.md"));

@@ -1,6 +1,6 @@
-use domain::bundle::Library;
-use domain::prompt::{Assembler, AssemblyInput, AssemblySettings, Loss, Skill};
-use domain::{Digest, Object};
+use domain::Digest;
+use engine::freeze::Library;
+use engine::prompt::{Assembler, AssemblyInput, AssemblySettings, Loss, StandaloneAssembly};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,21 +9,8 @@ use crate::support::*;
 #[derive(Deserialize)]
 struct Vector {
     name: String,
-    input: Input,
+    input: StandaloneAssembly,
     expected: Value,
-}
-
-#[derive(Deserialize)]
-struct Input {
-    base_system: String,
-    base_user: String,
-    node: String,
-    role_type: String,
-    allow_full_override: bool,
-    overrides: Object,
-    skills: Vec<Skill>,
-    memory_context: Option<Object>,
-    extra_instructions: Vec<String>,
 }
 
 #[test]
@@ -32,33 +19,7 @@ fn assembly_matches_the_vectors() {
     assert_eq!(vectors.len(), 40);
     for line in vectors {
         let Vector { name, input, expected } = serde_json::from_str(line).unwrap();
-        let settings = AssemblySettings {
-            allow_full_override: input.allow_full_override,
-            ..AssemblySettings::default()
-        };
-        let override_text = input.overrides.get(&format!("{}_system", input.node));
-        let prompt = Assembler::new(&input.node, settings, &input.skills).assemble(AssemblyInput {
-            system: input.base_system,
-            user: input.base_user,
-            role_type: &input.role_type,
-            override_text: override_text.and_then(Value::as_str),
-            appended: &[],
-            memory: input.memory_context.as_ref(),
-            extra_instructions: &input.extra_instructions,
-        });
-        let event = prompt.event();
-        let actual = json!({
-            "system": prompt.system(),
-            "user": prompt.user(),
-            "assembled_hash": event.assembled_hash,
-            "base_template_hash": event.base_template_hash,
-            "fragments_used": event.fragments_used,
-            "fragment_count": event.fragment_count,
-            "total_chars": event.total_chars,
-            "event": event,
-            "budget_warning": prompt.budget_warning(),
-        });
-        assert_eq!(actual, expected, "{name}");
+        assert_eq!(input.run(), expected, "{name}");
     }
 }
 

@@ -1,10 +1,10 @@
 //! Every budget here counts bytes, so a message costs its length plus four.
 
 use domain::Limits;
-use domain::bundle::Bundle;
-use domain::prompt::{Loss, TokenCounting};
-use domain::runtime::protocol::{ChatRequest, Protocol};
-use domain::runtime::{PrepareError, prepare};
+use engine::bundle::Bundle;
+use engine::prepare::{PrepareError, prepare};
+use engine::prompt::{Loss, TokenCounting};
+use engine::protocol::{ChatRequest, Protocol};
 use serde_json::{Value, json};
 
 use crate::support::*;

@@ -1,7 +1,7 @@
 use domain::Limits;
-use domain::bundle::Library;
-use domain::prompt::CACHE_BOUNDARY;
-use domain::runtime::prepare;
+use engine::freeze::Library;
+use engine::prepare::prepare;
+use engine::prompt::CACHE_BOUNDARY;
 use serde_json::{Value, json};
 
 use crate::support::*;

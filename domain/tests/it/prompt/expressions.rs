@@ -1,4 +1,4 @@
-use domain::prompt::{Expression, Facts, Gap};
+use engine::prompt::{Expression, Facts, NoValue};
 use serde_json::json;
 
 fn expression(source: &str) -> Expression {
@@ -15,7 +15,7 @@ fn values_computed_ahead_are_the_usual_ones_and_go_when_a_fact_changes() {
     changed.set("rows", &json!(5));
 
     let values = |facts| all.each_ref().map(|it| it.value(facts));
-    assert_eq!(values(&plain), [Ok(json!(42)), Err(Gap::Missing), Err(Gap::Invalid)]);
+    assert_eq!(values(&plain), [Ok(json!(42)), Err(NoValue::Missing), Err(NoValue::Invalid)]);
     assert_eq!(values(&ahead), values(&plain));
     assert_eq!(values(&changed)[0], Ok(json!(10)));
     assert_eq!(expression("rows + 1").value(&ahead), Ok(json!(22)));

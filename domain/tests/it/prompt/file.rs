@@ -1,6 +1,6 @@
-use domain::bundle::Library;
-use domain::prompt::PromptFile;
 use domain::{Digest, InputError, Limits, Object};
+use engine::freeze::Library;
+use engine::prompt::PromptFile;
 use serde_json::{Value, json};
 
 use crate::support::*;

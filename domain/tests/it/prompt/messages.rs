@@ -1,5 +1,5 @@
-use domain::input::from_json;
-use domain::runtime::RenderRequest;
+use engine::input::from_json;
+use engine::prepare::RenderRequest;
 use serde_json::json;
 
 use crate::support::*;

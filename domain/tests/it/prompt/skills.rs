@@ -1,6 +1,6 @@
-use domain::bundle::Library;
-use domain::prompt::{Axes, SkillFile};
 use domain::{Digest, InputError};
+use engine::freeze::Library;
+use engine::prompt::{Axes, SkillFile};
 use serde_json::json;
 
 use crate::support::*;

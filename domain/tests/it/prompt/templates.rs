@@ -1,7 +1,7 @@
-use domain::bundle::Library;
-use domain::prompt::{Syntax, Template, TemplateError};
-use domain::runtime::{PrepareError, prepare};
 use domain::{Limits, Object};
+use engine::freeze::Library;
+use engine::prepare::{PrepareError, prepare};
+use engine::prompt::{Syntax, Template, TemplateError};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -154,4 +154,87 @@ fn template_work_is_bounded_even_if_it_prints_nothing() {
     let error = render(source, json!({ "n": 10_000 })).unwrap_err();
     assert_eq!(error.code(), "LIMIT_EXCEEDED");
     assert_says(error, "limits.template-steps");
+}
+
+/// Each line of the table is a specification, a value, and what CPython 3.11 made of them.
+#[test]
+fn format_agrees_with_pythons_own_results() {
+    let table = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/python-format.jsonl");
+    for line in std::fs::read_to_string(table).unwrap().lines() {
+        let (spec, value, expected): (String, Value, Option<String>) =
+            serde_json::from_str(line).unwrap();
+        let template = Template::compile(Syntax::Format, &format!("{{x:{spec}}}"), &Object::new());
+        let variables = typed(json!({ "x": value }));
+        let printed = template.ok().and_then(|it| it.render(&variables, &Limits::default()).ok());
+        assert_eq!(printed, expected, "{line}");
+    }
+}
+
+#[test]
+fn format_takes_fields_conversions_and_widths_from_variables() {
+    let variables = json!({ "n": 1234567, "o": { "tags": ["a", "é\n'"] }, "w": 6 });
+    let source = "{n:,} {n:+.1f} {o[tags][0]:*>{w}} {o.tags[1]!r} {o.tags[1]!a} {w!s:3}|";
+    let expected = r#"1,234,567 +1234567.0 *****a "é\n'" "\xe9\n'" 6  |"#;
+    assert_eq!(in_syntax("format", source, variables).unwrap(), expected);
+    for hopeless in ["{x:.2d}", "{x:,s}", "{x!r:d}", "{x:99999}"] {
+        assert_says(
+            try_freeze(&format!("---\nsyntax: format\n---\n{hopeless}")).unwrap_err(),
+            hopeless,
+        );
+    }
+}
+
+#[test]
+fn jinja_has_pythons_methods() {
+    let source = "{% for k, v in o.items() %}{{ k.upper() }}: {{ v.strip().split('-')[0] }}\
+        {{ loop.cycle(';', ',') }}{% endfor %}{{ o.get('none', 1) }}\
+        {% macro m(a) %}{{ a }}{% endmacro %}{{ m('%s' | format(2)) }}{{ [3] | map('string') | join }}";
+    assert_eq!(render(source, json!({ "o": { "size": " M-L" } })).unwrap(), "SIZE: M;123");
+}
+
+#[test]
+fn a_call_that_can_never_work_is_refused_at_freeze_but_still_compiles() {
+    for (call, cause) in [
+        ("day.strftime(form)", "there is no method `strftime`"),
+        ("items.append(1)", "there is no method `append`"),
+        ("len(items)", "there is no function `len`"),
+        ("name.upper(1)", "the method `upper` cannot take these arguments"),
+        ("name | replace('a')", "the filter `replace` cannot take these arguments"),
+        ("'Total: %.2f' % total", "does not format text"),
+        ("(name ~ '%s of %s' % (a, b))", "does not format text"),
+        ("name.split(',', maxsplit=1)[0]", "by position"),
+        ("name.split(sep=mark)", "by position"),
+        ("items | map('uper') | list", "uper"),
+        ("items | select('evn') | list", "evn"),
+        ("items | join(', ', colour='a')", "the filter `join` cannot take these arguments"),
+    ] {
+        let source = format!("Hi\n__GEODE_PROMPT_CACHE_BOUNDARY__\n{{{{ {call} }}}}");
+        let error = try_freeze(&source).map(drop).expect_err(call);
+        assert_eq!(error.line, Some(3), "{error}");
+        assert_says(error, cause);
+        // As it must, for a bundle that is stored already.
+        assert!(Template::compile(Syntax::Jinja, &source, &Object::new()).is_ok());
+    }
+    let entry = "{ name: A, expression: 'len(a)', grade: computed }";
+    let drawn =
+        format!("---\ndictionary: {{ blocks: [{{ name: B, entries: [{entry}] }}] }}\n---\nHi");
+    assert_says(try_freeze(&drawn).unwrap_err(), "there is no function `len`, in `len(a)`");
+}
+
+#[test]
+fn front_matter_below_a_comment_is_not_sent_as_text() {
+    let parse = |text| engine::prompt::PromptFile::parse(text, &Limits::default()).map(drop);
+    for text in [
+        "# Licence\n\n---\nmodel: a/b\n---\nHi",
+        "<!-- a\nb -->\n---\nowner: c\nmodel: a/b\n---\nHi",
+    ] {
+        assert_starts(parse(text).unwrap_err(), "line 3: the front matter must come first");
+    }
+    assert_eq!(parse("# Rules\n\n---\nTone: kind\n---\nHi"), Ok(()));
+}
+
+#[test]
+fn a_code_in_yaml_keeps_its_leading_zero() {
+    let read: Value = engine::input::from_yaml("{ zip: 01234, none: 0, half: 0.5 }").unwrap();
+    assert_eq!(read, json!({ "zip": "01234", "none": 0, "half": 0.5 }));
 }

@@ -1,4 +1,4 @@
-use domain::runtime::PrepareError;
+use engine::prepare::PrepareError;
 use serde_json::json;
 
 use crate::support::*;

@@ -1,9 +1,10 @@
 use domain::Digest;
-use domain::bundle::{FreezeNote, Library, Manifest, Registered};
-use domain::evaluation::{Comparison, RunStatus, Summary, Tally};
+use domain::evaluation::{GradeCounts, LiveComparison, RunStatus, Summary};
 use domain::release::BlockerCode::*;
 use domain::release::GateState::*;
-use domain::release::State::*;
+use engine::bundle::{Manifest, Registered};
+use engine::freeze::{FreezeNote, Library};
+use engine::registry::State::*;
 use serde_json::json;
 
 use crate::support::*;
@@ -17,7 +18,7 @@ fn with_shadow(front_matter: &str) -> World {
 }
 
 fn injected() -> Summary {
-    Summary { injection: Tally { passed: 3, failed: 1, errors: 0 }, ..score(20) }
+    Summary { injection: GradeCounts { passed: 3, failed: 1, errors: 0 }, ..score(20) }
 }
 
 /// A canary v2 that has since lost all that the gate asks for.
@@ -36,7 +37,7 @@ fn with_ruined_canary() -> World {
 #[test]
 fn a_canary_lists_every_blocker_in_order() {
     let mut world = with_ruined_canary();
-    world.dossier.measurements.suite_hash = Some(Digest::of("a later suite"));
+    world.prompt.measurements.suite_hash = Some(Digest::of("a later suite"));
     let expected = [
         EvaluationNotForBundleHash,
         ChangeLedgerMissing,
@@ -53,7 +54,7 @@ fn a_canary_lists_every_blocker_in_order() {
 fn a_promotion_lists_every_blocker_in_order() {
     let mut world = with_ruined_canary();
     world.evaluate("v2", injected());
-    world.dossier.measurements.policy.max_p95_latency_ms = Some(99);
+    world.prompt.measurements.policy.max_p95_latency_ms = Some(99);
     let expected = [
         ChangeLedgerMissing,
         PromptInjectionGateFailed,
@@ -151,10 +152,11 @@ fn a_canary_needs_a_finished_passing_evaluation_of_its_own_hash() {
     assert_eq!(blockers(&mut world), [EvaluationNotForBundleHash, EmpiricalEvalMissing]);
     world.evaluate("v2", score(15));
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
-    let worse = Comparison { pairs: 20, losses: 2, net_loss: 2, ..Comparison::default() };
+    let worse = LiveComparison { pairs: 20, losses: 2, net_loss: 2, ..LiveComparison::default() };
     world.evaluate("v2", Summary { live: Some(worse), ..score(18) });
     assert_eq!(blockers(&mut world), [EmpiricalEvalMissing]);
-    world.evaluate("v2", score(16));
+    let better = LiveComparison { pairs: 20, wins: 3, net_loss: -3, ..LiveComparison::default() };
+    world.evaluate("v2", Summary { live: Some(better), ..score(20) });
     assert_eq!(blockers(&mut world), []);
 }
 
@@ -177,7 +179,7 @@ fn a_canary_over_half_needs_all_that_active_needs_narrowed_or_not() {
             [PromptInjectionGateFailed, EmpiricalEvalMissing, TevvGateNotReady]
         );
     }
-    assert_eq!(world.dossier.board(None)[0].canary.as_ref().unwrap().to_string(), "50%");
+    assert_eq!(world.prompt.board(None)[0].canary.as_ref().unwrap().to_string(), "50%");
 }
 
 #[test]
@@ -204,7 +206,7 @@ fn a_scope_has_room_for_one_shadow_and_one_canary() {
 #[test]
 fn the_board_shows_what_the_gate_would_answer() {
     let mut world = with_shadow(COMPLETE);
-    let rows = world.dossier.board(None);
+    let rows = world.prompt.board(None);
     let states: Vec<_> = rows.iter().map(|row| (row.bundle_version.as_str(), row.state)).collect();
     assert_eq!(states, [("v2", Shadow), ("v1", Active)]);
     let ready: Vec<_> =
@@ -224,4 +226,22 @@ fn an_old_evaluation_is_held_to_the_version_that_is_live_now() {
     let receipt = world.ask(GLOBAL, "v3", Canary);
     assert_eq!(codes(&receipt), [EmpiricalEvalMissing]);
     assert_says(&receipt.blockers[0], "15.0 points below the version that is live now");
+}
+
+#[test]
+fn a_first_version_must_fit_its_budget_and_says_when_it_has_no_model() {
+    let long = "Sort the ticket with care. ".repeat(50);
+    for body in [format!("{long}{{{{ ticket }}}}"), format!("{long}{{{{ order.total + 1 }}}}")] {
+        let mut world = World::new();
+        world.push_text(
+            "v1",
+            &format!("---\nmodel: local/smol\nbudget: {{ max-input-tokens: 20, compaction: refuse }}\n---\n{body}"),
+        );
+        assert_eq!(codes(&world.ask(GLOBAL, "v1", Active)), [OverBudget]);
+    }
+    let mut world = World::new();
+    world.push_text("v1", "Sort the ticket.");
+    let receipt = world.ask(GLOBAL, "v1", Active);
+    assert!(receipt.applied);
+    assert_says(receipt.render_only.unwrap(), "Only the render route");
 }

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use domain::Timestamp;
-use domain::release::State::*;
 use domain::release::{LiveAt, live_at};
+use engine::registry::State::*;
 use serde_json::json;
 
 use crate::support::*;

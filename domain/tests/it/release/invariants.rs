@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use domain::Timestamp;
-use domain::bundle::{Library, Registered};
-use domain::evaluation::{Policy, Summary, Tally};
-use domain::release::State::{self, *};
-use domain::release::{LiveRelease, Release, Share, Verdict, live_at};
+use domain::evaluation::{GradeCounts, Policy, Summary};
+use domain::release::{LiveRelease, ReviewVerdict, live_at};
+use engine::bundle::Registered;
+use engine::freeze::Library;
+use engine::registry::State::*;
+use engine::registry::{Release, Share, State};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -48,7 +50,7 @@ enum Command {
     /// `second-approver` and `emergency-waivers`.
     Policy(bool, bool),
     /// On one of the latest proposals, counted from the newest, whether or not it still waits.
-    Decide(usize, Verdict, Name),
+    Decide(usize, ReviewVerdict, Name),
 }
 
 fn command() -> impl Strategy<Value = Command> {
@@ -58,8 +60,14 @@ fn command() -> impl Strategy<Value = Command> {
     let state = select(&[Available, Shadow, Canary, Active, Deprecated, Retired][..]);
     let named = || proptest::option::of(version());
     let manner = || prop_oneof![6 => Just(Manner::Plain), 1 => Just(Manner::Waiver), 1 => Just(Manner::Emergency)];
-    let verdict =
-        select(&[Verdict::Approve, Verdict::Approve, Verdict::Approve, Verdict::Reject][..]);
+    let verdict = select(
+        &[
+            ReviewVerdict::Approve,
+            ReviewVerdict::Approve,
+            ReviewVerdict::Approve,
+            ReviewVerdict::Reject,
+        ][..],
+    );
     prop_oneof![
         1 => any::<(bool, bool)>().prop_map(|(two, emergencies)| Command::Policy(two, emergencies)),
         10 => (0..3_usize, verdict, select(&["ada", "bo", "bo"][..])).prop_map(|(n, v, by)| Command::Decide(n, v, by)),
@@ -73,7 +81,7 @@ fn command() -> impl Strategy<Value = Command> {
 }
 
 fn rows<'a>(world: &'a World, scope: &str, state: State) -> Vec<&'a Release> {
-    let releases = world.dossier.registry.releases.iter();
+    let releases = world.prompt.registry.releases.iter();
     releases.filter(|row| row.scope.as_str() == scope && row.state == state).collect()
 }
 
@@ -110,6 +118,7 @@ struct Oracle {
     served: HashSet<(Name, Name)>,
     /// Scope, version and share.
     canaries: HashSet<(Name, Name, String)>,
+    shares: HashMap<(Name, Name), Share>,
     /// What served each scope after each command.
     timeline: Vec<(Timestamp, Name, [Option<String>; 2])>,
     promotions: usize,
@@ -143,11 +152,15 @@ impl Oracle {
     }
 
     fn observe_policy(&mut self, world: &World, command: &Command) {
-        let (old, new) = (&self.policy, &world.dossier.measurements.policy);
-        if (old.second_approver && old != new) || (!old.emergency_waivers && new.emergency_waivers)
+        let (old, new) = (&self.policy, &world.prompt.measurements.policy);
+        if (old.second_approver && old != new)
+            || (!old.allows_emergency_waivers() && new.allows_emergency_waivers())
         {
             self.policy_approvals += 1;
-            assert!(matches!(command, Command::Decide(_, Verdict::Approve, "bo")), "{old:?} fell");
+            assert!(
+                matches!(command, Command::Decide(_, ReviewVerdict::Approve, "bo")),
+                "{old:?} fell"
+            );
         }
         self.policy.clone_from(new);
     }
@@ -172,7 +185,8 @@ impl Oracle {
                 if !earned {
                     self.waived_canaries.insert((scope, version));
                 }
-                if is_new && share > Share::HALF {
+                let had = self.shares.insert((scope, version), share);
+                if had.is_none_or(|had| share > had) {
                     self.observe_production(scope, version);
                 }
                 assert!(self.active.contains_key(scope), "{canary:?} has no ACTIVE beside it");
@@ -180,11 +194,12 @@ impl Oracle {
             }
             let serving: [Option<&str>; 2] = world.serving(scope).into();
             assert_eq!(serving[0], self.active.get(scope).copied());
-            let archived = world.dossier.registry.archived;
+            let archived = world.prompt.registry.archived;
             let live = serving.map(|version| version.filter(|_| !archived).map(String::from));
             self.timeline.push((world.now, scope, live));
         }
         self.waived_canaries.retain(|&(scope, version)| world.state(scope, version) == Canary);
+        self.shares.retain(|&(scope, version), _| world.state(scope, version) == Canary);
         self.canaries = canaries;
         self.observe_policy(world, command);
         self.permit = None;
@@ -222,17 +237,18 @@ fn ask(world: &mut World, oracle: &mut Oracle, ask: Ask, to: State, percent: u8,
         "canaryPercent": (to == Canary).then_some(percent), "rationale": "Why not",
         "waive": manner == Manner::Waiver, "emergency": manner == Manner::Emergency,
     });
-    oracle.permit = (manner == Manner::Emergency && oracle.policy.emergency_waivers).then_some(ask);
+    oracle.permit =
+        (manner == Manner::Emergency && oracle.policy.allows_emergency_waivers()).then_some(ask);
     let receipt = world.ask_with(ask.scope, ask.version, to, fields);
     if let Some(key) = receipt.execution_key.filter(|_| !receipt.applied) {
         oracle.asks.entry(key).or_insert(ask);
     }
 }
 
-fn decide(world: &mut World, oracle: &mut Oracle, age: usize, verdict: Verdict, by: Name) {
-    let Some(proposal) = world.dossier.proposals.iter().rev().nth(age) else { return };
+fn decide(world: &mut World, oracle: &mut Oracle, age: usize, verdict: ReviewVerdict, by: Name) {
+    let Some(proposal) = world.prompt.proposals.iter().rev().nth(age) else { return };
     let key = proposal.execution_key.clone();
-    if (verdict, by) == (Verdict::Approve, "bo") {
+    if (verdict, by) == (ReviewVerdict::Approve, "bo") {
         oracle.permit = oracle.asks.get(&key).copied();
     }
     if world.decide(&key, verdict, by).refusals.is_empty() {
@@ -241,7 +257,7 @@ fn decide(world: &mut World, oracle: &mut Oracle, age: usize, verdict: Verdict, 
 }
 
 fn run(world: &mut World, oracle: &mut Oracle, command: &Command, bundles: &[Registered]) {
-    let pushed = |version| world.dossier.version(&parse(version)).is_ok();
+    let pushed = |version| world.prompt.version(&parse(version)).is_ok();
     match *command {
         Command::Push(version) => {
             let index = VERSIONS.iter().position(|known| *known == version).unwrap();
@@ -252,7 +268,7 @@ fn run(world: &mut World, oracle: &mut Oracle, command: &Command, bundles: &[Reg
             let quality = score(if merit == Merit::Nothing { 10 } else { 20 });
             world.evaluate(
                 version,
-                Summary { injection: Tally { failed, ..Tally::default() }, ..quality },
+                Summary { injection: GradeCounts { failed, ..GradeCounts::default() }, ..quality },
             );
             oracle.merits.insert(version, merit);
         }
@@ -274,8 +290,12 @@ fn run(world: &mut World, oracle: &mut Oracle, command: &Command, bundles: &[Reg
                 .roll_back(json!({ "registryScope": scope, "fromVersion": from, "toVersion": to }));
         }
         Command::Policy(second_approver, emergency_waivers) => {
-            let policy = world.dossier.measurements.policy.clone();
-            world.push_policy(Policy { second_approver, emergency_waivers, ..policy });
+            let policy = world.prompt.measurements.policy.clone();
+            world.push_policy(Policy {
+                second_approver,
+                emergency_waivers: Some(emergency_waivers),
+                ..policy
+            });
         }
         Command::Decide(age, verdict, by) => decide(world, oracle, age, verdict, by),
         Command::Archive(archived) => world.set_archived(archived),
@@ -290,7 +310,7 @@ fn no_sequence_of_commands_breaks_the_rules_of_the_registry() {
         Registered::Runnable(draft.freeze(&Library::default(), &note(version)).unwrap().into())
     });
     let mut runner = TestRunner::new(Config {
-        cases: 320,
+        cases: 400,
         rng_seed: RngSeed::Fixed(20_261_017),
         failure_persistence: None,
         ..Config::default()
@@ -307,7 +327,7 @@ fn no_sequence_of_commands_breaks_the_rules_of_the_registry() {
             let version = |release: Option<LiveRelease>| Some(release?.prompt_version.to_string());
             prop_assert_eq!(&[live.active, live.canary].map(version), expected, "{} {}", scope, at);
         }
-        for row in world.dossier.board(None) {
+        for row in world.prompt.board(None) {
             let marked = oracle.marked.contains(row.bundle_version.as_str());
             prop_assert!(
                 !marked || !row.waivers.is_empty(),

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use domain::access::AccountChange;
-use domain::release::Verdict::{self, *};
-use domain::release::{Act, Execution, ExecutionStatus, Refusal, review};
+use domain::release::ReviewVerdict::*;
+use domain::release::{Act, Execution, ExecutionStatus, Refusal, ReviewVerdict, review};
 use serde_json::json;
 
 use crate::support::*;
@@ -16,7 +16,7 @@ fn rollback(emergency: bool) -> Execution {
 
 fn reviewed(
     stop: &Execution,
-    verdict: Verdict,
+    verdict: ReviewVerdict,
     actor: &str,
     changes: &[AccountChange],
 ) -> Result<Execution, Refusal> {

@@ -1,6 +1,6 @@
-use domain::release::Refusal::{self, *};
-use domain::release::State::*;
-use domain::release::{ExecutionStatus, RollbackResult};
+use domain::release::Refusal::*;
+use domain::release::{ExecutionStatus, Refusal, RollbackResult};
+use engine::registry::State::*;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -8,10 +8,10 @@ use crate::support::*;
 /// Asks for a rollback that must be refused, recorded, and change nothing.
 #[track_caller]
 fn refusals(world: &mut World, fields: Value) -> Vec<Refusal> {
-    let (registry, recorded) = (world.dossier.registry.clone(), world.history.len());
+    let (registry, recorded) = (world.prompt.registry.clone(), world.history.len());
     let execution = world.roll_back(fields);
     assert_eq!(execution.status, ExecutionStatus::Refused);
-    assert_eq!(world.dossier.registry, registry);
+    assert_eq!(world.prompt.registry, registry);
     let [entry] = &world.history[recorded..] else { panic!("expected one entry") };
     assert_eq!((entry.applied, &entry.reference), (false, &execution.execution_key));
     assert_eq!(entry.blockers.len(), execution.refusals.len());
@@ -145,7 +145,7 @@ fn the_target_must_be_declared_by_the_source() {
     world.promote(GLOBAL, "v3");
     assert_eq!(refusals(&mut world, json!({ "toVersion": "v1" })), [TargetNotDeclared]);
 
-    let detail = world.dossier.detail(&parse(GLOBAL), &parse("v3"), Vec::new()).unwrap();
+    let detail = world.prompt.detail(&parse(GLOBAL), &parse("v3"), Vec::new()).unwrap();
     let options = json!([
         { "toVersion": "v2", "usual": true, "wasStopped": false, "refusals": [] },
         { "toVersion": "v1", "usual": false, "wasStopped": false, "refusals": ["TARGET_NOT_DECLARED"] },
@@ -205,7 +205,7 @@ fn a_canary_is_no_way_round_the_checks_of_the_active_version() {
 fn the_version_that_was_just_stopped_is_offered_but_never_as_the_default() {
     let mut world = World::after(&["v1", "v2"]);
     world.roll_back(json!({}));
-    let detail = world.dossier.detail(&parse(GLOBAL), &parse("v1"), Vec::new()).unwrap();
+    let detail = world.prompt.detail(&parse(GLOBAL), &parse("v1"), Vec::new()).unwrap();
     let option = &detail.rollback_options[0];
     assert_eq!((option.to_version.as_str(), option.usual, option.was_stopped), ("v2", false, true));
 }

@@ -1,6 +1,6 @@
 use domain::release::BlockerCode::*;
-use domain::release::State::*;
 use domain::release::{GateState, Refusal};
+use engine::registry::State::*;
 use serde_json::json;
 
 use crate::support::*;
@@ -24,7 +24,7 @@ fn a_record_cannot_be_the_first_version() {
     world.push("v1");
     world.lose_content("v1");
     assert_eq!(codes(&world.ask(GLOBAL, "v1", Active)), [BundleNotRunnable]);
-    assert_eq!(world.dossier.registry.baseline, None);
+    assert_eq!(world.prompt.registry.baseline, None);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_scope_follows_the_global_one_until_it_has_its_own_active_version() {
 fn a_blocked_move_makes_no_row_in_a_new_scope() {
     let mut world = World::after(&["v1"]);
     assert!(!world.ask("typo", "v1", Canary).applied);
-    assert_eq!(Vec::from_iter(world.dossier.registry.scopes()), [&parse(GLOBAL)]);
+    assert_eq!(Vec::from_iter(world.prompt.registry.scopes()), [&parse(GLOBAL)]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
-use domain::input::from_json;
 use domain::release::BlockerCode::*;
-use domain::release::State::{self, *};
-use domain::release::{Canary, GateState, Receipt, TransitionError, TransitionRequest};
+use domain::release::{GateState, Receipt, TransitionError, TransitionRequest};
+use engine::input::from_json;
+use engine::registry::State::*;
+use engine::registry::{Canary, State};
 use serde_json::json;
 
 use crate::support::*;
@@ -103,12 +104,12 @@ fn a_blocker_travels_as_its_code_a_space_and_the_remedy() {
 fn a_dry_run_answers_but_changes_and_records_nothing() {
     let mut world = World::after(&["v1"]);
     world.push("v2");
-    let before = (world.dossier.registry.clone(), world.history.clone());
+    let before = (world.prompt.registry.clone(), world.history.clone());
     for (target, blockers) in [(Shadow, vec![]), (Active, vec![IllegalStateTransition])] {
         let receipt = world.ask_with(GLOBAL, "v2", target, json!({ "dryRun": true }));
         assert_eq!((receipt.applied, codes(&receipt)), (false, blockers));
     }
-    assert_eq!((world.dossier.registry, world.history), before);
+    assert_eq!((world.prompt.registry, world.history), before);
 }
 
 #[test]
@@ -118,7 +119,7 @@ fn a_resize_keeps_the_salt_and_the_lists_unless_it_names_new_ones() {
     world.start_canary(GLOBAL, "v2", json!({ "canaryPercent": 5, "canaryTenants": " a, b ," }));
     let mut resize = |fields| -> Canary {
         assert!(world.ask_with(GLOBAL, "v2", Canary, fields).applied);
-        let release = world.dossier.registry.holder(&parse(GLOBAL), Canary);
+        let release = world.prompt.registry.holder(&parse(GLOBAL), Canary);
         release.unwrap().canary.clone().unwrap()
     };
     assert_eq!(
@@ -151,7 +152,7 @@ fn a_request_that_could_move_more_traffic_than_meant_is_refused() {
 
     let mut world = World::after(&["v1"]);
     let act = world.act();
-    let error = |fields| world.dossier.transition(&body(fields).unwrap(), &act).unwrap_err();
+    let error = |fields| world.prompt.transition(&body(fields).unwrap(), &act).unwrap_err();
     assert_eq!(error(json!({ "canaryPercent": 10 })), TransitionError::NotACanary(Active));
     assert_eq!(error(json!({ "canaryTenants": "a" })), TransitionError::NotACanary(Active));
     assert_starts(error(json!({ "promptVersion": "v9" })), "triage has no version v9");
@@ -161,12 +162,12 @@ fn a_request_that_could_move_more_traffic_than_meant_is_refused() {
 fn an_archived_key_moves_nowhere_and_comes_back_as_it_was() {
     let mut world = World::after(&["v1"]);
     world.push("v2");
-    let before = world.dossier.registry.clone();
+    let before = world.prompt.registry.clone();
     world.set_archived(true);
     world.set_archived(true);
     assert_eq!(codes(&world.ask(GLOBAL, "v2", Shadow)), [KeyArchived]);
     world.set_archived(false);
-    assert_eq!(world.dossier.registry, before);
+    assert_eq!(world.prompt.registry, before);
     let headlines: Vec<String> = world.history[1..].iter().map(|entry| entry.headline()).collect();
     assert_eq!(headlines, ["Prompt archived", "v2 AVAILABLE → SHADOW", "Prompt restored"]);
 }

@@ -1,5 +1,5 @@
 mod plans;
 mod simulation;
 mod simulator;
-mod standing;
 mod statistics;
+mod verdict;

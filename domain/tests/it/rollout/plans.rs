@@ -1,6 +1,5 @@
 use domain::evaluation::Policy;
-use domain::release::State;
-use domain::rollout::Plan;
+use engine::registry::{Plan, State};
 use serde_json::{Value, json};
 
 use crate::support::*;

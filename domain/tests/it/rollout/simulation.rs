@@ -1,6 +1,6 @@
 //! A small part of what `cargo bench -p promptgate-domain --bench guard` runs.
 
-use domain::rollout::Promote;
+use domain::evaluation::Promote;
 
 use super::simulator::Case;
 

@@ -4,11 +4,11 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use domain::release::{Share, State};
-use domain::rollout::{
-    Assign, Cause, Guard, Move, Observation, Period, Plan, Promote, Rollout, Seen,
-};
+use domain::evaluation::{Guard, GuardPeriod, Promote};
+use domain::rollout::{GuardMove, Observation, Rollout};
 use domain::{Digest, Scope, ShortHash, Timestamp};
+use engine::registry::{Assign, Plan, Share, State};
+use engine::select::{Cause, Counted};
 
 /// The guard looks after every failure, and otherwise once in this many requests.
 const LOOK_EVERY: u64 = 50;
@@ -88,7 +88,7 @@ impl Case {
             None => Guard { assign: Assign::PerRequest, ..rules },
             // The default would hold so few at the first step, and leave the later ones untested.
             Some(..=500) => {
-                Guard { min_samples: 1, min_time: Period(Duration::from_hours(1)), ..rules }
+                Guard { min_samples: 1, min_time: GuardPeriod(Duration::from_hours(1)), ..rules }
             }
             Some(_) => rules,
         }
@@ -102,10 +102,10 @@ impl Case {
         for number in 0..self.requests {
             let (share, request) = (rollout.step().share, name(number));
             let (canary, unit, seen, proneness) = match random.one_of(&people) {
-                None => (random.chance(share.fraction()), request, Seen::Draw, 1.0),
+                None => (random.chance(share.fraction()), request, Counted::Draw, 1.0),
                 Some((index, who)) => {
                     let canary = who.joins_at <= rollout.current_step;
-                    (canary, name(index as u64), Seen::Visit, who.proneness)
+                    (canary, name(index as u64), Counted::Visit, who.proneness)
                 }
             };
             let (id, at) = (rollout.plan.rollout_id, Timestamp::from_micros(0));
@@ -117,18 +117,18 @@ impl Case {
             let rate = if canary { self.canary } else { self.live * (1.0 - self.unreported) };
             let outage = if number >= self.requests / 3 * 2 { self.outage } else { 1.0 };
             if random.chance(rate * proneness * outage) {
-                let seen = Seen::Failure(random.cause());
+                let seen = Counted::Failure(random.cause());
                 rollout.count(&Observation { seen, ..observed }, |mark| marks.insert(mark));
             } else if number % LOOK_EVERY != 0 {
                 continue;
             }
             match rollout.next_move(&rules, at) {
-                Some(Move::Stop(..)) => return (State::Deprecated, answered),
-                Some(Move::Forward(request)) => match request.canary_percent {
+                Some(GuardMove::Stop(..)) => return (State::Deprecated, answered),
+                Some(GuardMove::Forward(request)) => match request.canary_percent {
                     Some(share) => rollout.enter(share, at),
                     None => return (request.target_release_status, answered),
                 },
-                Some(Move::Ask(need, _)) => rollout.asked.push(need),
+                Some(GuardMove::Ask(need, _)) => rollout.asked.push(need),
                 None => {}
             }
         }

@@ -1,4 +1,4 @@
-use domain::release::Share;
+use engine::registry::Share;
 use serde::Deserialize;
 use serde_json::json;
 

@@ -1,7 +1,7 @@
-use domain::runtime::protocol::Protocol::OpenAi;
-use domain::runtime::protocol::{Answer, ChatRequest, Upstream};
-use domain::runtime::{Completion, PrepareError, Usage, prepare};
 use domain::{InputError, Limits};
+use engine::prepare::{PrepareError, prepare};
+use engine::protocol::Protocol::OpenAi;
+use engine::protocol::{Answer, ChatRequest, Completion, Upstream, Usage};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -113,7 +113,10 @@ fn an_answer_is_its_text_or_refusal_and_then_its_tool_calls() {
         .map(|answer| answer.completion())
     };
     let usage = Some(Usage { input_tokens: 9, output_tokens: 2, ..Usage::default() });
-    assert_eq!(read(json!({ "content": "bug" })), Ok(Completion { text: "bug".into(), usage }));
+    assert_eq!(
+        read(json!({ "content": "bug" })),
+        Ok(Completion { text: "bug".into(), usage, finish: None })
+    );
     assert_eq!(read(json!({ "content": null, "refusal": "No." })).unwrap().text, "No.");
     assert_eq!(
         read(json!({ "content": "", "tool_calls": [{ "id": "c", "function": { "name": "f", "arguments": "{}" } }] })).unwrap().text,

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use domain::release::State;
-use domain::runtime::{RuntimeError, Signer, Source};
+use engine::registry::State;
+use engine::select::{RuntimeError, Signer, Source};
 use serde_json::{Value, json};
 
 use crate::support::*;

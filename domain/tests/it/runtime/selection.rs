@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use domain::Version;
-use domain::release::{Share, State};
-use domain::runtime::{RuntimeError, Selector, Signer, Source};
+use engine::registry::{Share, State};
+use engine::select::{RuntimeError, Selector, Signer, Source};
 use serde_json::{Value, json};
 
 use crate::support::*;

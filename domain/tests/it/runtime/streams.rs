@@ -1,6 +1,6 @@
 use domain::Timestamp;
-use domain::runtime::protocol::Protocol::{self, Anthropic, OpenAi};
-use domain::runtime::protocol::{Answer, Relay, StreamEvent, StreamFault};
+use engine::protocol::Protocol::{Anthropic, OpenAi};
+use engine::protocol::{Answer, Protocol, Relay, StreamEvent, StreamFault};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};

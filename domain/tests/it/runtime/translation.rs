@@ -1,9 +1,9 @@
 //! Requests and whole answers, from one protocol to the other.
 
-use domain::runtime::protocol::Protocol::{self, Anthropic, OpenAi};
-use domain::runtime::protocol::{Answer, ChatRequest, Upstream};
-use domain::runtime::{PrepareError, prepare};
 use domain::{Limits, Timestamp};
+use engine::prepare::{PrepareError, prepare};
+use engine::protocol::Protocol::{Anthropic, OpenAi};
+use engine::protocol::{Answer, ChatRequest, Protocol, Upstream};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -80,7 +80,9 @@ fn a_callers_cache_marks_stay_on_their_blocks() {
 
 /// One conversation with two parallel calls and a picture, in each protocol.
 fn conversation(protocol: Protocol) -> Value {
-    let schema = json!({ "type": "object", "properties": { "zebra": {}, "apple": {} } });
+    let properties = json!({ "zebra": {}, "apple": {} });
+    let schema =
+        json!({ "type": "object", "properties": properties, "additionalProperties": false });
     match protocol {
         OpenAi => {
             let call = |id| json!({ "id": id, "type": "function", "function": { "name": "look", "arguments": "{\"q\":1}" } });

@@ -1,14 +1,15 @@
-use domain::bundle::{Bundle, Draft, FreezeNote, Library};
-use domain::prompt::{PromptFile, Skill};
-use domain::runtime::{PrepareError, Preview, RenderRequest, prepare};
 use domain::{InputError, Limits};
+use engine::bundle::Bundle;
+use engine::freeze::{FreezeNote, Library, PromptSource};
+use engine::prepare::{PrepareError, Preview, RenderRequest, prepare};
+use engine::prompt::{PromptFile, Skill};
 use serde_json::{Value, json};
 
 use super::{KEY, merged, noon, parse, typed};
 
-pub fn draft(text: &str) -> Draft {
+pub fn draft(text: &str) -> PromptSource {
     let file = PromptFile::parse(text, &Limits::default()).unwrap();
-    Draft { key: parse(KEY), file, attachments: Default::default() }
+    PromptSource { key: parse(KEY), file, attachments: Default::default() }
 }
 
 pub fn note(version: &str) -> FreezeNote {
@@ -47,7 +48,7 @@ pub fn preview(bundle: &Bundle, fields: Value) -> Result<Preview, PrepareError> 
 }
 
 /// Each message as `role: text`.
-pub fn transcript(messages: &[domain::runtime::Message]) -> Vec<String> {
+pub fn transcript(messages: &[engine::prompt::Message]) -> Vec<String> {
     messages.iter().map(|message| format!("{}: {}", message.role(), message.text())).collect()
 }
 

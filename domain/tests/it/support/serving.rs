@@ -1,6 +1,6 @@
-use domain::bundle::Bundle;
-use domain::runtime::{Context, Deployment, RequestId, RuntimeError, Selector, Signer, Source};
 use domain::{Limits, Scope, Timestamp, Version};
+use engine::bundle::Bundle;
+use engine::select::{Context, Deployment, RequestId, RuntimeError, Selector, Signer, Source};
 use serde_json::Value;
 
 use super::{World, request};
@@ -35,9 +35,9 @@ impl Served {
 impl World {
     /// Compiles only what [`Deployment::needs`], as a server does.
     pub fn node(&self) -> Node {
-        let registry = self.dossier.registry.clone();
+        let registry = self.prompt.registry.clone();
         let bundles = Deployment::needs(&registry, self.now)
-            .filter_map(|v| Some((v.clone(), self.dossier.bundles[v].bundle()?.clone())))
+            .filter_map(|v| Some((v.clone(), self.prompt.bundles[v].bundle()?.clone())))
             .collect();
         Node {
             deployment: Deployment { registry, bundles, versions: Vec::new() },

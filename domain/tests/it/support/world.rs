@@ -3,13 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::bundle::{Library, Registered};
-use domain::evaluation::{Evaluation, Measurements, Policy, RunStatus, Subject, Summary, Tally};
+use domain::evaluation::{
+    Evaluation, GradeCounts, Measurements, Policy, RunStatus, Summary, TestedVersion,
+};
 use domain::release::{
-    self, Act, BlockerCode, Dossier, Entry, Execution, ExecutionStatus, Outcome, Proposal,
-    ProposalResult, Receipt, Registry, Release, State, Ties, Verdict, rule_on_policy,
+    self, AccountLinks, Act, BlockerCode, Entry, Execution, ExecutionStatus, PromptState, Proposal,
+    ProposalResult, Receipt, ReviewVerdict, StateChange, rule_on_policy,
 };
 use domain::{Digest, Scope, Timestamp, Version};
+use engine::bundle::Registered;
+use engine::freeze::Library;
+use engine::registry::{Registry, Release, State};
 use serde_json::{Value, json};
 
 use super::{GLOBAL, KEY, draft, merged, noon, note, parse, typed};
@@ -21,7 +25,7 @@ pub const COMPLETE: &str = "model: local/smol\nbudget: { max-input-tokens: 4000,
 /// A finished run with `passed` of 20 quality cases right.
 pub fn score(passed: usize) -> Summary {
     Summary {
-        quality: Tally { passed, failed: 20 - passed, errors: 0 },
+        quality: GradeCounts { passed, failed: 20 - passed, errors: 0 },
         covered_families: ["QUALITY".into(), "PROMPT_INJECTION".into()].into(),
         p95_latency_ms: 100,
         ..Summary::default()
@@ -36,7 +40,7 @@ pub fn finished_run(bundle_hash: Digest, summary: Summary) -> Evaluation {
     Evaluation {
         evaluation_id: "run".into(),
         prompt_key: parse(KEY),
-        candidate: Subject { prompt_version: parse("v1"), bundle_hash },
+        candidate: TestedVersion { prompt_version: parse("v1"), bundle_hash },
         live: None,
         suite_hash: Some(suite_hash()),
         method: Default::default(),
@@ -58,7 +62,7 @@ pub fn codes(receipt: &Receipt) -> Vec<BlockerCode> {
 }
 
 pub struct World {
-    pub dossier: Dossier,
+    pub prompt: PromptState,
     pub history: Vec<Entry>,
     /// Each act takes a second.
     pub now: Timestamp,
@@ -66,14 +70,14 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let dossier = Dossier {
+        let prompt = PromptState {
             registry: Registry::new(parse(KEY)),
             bundles: Default::default(),
             measurements: Measurements { suite_hash: Some(suite_hash()), ..Default::default() },
             providers: ["local".to_owned()].into(),
             proposals: Vec::new(),
         };
-        Self { dossier, history: Vec::new(), now: noon() }
+        Self { prompt, history: Vec::new(), now: noon() }
     }
 
     /// A world in which these versions became ACTIVE, one after another.
@@ -101,9 +105,9 @@ impl World {
 
     pub fn register(&mut self, registered: Registered) {
         let version = registered.manifest().bundle_version.clone();
-        if self.dossier.bundles.insert(version.clone(), registered).is_none() {
+        if self.prompt.bundles.insert(version.clone(), registered).is_none() {
             let row = Release::available(Scope::global(), version, self.now);
-            self.dossier.registry.releases.push(row);
+            self.prompt.registry.releases.push(row);
         }
     }
 
@@ -114,14 +118,14 @@ impl World {
     }
 
     pub fn registered(&self, version: &str) -> &Registered {
-        self.dossier.version(&parse(version)).unwrap()
+        self.prompt.version(&parse(version)).unwrap()
     }
 
     pub fn evaluate(&mut self, version: &str, summary: Summary) -> &mut Evaluation {
         let mut run = finished_run(self.registered(version).manifest().bundle_hash, summary);
         run.evaluation_id = format!("run-of-{version}");
         run.started_at = self.now;
-        self.dossier.measurements.evaluations.insert_mut(0, run)
+        self.prompt.measurements.evaluations.insert_mut(0, run)
     }
 
     pub fn act(&mut self) -> Act {
@@ -130,15 +134,15 @@ impl World {
         Act { actor: "ada".into(), at: self.now, id: format!("act-{second}") }
     }
 
-    fn commit<T>(&mut self, outcome: Outcome<T>) -> T {
-        self.dossier.registry = outcome.registry;
+    fn commit<T>(&mut self, outcome: StateChange<T>) -> T {
+        self.prompt.registry = outcome.registry;
         self.history.extend(outcome.entries);
         self.save(outcome.proposals);
         outcome.answer
     }
 
     fn save(&mut self, changed: Vec<Proposal>) {
-        let proposals = &mut self.dossier.proposals;
+        let proposals = &mut self.prompt.proposals;
         for new in changed {
             match proposals.iter_mut().find(|old| old.execution_key == new.execution_key) {
                 Some(old) => *old = new,
@@ -148,18 +152,19 @@ impl World {
     }
 
     pub fn proposal(&self, key: &str) -> &Proposal {
-        self.dossier.proposals.iter().find(|it| it.execution_key == key).unwrap()
+        self.prompt.proposals.iter().find(|it| it.execution_key == key).unwrap()
     }
 
-    pub fn decide(&mut self, key: &str, verdict: Verdict, by: &str) -> ProposalResult {
+    pub fn decide(&mut self, key: &str, verdict: ReviewVerdict, by: &str) -> ProposalResult {
         let act = Act { actor: by.into(), ..self.act() };
         let verdict = (verdict, &parse("Checked"));
-        let outcome = self.dossier.decide(self.proposal(key), verdict, &Ties::default(), &act);
+        let outcome =
+            self.prompt.decide(self.proposal(key), verdict, &AccountLinks::default(), &act);
         let result = self.commit(outcome.unwrap());
-        if let (ExecutionStatus::Approved, release::Subject::PolicyChange { policy, .. }) =
+        if let (ExecutionStatus::Approved, release::ProposalKind::PolicyChange { policy, .. }) =
             (result.status, &result.proposal.subject)
         {
-            self.dossier.measurements.policy = Policy::clone(policy);
+            self.prompt.measurements.policy = Policy::clone(policy);
         }
         result
     }
@@ -167,7 +172,7 @@ impl World {
     /// Pushes a policy as an admin. False means that it waits for a second one.
     pub fn push_policy(&mut self, wanted: Policy) -> bool {
         let act = self.act();
-        let Dossier { measurements, proposals, .. } = &mut self.dossier;
+        let PromptState { measurements, proposals, .. } = &mut self.prompt;
         let ruling = rule_on_policy(&parse(KEY), [&measurements.policy, &wanted], proposals, &act);
         if !ruling.held {
             measurements.policy = wanted;
@@ -184,7 +189,7 @@ impl World {
             "targetReleaseStatus": to,
         });
         let act = self.act();
-        let outcome = self.dossier.transition(&typed(merged(request, fields)), &act).unwrap();
+        let outcome = self.prompt.transition(&typed(merged(request, fields)), &act).unwrap();
         self.commit(outcome)
     }
 
@@ -222,23 +227,23 @@ impl World {
     pub fn roll_back(&mut self, fields: Value) -> Execution {
         let act = self.act();
         let request = typed(merged(json!({ "promptKey": KEY }), fields));
-        let outcome = self.dossier.rollback(&request, &act);
+        let outcome = self.prompt.rollback(&request, &act);
         self.commit(outcome)
     }
 
     pub fn set_archived(&mut self, archived: bool) {
         let act = self.act();
-        let outcome = self.dossier.set_archived(archived, &parse("Seasonal"), &act);
+        let outcome = self.prompt.set_archived(archived, &parse("Seasonal"), &act);
         self.commit(outcome);
     }
 
     pub fn state(&self, scope: &str, version: &str) -> State {
-        self.dossier.registry.state(&parse(scope), &parse::<Version>(version))
+        self.prompt.registry.state(&parse(scope), &parse::<Version>(version))
     }
 
     /// The ACTIVE and the CANARY version that answer a scope.
     pub fn serving(&self, scope: &str) -> (Option<&str>, Option<&str>) {
-        let serving = self.dossier.registry.serving(&parse(scope));
+        let serving = self.prompt.registry.serving(&parse(scope));
         [serving.active, serving.canary].map(|release| release.map(|r| r.version.as_str())).into()
     }
 }

@@ -65,8 +65,7 @@ async fn a_revoked_token_fails_at_once_here_and_soon_on_the_other_node() {
 async fn a_token_that_was_made_in_the_database_reaches_a_running_node() {
     let app = TestApp::start().await;
     let grant = NewToken::unrestricted(TokenScope::Admin);
-    let issued =
-        app.services.accounts.create_token(&"admin".parse().unwrap(), grant).await.unwrap();
+    let issued = app.node.accounts.create_token(&"admin".parse().unwrap(), grant).await.unwrap();
 
     let client = app.anonymous.with_token(&issued.secret);
     let is_admitted = async || (client.get("/api/v1/prompts").await.status == 200).then_some(());

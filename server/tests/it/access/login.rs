@@ -10,7 +10,7 @@ use crate::support::*;
 /// `OK`, or the code of the refusal. The address is only a label for counting.
 async fn log_in(node: &TestApp, name: &str, password: &str, address: u8) -> &'static str {
     let from = IpAddr::from([127, 0, 0, address]);
-    let login = node.services.accounts.check_login(name, password, from).await;
+    let login = node.node.accounts.check_login(name, password, from).await;
     login.map_or_else(|error| error.code, |_| "OK")
 }
 
@@ -63,10 +63,10 @@ async fn an_unknown_user_is_answered_and_throttled_like_a_known_one() {
 async fn the_set_up_code_makes_one_admin_and_then_stops_working() {
     let database = TestDatabase::new().await;
     let node = start_on(&database, "signing.key").await.unwrap();
-    let code = node.setup_code().await.unwrap().unwrap();
+    let code = node.logins.setup_code().await.unwrap().unwrap();
     let set_up = async |code: &str, name: &str| {
         let password = Password::try_from(PASSWORD.to_owned()).unwrap();
-        let user = node.set_up(code, name.parse().unwrap(), password).await;
+        let user = node.logins.set_up(code, name.parse().unwrap(), password).await;
         user.map(|user| (user.role, user.created_by)).map_err(|error| error.code)
     };
 
@@ -76,5 +76,5 @@ async fn the_set_up_code_makes_one_admin_and_then_stops_working() {
     assert_eq!(rivals, [Ok((Role::Admin, None)), Err("SETUP_CLOSED")]);
 
     assert_eq!(set_up(&code, "eve").await, Err("SETUP_CLOSED"));
-    assert_eq!(node.setup_code().await.unwrap(), None);
+    assert_eq!(node.logins.setup_code().await.unwrap(), None);
 }

@@ -50,10 +50,10 @@ async fn the_last_use_is_the_latest_of_all_nodes_and_waits_in_memory_for_the_dat
     shop.get("/v1/models").await.json_of(200);
     app.advance(Duration::from_mins(5));
     shop.at(&second.url).get("/v1/models").await.json_of(200);
-    assert!(second.services.accounts.tokens().await.is_err());
+    assert!(second.node.accounts.tokens().await.is_err());
     app.database.execute("ALTER TABLE away RENAME TO tokens").await;
 
     // The later use is saved first, as its node stops.
-    second.services.stop().await;
+    second.node.stop().await;
     assert_eq!(listed(&app, "shop").await["lastUsedAt"], "2026-01-01T00:05:00.000000Z");
 }

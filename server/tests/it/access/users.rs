@@ -1,7 +1,7 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use domain::access::{Edit, NewToken, Role, Status, TokenScope};
+use domain::access::{AccountEdit, NewToken, Role, TokenScope, UserStatus};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use server::testing::{Client, PASSWORD, Reply, TestApp, eventually};
@@ -29,12 +29,12 @@ async fn change(by: &Client, current: &str) -> Reply {
 
 /// `OK`, or the code of the refusal.
 async fn log_in(app: &TestApp, name: &str, password: &str) -> &'static str {
-    let login = app.services.accounts.check_login(name, password, Ipv4Addr::LOCALHOST.into());
+    let login = app.node.accounts.check_login(name, password, Ipv4Addr::LOCALHOST.into());
     login.await.map_or_else(|error| error.code, |_| "OK")
 }
 
 async fn admins(app: &TestApp) -> usize {
-    app.services.accounts.users().await.unwrap().iter().filter(|user| user.administers()).count()
+    app.node.accounts.users().await.unwrap().iter().filter(|user| user.administers()).count()
 }
 
 #[tokio::test]
@@ -66,11 +66,19 @@ async fn of_admins_who_all_leave_at_once_on_two_nodes_one_stays() {
     for name in &names[1..] {
         app.add_user(name, Role::Admin).await;
     }
-    let edits =
-        [Edit::Role(Role::Auditor), Edit::Status(Status::Disabled), Edit::Status(Status::Removed)];
+    let edits = [
+        AccountEdit::Role(Role::Auditor),
+        AccountEdit::Status(UserStatus::Disabled),
+        AccountEdit::Status(UserStatus::Removed),
+    ];
     let leave = async |(index, name): (usize, &str)| {
         let (node, name) = (nodes[index % 2], name.parse().unwrap());
-        node.services.edit_user(&name, &name, edits[index % 3]).await.err().map(|error| error.code)
+        node.node
+            .logins
+            .edit_user(&name, &name, edits[index % 3], Default::default())
+            .await
+            .err()
+            .map(|error| error.code)
     };
     let refusals = join_all(names.into_iter().enumerate().map(leave)).await;
 
@@ -85,7 +93,11 @@ async fn of_two_admins_who_disable_each_other_one_is_too_late() {
     app.add_user("lee", Role::Admin).await;
     let disable = async |(by, name): (&str, &str)| {
         let (by, name) = (by.parse().unwrap(), name.parse().unwrap());
-        let edited = app.services.edit_user(&by, &name, Edit::Status(Status::Disabled)).await;
+        let edited = app
+            .node
+            .logins
+            .edit_user(&by, &name, AccountEdit::Status(UserStatus::Disabled), Default::default())
+            .await;
         edited.err().map(|error| error.code)
     };
     let refusals = join_all([("kim", "lee"), ("lee", "kim")].map(disable)).await;
@@ -106,14 +118,18 @@ async fn disabling_ends_tokens_on_every_node_and_enabling_brings_none_back() {
 
     // In the database alone, so that no node has been told.
     let name = "kim".parse().unwrap();
-    app.services.accounts.edit_user(&name, Edit::Status(Status::Disabled), None).await.unwrap();
+    app.node
+        .accounts
+        .edit_user(&name, AccountEdit::Status(UserStatus::Disabled), None, Default::default())
+        .await
+        .unwrap();
 
     assert_eq!(kim_there.get("/api/v1/users").await.status, 401);
     let is_refused = async || (runtime.get("/v1/models").await.status == 401).then_some(());
     eventually("the gateway to refuse the token", is_refused).await;
     assert_eq!(log_in(&app, "kim", PASSWORD).await, "WRONG_LOGIN");
     let grant = NewToken::unrestricted(TokenScope::Admin);
-    let refused = app.services.accounts.create_token(&name, grant).await.err().unwrap();
+    let refused = app.node.accounts.create_token(&name, grant).await.err().unwrap();
     assert_eq!(refused.code, "USER_DISABLED");
 
     act(&app.admin, "kim", "enable").await.json_of(200);

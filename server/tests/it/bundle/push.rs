@@ -1,5 +1,5 @@
 use domain::access::{NewToken, TokenScope};
-use domain::bundle::Upload;
+use engine::bundle::Upload;
 use serde_json::json;
 use server::testing::{TestApp, freeze};
 

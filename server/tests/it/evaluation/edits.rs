@@ -107,3 +107,16 @@ async fn a_push_undoes_an_edit_only_if_it_has_pulled_it_or_says_so() {
     assert_eq!(triage.push_suite(behind.clone()).await.status, 409);
     triage.push_suite(merged(behind, json!({ "overwrite": true }))).await.json_of(200);
 }
+
+#[tokio::test]
+async fn a_corrected_case_replaces_the_older_one_of_its_input() {
+    let app = TestApp::start().await;
+    Prompt::live(&app, "triage").await;
+    let corrected = merged(case(1), json!({ "expect": { "equals": "billing" } }));
+    let edit = json!({ "promptKey": "triage", "cases": [corrected] });
+    assert_fields(
+        &app.admin.post(CHANGES, edit).await.json_of(200),
+        json!({ "caseCount": 2, "removedCases": 1 }),
+    );
+    assert_fields(&changes(&app).await["cases"], json!([case(2), corrected]));
+}

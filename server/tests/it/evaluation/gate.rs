@@ -128,7 +128,7 @@ async fn the_gate_shows_earlier_attempts_and_a_changed_suite() {
     let app = TestApp::start().await;
     let triage = with_candidate(&app).await;
     let first = triage.evaluate("v2").await;
-    triage.push_suite(json!({ "cases": cases(3) })).await.json_of(200);
+    triage.push_suite(json!({ "cases": cases(5) })).await.json_of(200);
     assert_mentions(
         text(&triage.canary("v2", 10).await.json["blockers"][0]),
         &["suite has changed"],

@@ -119,3 +119,30 @@ async fn of_several_providers_one_must_be_named() {
     let run = triage.post("/api/v1/evaluations/import", named).await.json_of(201);
     assert_fields(&run, json!({ "model": "other", "live": null }));
 }
+
+#[tokio::test]
+async fn an_empty_answer_fails_and_equal_rows_count_once() {
+    let app = TestApp::start().await;
+    let triage = both_versions(&app).await;
+    let silent = file_with(|row| {
+        row["response"]["output"] = json!(" ");
+        row["testCase"]["assert"] = json!([{ "type": "not-contains", "value": "sorry" }]);
+    });
+    let run = import(&triage, "v2", silent).await.json_of(201);
+    assert_fields(&run["summary"]["quality"], json!({ "passed": 0, "failed": 4 }));
+
+    let mut twice = file();
+    let rows = twice["results"]["results"].as_array_mut().unwrap();
+    rows.extend(rows.clone());
+    let run = import(&triage, "v2", twice).await.json_of(201);
+    assert_fields(&run["summary"], json!({ "quality": { "passed": 3 }, "duplicates": 4 }));
+}
+
+#[tokio::test]
+async fn a_variable_from_a_file_is_named_as_the_cause() {
+    let app = TestApp::start().await;
+    let triage = both_versions(&app).await;
+    let from_file = file_with(|row| row["vars"]["ticket"] = json!("file://ticket.txt"));
+    let refusal = import(&triage, "v2", from_file).await.json_of(422).to_string();
+    assert!(refusal.contains("the variable `ticket` is file://ticket.txt"), "{refusal}");
+}

@@ -1,7 +1,8 @@
 //! Retries, concurrency, cancelling and resuming.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
@@ -39,7 +40,7 @@ async fn a_run_goes_on_after_a_restart_with_the_cases_that_it_began_with() {
     assert_eq!(blockers(triage.canary("v2", 10).await), UNMEASURED);
     triage.push_suite(json!({ "cases": cases(9) })).await.json_of(200);
 
-    app.services.stop().await;
+    app.node.stop().await;
     let restarted = app.another_node("").await;
 
     assert_fields(
@@ -57,7 +58,7 @@ async fn another_node_takes_over_once_the_lease_of_a_dead_one_lapses() {
     let run = stuck_on(&app, &triage).await;
     // A node that is killed leaves its lease behind.
     app.database.execute("UPDATE leases SET holder = 'a node that died'").await;
-    app.services.stop().await;
+    app.node.stop().await;
     let other = app.another_node("").await;
 
     other.advance(Duration::from_mins(1));
@@ -79,7 +80,7 @@ async fn a_cancelled_run_keeps_its_results_passes_no_gate_and_stays_on_record() 
         &other.admin.post(&cancel, json!({})).await.json_of(200),
         json!({ "status": "CANCELLED", "fault": "admin cancelled it", "passed": false }),
     );
-    other.services.stop().await;
+    other.node.stop().await;
 
     assert_problem(app.admin.post(&cancel, json!({})).await, 422, "NOT_RUNNING", &[]);
     assert_eq!(blockers(triage.canary("v2", 10).await), UNMEASURED);

@@ -1,6 +1,7 @@
 //! Repeats, the rubric, probes, families and cost, from the provider's answers to the gate.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
 use serde_json::json;
 use server::testing::{TestApp, completion};

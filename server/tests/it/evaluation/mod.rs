@@ -3,5 +3,6 @@ mod gate;
 mod import;
 mod jobs;
 mod judging;
+mod measured;
 mod replay;
 mod run;

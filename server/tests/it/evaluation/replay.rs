@@ -65,7 +65,7 @@ async fn a_replay_fills_the_comparison_for_each_candidate_and_asks_nothing_twice
             "proof": { "verified": true }, "pair": { "decision": "b" },
         }),
     );
-    assert_eq!(app.services.inspect_backlog().await.unwrap(), 9);
+    assert_eq!(app.node.inspector.inspect_backlog().await.unwrap(), 9);
     let outcomes = triage.report("/compare", "base=v1&candidate=v2").await.json["outcomes"].take();
     assert!(items(&outcomes).iter().all(|it| it["failed"] == 0), "{outcomes}");
     let erasure = json!({ "userId": "b", "reason": "Asked" });
@@ -103,7 +103,7 @@ async fn a_replay_can_be_cancelled_and_outlives_a_restart() {
 
     let replay = start(&triage, json!({})).await.json_of(202);
     eventually("its calls", async || (app.provider.received().len() >= 6).then_some(())).await;
-    app.services.stop().await;
+    app.node.stop().await;
     app.provider.answer_with(async |request| completion(request.last_message()));
     let restarted = app.another_node("").await;
 

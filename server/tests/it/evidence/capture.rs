@@ -95,7 +95,7 @@ async fn a_package_holds_the_call_its_bundle_and_its_proof() {
     seal(&triage, json!({})).await;
 
     let package = json!({
-        "stage": "DECISION", "provenance": "observed", "capturedAt": app.services.now(),
+        "stage": "DECISION", "provenance": "observed", "capturedAt": app.node.clock.now(),
         "event": { "userId": "u7" }, "model": "mock/small",
         "descriptor": { "promptVersion": "v1", "releaseStatus": "ACTIVE" },
         "outcome": { "status": 200, "usage": { "inputTokens": 11, "outputTokens": 2 } },
@@ -112,7 +112,7 @@ async fn the_deepest_variables_that_a_request_may_have_leave_the_log_verifiable(
     let variables = json!({ "ticket": "hello", "deep": deep });
     triage.chat(json!({ "promptgate": { "variables": variables } })).await.json_of(200);
     let audit = Audit::of(&app, "").await.verified();
-    assert_eq!(audit.ids(domain::evidence::Standing::Intact).len(), 1);
+    assert_eq!(audit.ids(domain::evidence::EntryStatus::Intact).len(), 1);
 }
 
 #[tokio::test]
@@ -203,7 +203,7 @@ async fn with_capture_off_nothing_is_sealed() {
 
 #[tokio::test]
 async fn a_hashes_only_key_stores_no_text_and_other_keys_do() {
-    let (app, triage) = live("evidence: { hashes-only: [triage] }").await;
+    let (app, triage) = live("evidence: { hashes-only: [Triage] }").await;
     ask(&triage, "my diagnosis", json!({})).await.json_of(200);
     ask(&Prompt::live(&app, "other").await, "my order", json!({})).await.json_of(200);
 

@@ -1,7 +1,7 @@
 //! Finding packages, and the record that this leaves.
 
 use domain::access::Role;
-use domain::evidence::Standing::Intact;
+use domain::evidence::EntryStatus::Intact;
 use serde_json::json;
 
 use super::support::*;
@@ -13,7 +13,7 @@ async fn exports_and_searches_select_the_same_packages() {
     let other = Prompt::live(&app, "other").await;
     let a = &*seal(&triage, json!({ "correlationId": "c1", "userId": "user-7" })).await;
     app.advance(DAY);
-    let second_day = app.services.now();
+    let second_day = app.node.clock.now();
     let b = &*seal(&other, json!({ "correlationId": "c1", "tenantId": "acme" })).await;
     app.advance(DAY);
     let reply = triage.chat(json!({})).await;
@@ -29,14 +29,15 @@ async fn exports_and_searches_select_the_same_packages() {
         ("request=c1".to_owned(), vec![a, b]),
         (format!("request={b}"), vec![b]),
         (format!("request={request_id}"), vec![c]),
+        ("userId=user-7+&stage=DECISION".to_owned(), vec![a]),
+        ("tenantId=acme".to_owned(), vec![b]),
+        ("promptKey=triage&promptVersion=v1".to_owned(), vec![a, c]),
     ] {
         let audit = Audit::of(&app, &query).await.verified();
         assert_eq!(audit.ids(Intact), expected, "{query}");
         assert_eq!(audit.export.contains("user-7"), expected.contains(&a), "{query}");
         assert!(found(&app, &query).await.iter().rev().eq(&expected), "{query}");
     }
-    assert_eq!(found(&app, "userId=user-7&stage=DECISION").await, [a]);
-    assert_eq!(found(&app, "tenantId=acme").await, [b]);
     let next = &get(&app, "packages?size=2").await["next"];
     assert_eq!(found(&app, &format!("before={next}")).await, [a]);
 }
@@ -49,6 +50,7 @@ async fn a_bad_export_request_names_its_fault() {
         ("from=tuesday", 400, "from"),
         ("user=user-7", 400, "user"),
         ("request=absent", 404, "no stored package"),
+        ("userId=U7", 404, "compared exactly"),
         ("request=a%00b", 400, "NUL"),
     ] {
         let problem = app.admin.get(&format!("{EVIDENCE}/export?{query}")).await.json_of(status);
@@ -106,4 +108,13 @@ async fn a_misspelt_parameter_or_prompt_is_refused_and_not_passed_over() {
     let status = get(&app, "status").await;
     assert_eq!(items(&status["warnings"]).len(), 1);
     assert_mentions(text(&status["warnings"][0]), &["hashes-only", "`Triage`"]);
+}
+
+#[tokio::test]
+async fn an_empty_parameter_does_not_widen_an_export_to_everyone() {
+    let (app, _) = live("").await;
+    for query in ["userId=", "userid=", "tenantId=%20", "size=5"] {
+        let reply = app.admin.get(&format!("{EVIDENCE}/export?{query}")).await;
+        assert_problem(reply, 400, "INVALID_INPUT", &[]);
+    }
 }

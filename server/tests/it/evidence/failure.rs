@@ -27,7 +27,7 @@ async fn serve_answers_without_an_id_counts_the_gap_and_recovers() {
     })
     .await;
     assert_eq!(view(&app, &id).await["proof"]["verified"], true);
-    assert_eq!(get(&app, "status").await["gaps"], 3);
+    assert_fields(&get(&app, "status").await, json!({ "gaps": 3, "gapsAreLowerBound": true }));
     Audit::of(&app, "").await.verified();
 }
 

@@ -1,7 +1,9 @@
 mod capture;
 mod comparison;
+mod erasure;
 mod export;
 mod failure;
+mod queue;
 mod reports;
 mod retention;
 mod shadow;

@@ -65,7 +65,7 @@ async fn a_forged_mismatched_or_oversized_report_is_refused() {
         (changed(json!({ "event": { "userId": 8 } })), 422, "REQUEST_MISMATCH"),
         (changed(json!({ "variables": { "ticket": "bye" } })), 422, "REQUEST_MISMATCH"),
         (json!({ "messages": "hello" }), 422, "INVALID_INPUT"),
-        (json!({ "answer": "x".repeat(20_000) }), 413, "LIMIT_EXCEEDED"),
+        (json!({ "answer": "x".repeat(100_000) }), 413, "LIMIT_EXCEEDED"),
     ] {
         let reply = app.admin.post(EVIDENCE, merged(report.clone(), fields)).await;
         assert_problem(reply, status, code, &[]);

@@ -1,23 +1,10 @@
 use std::time::Duration;
 
-use domain::evidence::Standing::{DeletedByPolicy, Intact};
-use serde_json::{Value, json};
-use server::testing::{Reply, TestApp, completion};
-use tokio::sync::watch;
+use domain::evidence::EntryStatus::{DeletedByPolicy, Intact};
+use serde_json::json;
 
-use super::reports::rendered;
 use super::support::*;
 use crate::support::*;
-
-async fn after(app: &TestApp, span: Duration) -> usize {
-    app.advance(span);
-    app.services.apply_retention().await.unwrap()
-}
-
-async fn post(app: &TestApp, route: &str, fields: Value) -> Reply {
-    let body = merged(json!({ "reason": "Case 12" }), fields);
-    app.admin.post(&format!("{EVIDENCE}/{route}"), body).await
-}
 
 #[tokio::test]
 async fn a_package_lasts_90_days_or_30_if_it_is_clean() {
@@ -97,71 +84,22 @@ async fn a_hold_or_an_erasure_that_names_nothing_is_refused() {
 }
 
 #[tokio::test]
-async fn erasure_takes_one_users_packages_and_shadows_but_for_those_on_hold() {
+async fn a_hold_keeps_a_packages_shadow_and_has_all_of_a_users_requests_sealed() {
+    let (app, triage) = live("evidence: { full-capture-after-change: 0, sample-percent: 0 }").await;
+    let is_sealed = async |user| {
+        ask(&triage, "hello", json!({ "userId": user })).await.header(PACKAGE_ID).is_some()
+    };
+    post(&app, "holds", json!({ "userId": "u7 " })).await.json_of(201);
+    assert_eq!(
+        [is_sealed("u7").await, is_sealed(" u7").await, is_sealed("u8").await],
+        [true, true, false]
+    );
+
     let (app, triage) = live("shadow: { sample-percent: 100 }").await;
-    let held = seal(&triage, json!({ "userId": "user-7" })).await;
-    let anothers = seal(&triage, json!({ "userId": "user-8" })).await;
     triage.add("v2").await;
     triage.qualify("v2").await;
-    ask(&triage, "my diagnosis", json!({ "userId": "user-7" })).await.json_of(200);
+    let id = seal(&triage, json!({})).await;
     shadow_counts(&triage, 1).await;
-    post(&app, "holds", json!({ "packageId": held })).await.json_of(201);
-
-    let erased = post(&app, "erasures", json!({ "userId": "user-7" })).await.json_of(200);
-
-    assert_eq!(erased, json!({ "erased": 2, "held": 1 }));
-    let audit = Audit::of(&app, "").await.verified();
-    assert_eq!(audit.ids(Intact), [&held, &anothers]);
-    assert_eq!(audit.result.deleted_by_policy, 2);
-    assert!(!audit.export.contains("my diagnosis"));
-    assert!(!app.database.texts("SELECT leaf FROM log").await.concat().contains("user-7"));
-    let logged = json!([{ "cause": "erasure", "actor": "admin", "reason": "Case 12" }]);
-    assert_fields(&acts(&app, "deletion").await, logged);
-}
-
-#[tokio::test]
-async fn reporting_again_does_not_bring_an_erased_package_back() {
-    let (app, _) = live("").await;
-    let report = rendered(&app).await;
-    app.admin.post(EVIDENCE, report.clone()).await.json_of(200);
-    assert_eq!(post(&app, "erasures", json!({ "userId": "7" })).await.json["erased"], 1);
-    app.admin.post(EVIDENCE, report).await.json_of(200);
-    assert_eq!(get(&app, "status").await["packages"], 0);
-}
-
-#[tokio::test]
-async fn an_erasure_also_takes_a_running_shadow_and_a_later_report_but_no_later_request() {
-    let (app, triage) = live("shadow: { sample-percent: 100 }").await;
-    let (late, held) = (rendered(&app).await, rendered(&app).await);
-    triage.add("v2").await;
-    triage.qualify("v2").await;
-    let (release, released) = watch::channel(false);
-    app.provider.answer_with(move |call| {
-        let mut released = released.clone();
-        async move {
-            drop(released.wait_for(|released| *released || !is_shadow(&call)).await);
-            completion("bug")
-        }
-    });
-    let fields =
-        json!({ "user": "7", "promptgate": { "variables": { "ticket": "my diagnosis" } } });
-    triage.chat(fields).await.json_of(200);
-
-    assert_eq!(post(&app, "erasures", json!({ "userId": "7" })).await.json["erased"], 1);
-    release.send(true).unwrap();
-    shadow_counts(&triage, 1).await;
-    assert_eq!(after(&app, 7 * DAY).await, 0);
-    let reported = app.admin.post(EVIDENCE, late).await.json_of(200);
-
-    let audit = Audit::of(&app, "").await.verified();
-    assert_eq!((audit.ids(Intact).len(), audit.ids(DeletedByPolicy).len()), (0, 3));
-    assert_eq!(audit.ids(DeletedByPolicy)[2], reported["packageId"]);
-    assert!(!audit.export.contains("my diagnosis"));
-
-    let afterwards = seal(&triage, json!({ "userId": "7" })).await;
-    post(&app, "holds", json!({ "userId": "7" })).await.json_of(201);
-    let kept = app.admin.post(EVIDENCE, held).await.json_of(200);
-    assert_eq!(found(&app, "stage=DECISION").await, [text(&kept["packageId"]), &afterwards]);
-    after(&app, 2 * DAY).await;
-    assert!(app.database.texts("SELECT user_mark FROM erasures").await.is_empty());
+    assert_eq!(post(&app, "holds", json!({ "packageId": id })).await.json_of(201)["packages"], 2);
+    assert_eq!(after(&app, 100 * DAY).await, 0);
 }

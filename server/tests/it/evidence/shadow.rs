@@ -165,11 +165,24 @@ async fn the_queue_is_bounded_in_bytes_too_and_does_not_hold_up_a_stop() {
     for _ in 0..7 {
         triage.render(json!({ "variables": variables })).await.json_of(200);
     }
-    assert_fields(&shadow_counts(&triage, 2).await, json!({ "sampled": 7, "skipped": 2 }));
+    let counts = shadow_counts(&triage, 2).await;
+    assert_fields(&counts, json!({ "sampled": 7, "skipped": 2, "failed": 0 }));
 
-    app.services.stop().await;
+    app.node.stop().await;
     let restarted = app.another_node("").await;
     assert_eq!(shadow_counts(&triage.on(&restarted), 7).await["skipped"], 7);
+}
+
+#[tokio::test]
+async fn a_shadow_that_a_stop_cuts_off_is_sealed_even_if_it_is_larger_than_the_queue() {
+    let (app, triage) = shadowed(ALL).await;
+    let _release = hang_shadows(&app);
+    let variables = json!({ "ticket": "hello", "unused": "x".repeat(17 << 20) });
+    triage.render(json!({ "variables": variables })).await.json_of(200);
+    eventually("the call", async || (shadow_calls(&app).len() == 1).then_some(())).await;
+
+    app.node.stop().await;
+    assert_eq!(app.database.texts("SELECT stage FROM packages").await.len(), 1);
 }
 
 #[tokio::test]
@@ -191,7 +204,7 @@ async fn the_cap_holds_across_a_restart_and_two_nodes_until_the_utc_day_ends() {
         triage.render(json!({})).await.json_of(200);
     }
     shadow_counts(&triage, 3).await;
-    app.services.stop().await;
+    app.node.stop().await;
 
     let nodes = [app.another_node(ALL).await, app.another_node(ALL).await];
     let callers = nodes.each_ref().map(|node| triage.on(node));

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use domain::evidence::{Checkpoint, Finding, PublicKey, Standing, Verification, Verifier};
+use domain::evidence::{Checkpoint, EntryFinding, EntryStatus, PublicKey, Verification, Verifier};
 use serde_json::{Value, json};
 use server::testing::{Reply, TestApp, eventually};
 
@@ -65,7 +65,7 @@ pub async fn checkpoint(app: &TestApp) -> Checkpoint {
 pub struct Audit {
     pub export: String,
     pub result: Verification,
-    findings: Vec<Finding>,
+    findings: Vec<EntryFinding>,
 }
 
 impl Audit {
@@ -88,9 +88,9 @@ impl Audit {
         self
     }
 
-    /// The packages that have a standing, in the log's order.
-    pub fn ids(&self, standing: Standing) -> Vec<&str> {
-        let mut found: Vec<_> = self.findings.iter().filter(|f| f.standing == standing).collect();
+    /// The packages that have a status, in the log's order.
+    pub fn ids(&self, status: EntryStatus) -> Vec<&str> {
+        let mut found: Vec<_> = self.findings.iter().filter(|f| f.status == status).collect();
         found.sort_by_key(|finding| finding.index);
         found.iter().filter_map(|finding| finding.package_id.as_deref()).collect()
     }
@@ -115,4 +115,14 @@ pub async fn shadow_counts(prompt: &Prompt, sampled: i64) -> Value {
 /// Whether the provider was asked by `v2`.
 pub fn is_shadow(request: &server::testing::Received) -> bool {
     request.json["messages"][0] == json!({ "role": "system", "content": "You are v2." })
+}
+
+pub async fn after(app: &TestApp, span: Duration) -> usize {
+    app.advance(span);
+    app.node.evidence.apply_retention().await.unwrap()
+}
+
+pub async fn post(app: &TestApp, route: &str, fields: Value) -> Reply {
+    let body = merged(json!({ "reason": "Case 12" }), fields);
+    app.admin.post(&format!("{EVIDENCE}/{route}"), body).await
 }

@@ -3,7 +3,7 @@
 use std::io::Read as _;
 
 use domain::Digest;
-use domain::evidence::Standing::{Altered, Intact, Missing};
+use domain::evidence::EntryStatus::{Altered, Intact, Missing};
 use domain::evidence::{Frontier, commitment};
 use serde_json::json;
 use server::testing::TestApp;
@@ -129,7 +129,7 @@ async fn a_removed_package_is_missing_and_so_is_its_removed_leaf() {
 async fn backdating_a_row_does_not_turn_its_loss_into_policy() {
     let scene = Scene::new().await;
     scene.edit("UPDATE packages SET captured_at = 0 WHERE leaf_index = MIDDLE").await;
-    assert_eq!(scene.app.services.apply_retention().await.unwrap(), 1);
+    assert_eq!(scene.app.node.evidence.apply_retention().await.unwrap(), 1);
     assert_eq!(Audit::of(&scene.app, "").await.ids(Missing), [&scene.ids[1]]);
 }
 

@@ -17,7 +17,7 @@ async fn every_period_counts_just_its_packages_through_inspection_and_deletion()
     for said in ["250", "1", "250", "1", "1", "250"] {
         app.advance(Duration::from_hours(9));
         report(&prompt, said).await;
-        sealed.push((app.services.now(), if said == "1" { "FAIL" } else { "PASS" }));
+        sealed.push((app.node.clock.now(), if said == "1" { "FAIL" } else { "PASS" }));
     }
     let tick = Duration::from_micros(1);
     let ends: Vec<_> = sealed.iter().flat_map(|(at, _)| [*at - tick, *at]).collect();
@@ -57,6 +57,6 @@ async fn every_period_counts_just_its_packages_through_inspection_and_deletion()
     agree(&sealed.iter().map(|(at, _)| (*at, "")).collect::<Vec<_>>()).await;
     assert_eq!(inspect(&app).await, 6);
     agree(&sealed).await;
-    assert_eq!(app.services.apply_retention().await.unwrap(), 2);
+    assert_eq!(app.node.evidence.apply_retention().await.unwrap(), 2);
     agree(&sealed[2..]).await;
 }

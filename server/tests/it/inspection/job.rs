@@ -52,7 +52,7 @@ async fn two_nodes_inspect_each_package_once() {
 async fn a_lease_that_a_dead_node_left_lapses() {
     let app = TestApp::with_settings(BY_HAND).await;
     report(&orders(&app, "").await, "250").await;
-    let until = (app.services.now() + Duration::from_mins(2)).micros();
+    let until = (app.node.clock.now() + Duration::from_mins(2)).micros();
     app.database
         .execute(&format!("INSERT INTO leases VALUES ('inspection', 'gone', {until})"))
         .await;
@@ -121,7 +121,7 @@ async fn only_a_clean_package_gets_the_shorter_retention() {
     let failed = report(&prompt, "25").await;
     inspect(&app).await;
     app.advance(Duration::from_hours(31 * 24));
-    app.services.apply_retention().await.unwrap();
+    app.node.evidence.apply_retention().await.unwrap();
     let left = app.admin.get("/api/v1/evidence/packages").await.json_of(200);
     assert_eq!(column(&left["rows"], "packageId"), [failed]);
 }

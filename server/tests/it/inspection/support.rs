@@ -54,5 +54,5 @@ pub async fn verdict(app: &TestApp, id: &str) -> String {
 }
 
 pub async fn inspect(app: &TestApp) -> usize {
-    app.services.inspect_backlog().await.unwrap()
+    app.node.inspector.inspect_backlog().await.unwrap()
 }

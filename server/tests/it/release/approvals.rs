@@ -58,7 +58,8 @@ async fn one_admin_cannot_push_the_rule_away() {
     assert_eq!(push_policy(&triage, json!({})).await, "PENDING");
     assert_eq!(push_policy(&triage, json!({})).await, "PENDING");
     let waiting = queue(&app).await;
-    let change = json!({ "kind": "POLICY_CHANGE", "changes": ["second-approver: true → false"] });
+    let changes = ["second-approver: true → false", "emergency-waivers: false → true"];
+    let change = json!({ "kind": "POLICY_CHANGE", "changes": changes });
     assert_fields(&waiting, json!([change]));
     decide(&app.admin, &waiting[0], "approve").await.json_of(422);
     triage.move_to("v2", "ACTIVE").await.json_of(202);

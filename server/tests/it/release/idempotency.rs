@@ -68,6 +68,33 @@ async fn a_key_is_one_users_for_one_request_and_one_day() {
     app.advance(std::time::Duration::from_hours(24));
     once.move_to("v2", "SHADOW").await.json_of(200);
     assert_eq!(triage.states().await["v2"], "SHADOW");
-    app.services.apply_retention().await.unwrap();
+    app.node.evidence.apply_retention().await.unwrap();
     assert_eq!(app.database.texts("SELECT name FROM attempts").await.len(), 1);
+}
+
+#[tokio::test]
+async fn any_command_acts_once_and_its_stored_answer_gives_no_secret_away() {
+    let app = TestApp::start().await;
+    let once = app.admin.with_header("idempotency-key", "k");
+    let create =
+        async |_| once.post("/api/v1/tokens", json!({ "scope": "runtime" })).await.json_of(201);
+
+    let answers = join_all((0..4).map(create)).await;
+
+    assert!(answers.iter().all(|answer| *answer == answers[0]), "{answers:#?}");
+    assert_eq!(items(&app.admin.get("/api/v1/tokens").await.json["tokens"]).len(), 2);
+    let secret = answers[0]
+        .as_object()
+        .unwrap()
+        .values()
+        .filter_map(|it| it.as_str())
+        .max_by_key(|it| it.len())
+        .unwrap();
+    assert_eq!(app.database.tables_with(secret).await, [""; 0]);
+    assert_problem(
+        once.post("/api/v1/tokens", json!({ "scope": "publish" })).await,
+        422,
+        "IDEMPOTENCY_KEY_REUSED",
+        &[],
+    );
 }

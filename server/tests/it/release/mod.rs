@@ -4,4 +4,5 @@ mod history;
 mod idempotency;
 mod review;
 mod rollback;
+mod stale;
 mod transition;

@@ -91,6 +91,7 @@ async fn a_scope_can_roll_back_what_it_inherited_without_touching_the_others() {
     let app = TestApp::start().await;
     let triage = Prompt::live(&app, "triage").await;
     triage.release("v2").await;
+    assert_eq!(triage.within("acme").serves(json!({})).await, "v2");
 
     triage.within("acme").rollback(json!({})).await.json_of(200);
 

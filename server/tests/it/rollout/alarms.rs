@@ -44,6 +44,25 @@ async fn provider_errors_stop_it_with_no_one_acting_and_queue_a_review() {
 }
 
 #[tokio::test]
+async fn answers_that_end_in_an_error_stop_it_whole_or_streamed() {
+    for stream in [false, true] {
+        let it = Guarded::new(json!({ "steps": [50] })).await.start().await;
+        it.app.provider.answer_with(move |request| async move {
+            let reason = if request.text.contains("You are v2.") { "error" } else { "stop" };
+            let said = json!({ "content": "Your refund is" });
+            let body =
+                json!({ "choices": [{ "message": said, "delta": said, "finish_reason": reason }] });
+            match stream {
+                true => format!("data: {body}\n\ndata: [DONE]\n\n").into_response(),
+                false => axum::Json(body).into_response(),
+            }
+        });
+        let alarm = json!({ "cause": "PROVIDER_ERROR", "liveFailures": 0 });
+        assert_fields(&it.chat_until_stopped(json!({ "stream": stream })).await["alarm"], alarm);
+    }
+}
+
+#[tokio::test]
 async fn a_canary_that_cannot_render_is_stopped_though_every_caller_was_answered() {
     let file = prompt_file("", "{% if ticket == 'hello' %}{{ tier }}{% endif %}Sort.", ECHO);
     let it = Guarded::with_candidate("", json!({ "steps": [50] }), &file).await.start().await;

@@ -24,7 +24,7 @@ async fn reported_failures_count_once_on_any_node_and_stop_the_canary() {
     for id in &ids[1..13] {
         it.report(id, false).await.json_of(200);
     }
-    let (_, stopped) = tokio::join!(other.services.guard_rollouts(), it.look());
+    let (_, stopped) = tokio::join!(other.node.rollouts.guard_rollouts(), it.look());
     assert_fields(&stopped, json!({ "status": "STOPPED", "alarm": { "cause": "REPORTED" } }));
     let history = it.triage.history().await;
     let stops = column(&history, "action").into_iter().filter(|it| *it == "EMERGENCY_STOP");

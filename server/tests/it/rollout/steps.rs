@@ -47,8 +47,8 @@ async fn with_a_second_approver_the_guard_only_asks_and_its_starter_cannot_appro
     let rules = json!({ "steps": [50], "min-samples": 3, "promote": "auto", "margin": 0.9 });
     let it = Guarded::new(rules.clone()).await;
     let policy = json!({ "min-cases": 2, "second-approver": true, "guard": rules });
-    it.triage.push_suite(json!({ "policy": policy })).await.json_of(200);
     let it = it.start().await;
+    it.triage.push_suite(json!({ "policy": policy })).await.json_of(200);
     it.traffic(8).await;
     for _ in 0..3 {
         it.app.advance(10 * MINUTE);
@@ -122,8 +122,8 @@ async fn nodes_share_the_counts_and_a_restart_keeps_them() {
     };
     visit(&it.triage).await;
     visit(&it.triage.on(&other)).await;
-    it.app.services.stop().await;
-    other.services.stop().await;
+    it.app.node.stop().await;
+    other.node.stop().await;
 
     let app = it.app.another_node("").await;
     let it = Guarded { triage: it.triage.on(&app), app };
@@ -140,7 +140,7 @@ async fn requests_are_answered_and_counted_later_while_the_counts_cannot_be_stor
     for _ in 0..10 {
         it.triage.render(json!({})).await.json_of(200);
     }
-    assert!(it.app.services.guard_rollouts().await.is_err());
+    assert!(it.app.node.rollouts.guard_rollouts().await.is_err());
     it.app.database.execute("ALTER TABLE away RENAME TO rollouts").await;
     assert_eq!(requests(&it.look().await["steps"][0]), 10);
 }
@@ -179,8 +179,8 @@ async fn a_guards_request_cannot_be_approved_once_the_canary_looks_worse() {
     let rules = json!({ "steps": [50], "min-samples": 3, "promote": "auto", "margin": 0.9 });
     let it = Guarded::new(rules.clone()).await;
     let policy = json!({ "min-cases": 2, "second-approver": true, "guard": rules });
-    it.triage.push_suite(json!({ "policy": policy })).await.json_of(200);
     let it = it.start().await;
+    it.triage.push_suite(json!({ "policy": policy })).await.json_of(200);
     let requests = it.traffic(8).await;
     it.app.advance(10 * MINUTE);
     it.look().await;

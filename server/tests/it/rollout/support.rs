@@ -33,7 +33,7 @@ impl Guarded {
     /// The latest rollout, after two rounds of the guard: asking a person takes a round of its own.
     pub async fn look(&self) -> Value {
         for _ in 0..2 {
-            self.app.services.guard_rollouts().await.unwrap();
+            self.app.node.rollouts.guard_rollouts().await.unwrap();
         }
         self.app.admin.get("/api/v1/rollouts?promptKey=triage").await.json_of(200)["rollouts"][0]
             .clone()

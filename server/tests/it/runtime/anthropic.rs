@@ -3,9 +3,10 @@
 use axum::Json;
 use axum::http::StatusCode;
 use domain::access::{NewToken, TokenScope};
-use domain::bundle::{Draft, FreezeNote, Library, Registered};
-use domain::prompt::{PromptFile, Skill};
 use domain::{Digest, Limits, Timestamp};
+use engine::bundle::Registered;
+use engine::freeze::{FreezeNote, Library, PromptSource};
+use engine::prompt::{PromptFile, Skill};
 use serde_json::{Value, json};
 use server::testing::TestApp;
 
@@ -26,7 +27,7 @@ async fn release_with_skill(app: &TestApp) -> Prompt {
         &prompt_file("assembly: { warn-system-chars: 50 }", system, ECHO),
         &Limits::default(),
     );
-    let draft = Draft {
+    let draft = PromptSource {
         key: "triage".parse().unwrap(),
         file: file.unwrap(),
         attachments: Default::default(),
@@ -124,7 +125,7 @@ async fn an_anthropic_sdk_gets_answers_refusals_and_errors_in_its_own_shape() {
     let app = TestApp::start().await;
     Prompt::live(&app, "triage").await;
     let token = app
-        .services
+        .node
         .accounts
         .create_token(&"admin".parse().unwrap(), NewToken::unrestricted(TokenScope::Runtime))
         .await;

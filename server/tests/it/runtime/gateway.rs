@@ -67,7 +67,8 @@ async fn the_model_gets_system_history_user_and_then_the_callers_messages() {
 
 #[tokio::test]
 async fn unknown_fields_and_key_order_pass_both_ways() {
-    const ANSWER: &str = r#"{"zebra": 1.50, "choices": [], "apple": {"z": 1, "a": 2}}"#;
+    const ANSWER: &str =
+        r#"{"zebra": 1.50, "choices": [{"message": {}}], "apple": {"z": 1, "a": 2}}"#;
     let app = TestApp::start().await;
     let triage = Prompt::live(&app, "triage").await;
     app.provider.answer_with(async |_| ([("content-type", "application/json")], ANSWER));

@@ -1,6 +1,6 @@
 //! Prompts and cases that fit the mock provider, which repeats the last message.
 
-use domain::bundle::Upload;
+use engine::bundle::Upload;
 use serde_json::{Value, json};
 use server::testing::{TestApp, freeze};
 

@@ -1,45 +1,23 @@
 //! What the tests of every feature share, on top of `server::testing`.
 
+mod assertions;
 mod fixtures;
 mod log;
 mod prompt;
 mod stream;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use server::testing::{Reply, TestDatabase};
-use server::{Clock, Services, Settings};
+use server::{Clock, Node, Settings};
 use tokio::net::TcpListener;
 
+pub use assertions::*;
 pub use fixtures::*;
 pub use log::Log;
 pub use prompt::{Prompt, RELEASES};
 pub use stream::{OpenStream, chunk};
-
-/// Asserts that every field of `expected`, at any depth, has that value. Others are ignored.
-#[track_caller]
-pub fn assert_fields(actual: &Value, expected: Value) {
-    assert_eq!(only_fields_of(&expected, actual), expected, "in {actual:#}");
-}
-
-fn only_fields_of(shape: &Value, actual: &Value) -> Value {
-    match (shape, actual) {
-        (Value::Object(shape), Value::Object(fields)) => shape
-            .iter()
-            .filter_map(|(name, shape)| Some((name, only_fields_of(shape, fields.get(name)?))))
-            .collect(),
-        (Value::Array(shapes), Value::Array(items)) if shapes.len() == items.len() => {
-            shapes.iter().zip(items).map(|(shape, item)| only_fields_of(shape, item)).collect()
-        }
-        _ => actual.clone(),
-    }
-}
-
-#[track_caller]
-pub fn assert_mentions(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part:?} is not in {text:?}");
-    }
-}
 
 /// Asserts an RFC 9457 problem whose detail has each of `parts`.
 #[track_caller]
@@ -90,10 +68,10 @@ pub async fn dead_provider() -> String {
 }
 
 /// Starts a node with no HTTP and no user. The key file is in the database's folder.
-pub async fn start_on(database: &TestDatabase, key_file: &str) -> server::Result<Services> {
+pub async fn start_on(database: &TestDatabase, key_file: &str) -> server::Result<Arc<Node>> {
     let mut settings = Settings::default();
     settings.database.clone_from(&database.url);
     settings.logs.folder = database.folder.path().into();
     settings.key_file = database.folder.path().join(key_file);
-    Services::start(settings, Clock::new(|| domain::Timestamp::from_micros(0))).await
+    Node::start(settings, Clock::new(|| domain::Timestamp::from_micros(0))).await
 }

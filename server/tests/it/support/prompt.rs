@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use domain::bundle::Upload;
+use engine::bundle::Upload;
 use serde_json::{Value, json};
 use server::testing::{Client, Reply, TestApp, eventually, freeze};
 
@@ -29,6 +29,14 @@ impl Prompt {
             .push_suite(json!({ "cases": cases(2), "policy": { "min-cases": 2 } }))
             .await
             .json_of(200);
+        prompt.move_to("v1", "ACTIVE").await.json_of(200);
+        prompt
+    }
+
+    /// As [`Self::live`], with a budget that no input is over.
+    pub async fn roomy(app: &TestApp, key: &str) -> Self {
+        let (prompt, file) = (Self::new(app, key), super::prompt_file("", "Sort.", "{{ ticket }}"));
+        prompt.add_file("v1", &file.replace("tokens: 50000", "tokens: 50000000")).await;
         prompt.move_to("v1", "ACTIVE").await.json_of(200);
         prompt
     }

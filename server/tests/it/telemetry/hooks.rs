@@ -2,8 +2,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use domain::Digest;
+use domain::usage::Purpose;
 use serde_json::json;
-use server::telemetry::{Event, Purpose, QUEUE_LENGTH};
+use server::shared::telemetry::{HookEvent, QUEUE_LENGTH};
 use server::testing::{TestApp, eventually};
 
 use super::support::*;
@@ -21,7 +22,9 @@ async fn a_handler_gets_geodes_payload_with_the_losses_beside_it_and_then_the_ca
     prompt.chat(json!({ "promptgate": fields })).await.json_of(200);
 
     let events = recorder.at_least(2).await;
-    let [Event::PromptAssembled(assembled), Event::ModelCalled { call, cost }] = &events[..] else {
+    let [HookEvent::PromptAssembled(assembled), HookEvent::ModelCalled { call, cost }] =
+        &events[..]
+    else {
         panic!("{events:?}");
     };
     let sent = format!("{}hello", text(&app.provider.received()[0].json["messages"][0]["content"]));
@@ -54,7 +57,7 @@ async fn renders_and_evaluations_publish_too() {
     // An assembly and a call for each of two cases and ten probes.
     let events = recorder.at_least(25).await;
     assert_eq!((events.len(), events[0].origin().purpose), (25, Purpose::Render));
-    for origin in events[1..].iter().map(Event::origin) {
+    for origin in events[1..].iter().map(HookEvent::origin) {
         assert_eq!(origin.purpose, Purpose::Evaluation);
         assert_eq!(origin.run_id, text(&run["evaluationId"]));
     }
@@ -65,14 +68,14 @@ async fn a_failing_or_panicking_handler_hurts_no_request_and_no_other_handler() 
     let log = Log::capture();
     let app = TestApp::start().await;
     let prompt = Prompt::live(&app, "triage").await;
-    app.services.subscribe("errs", |_: &Event| anyhow::bail!("out of ink")).unwrap();
-    app.services.subscribe("panics", |_: &Event| panic!("on purpose")).unwrap();
+    app.node.telemetry.subscribe("errs", |_: &HookEvent| anyhow::bail!("out of ink")).unwrap();
+    app.node.telemetry.subscribe("panics", |_: &HookEvent| panic!("on purpose")).unwrap();
     let recorder = Recorder::on(&app);
 
     for _ in 0..3 {
         prompt.chat(json!({})).await.json_of(200);
     }
-    app.services.stop().await;
+    app.node.stop().await;
 
     assert_eq!(recorder.at_least(6).await.len(), 6);
     for (name, cause) in [("errs", "out of ink"), ("panics", "it panicked")] {
@@ -87,8 +90,8 @@ async fn a_stuck_handler_misses_what_overflows_its_queue_and_holds_up_nothing() 
     let app = TestApp::with_settings("logs: { enabled: false }").await;
     let prompt = Prompt::live(&app, "triage").await;
     let ((enter, entered), (_release, released)) = (mpsc::channel(), mpsc::channel::<()>());
-    let stuck = move |_: &Event| Ok(enter.send(()).map(|()| released.recv().unwrap_or(()))?);
-    app.services.subscribe("stuck", stuck).unwrap();
+    let stuck = move |_: &HookEvent| Ok(enter.send(()).map(|()| released.recv().unwrap_or(()))?);
+    app.node.telemetry.subscribe("stuck", stuck).unwrap();
     report_call(&app, "triage", "v1", 0);
     eventually("the handler to get stuck", async || entered.try_recv().ok()).await;
 
@@ -101,7 +104,7 @@ async fn a_stuck_handler_misses_what_overflows_its_queue_and_holds_up_nothing() 
     prompt.chat(json!({})).await.json_of(200);
     recorder.at_least(QUEUE_LENGTH + 2).await;
     assert_eq!((dropped("stuck"), dropped("recorder")), (Some(2.0), Some(0.0)));
-    app.services.stop().await;
+    app.node.stop().await;
 }
 
 #[tokio::test]
@@ -117,7 +120,7 @@ async fn what_a_caller_chooses_cannot_swell_an_event() {
     prompt.chat(json!({ "promptgate": fields, "messages": messages })).await.json_of(200);
 
     let events = recorder.at_least(2).await;
-    let Event::PromptAssembled(assembled) = &events[0] else { panic!("{events:?}") };
+    let HookEvent::PromptAssembled(assembled) = &events[0] else { panic!("{events:?}") };
     assert_eq!(assembled.payload.role_type, "역".repeat(64) + "…");
     assert_eq!(assembled.payload.fragments_used, ["override-append:triage_system", "tone:1.0"]);
     assert_eq!(assembled.payload.fragment_count, 1001);
@@ -136,7 +139,7 @@ async fn a_long_system_text_and_an_observed_overrun_are_each_logged_once_a_minut
         app.advance(Duration::from_secs(seconds));
         prompt.render(json!({})).await.json_of(200);
     }
-    app.services.stop().await;
+    app.node.stop().await;
 
     let lines = log.lines_with("key=too-long");
     assert_eq!(lines.len(), 4, "{lines:?}");

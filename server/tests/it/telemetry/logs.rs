@@ -4,6 +4,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
+use server::shared::telemetry::HookEvent;
 use server::testing::{TestApp, eventually};
 
 use super::support::*;
@@ -35,7 +36,7 @@ async fn the_run_log_has_geodes_fields_in_order_in_a_file_named_after_the_key() 
         "losses": [{ "kind": "skill_cut", "name": "tone" }, { "kind": "memory_cut" }],
     });
     assert_fields(&lines[0], assembled);
-    let server::telemetry::Event::PromptAssembled(event) = &recorder.at_least(1).await[0] else {
+    let HookEvent::PromptAssembled(event) = &recorder.at_least(1).await[0] else {
         panic!("the assembly comes first");
     };
     assert_eq!(
@@ -118,7 +119,7 @@ async fn the_logs_stay_within_their_size_and_keep_the_newest_lines_up_to_a_stop(
     fs::write(data(&app, "runs/notes.txt"), "not ours").unwrap();
     (0..500).for_each(|run| report_call(&app, &format!("key-{run}"), "v1", run));
     (500..5000).for_each(|run| report_call(&app, "busy", "v1", run));
-    app.services.stop().await;
+    app.node.stop().await;
 
     assert_eq!(fs::read_to_string(data(&app, "runs/notes.txt")).unwrap(), "not ours");
     fs::remove_file(data(&app, "runs/notes.txt")).unwrap();
@@ -147,7 +148,7 @@ async fn a_log_that_cannot_be_written_hurts_nothing_and_resumes_when_it_can() {
 
     fs::remove_file(data(&app, "runs")).unwrap();
     prompt.render(json!({})).await.json_of(200);
-    app.services.stop().await;
+    app.node.stop().await;
     let lines = parse_lines(&fs::read_to_string(data(&app, "runs/triage.jsonl")).unwrap());
     assert_eq!(lines.last().unwrap()["purpose"], "render");
 }
@@ -156,6 +157,6 @@ async fn a_log_that_cannot_be_written_hurts_nothing_and_resumes_when_it_can() {
 async fn the_logs_can_be_switched_off() {
     let app = TestApp::with_settings("logs: { enabled: false }").await;
     Prompt::live(&app, "triage").await.chat(json!({})).await.json_of(200);
-    app.services.stop().await;
+    app.node.stop().await;
     assert!(!data(&app, "runs").exists() && !data(&app, "usage").exists());
 }

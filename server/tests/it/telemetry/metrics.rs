@@ -1,6 +1,6 @@
 use axum::http::StatusCode;
 use serde_json::json;
-use server::telemetry::MAX_LABELLED_VERSIONS;
+use server::shared::telemetry::MAX_LABELLED_VERSIONS;
 use server::testing::{TestApp, eventually};
 
 use super::support::*;
@@ -43,11 +43,11 @@ async fn the_number_of_series_is_bounded() {
     for number in (1..=MAX_LABELLED_VERSIONS + 7).chain([1]) {
         report_call(&app, "triage", &format!("v{number}"), number);
     }
-    app.services.stop().await;
+    app.node.stop().await;
 
     let calls = |labels| metric(&app, &format!("model_calls_total{{{labels},outcome=\"ok\"}}"));
     assert_eq!(calls(V1), Some(2.0));
     assert_eq!(calls(r#"prompt="(other)",version="(other)",purpose="gateway""#), Some(7.0));
-    let series = app.services.metrics().unwrap().matches("model_calls_total{").count();
+    let series = app.node.telemetry.metrics().unwrap().matches("model_calls_total{").count();
     assert_eq!(series, MAX_LABELLED_VERSIONS + 1);
 }

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
 use serde_json::{Value, json};
-use server::telemetry::Event;
+use server::shared::telemetry::HookEvent;
 use server::testing::TestApp;
 
 use super::collector::Collector;
@@ -83,12 +83,12 @@ async fn assert_unobservable(kind: &str, answers: [Script; 2]) {
     let recorder = Recorder::on(&app);
     let key = format!("private-{kind}");
     let calls = plant(&app, &key, answers).await;
-    app.services.stop().await;
+    app.node.stop().await;
 
     let events = recorder.at_least(0).await;
     let errors = events.iter().filter_map(|event| match event {
-        Event::ModelCalled { call, .. } => Some(call.error),
-        Event::PromptAssembled(_) => None,
+        HookEvent::ModelCalled { call, .. } => Some(call.error),
+        HookEvent::PromptAssembled(_) => None,
     });
     // A spoiled evaluation drops its open calls, which may or may not have arrived.
     let ended = errors.clone().filter(|error| *error != Some("CANCELLED")).count();
@@ -100,7 +100,7 @@ async fn assert_unobservable(kind: &str, answers: [Script; 2]) {
         ("events", format!("{events:?}")),
         ("run log", read("runs")),
         ("usage log", read("usage")),
-        ("metrics", app.services.metrics().unwrap()),
+        ("metrics", app.node.telemetry.metrics().unwrap()),
         ("spans", format!("{:?}", collector.decoded())),
         ("totals", app.database.texts(rows).await.concat()),
         ("log", log.lines_with("").join("\n")),

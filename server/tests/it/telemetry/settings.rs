@@ -1,8 +1,8 @@
 use std::path::Path;
 
-use domain::runtime::Usage;
+use engine::protocol::Usage;
 use server::Settings;
-use server::settings::Sources;
+use server::platform::settings::Sources;
 
 use crate::support::assert_mentions;
 

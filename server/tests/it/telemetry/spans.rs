@@ -56,7 +56,7 @@ async fn a_failed_call_has_its_code_and_no_usage_and_is_sent_before_a_stop() {
     let prompt = Prompt::live(&app, "triage").await;
     app.provider.answer_with(async |_| StatusCode::SERVICE_UNAVAILABLE);
     prompt.by(&app.admin.with_header("traceparent", "nonsense")).chat(json!({})).await;
-    app.services.stop().await;
+    app.node.stop().await;
 
     let call = collector.spans().pop().unwrap();
     assert!(call.parent_span_id.is_empty());
@@ -74,7 +74,7 @@ async fn nothing_is_sent_unless_it_is_enabled_and_the_caller_samples() {
         let app = TestApp::with_settings(&settings).await;
         let caller = app.admin.with_header("traceparent", &format!("00-{TRACE}-{PARENT}-{flags}"));
         Prompt::live(&app, "triage").await.by(&caller).chat(json!({})).await.json_of(200);
-        app.services.stop().await;
+        app.node.stop().await;
     }
     assert_eq!(collector.spans(), []);
 }
@@ -85,6 +85,6 @@ async fn a_collector_that_refuses_is_counted_and_hurts_no_request() {
     let settings = format!("otlp: {{ enabled: true, endpoint: '{}/wrong' }}", collector.url);
     let app = TestApp::with_settings(&settings).await;
     Prompt::live(&app, "triage").await.chat(json!({})).await.json_of(200);
-    app.services.stop().await;
+    app.node.stop().await;
     assert!(metric(&app, "hook_failures_total{handler=\"otlp\"}").unwrap() >= 1.0);
 }

@@ -4,12 +4,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Json;
-use domain::bundle::{Draft, FreezeNote, Library, Registered};
-use domain::prompt::{PromptFile, Skill};
+use domain::usage::Purpose;
 use domain::{Digest, Limits};
+use engine::bundle::Registered;
+use engine::freeze::{FreezeNote, Library, PromptSource};
+use engine::prompt::{PromptFile, Skill};
 use serde_json::{Value, json};
-use server::settings::ProviderKind;
-use server::telemetry::{Event, ModelCall, Origin, Purpose};
+use server::platform::settings::ProviderKind;
+use server::shared::telemetry::{HookEvent, ModelCall, Origin};
 use server::testing::{TestApp, eventually};
 
 use crate::support::Prompt;
@@ -48,13 +50,13 @@ pub async fn live_with_skill(app: &TestApp, key: &str, file: &str, skill: &str) 
         body: skill.into(),
     };
     let file = PromptFile::parse(file, &Limits::default()).unwrap();
-    let draft = Draft { key: key.parse().unwrap(), file, attachments: Default::default() };
+    let draft = PromptSource { key: key.parse().unwrap(), file, attachments: Default::default() };
     let note = FreezeNote {
         version: "v1".parse().unwrap(),
         parent: None,
         message: "Freeze v1".into(),
         author: "tests".into(),
-        at: app.services.now(),
+        at: app.node.clock.now(),
     };
     let bundle = draft.freeze(&Library { skills: vec![skill], ..Library::default() }, &note);
     let prompt = Prompt::new(app, key);
@@ -74,7 +76,7 @@ pub fn report_call(app: &TestApp, key: &str, version: &str, run: usize) {
         source: None,
         traceparent: None,
     };
-    app.services.model_called(ModelCall {
+    app.node.telemetry.model_called(ModelCall {
         origin: Arc::new(origin),
         provider: "mock".into(),
         kind: ProviderKind::Openai,
@@ -83,7 +85,7 @@ pub fn report_call(app: &TestApp, key: &str, version: &str, run: usize) {
         top_p: None,
         max_tokens: None,
         streamed: false,
-        started_at: app.services.now(),
+        started_at: app.node.clock.now(),
         duration: Duration::from_millis(5),
         first_chunk: None,
         usage: None,
@@ -93,21 +95,21 @@ pub fn report_call(app: &TestApp, key: &str, version: &str, run: usize) {
 }
 
 /// A handler that keeps every event.
-pub struct Recorder(Arc<Mutex<Vec<Event>>>);
+pub struct Recorder(Arc<Mutex<Vec<HookEvent>>>);
 
 impl Recorder {
     pub fn on(app: &TestApp) -> Self {
-        let events = Arc::<Mutex<Vec<Event>>>::default();
+        let events = Arc::<Mutex<Vec<HookEvent>>>::default();
         let kept = events.clone();
-        let keep = move |event: &Event| {
+        let keep = move |event: &HookEvent| {
             kept.lock().unwrap().push(event.clone());
             Ok(())
         };
-        app.services.subscribe("recorder", keep).unwrap();
+        app.node.telemetry.subscribe("recorder", keep).unwrap();
         Self(events)
     }
 
-    pub async fn at_least(&self, count: usize) -> Vec<Event> {
+    pub async fn at_least(&self, count: usize) -> Vec<HookEvent> {
         eventually("the events", async || {
             let events = self.0.lock().unwrap();
             (events.len() >= count).then(|| events.clone())
@@ -140,6 +142,6 @@ pub async fn logged(app: &TestApp, path: &str, count: usize) -> Vec<Value> {
 
 /// The value of one series, named without the `promptgate_` before it.
 pub fn metric(app: &TestApp, series: &str) -> Option<f64> {
-    let (all, start) = (app.services.metrics().unwrap(), format!("promptgate_{series} "));
+    let (all, start) = (app.node.telemetry.metrics().unwrap(), format!("promptgate_{series} "));
     all.lines().find_map(|line| Some(line.strip_prefix(&start)?.parse().unwrap()))
 }

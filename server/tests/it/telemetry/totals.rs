@@ -57,7 +57,7 @@ async fn totals_add_up_over_nodes_and_survive_a_restart_in_one_row() {
     for node in [&first, &second, &first, &second, &second] {
         prompt.on(node).chat(json!({})).await.json_of(200);
     }
-    tokio::join!(first.services.stop(), second.services.stop());
+    tokio::join!(first.node.stop(), second.node.stop());
 
     let restarted = first.another_node("").await;
     assert_fields(&rows_after(&restarted, 0).await, json!([{ "calls": 5, "inputTokens": 55 }]));

@@ -1,5 +1,0 @@
-//! What a bundle holds.
-
-mod manifest;
-
-pub use manifest::ManifestCard;

@@ -1,0 +1,69 @@
+use domain::evidence::{AccessKind, Deletion, Fact};
+use leptos::prelude::*;
+use server::shared::LoggedAct;
+
+use crate::components::numbers::counted;
+use crate::components::{Badge, Card, Empty, Pager, Table, Time, Tone};
+use crate::links::{self, href, with_query};
+
+#[component]
+pub fn Acts(acts: Vec<LoggedAct>, before: Option<i64>, next: Option<i64>) -> impl IntoView {
+    let page = |before: Option<i64>| with_query(links::CUSTODY, [("before", before)]);
+    let links = [("Newest", before.map(|_| page(None))), ("Older", next.map(|_| page(next)))];
+    let body = match acts.is_empty() {
+        true => view! {
+            <Empty title="Nothing is recorded yet">
+                "Searches, reads, exports, holds and deletions appear here."
+            </Empty>
+        }
+        .into_any(),
+        false => view! {
+            <Table columns=&["When", "Act", "Who", "About", "Log entry"] cards=true>
+                {acts.into_iter().filter_map(row).collect_view()}
+            </Table>
+        }
+        .into_any(),
+    };
+    view! { <Card title="Recorded acts">{body} <Pager links /></Card> }
+}
+
+fn row(LoggedAct { index, leaf }: LoggedAct) -> Option<impl IntoView> {
+    let link = leaf.package_id().map(|id| href(&links::package(id)));
+    let (tone, text, actor, about, why) = match leaf.fact {
+        Fact::Access { action, actor, subject } => {
+            let (tone, act) = match action {
+                AccessKind::Read => (Tone::Neutral, "Read"),
+                AccessKind::Search => (Tone::Neutral, "Search"),
+                AccessKind::Compare => (Tone::Neutral, "Comparison"),
+                AccessKind::Export => (Tone::Info, "Export"),
+            };
+            (tone, act, actor, subject, None)
+        }
+        Fact::Hold { hold_id, placed, actor, reason } => {
+            let act = if placed { "Hold placed" } else { "Hold lifted" };
+            (Tone::Warning, act, actor, hold_id, Some(reason))
+        }
+        Fact::Deletion { of, cause, actor, reason, .. } => {
+            let act = if cause == Deletion::Erasure { "Erasure" } else { "Retention" };
+            let about = format!("{} package{}", of.len(), if of.len() == 1 { "" } else { "s" });
+            (Tone::Bad, act, actor.unwrap_or_else(|| "the server".to_owned()), about, Some(reason))
+        }
+        Fact::Package { .. } | Fact::History { .. } => return None,
+    };
+    let about = match link {
+        Some(link) => view! { <a href=link>{about}</a> }.into_any(),
+        None => about.into_any(),
+    };
+    let why = why.filter(|why| !why.is_empty());
+    Some(view! {
+        <tr>
+            <th scope="row"><Time at=leaf.at /></th>
+            <td data-label="Act"><Badge tone text /></td>
+            <td data-label="Who">{actor}</td>
+            <td data-label="About" class="wrap">
+                {about} {why.map(|why| view! { <small class="muted">{why}</small> })}
+            </td>
+            <td data-label="Log entry" class="muted">{counted(index)}</td>
+        </tr>
+    })
+}

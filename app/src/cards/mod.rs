@@ -1,0 +1,14 @@
+//! Each feature's pieces, which any page may show. They draw what they are given, and load nothing.
+
+pub mod account;
+pub mod cases;
+pub mod comparison;
+pub mod drafts;
+pub mod evaluation;
+pub mod evidence;
+pub mod inspection;
+pub mod manifest;
+pub mod preview;
+pub mod prompt;
+pub mod release;
+pub mod rollout;

@@ -1,0 +1,15 @@
+//! A release's gate, forms and records.
+
+mod entries;
+mod form;
+mod gate;
+mod proposal;
+mod rollback;
+mod shadow;
+
+pub use entries::Entries;
+pub use form::ReleaseForm;
+pub use gate::Moves;
+pub use proposal::{ProposalBadges, ProposalCard, Proposals, ReleaseProposals};
+pub use rollback::{Executions, RollbackForm, Rollbacks, route};
+pub use shadow::ShadowCard;

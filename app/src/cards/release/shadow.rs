@@ -1,0 +1,93 @@
+//! How much traffic a SHADOW release sees, and what became of the copies.
+
+use domain::release::VersionQuery;
+use leptos::prelude::*;
+use server::gateway::ShadowStatus;
+
+use super::form::ReleaseForm;
+use crate::components::numbers::{FigureList, counted, grouped};
+use crate::components::{Card, Field, PostForm, ReasonField, may_act};
+use crate::links::{href, with_query};
+
+/// After the release has left SHADOW, only the counts remain.
+#[component]
+pub fn ShadowCard(
+    release: VersionQuery,
+    status: ShadowStatus,
+    in_shadow: bool,
+    typed: ReleaseForm,
+) -> impl IntoView {
+    let ShadowStatus { sampled, run, skipped, capped, failed, .. } = status;
+    let entries = [
+        ("Sampled", sampled),
+        ("Run", run),
+        ("Skipped", skipped),
+        ("Capped", capped),
+        ("Failed", failed),
+    ]
+    .map(|(name, count)| (name, counted(count), None));
+    let state = match status.sample_percent {
+        _ if !in_shadow => "This version is no longer in SHADOW.".to_owned(),
+        share if share.percent() == 0.0 => "No request is copied while the sample is 0%.".into(),
+        share => format!(
+            "It gets copies of {share} of the requests. Calls today (UTC): {} of {}.",
+            counted(status.calls_today),
+            grouped(status.daily_call_cap.into())
+        ),
+    };
+    let search = [
+        ("promptKey", release.prompt_key.as_str()),
+        ("promptVersion", release.prompt_version.as_str()),
+        ("stage", "SHADOW"),
+    ];
+    let aside = view! { <a href=href(&with_query("/evidence", search))>"Its packages"</a> };
+    let form = (in_shadow && may_act()).then(|| view! { <Limits release status typed /> });
+    view! {
+        <Card title="Shadow runs" aside=aside.into_any()>
+            <p class="muted">{state}</p>
+            <div class="counters"><FigureList entries /></div>
+            {form}
+        </Card>
+    }
+}
+
+#[component]
+fn Limits(release: VersionQuery, status: ShadowStatus, typed: ReleaseForm) -> impl IntoView {
+    let text = |own: Option<String>| own.unwrap_or_default();
+    let (sample, cap, reason) = match typed.sample {
+        Some(sample) => (sample, typed.cap, typed.reason),
+        None => (
+            text(status.own.sample_percent.map(|share| share.percent().to_string())),
+            text(status.own.daily_call_cap.map(|cap| cap.to_string())),
+            String::new(),
+        ),
+    };
+    // What is in force is the default only where the release has no limit of its own.
+    let defaults = (
+        status.own.sample_percent.is_none().then(|| status.sample_percent.percent().to_string()),
+        status.own.daily_call_cap.is_none().then(|| status.daily_call_cap.to_string()),
+    );
+    let hint = "Empty follows the server's settings";
+    view! {
+        <PostForm path=with_query("/releases/shadow", &release)>
+            <div class="fields">
+                <Field label="Sample (%)" hint>
+                    <input
+                        name="sample"
+                        type="number"
+                        min="0"
+                        max="100"
+                        step="0.01"
+                        value=sample
+                        placeholder=defaults.0
+                    />
+                </Field>
+                <Field label="Daily cap (model calls)" hint>
+                    <input name="cap" type="number" min="0" value=cap placeholder=defaults.1 />
+                </Field>
+            </div>
+            <ReasonField typed=reason required=false />
+            <div class="row"><button>"Save the limits"</button></div>
+        </PostForm>
+    }
+}

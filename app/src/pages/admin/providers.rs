@@ -1,0 +1,105 @@
+//! The providers that the settings name, each with a connection test.
+
+use axum::response::Response;
+use leptos::prelude::*;
+use serde::Deserialize;
+use server::Result;
+use server::features::providers::{ConnectionOutcome, ConnectionTest, ProviderSummary};
+use server::platform::http::Form;
+use server::platform::settings::ProviderKind;
+
+use super::frame::AdminHeading;
+use crate::components::{Card, Empty, Fact, Notice, PostForm, Prose, Tone, may_act};
+use crate::page::Page;
+
+pub const PATH: &str = "/admin/providers";
+
+#[derive(Deserialize)]
+pub struct Chosen {
+    name: String,
+}
+
+pub async fn show(page: Page) -> Response {
+    list(&page, None)
+}
+
+pub async fn test(page: Page, Form(Chosen { name }): Form<Chosen>) -> Result<Response> {
+    let test = page.node.connections.test_provider(&name).await?;
+    Ok(list(&page, Some((name, test))))
+}
+
+fn list(page: &Page, mut tested: Option<(String, ConnectionTest)>) -> Response {
+    let providers = page.node.connections.provider_summaries();
+    page.render("Providers", move || {
+        let none = providers.is_empty().then(|| {
+            view! {
+                <Empty title="No provider is set up">
+                    <Prose text="Name one under `providers` in `promptgate.yaml`, and restart." />
+                </Empty>
+            }
+        });
+        let card = |provider: ProviderSummary| {
+            let test = tested.take_if(|(name, _)| *name == provider.name).map(|(_, test)| test);
+            view! { <Provider provider test /> }
+        };
+        let cards = providers.into_iter().map(card).collect_view();
+        view! {
+            <AdminHeading under=PATH title="Providers" lead="Where prompts are sent, as the settings name them. A test asks for the list of models, and spends no tokens." />
+            {none}
+            {cards}
+        }
+    })
+}
+
+#[component]
+fn Provider(provider: ProviderSummary, test: Option<ConnectionTest>) -> impl IntoView {
+    let ProviderSummary { name, kind, base_url, label, has_key, fault } = provider;
+    let (protocol, vendor) = match kind {
+        ProviderKind::Openai => ("OpenAI chat completions", "OpenAI's own"),
+        ProviderKind::Anthropic => ("Anthropic messages", "Anthropic's own"),
+    };
+    let address = base_url.map_or(vendor.into_any(), |url| view! { <code>{url}</code> }.into_any());
+    let key = match (fault, has_key) {
+        (Some(_), _) => "Missing",
+        (None, true) => "Set",
+        (None, false) => "None",
+    };
+    let title = name.clone();
+    let form = (may_act() && fault.is_none()).then(|| {
+        view! { <PostForm path=PATH><div class="row"><button name="name" value=name>"Test the connection"</button></div></PostForm> }
+    });
+    let fault = fault.map(|why| Notice::new(Tone::Warning, format!("Not in use: {why}.")).view());
+    view! {
+        <Card title>
+            <dl class="facts">
+                <Fact name="Protocol">{protocol}</Fact>
+                <Fact name="Address">{address}</Fact>
+                <Fact name="API key">{key}</Fact>
+                {label.map(|label| view! { <Fact name="Label">{label}</Fact> })}
+            </dl>
+            {fault}
+            {test.map(|test| view! { <Tested test /> })}
+            {form}
+        </Card>
+    }
+}
+
+#[component]
+fn Tested(test: ConnectionTest) -> impl IntoView {
+    let ConnectionTest { outcome, detail, models, elapsed_ms } = test;
+    let (tone, verdict) = match outcome {
+        ConnectionOutcome::Connected => (Tone::Good, "Connected"),
+        ConnectionOutcome::Unconfirmed => (Tone::Warning, "Reached, but not confirmed"),
+        ConnectionOutcome::KeyRefused => (Tone::Bad, "The key was refused"),
+        ConnectionOutcome::Failed => (Tone::Bad, "Failed"),
+    };
+    let models = (!models.is_empty()).then(|| {
+        let (summary, is_short) = (format!("Models ({})", models.len()), models.len() <= 10);
+        let items = models.into_iter().map(|id| view! { <li><code>{id}</code></li> }).collect_view();
+        view! { <details open=is_short><summary>{summary}</summary> <ul class="plain long">{items}</ul></details> }
+    });
+    view! {
+        {Notice::new(tone, format!("{verdict} ({elapsed_ms} ms): {detail}.")).view()}
+        {models}
+    }
+}

@@ -1,0 +1,190 @@
+//! One user, and what an admin can do to their account.
+
+use axum::response::Response;
+use domain::UserName;
+use domain::access::{AccountEdit, Password, Principal, Role, Token, User, UserStatus};
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use server::Result;
+use server::features::access::Account;
+use server::platform::http::{Caller, Form, Query};
+use server::shared::Seen;
+
+use super::frame::AdminHeading;
+use super::{account, users};
+use crate::cards::account::{Changes, NewPasswordField, Profile, TokenCard, event_name};
+use crate::components::{Card, FormOutcome, Notice, PostForm, Tone, may_act};
+use crate::links::{href, with_query};
+use crate::page::Page;
+
+pub const PATH: &str = "/admin/users/detail";
+pub const SECOND_PERSON: &str = "An account that you add or change cannot be your second person \
+    for anything that waits now, or that you do within a day.";
+
+#[derive(Serialize, Deserialize)]
+pub struct UserQuery {
+    name: UserName,
+    /// Whether to announce the latest change.
+    changed: Option<bool>,
+}
+
+#[derive(Deserialize)]
+pub struct UserActionForm {
+    action: UserAction,
+    #[serde(default)]
+    password: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum UserAction {
+    Promote,
+    Demote,
+    Disable,
+    Enable,
+    Remove,
+    Reset,
+}
+
+pub fn address(name: &UserName) -> String {
+    with_query(PATH, UserQuery { name: name.clone(), changed: None })
+}
+
+pub fn after_change(name: &UserName) -> String {
+    with_query(PATH, UserQuery { name: name.clone(), changed: Some(true) })
+}
+
+pub async fn show(
+    page: Page,
+    Caller(by): Caller,
+    Query(UserQuery { name, changed }): Query<UserQuery>,
+) -> Result<Response> {
+    let account = page.node.accounts.account(&name).await?;
+    let latest = account.events.first().filter(|_| changed == Some(true));
+    let notice = latest.map(|it| Notice::new(Tone::Good, format!("{}.", event_name(it.kind))));
+    Ok(detail(&page.saying(notice), &by, account))
+}
+
+pub async fn submit(
+    page: Page,
+    Caller(by): Caller,
+    seen: Seen,
+    Query(UserQuery { name, .. }): Query<UserQuery>,
+    Form(typed): Form<UserActionForm>,
+) -> Result<Response> {
+    match act(&page, &by.user, &name, typed, seen).await {
+        Ok(user) if user.status == UserStatus::Removed => Ok(page.redirect(users::PATH)),
+        Ok(_) => Ok(page.redirect(&after_change(&name))),
+        Err(error) => {
+            let account = page.node.accounts.account(&name).await?;
+            Ok(detail(&page.with_error(&error), &by, account))
+        }
+    }
+}
+
+async fn act(
+    page: &Page,
+    by: &UserName,
+    name: &UserName,
+    typed: UserActionForm,
+    seen: Seen,
+) -> Result<User> {
+    let edit = match typed.action {
+        UserAction::Promote => AccountEdit::Role(Role::Admin),
+        UserAction::Demote => AccountEdit::Role(Role::Auditor),
+        UserAction::Disable => AccountEdit::Status(UserStatus::Disabled),
+        UserAction::Enable => AccountEdit::Status(UserStatus::Active),
+        UserAction::Remove => AccountEdit::Status(UserStatus::Removed),
+        UserAction::Reset => {
+            let password = Password::try_from(typed.password)?;
+            return page.node.accounts.reset_password(name, &password, Some(by)).await;
+        }
+    };
+    page.node.logins.edit_user(by, name, edit, seen).await
+}
+
+fn detail(page: &Page, by: &Principal, account: Account) -> Response {
+    let Account { user, is_last_admin, tokens, events } = account;
+    let (title, is_own) = (user.name.to_string(), by.user == user.name);
+    page.at_revision(user.generation).render(&title.clone(), move || {
+        let forms = may_act().then(|| {
+            let (access, password) = (access(&user, &tokens, is_last_admin), password(&user, is_own));
+            view! { <div class="halves">{access} {password}</div> }
+        });
+        view! {
+            <AdminHeading under=users::PATH title lead="Any change to an account signs its user out everywhere." />
+            <FormOutcome />
+            <Profile user />
+            {forms}
+            <TokenCard title="Tokens" tokens revocable=may_act() />
+            <Changes events />
+        }
+    })
+}
+
+fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
+    if is_last_admin {
+        let why = "This is the last admin, who cannot be made an auditor, disabled or removed. \
+                   Make someone else an admin first.";
+        return view! { <Card title="Access"><p class="muted">{why}</p></Card> }.into_any();
+    }
+    let revoked = |count: usize| match count {
+        0 => "No token is affected.".to_owned(),
+        1 => "1 token is revoked for good, and whatever uses it stops.".to_owned(),
+        _ => format!("{count} tokens are revoked for good, and whatever uses them stops."),
+    };
+    let unsuited = tokens.iter().filter(|token| !token.grant.suits(Role::Auditor)).count();
+    let role = match user.role {
+        Role::Auditor => ("promote", "Make an admin", "They may then do everything.".to_owned()),
+        Role::Admin => {
+            ("demote", "Make an auditor", format!("They may then only read. {}", revoked(unsuited)))
+        }
+    };
+    let mut offers = vec![role];
+    if user.is_active() {
+        let effect = format!("They can no longer sign in. {}", revoked(tokens.len()));
+        offers.push(("disable", "Disable", effect));
+    } else {
+        offers.extend([
+            ("enable", "Enable", "They can sign in again. Their tokens stay revoked.".to_owned()),
+            ("remove", "Remove", "This cannot be undone, and the name stays taken.".to_owned()),
+        ]);
+    }
+    let offer = |(action, label, effect): (&'static str, &'static str, String)| {
+        let path = address(&user.name);
+        let look = if matches!(action, "promote" | "enable") { "primary" } else { "danger" };
+        view! {
+            <details class="confirm">
+                <summary>{label}</summary>
+                <PostForm path>
+                    <p>{effect}</p>
+                    <div class="row"><button class=look name="action" value=action>"Yes, " {label.to_lowercase()}</button></div>
+                </PostForm>
+            </details>
+        }
+    };
+    let offers = offers.into_iter().map(offer).collect_view();
+    view! { <Card title="Access"><p class="muted">{SECOND_PERSON}</p> {offers}</Card> }.into_any()
+}
+
+fn password(user: &User, is_own: bool) -> AnyView {
+    if is_own {
+        return view! {
+            <Card title="Password">
+                <p class="muted">"Change your own on " <a href=href(account::PATH)>"your account's page"</a> "."</p>
+            </Card>
+        }
+        .into_any();
+    }
+    let path = address(&user.name);
+    view! {
+        <Card title="Password">
+            <p class="muted">"Pass the new one on, and ask them to change it. Their tokens keep working."</p>
+            <PostForm path>
+                <NewPasswordField label="New password" />
+                <div class="row"><button name="action" value="reset">"Reset the password"</button></div>
+            </PostForm>
+        </Card>
+    }
+    .into_any()
+}

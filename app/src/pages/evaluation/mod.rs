@@ -1,0 +1,28 @@
+//! Following evaluations and replays, and reading what they found.
+
+mod list;
+mod replay;
+mod report;
+
+use axum::response::Response;
+use domain::access::Permission::{Administer, Read};
+use server::Result;
+use server::platform::http::{Caller, Path};
+
+use crate::links;
+use crate::page::{Page, Pages};
+
+pub fn add(routes: Pages) -> Pages {
+    routes
+        .get("/evaluations", Read, list::show)
+        .get("/evaluations/{id}", Read, report::show)
+        .post("/evaluations/{id}/cancel", Administer, cancel)
+        .post("/evaluations/replays", Administer, replay::start)
+        .get("/evaluations/replays/{id}", Read, replay::show)
+        .post("/evaluations/replays/{id}/cancel", Administer, replay::cancel)
+}
+
+async fn cancel(page: Page, Caller(by): Caller, Path(id): Path<String>) -> Result<Response> {
+    let run = page.node.evaluations.cancel_evaluation(&by, &id).await?;
+    Ok(page.redirect(&links::evaluation(&run.evaluation.evaluation_id)))
+}

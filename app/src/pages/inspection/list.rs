@@ -1,0 +1,79 @@
+use axum::response::Response;
+use domain::inspection::Check;
+use leptos::prelude::*;
+use server::Result;
+use server::platform::http::Query;
+use server::store::{InspectedPage, InspectedRow};
+
+use crate::cards::evidence::StageBadge;
+use crate::cards::inspection::{FilterForm, InspectorFilter, VerdictBadge, check_name};
+use crate::components::numbers::{UNKNOWN, counted};
+use crate::components::{Card, Empty, Heading, Notice, Pager, Table, Time};
+use crate::links::{self, href, with_query};
+use crate::page::Page;
+
+const TITLE: &str = "Inspected packages";
+
+pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<Response> {
+    let node = &page.node;
+    let found = async { node.inspector.inspected_packages(&filter.query()?).await }.await;
+    let keys = node.snapshots.prompt_keys().await?;
+    let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
+    Ok(page.render(TITLE, move || {
+        let results = match found {
+            Ok(found) => view! { <Results found filter=filter.clone() /> }.into_any(),
+            Err(error) => Notice::from(&error).view().into_any(),
+        };
+        let dashboard = href(&with_query("/inspector", filter.period()));
+        view! {
+            <Heading title=TITLE lead="Of the last 7 days, unless you name a period.">
+                <a class="button" href=dashboard>"Dashboard"</a>
+            </Heading>
+            <FilterForm filter keys />
+            {results}
+        }
+    }))
+}
+
+#[component]
+fn Results(found: InspectedPage, filter: InspectorFilter) -> impl IntoView {
+    let InspectedPage { total, page, size, rows } = found;
+    if rows.is_empty() {
+        let next = "Try fewer filters, or a longer period.";
+        return view! { <Empty title="No package matches">{next}</Empty> }.into_any();
+    }
+    let at = |page: usize| filter.list(|it| it.page = Some(page));
+    let has_older = ((page + 1) * size) < total as usize;
+    let links =
+        [("Newer", page.checked_sub(1).map(at)), ("Older", has_older.then(|| at(page + 1)))];
+    let aside = view! { <small class="muted">{format!("{} in all", counted(total))}</small> };
+    let columns = &["When", "Prompt", "Stage", "Verdict", "Mismatched", "Unverifiable"];
+    let rows = rows.into_iter().map(|row| view! { <Row row /> }).collect_view();
+    view! {
+        <Card title="Packages" aside=aside.into_any()>
+            <Table columns cards=true>{rows}</Table>
+            <Pager links />
+        </Card>
+    }
+    .into_any()
+}
+
+#[component]
+fn Row(row: InspectedRow) -> impl IntoView {
+    let names = |checks: Vec<Check>| match checks.is_empty() {
+        true => UNKNOWN.to_owned(),
+        false => checks.into_iter().map(check_name).collect::<Vec<_>>().join(", "),
+    };
+    view! {
+        <tr>
+            <th scope="row">
+                <a href=href(&links::inspection(&row.package_id))><Time at=row.captured_at /></a>
+            </th>
+            <td data-label="Prompt">{format!("{} {}", row.prompt_key, row.prompt_version)}</td>
+            <td data-label="Stage"><StageBadge stage=row.stage /></td>
+            <td data-label="Verdict"><VerdictBadge verdict=row.verdict /></td>
+            <td data-label="Mismatched">{names(row.mismatched_checks)}</td>
+            <td data-label="Unverifiable">{names(row.unverifiable_checks)}</td>
+        </tr>
+    }
+}

@@ -1,0 +1,134 @@
+use axum::http::StatusCode;
+use axum::response::Response;
+use domain::release::{Execution, ReviewVerdict};
+use leptos::prelude::*;
+use serde::Deserialize;
+use server::Result;
+use server::features::release::Waiting;
+use server::platform::http::{Caller, Form, Path};
+
+use crate::cards::release::{Executions, ProposalCard, Proposals, route};
+use crate::cards::rollout::RolloutsCard;
+use crate::components::{
+    Card, Empty, Fact, FormOutcome, Heading, Notice, PostForm, ReasonField, Time, may_act,
+};
+use crate::links::{self, href};
+use crate::page::Page;
+
+const ALREADY_DONE: &str = "The traffic has moved, and neither verdict moves it back.";
+const NOT_YET_DONE: &str =
+    "An approval takes effect at once. Its author withdraws it by rejecting.";
+
+#[derive(Deserialize)]
+pub struct ReviewForm {
+    approve: bool,
+    #[serde(default)]
+    reason: String,
+}
+
+pub async fn show(page: Page) -> Result<Response> {
+    queue(&page, None).await
+}
+
+pub async fn review(
+    page: Page,
+    Caller(by): Caller,
+    Path(key): Path<String>,
+    Form(typed): Form<ReviewForm>,
+) -> Result<Response> {
+    let verdict = if typed.approve { ReviewVerdict::Approve } else { ReviewVerdict::Reject };
+    let reviewed = async {
+        page.unless_resumed()?;
+        page.node.releases.review(&by, &key, verdict, &typed.reason.parse()?).await
+    };
+    let page = match reviewed.await {
+        Ok(result) if result.reasons().is_empty() => return Ok(page.redirect("/approvals")),
+        Ok(result) => {
+            let reasons = result.reasons();
+            let by = reviewer_of(&page, &key)
+                .await?
+                .map(|name| format!(" {name} has decided it already."));
+            let refused = format!("The review was refused.{}", by.unwrap_or_default());
+            page.with_status(StatusCode::UNPROCESSABLE_ENTITY)
+                .saying(Notice::refusal(refused, reasons))
+        }
+        Err(error) => page.with_error(&error),
+    };
+    queue(&page, Some((key, typed.reason))).await
+}
+
+async fn reviewer_of(page: &Page, key: &str) -> Result<Option<String>> {
+    let (stops, proposals) = page.node.releases.lately_reviewed().await?;
+    let stops = stops.into_iter().map(|it| (it.execution_key, it.approved_by.or(it.rejected_by)));
+    let mut all = stops.chain(proposals.into_iter().map(|it| (it.execution_key, it.reviewed_by)));
+    Ok(all.find(|(execution_key, _)| execution_key == key).and_then(|(_, reviewer)| reviewer))
+}
+
+/// `typed` is an execution key and the reason that was typed for it.
+async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response> {
+    let (waiting, (reviewed, closed)) =
+        (page.node.releases.awaiting_review().await?, page.node.releases.lately_reviewed().await?);
+    let stalled = page.node.rollouts.stalled_rollouts().await?;
+    Ok(page.render("Approvals", move || {
+        let nothing_waits = waiting.is_empty() && stalled.is_empty();
+        let form = |key: &str, effect: &'static str| {
+            let typed = typed.clone().filter(|(typed_for, _)| typed_for == key).unwrap_or_default().1;
+            let path = format!("/approvals/{key}");
+            may_act().then(|| view! { <ReviewFields path typed effect /> })
+        };
+        let card = |item: Waiting| match item {
+            Waiting::EmergencyStop(stop) => {
+                let form = form(&stop.execution_key, ALREADY_DONE);
+                view! { <Stop stop=*stop>{form}</Stop> }.into_any()
+            }
+            Waiting::Proposal(proposal) => {
+                let effect = if proposal.is_emergency() { ALREADY_DONE } else { NOT_YET_DONE };
+                let form = form(&proposal.execution_key, effect);
+                view! { <ProposalCard proposal=*proposal>{form}</ProposalCard> }.into_any()
+            }
+        };
+        view! {
+            <Heading title="Approvals" lead="Promotions, waivers and policy changes wait here for a second admin. An emergency acts first, and is reviewed here afterwards." />
+            <FormOutcome />
+            {waiting.into_iter().map(card).collect_view()}
+            <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
+            {nothing_waits.then(|| view! { <Empty title="Nothing is waiting">"A request or an emergency appears here as soon as it is made."</Empty> })}
+            {(!closed.is_empty()).then(|| view! { <Card title="Requests closed lately"><Proposals proposals=closed /></Card> })}
+            {(!reviewed.is_empty()).then(|| view! { <Card title="Reviewed lately"><Executions executions=reviewed /></Card> })}
+        }
+    }))
+}
+
+#[component]
+fn Stop(stop: Execution, children: Children) -> impl IntoView {
+    let title = format!("Emergency stop of {}", route(&stop));
+    let Execution { execution_key, from_version, actor, reason, executed_at, .. } = stop;
+    let (scope, key) = (stop.registry_scope, stop.prompt_key);
+    let stopped = from_version.map(|version| view! { <a href=href(&links::release(&scope, &key, &version))>"Open the stopped version"</a> });
+    view! {
+        <Card title aside=stopped.into_any()>
+            <dl class="facts">
+                <Fact name="Why">{reason.as_str().to_owned()}</Fact>
+                <Fact name="Who">{actor}</Fact>
+                <Fact name="When"><Time at=executed_at /></Fact>
+                <Fact name="Scope">{scope.to_string()}</Fact>
+                <Fact name="Key"><code>{execution_key}</code></Fact>
+            </dl>
+            {children()}
+        </Card>
+    }
+}
+
+#[component]
+fn ReviewFields(path: String, typed: String, effect: &'static str) -> impl IntoView {
+    view! {
+        <PostForm path>
+            <ReasonField typed required=false />
+            <div class="row">
+                <button class="primary" name="approve" value="true">"Approve"</button>
+                <button name="approve" value="false">"Reject"</button>
+                <small class="muted">{effect} " A rejection needs a reason."</small>
+            </div>
+        </PostForm>
+    }
+}

@@ -1,0 +1,27 @@
+//! The board, one release with its forms, the approval queue and the history.
+
+mod actions;
+mod approvals;
+mod board;
+mod detail;
+mod history;
+mod stop;
+
+use domain::access::Permission::{Administer, Read};
+
+use crate::page::Pages;
+
+pub fn add(routes: Pages) -> Pages {
+    routes
+        .get("/releases", Read, board::show)
+        .get("/releases/detail", Read, detail::show)
+        .get("/releases/stop", Read, stop::show)
+        .post("/releases/transition", Administer, actions::transition)
+        .post("/releases/rollback", Administer, actions::rollback)
+        .post("/releases/shadow", Administer, actions::limit_shadow)
+        .post("/releases/archive", Administer, actions::archive)
+        .post("/evaluations", Administer, actions::evaluate)
+        .get("/approvals", Read, approvals::show)
+        .post("/approvals/{execution_key}", Administer, approvals::review)
+        .get("/history", Read, history::show)
+}

@@ -1,0 +1,68 @@
+//! The emergency stop, one click from the board. It says what will change before it acts.
+
+use axum::response::Response;
+use domain::Scope;
+use domain::release::{ReleaseDetail, VersionQuery};
+use engine::registry::State;
+use leptos::prelude::*;
+use server::Result;
+use server::platform::http::Query;
+
+use crate::cards::release::{ReleaseForm, RollbackForm};
+use crate::components::{Card, Heading, Notice, PostForm, ReasonField, Tone, may_act};
+use crate::links::{self, href, with_query};
+use crate::page::Page;
+
+pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Response> {
+    let page = page.at_revision(page.node.prompts.revision_of(&release.prompt_key).await?);
+    let detail = page.node.releases.release_detail(&release).await?;
+    let title = format!("Stop {} {}", release.prompt_key, release.prompt_version);
+    Ok(page.render(&title.clone(), move || {
+        let whole = links::release(&release.registry_scope, &release.prompt_key, &release.prompt_version);
+        let usual = detail.rollback_options.iter().find(|it| it.usual && it.refusals.is_empty());
+        let body = match usual {
+            Some(back) => {
+                let (to, changes) = (back.to_version.to_string(), changes(&detail, back.to_version.as_str()));
+                let again = back.was_stopped.then(|| Notice::new(Tone::Warning, format!("{to} was itself stopped before.")).view());
+                let form = may_act().then(|| view! {
+                    <PostForm path=with_query("/releases/rollback", &release)>
+                        <input type="hidden" name="to" value=to />
+                        <ReasonField autofocus=true />
+                        <div class="row"><button class="danger" name="emergency" value="true">"Stop it now"</button></div>
+                    </PostForm>
+                });
+                let changes = changes.into_iter().map(|change| view! { <li>{change}</li> }).collect_view();
+                view! { <Card title="What will change"><ul>{changes}</ul> {again} {form}</Card> }.into_any()
+            }
+            None => {
+                let why = "There is no usual version to go back to. If none is offered here, \
+                    this version does not serve or is the only one that has; its page can archive the whole prompt.";
+                let options = detail.rollback_options;
+                let form = may_act().then(|| view! { <RollbackForm release options typed=ReleaseForm::default() /> });
+                view! { {Notice::new(Tone::Warning, why).view()} {form} }.into_any()
+            }
+        };
+        view! {
+            <div class="narrow roomy">
+                <Heading title><a href=href(&whole)>"Open the release"</a></Heading>
+                {body}
+            </div>
+        }
+    }))
+}
+
+fn changes(detail: &ReleaseDetail, to: &str) -> Vec<String> {
+    let (row, from) = (&detail.bundle, &detail.bundle.bundle_version);
+    let traffic = match &row.canary {
+        Some(canary) if row.state == State::Canary => {
+            format!("The canary's traffic ({canary}) goes back to {to}, which stays ACTIVE.")
+        }
+        _ => format!("{to} becomes ACTIVE again, and gets the traffic of {from}."),
+    };
+    let reach = match row.registry_scope == Scope::global() {
+        true => "This holds in every scope that has no release of its own.".to_owned(),
+        false => format!("This holds in {} alone.", row.registry_scope),
+    };
+    let end = format!("{from} is DEPRECATED at once, also for events that are pinned to it.");
+    vec![traffic, end, reach, "A second admin reviews the stop afterwards.".to_owned()]
+}

@@ -1,0 +1,86 @@
+//! Reading runs back.
+
+use std::collections::BTreeMap;
+
+use domain::evaluation::{CaseResult, EvaluationReport, ReportFormat};
+use engine::input::blank_as_none;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Evaluations;
+use crate::platform::{Error, Result};
+use crate::store::{self, CaseFilter, EvaluationsQuery};
+
+/// The most runs in one answer.
+pub const LISTED_RUNS: usize = 50;
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CasesQuery {
+    #[serde(deserialize_with = "blank_as_none")]
+    pub only: Option<CaseFilter>,
+    /// From 0.
+    pub page: usize,
+    pub size: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CasePage {
+    pub total: usize,
+    pub page: usize,
+    pub size: usize,
+    pub rows: Vec<CaseResult>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct ExportQuery {
+    pub format: ReportFormat,
+}
+
+impl Evaluations {
+    pub async fn evaluation(&self, id: &str) -> Result<EvaluationReport> {
+        let mut tx = self.database.read().await?;
+        let run = store::evaluations::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
+        Ok(store::evaluations::measurements(&mut tx, &run.prompt_key).await?.report(run))
+    }
+
+    /// Newest first.
+    pub async fn evaluations(&self, asked: &EvaluationsQuery) -> Result<Vec<EvaluationReport>> {
+        let mut tx = self.database.read().await?;
+        if let Some(key) = &asked.prompt_key {
+            store::releases::require(&mut tx, key).await?;
+        }
+        let (mut measured, mut reports) = (BTreeMap::new(), Vec::new());
+        for run in store::evaluations::latest_runs(&mut tx, asked, LISTED_RUNS).await? {
+            let key = run.prompt_key.clone();
+            if !measured.contains_key(&key) {
+                measured
+                    .insert(key.clone(), store::evaluations::measurements(&mut tx, &key).await?);
+            }
+            reports.push(measured[&key].report(run));
+        }
+        Ok(reports)
+    }
+
+    pub async fn evaluation_cases(&self, id: &str, asked: CasesQuery) -> Result<CasePage> {
+        let (page, size) = (asked.page, asked.size.unwrap_or(100).clamp(1, 1000));
+        let mut tx = self.database.read().await?;
+        store::evaluations::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
+        let rows =
+            store::evaluations::results(&mut tx, id, asked.only, page.saturating_mul(size), size)
+                .await?;
+        let total = store::evaluations::count_results(&mut tx, id, asked.only).await?;
+        Ok(CasePage { total, page, size, rows })
+    }
+
+    pub async fn export_evaluation(&self, id: &str, format: ReportFormat) -> Result<String> {
+        let report = self.evaluation(id).await?;
+        let results = store::evaluations::all_results(&mut self.database.read().await?, id).await?;
+        let write = move || format.write(&report, &results).map_err(Error::internal);
+        tokio::task::spawn_blocking(write).await.map_err(Error::internal)?
+    }
+}
+
+pub(super) fn unknown_evaluation() -> Error {
+    Error::not_found("UNKNOWN_EVALUATION", "no evaluation has this id")
+}

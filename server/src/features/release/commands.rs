@@ -1,0 +1,107 @@
+//! Transitions, rollbacks and archiving. Each takes the prompt's lock, asks the domain, and commits.
+
+use domain::PromptKey;
+use domain::access::Principal;
+use domain::release::{
+    Precondition, Reason, Receipt, RollbackRequest, RollbackResult, ShadowRequest,
+    TransitionRequest,
+};
+use engine::input::null_as_default;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Releases;
+use crate::platform::{Error, Result};
+use crate::shared::Seen;
+use crate::store::IdempotencyKey;
+use crate::store::attempts::{recall, remember};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ArchiveRequest {
+    pub prompt_key: PromptKey,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub reason: Reason,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Archived {
+    pub prompt_key: PromptKey,
+    pub archived: bool,
+}
+
+impl Releases {
+    pub async fn transition(
+        &self,
+        by: &Principal,
+        request: &TransitionRequest,
+        seen: Seen,
+        key: IdempotencyKey,
+    ) -> Result<Receipt> {
+        let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let attempt = key.attempt(by, request, self.clock.now())?;
+        if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
+            return self.snapshots.commit_and_publish(tx).await.map(|()| first);
+        }
+        let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
+        let precondition = Precondition::Release(&request.registry_scope, &request.prompt_version);
+        seen.require(&mut tx, &request.prompt_key, precondition).await?;
+        let outcome = prompt.transition(request, &self.clock.act(&by.user))?;
+        remember(&mut tx, attempt.as_ref(), &outcome.answer).await?;
+        self.prompts.commit(tx, &prompt, outcome).await
+    }
+
+    pub async fn rollback(
+        &self,
+        by: &Principal,
+        request: &RollbackRequest,
+        seen: Seen,
+        key: IdempotencyKey,
+    ) -> Result<RollbackResult> {
+        let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let attempt = key.attempt(by, request, self.clock.now())?;
+        if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
+            return self.snapshots.commit_and_publish(tx).await.map(|()| first);
+        }
+        let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
+        seen.require(&mut tx, &request.prompt_key, Precondition::Serving(&request.registry_scope))
+            .await?;
+        let outcome =
+            self.prompts.roll_back(&mut tx, &prompt, request, &self.clock.act(&by.user)).await?;
+        let result = RollbackResult::from(&outcome.answer);
+        remember(&mut tx, attempt.as_ref(), &result).await?;
+        self.prompts.commit(tx, &prompt, outcome).await.map(|_| result)
+    }
+
+    pub async fn limit_shadow(
+        &self,
+        by: &Principal,
+        request: &ShadowRequest,
+        seen: Seen,
+    ) -> Result<()> {
+        let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
+        prompt.version(&request.prompt_version)?;
+        let precondition = Precondition::Release(&request.registry_scope, &request.prompt_version);
+        seen.require(&mut tx, &request.prompt_key, precondition).await?;
+        let outcome = prompt.limit_shadow(request, &self.clock.act(&by.user));
+        let outcome = outcome.map_err(|error| Error::unprocessable("NOT_IN_SHADOW", error))?;
+        self.prompts.commit(tx, &prompt, outcome).await
+    }
+
+    pub async fn set_archived(
+        &self,
+        by: &Principal,
+        request: ArchiveRequest,
+        archived: bool,
+        seen: Seen,
+    ) -> Result<Archived> {
+        let mut tx = self.database.write_key(&request.prompt_key).await?;
+        let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
+        seen.require(&mut tx, &request.prompt_key, Precondition::Archive).await?;
+        let outcome = prompt.set_archived(archived, &request.reason, &self.clock.act(&by.user));
+        self.prompts.commit(tx, &prompt, outcome).await?;
+        Ok(Archived { prompt_key: request.prompt_key, archived })
+    }
+}

@@ -1,0 +1,62 @@
+//! What the board shows beside the releases: how each version has fared, and which scopes exist.
+
+use std::collections::BTreeMap;
+
+use domain::inspection::Verdict;
+use domain::usage::Purpose;
+use domain::{PromptKey, Scope, Version};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Releases;
+use crate::platform::Result;
+use crate::store::{self, FaultyPackages};
+
+/// Of applications' traffic, in every scope.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Health {
+    pub requests: u64,
+    /// Through the gateway.
+    pub calls: u64,
+    pub failed_calls: u64,
+    /// In the last 24 hours.
+    pub failed_inspections: i64,
+}
+
+impl Releases {
+    pub async fn health(&self, key: &PromptKey) -> Result<BTreeMap<Version, Health>> {
+        let (mut tx, mut all) = (self.database.read().await?, BTreeMap::<Version, Health>::new());
+        for (version, purpose, tally) in store::usage::of_key(&mut tx, key).await? {
+            if matches!(purpose, Purpose::Gateway | Purpose::Render) {
+                let (health, figures) = (all.entry(version).or_default(), tally.figures());
+                health.requests += figures.assemblies;
+                health.calls += figures.calls;
+                health.failed_calls += figures.failed_calls;
+            }
+        }
+        for found in store::overview::faulty(&mut tx, self.clock.now(), Some(key)).await? {
+            if found.verdict == Verdict::Fail {
+                all.entry(found.version).or_default().failed_inspections = found.packages;
+            }
+        }
+        Ok(all)
+    }
+
+    /// What failed its inspection, or could not be read, in the last 24 hours.
+    pub async fn faulty_packages(&self) -> Result<Vec<FaultyPackages>> {
+        store::overview::faulty(&mut self.database.read().await?, self.clock.now(), None).await
+    }
+
+    /// Each key with each scope in which it has a release.
+    pub async fn scopes(&self) -> Result<Vec<(PromptKey, Scope)>> {
+        let (snapshot, mut all) = (self.snapshots.fresh_snapshot().await?, Vec::new());
+        for (key, deployment) in &snapshot.deployments {
+            let releases = deployment.registry.releases.iter();
+            all.extend(releases.map(|release| (key.clone(), release.scope.clone())));
+        }
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
+    }
+}

@@ -1,0 +1,29 @@
+//! Transitions, rollbacks, the approval queue, and the views of the registry.
+
+mod commands;
+mod health;
+mod queue;
+mod reports;
+
+use std::sync::Arc;
+
+use crate::gateway::Shadows;
+use crate::platform::{Clock, Settings};
+use crate::shared::{Outbox, Prompts, SignedLog, Snapshots};
+use crate::store::Database;
+
+pub use commands::{ArchiveRequest, Archived};
+pub use health::Health;
+pub use queue::{Reviewed, Waiting};
+pub use reports::{Board, BoardQuery, HistoryPage, LiveQuery};
+
+pub struct Releases {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) database: Database,
+    pub(crate) clock: Clock,
+    pub(crate) snapshots: Arc<Snapshots>,
+    pub(crate) log: Arc<SignedLog>,
+    pub(crate) outbox: Arc<Outbox>,
+    pub(crate) prompts: Arc<Prompts>,
+    pub(crate) shadows: Arc<Shadows>,
+}

@@ -1,0 +1,197 @@
+//! The approval queue: all that waits for a second admin, and their verdicts.
+
+use domain::Timestamp;
+use domain::access::Principal;
+use domain::evaluation::Policy;
+use domain::release::{
+    self, AccountLinks, Execution, ExecutionStatus, Proposal, ProposalKind, ProposalResult, Reason,
+    Refusal, ReviewVerdict, RollbackResult,
+};
+use domain::rollout::GuardVerdict;
+use domain::webhook::Notification;
+use engine::registry::Registry;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Releases;
+use crate::platform::{Error, Result};
+use crate::store::accounts::changes_to;
+use crate::store::{self, Tx, history, parsed};
+
+/// One item of the queue. Each has a `kind` and an `executionKey`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Waiting {
+    EmergencyStop(Box<Execution>),
+    #[serde(untagged)]
+    Proposal(Box<Proposal>),
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Reviewed {
+    Proposal(Box<ProposalResult>),
+    Stop(RollbackResult),
+}
+
+impl Waiting {
+    pub fn since(&self) -> Timestamp {
+        match self {
+            Self::EmergencyStop(stop) => stop.executed_at,
+            Self::Proposal(proposal) => proposal.proposed_at,
+        }
+    }
+}
+
+impl Reviewed {
+    /// Why it was refused: each a code, a space and its explanation.
+    pub fn reasons(&self) -> Vec<String> {
+        match self {
+            Self::Proposal(result) => result.reasons(),
+            Self::Stop(result) => result.refusals.iter().map(|it| it.with_explanation()).collect(),
+        }
+    }
+}
+
+impl Releases {
+    /// Oldest first.
+    pub async fn awaiting_review(&self) -> Result<Vec<Waiting>> {
+        let mut tx = self.database.read().await?;
+        let stops = store::rollbacks::awaiting_review(&mut tx).await?.into_iter().map(Box::new);
+        let asked = store::proposals::waiting(&mut tx).await?.into_iter().map(Box::new);
+        let mut queue: Vec<Waiting> =
+            stops.map(Waiting::EmergencyStop).chain(asked.map(Waiting::Proposal)).collect();
+        queue.sort_by_key(Waiting::since);
+        Ok(queue)
+    }
+
+    /// The latest of each sort that wait no longer, newest first.
+    pub async fn lately_reviewed(&self) -> Result<(Vec<Execution>, Vec<Proposal>)> {
+        let mut tx = self.database.read().await?;
+        Ok((
+            store::rollbacks::lately_reviewed(&mut tx).await?,
+            store::proposals::lately_closed(&mut tx).await?,
+        ))
+    }
+
+    pub async fn review(
+        &self,
+        by: &Principal,
+        execution_key: &str,
+        verdict: ReviewVerdict,
+        reason: &Reason,
+    ) -> Result<Reviewed> {
+        if verdict == ReviewVerdict::Reject && reason.as_str().is_empty() {
+            return Err(Error::invalid("reason: a rejection must say why"));
+        }
+        let mut tx = self.database.write(execution_key).await?;
+        match store::proposals::get(&mut tx, execution_key).await? {
+            Some(proposal) => {
+                let result = self.review_proposal(tx, by, &proposal, (verdict, reason)).await?;
+                Ok(Reviewed::Proposal(Box::new(result)))
+            }
+            None => {
+                self.review_stop(tx, by, execution_key, (verdict, reason)).await.map(Reviewed::Stop)
+            }
+        }
+    }
+
+    async fn review_proposal(
+        &self,
+        mut tx: Tx,
+        by: &Principal,
+        seen: &Proposal,
+        verdict: (ReviewVerdict, &Reason),
+    ) -> Result<ProposalResult> {
+        let key = &seen.prompt_key;
+        tx.lock_key(key).await?;
+        // A policy may be pushed before any bundle, and then the key has no registry yet.
+        let registry = store::releases::registry(&mut tx, key).await?;
+        let prompt = self
+            .prompts
+            .state_of(&mut tx, registry.unwrap_or_else(|| Registry::new(key.clone())))
+            .await?;
+        // Read again under the key's lock: a move may have overtaken it meanwhile.
+        let proposal = prompt.proposals.iter().find(|it| it.execution_key == seen.execution_key);
+        let proposal = proposal.unwrap_or(seen);
+
+        if verdict.0 == ReviewVerdict::Approve
+            && proposal.is_waiting()
+            && proposal.on_behalf_of.is_some()
+        {
+            self.require_guards_consent(&mut tx, proposal, &prompt.measurements.policy).await?;
+        }
+        let since = proposal.prepared_since();
+        let links = AccountLinks {
+            of_author: changes_to(&mut tx, &parsed(proposal.author())?, since).await?,
+            of_reviewer: changes_to(&mut tx, &by.user, since).await?,
+        };
+        let outcome = prompt.decide(proposal, verdict, &links, &self.clock.act(&by.user))?;
+        if let (ExecutionStatus::Approved, ProposalKind::PolicyChange { policy, .. }) =
+            (outcome.answer.status, &proposal.subject)
+        {
+            store::suites::put_policy(&mut tx, key, policy).await?;
+        }
+        self.prompts.commit(tx, &prompt, outcome).await
+    }
+
+    /// A guard's request quotes the figures of its time, and traffic has gone on since.
+    async fn require_guards_consent(
+        &self,
+        tx: &mut Tx,
+        asked: &Proposal,
+        policy: &Policy,
+    ) -> Result<()> {
+        let scope = asked.movement().map(|it| &it.transition.registry_scope);
+        let running = store::rollouts::running(tx, &asked.prompt_key).await?;
+        let Some(rollout) = running.iter().find(|it| Some(&it.registry_scope) == scope) else {
+            return Ok(());
+        };
+        match rollout.verdict(&policy.guard, self.clock.now()) {
+            GuardVerdict::Promote | GuardVerdict::Advance(_) => Ok(()),
+            now => {
+                let why = format!(
+                    "the guard no longer asks for this. {}",
+                    rollout.grounds(now, &policy.guard)
+                );
+                Err(Error::unprocessable("GUARD_HOLDS", why))
+            }
+        }
+    }
+
+    async fn review_stop(
+        &self,
+        mut tx: Tx,
+        by: &Principal,
+        execution_key: &str,
+        (verdict, reason): (ReviewVerdict, &Reason),
+    ) -> Result<RollbackResult> {
+        let refused = |refusal: Refusal| RollbackResult {
+            execution_key: execution_key.to_owned(),
+            status: ExecutionStatus::Refused,
+            registry_scope: None,
+            made_scope: false,
+            from_version: None,
+            to_version: None,
+            conditions: None,
+            refusals: vec![refusal],
+        };
+        let Some(execution) = store::rollbacks::get(&mut tx, execution_key).await? else {
+            return Ok(refused(Refusal::ExecutionNotFound));
+        };
+        tx.lock_key(&execution.prompt_key).await?;
+        let changes = changes_to(&mut tx, &by.user, execution.prepared_since()).await?;
+        let (reviewed, entry) =
+            release::review(&execution, verdict, reason, &changes, &self.clock.act(&by.user));
+        if let Ok(reviewed) = &reviewed {
+            store::rollbacks::put(&mut tx, reviewed).await?;
+        }
+        self.outbox.notify_each(&mut tx, Notification::of_entry(&entry)).await?;
+        history::append(&mut tx, &self.log.key, &[entry]).await?;
+        tx.commit().await?;
+        Ok(reviewed.map_or_else(refused, |reviewed| RollbackResult {
+            conditions: None,
+            ..(&reviewed).into()
+        }))
+    }
+}

@@ -1,0 +1,117 @@
+//! The questions that can be asked of the registry.
+
+use domain::release::{
+    self, BoardRow, Entry, LiveAt, PromptState, ReleaseDetail, ReleaseRow, VersionQuery,
+};
+use domain::{PromptKey, Scope, Timestamp};
+use engine::input::null_as_default;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Releases;
+use crate::platform::settings::SelectorKind;
+use crate::platform::{Error, Result};
+use crate::store::{self, HistoryQuery, history};
+
+/// What is left out means all.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BoardQuery {
+    pub registry_scope: Option<Scope>,
+    pub prompt_key: Option<PromptKey>,
+    /// The `next` of the page before. A page holds the rows of 50 prompts.
+    pub after: Option<PromptKey>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ReleasePage {
+    pub releases: Vec<ReleaseRow>,
+    /// Left out on the last page, which then has just the fields that Contexa gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<PromptKey>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Board {
+    pub bundles: Vec<BoardRow>,
+    /// None on the last page.
+    pub next: Option<PromptKey>,
+    /// True under `selector: configuration`, where the settings decide what serves.
+    pub gate_bypassed: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct HistoryPage {
+    pub entries: Vec<Entry>,
+    /// None on the last page.
+    pub next: Option<i64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveQuery {
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub prompt_key: PromptKey,
+    /// None means now.
+    pub at: Option<Timestamp>,
+}
+
+impl Releases {
+    pub async fn board(&self, asked: &BoardQuery) -> Result<Board> {
+        let (bundles, next) = self.rows_of_each_key(asked, PromptState::board).await?;
+        let gate_bypassed = self.settings.selector == SelectorKind::Configuration;
+        Ok(Board { bundles, next, gate_bypassed })
+    }
+
+    pub async fn releases(&self, asked: &BoardQuery) -> Result<ReleasePage> {
+        let (releases, next) = self.rows_of_each_key(asked, PromptState::release_rows).await?;
+        Ok(ReleasePage { releases, next })
+    }
+
+    async fn rows_of_each_key<T>(
+        &self,
+        asked: &BoardQuery,
+        rows: fn(&PromptState, Option<&Scope>) -> Vec<T>,
+    ) -> Result<(Vec<T>, Option<PromptKey>)> {
+        let (keys, next) =
+            self.snapshots.page_of_keys(asked.prompt_key.as_ref(), asked.after.as_ref()).await?;
+        let mut tx = self.database.read().await?;
+        let mut all = Vec::new();
+        for key in keys {
+            all.extend(rows(
+                &self.prompts.load(&mut tx, &key).await?,
+                asked.registry_scope.as_ref(),
+            ));
+        }
+        Ok((all, next))
+    }
+
+    pub async fn release_detail(&self, asked: &VersionQuery) -> Result<ReleaseDetail> {
+        let mut tx = self.database.read().await?;
+        let prompt = self.prompts.load(&mut tx, &asked.prompt_key).await?;
+        let rollbacks =
+            store::rollbacks::latest(&mut tx, &asked.prompt_key, &asked.registry_scope).await?;
+        Ok(prompt.detail(&asked.registry_scope, &asked.prompt_version, rollbacks)?)
+    }
+
+    pub async fn history(&self, asked: &HistoryQuery) -> Result<HistoryPage> {
+        let mut tx = self.database.read().await?;
+        let (entries, next) = history::page(&mut tx, asked).await?;
+        if let Some(key) = asked.prompt_key.as_ref().filter(|_| entries.is_empty()) {
+            store::releases::require(&mut tx, key).await?;
+        }
+        Ok(HistoryPage { entries, next })
+    }
+
+    pub async fn live_at(&self, asked: &LiveQuery) -> Result<LiveAt> {
+        let key = &asked.prompt_key;
+        let entries = history::of_key(&mut self.database.read().await?, key).await?;
+        if entries.is_empty() {
+            return Err(Error::unknown_key(key));
+        }
+        let at = asked.at.unwrap_or_else(|| self.clock.now());
+        Ok(release::live_at(key, &entries, &asked.registry_scope, at))
+    }
+}

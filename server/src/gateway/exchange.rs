@@ -1,0 +1,237 @@
+//! The gateway: select, prepare, call, and answer in the protocol that the caller spoke.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use axum::response::{IntoResponse, Response};
+use domain::Object;
+use domain::access::Principal;
+use domain::evidence::{SealedRequest, Stage};
+use domain::usage::Purpose;
+use engine::protocol::{Answer, ChatRequest, Protocol, Relay, Upstream};
+use engine::select::Selected;
+
+use super::call::{Call, ReadyCall, WholeAnswer};
+use super::enforce::{Enforced, Enforcer};
+use super::select::Gateway;
+use super::stream::{self, PACKAGE_ID};
+use crate::platform::http::{Caller, Json, Service};
+use crate::platform::{Error, Result};
+use crate::shared::Capture;
+
+/// The provider's headers that an SDK acts on.
+const PASSED_BACK: [HeaderName; 5] = [
+    RETRY_AFTER,
+    HeaderName::from_static("retry-after-ms"),
+    HeaderName::from_static("x-should-retry"),
+    HeaderName::from_static("x-request-id"),
+    HeaderName::from_static("request-id"),
+];
+const RULING: HeaderName = HeaderName::from_static("x-promptgate-minimum-action-result");
+const USUAL_HEADERS: usize = 12;
+const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
+
+pub(crate) async fn chat_completions(
+    State(gateway): Service<Gateway>,
+    Caller(by): Caller,
+    asked: HeaderMap,
+    body: Result<Json<Object>>,
+) -> Response {
+    Exchange::new(gateway, Protocol::OpenAi, asked).answer(&by, body).await
+}
+
+pub(crate) async fn messages(
+    State(gateway): Service<Gateway>,
+    Caller(by): Caller,
+    asked: HeaderMap,
+    body: Result<Json<Object>>,
+) -> Response {
+    Exchange::new(gateway, Protocol::Anthropic, asked).answer(&by, body).await
+}
+
+/// One request on its way through.
+struct Exchange {
+    gateway: Arc<Gateway>,
+    /// The caller's.
+    protocol: Protocol,
+    asked: HeaderMap,
+    /// The answer's. Filled as soon as a bundle is chosen, so that a failed call still names it.
+    headers: HeaderMap,
+}
+
+impl Exchange {
+    fn new(gateway: Arc<Gateway>, protocol: Protocol, asked: HeaderMap) -> Self {
+        Self { gateway, protocol, asked, headers: HeaderMap::with_capacity(USUAL_HEADERS) }
+    }
+
+    async fn answer(mut self, by: &Principal, body: Result<Json<Object>>) -> Response {
+        let answer = async { self.relay(by, body?.0).await }.await;
+        let mut answer = answer.unwrap_or_else(|error| refusal(self.protocol, &error));
+        // Our header map is the larger, so the answer's headers are moved into it.
+        self.headers.extend(std::mem::take(answer.headers_mut()));
+        *answer.headers_mut() = self.headers;
+        answer
+    }
+
+    async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {
+        let request = ChatRequest::parse(self.protocol, body)
+            .map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+        let (streams, wants_usage) = (request.streams(), request.wants_usage());
+        let (mut call, enforcer) = self.prepare(by, request)?;
+
+        let betas = self.asked.get_all(BETA).iter().map(|value| (BETA, value.clone()));
+        let (betas, mut content_type) = (betas.collect::<HeaderMap>(), None);
+        let delivery = match call.send(betas.clone()).await {
+            Ok(response) => {
+                let theirs = response.headers();
+                content_type = theirs.get(CONTENT_TYPE).cloned();
+                let passed = |name: HeaderName| Some((name.clone(), theirs.get(name)?.clone()));
+                self.headers.extend(PASSED_BACK.into_iter().filter_map(passed));
+                if streams && response.status().is_success() && enforcer.is_none() {
+                    let (from, now) = (call.provider.protocol(), self.gateway.clock.now());
+                    let relay = Relay::new(from, self.protocol, wants_usage, now);
+                    return Ok(stream::respond(call, response, relay, self.protocol));
+                }
+                self.hear_out(&mut call, response, enforcer, betas).await
+            }
+            Err(error) => Err(error),
+        };
+        // A failed call is sealed too: the provider may well have received it.
+        let package_id = call.seal().await?;
+        let header = package_id.as_deref().and_then(|id| HeaderValue::try_from(id).ok());
+        self.headers.extend(header.map(|id| (PACKAGE_ID, id)));
+
+        let delivery = delivery?;
+        match delivery.answer().filter(|_| streams) {
+            Some(held) => {
+                let events = held.as_events(self.protocol, wants_usage, self.gateway.clock.now());
+                Ok(stream::replay(events, self.protocol, package_id.as_deref()))
+            }
+            None => self.whole_answer(&call, delivery, content_type),
+        }
+    }
+
+    async fn hear_out(
+        &mut self,
+        call: &mut Call,
+        response: reqwest::Response,
+        enforcer: Option<Enforcer>,
+        betas: HeaderMap,
+    ) -> Result<Enforced> {
+        let first = call.read_whole(response).await?;
+        let Some(enforcer) = enforcer else { return Ok(Enforced::Whole(first)) };
+        let (delivery, result) =
+            Box::pin(enforcer.hold(&self.gateway.calls, call, first, betas)).await?;
+        let result = result.and_then(|result| HeaderValue::try_from(result.to_string()).ok());
+        self.headers.extend(result.map(|result| (RULING, result)));
+        Ok(delivery)
+    }
+
+    fn whole_answer(
+        &self,
+        call: &Call,
+        delivery: Enforced,
+        content_type: Option<HeaderValue>,
+    ) -> Result<Response> {
+        let write = |answer: Answer| {
+            let body = answer.to_json(self.protocol, self.gateway.clock.now());
+            let body = body.map_err(|why| call.provider.garbled(why))?;
+            Ok(([(CONTENT_TYPE, "application/json")], body).into_response())
+        };
+        let WholeAnswer { status, body, answer } = match delivery {
+            Enforced::Whole(whole) => whole,
+            Enforced::Fallback(answer) => return write(answer),
+        };
+        let translated = match answer {
+            _ if call.provider.protocol() == self.protocol => {
+                let content_type = content_type.map(|value| [(CONTENT_TYPE, value)]);
+                return Ok((status, content_type, body).into_response());
+            }
+            Some(answer) => return write(answer),
+            None => self.protocol.error(
+                status.as_u16(),
+                "PROVIDER_ERROR",
+                &Protocol::error_message(&body),
+            ),
+        };
+        Ok((status, Json(translated)).into_response())
+    }
+
+    fn prepare(
+        &mut self,
+        by: &Principal,
+        request: ChatRequest,
+    ) -> Result<(Call, Option<Enforcer>)> {
+        let (gateway, ChatRequest { render, options, protocol }) = (&self.gateway, request);
+        let deployment = gateway.snapshots.deployment(by, &render.prompt_key)?;
+        let selected = gateway.select(by, &deployment, &render, Purpose::Gateway)?;
+        let watch = gateway.observations.watch(&deployment, &selected);
+        let origin = gateway.announce(&selected, Purpose::Gateway, &self.asked);
+        let shadow =
+            gateway.shadows.plan_shadow(&deployment, &render, &selected, (protocol, &options));
+
+        let (bundle, provider) = (selected.bundle, gateway.providers.of(selected.bundle)?.clone());
+        let upstream = provider.upstream(bundle, &selected.prepared, options, protocol)?;
+        describe(&selected, &upstream, &mut self.headers);
+        let registry = &deployment.registry;
+        let capture = gateway.need(&deployment, &render, &selected, shadow.is_some()).map(|need| {
+            let subject =
+                SealedRequest::of(&selected.id, selected.request_id.clone(), render.event.clone());
+            Capture::new(registry, bundle, subject, Stage::Decision, &render.input, need)
+        });
+        let mut request = ReadyCall { provider, upstream, origin };
+        let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
+        let mut call = request.start(&gateway.calls, capture)?;
+        let shadows = gateway.shadows.clone();
+        call.shadow = shadow.map(|run| Box::new(move || shadows.start_shadow(run)) as _);
+        call.watch = watch;
+        Ok((call, enforcer))
+    }
+}
+
+fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMap) {
+    // Names may be in any script, and a header is ASCII.
+    let encoded =
+        |name: &str| url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>();
+    let list = |names: &[String]| {
+        let shown = names.iter().take(20).map(|name| encoded(engine::text::head(name, 60)));
+        shown.collect::<Vec<_>>().join(", ")
+    };
+    let over_budget = selected.prepared.over_budget.then_some("over_budget");
+    let losses = selected.prepared.losses();
+    let losses: Vec<_> = losses.iter().map(loss_kind).chain(over_budget.map(Into::into)).collect();
+    let floor = selected.prepared.floor.as_ref();
+    // Made at compile time, which checks them there and not on each request.
+    macro_rules! own {
+        ($name:literal) => {
+            const { HeaderName::from_static(concat!("x-promptgate-", $name)) }
+        };
+    }
+    let values = [
+        (own!("request-id"), selected.request_id.clone()),
+        (own!("version"), encoded(selected.bundle.version().as_str())),
+        (own!("bundle-hash"), selected.bundle.hash().to_string()),
+        (own!("source"), <&str>::from(selected.source).to_owned()),
+        (own!("pin"), selected.pin.clone()),
+        (own!("assembled-hash"), selected.prepared.assembled().event().assembled_hash.to_string()),
+        (own!("minimum-action"), floor.map(|it| encoded(&it.action)).unwrap_or_default()),
+        (own!("losses"), list(&losses)),
+        (own!("overridden"), list(&upstream.overridden)),
+        (own!("unused-variables"), list(&selected.prepared.unused_variables)),
+    ];
+    let filled = values.into_iter().filter(|(_, value)| !value.is_empty());
+    headers.extend(filled.filter_map(|(name, value)| Some((name, value.try_into().ok()?))));
+}
+
+fn loss_kind(loss: &engine::prompt::Loss) -> String {
+    serde_json::json!(loss)["kind"].as_str().unwrap_or_default().to_owned()
+}
+
+/// An error in the protocol's own shape, which its SDKs turn into their exceptions.
+pub(crate) fn refusal(protocol: Protocol, error: &Error) -> Response {
+    error.log();
+    (error.status, Json(protocol.error(error.status.as_u16(), error.code, &error.message)))
+        .into_response()
+}

@@ -1,0 +1,118 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use axum::http::HeaderMap;
+use domain::access::Principal;
+use domain::usage::Purpose;
+use domain::{Object, PromptKey, Version};
+use engine::bundle::Bundle;
+use engine::prepare::RenderRequest;
+use engine::protocol::Protocol;
+use engine::select::{Context, Deployment, RenderAnswer, Selected, Signer};
+use parking_lot::Mutex;
+
+use super::call::ModelCalls;
+use super::shadow::Shadows;
+use crate::platform::{Clock, Result, Settings, request_key};
+use crate::shared::telemetry::{Origin, Telemetry};
+use crate::shared::{Observations, Providers, RequestedScopes, SealReason, Sealer, Snapshots};
+
+pub struct Gateway {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) clock: Clock,
+    pub(crate) signer: Arc<Signer>,
+    pub(crate) providers: Arc<Providers>,
+    pub(crate) snapshots: Arc<Snapshots>,
+    pub(crate) scopes: Arc<RequestedScopes>,
+    pub(crate) observations: Arc<Observations>,
+    pub(crate) telemetry: Arc<Telemetry>,
+    pub(crate) sealer: Arc<Sealer>,
+    pub(crate) calls: Arc<ModelCalls>,
+    pub(crate) shadows: Arc<Shadows>,
+    /// So that each is logged once.
+    pub(crate) reported_fallbacks: Mutex<HashSet<(PromptKey, Version)>>,
+}
+
+impl Gateway {
+    /// For an application that calls the model itself.
+    pub fn render(
+        &self,
+        by: &Principal,
+        request: &RenderRequest,
+        headers: &HeaderMap,
+    ) -> Result<RenderAnswer> {
+        let deployment = self.snapshots.deployment(by, &request.prompt_key)?;
+        let selected = self.select(by, &deployment, request, Purpose::Render)?;
+        self.announce(&selected, Purpose::Render, headers);
+        if let Some(watch) = self.observations.watch(&deployment, &selected) {
+            watch.rendered();
+        }
+        let options = (Protocol::OpenAi, &Object::new());
+        let shadow = self.shadows.plan_shadow(&deployment, request, &selected, options);
+        let capture = self.need(&deployment, request, &selected, shadow.is_some()).is_some();
+        shadow.into_iter().for_each(|run| self.shadows.start_shadow(run));
+        Ok(RenderAnswer { capture, ..selected.into() })
+    }
+
+    /// Tells telemetry of the assembly, and returns what the call's events will name.
+    pub(super) fn announce(
+        &self,
+        selected: &Selected<'_>,
+        purpose: Purpose,
+        headers: &HeaderMap,
+    ) -> Arc<Origin> {
+        let traceparent =
+            headers.get("traceparent").and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let origin = Origin::of(selected.bundle, purpose, &selected.id.nonce);
+        let origin = Arc::new(Origin { source: Some(selected.source), traceparent, ..origin });
+        self.telemetry.prompt_assembled(&origin, &selected.prepared);
+        origin
+    }
+
+    /// Why the request is to be sealed, if it is.
+    pub(super) fn need(
+        &self,
+        deployment: &Deployment,
+        request: &RenderRequest,
+        selected: &Selected<'_>,
+        shadowed: bool,
+    ) -> Option<SealReason> {
+        let (registry, version) = (&deployment.registry, selected.bundle.version());
+        let (event, nonce) = (&request.event, &selected.id.nonce);
+        let wanted = self.sealer.wants_evidence(registry, version, event, nonce);
+        let ruled = selected.prepared.floor.is_some() && self.settings.evidence.capture_enabled;
+        wanted
+            .then_some(SealReason::Evidence)
+            .or((shadowed || ruled).then_some(SealReason::Incidental))
+    }
+
+    pub(super) fn select<'a>(
+        &self,
+        by: &Principal,
+        deployment: &'a Deployment,
+        request: &'a RenderRequest,
+        purpose: Purpose,
+    ) -> Result<Selected<'a>> {
+        let (key, observed) = (&request.prompt_key, matches!(purpose, Purpose::Gateway));
+        let now = self.clock.now();
+        let context = Context {
+            scope: &by.runtime_scope(key, request.registry_scope.as_ref())?,
+            selector: self.settings.selector_for(key),
+            can_run: &|bundle: &Bundle| !observed || self.providers.can_run(bundle),
+            observed,
+            signer: &self.signer,
+            limits: &self.settings.limits,
+            now,
+            nonce: &request_key(now),
+        };
+        self.scopes.note(context.scope);
+        let selected = deployment.select(request, &context)?;
+        if let Some((version, cause)) = &selected.passed_over
+            && self.reported_fallbacks.lock().insert((key.clone(), version.clone()))
+        {
+            let default = selected.bundle.version();
+            tracing::warn!(%key, %version, cause, %default, "the chosen version cannot answer, so the default does");
+        }
+        Ok(selected)
+    }
+}

@@ -1,0 +1,68 @@
+//! Every periodic job. A round is a plain method of a service, so a test can call it by hand.
+
+use std::time::Duration;
+
+use super::Node;
+use crate::platform::{Error, Job};
+
+/// Has the runner call a method of one of the node's services.
+macro_rules! repeat {
+    ($node:ident.$service:ident.$round:ident, $job:expr) => {{
+        let service = $node.$service.clone();
+        $node.runner.repeat($job, move || {
+            let service = service.clone();
+            async move { service.$round().await.map(drop) }
+        })
+    }};
+}
+
+impl Node {
+    pub(super) fn start_jobs(&self) {
+        let (millis, seconds) = (Duration::from_millis, Duration::from_secs);
+        let unsaved = "keeping counts in memory until they can be saved";
+
+        // The poll finds what no notification announced: any change on SQLite, or in an outage.
+        let stale = "serving from the last snapshot until the database is back";
+        let job = Job::new("snapshot", millis(400), stale);
+        repeat!(self.snapshots.refresh, Job { longest_pause: job.period, ..job });
+        if self.database.sqlite_readers().is_none() {
+            let job = Job::new("notifications", millis(400), "only the poll finds changes");
+            repeat!(self.snapshots.refresh_on_notify, job);
+        }
+        repeat!(self.counters.save_counters, Job::new("counters", seconds(1), unsaved));
+        repeat!(self.scopes.save_scopes, Job::new("scopes", seconds(1), unsaved));
+        repeat!(self.accounts.save_uses, Job::new("token-uses", seconds(30), unsaved));
+
+        let job =
+            Job::new("usage", seconds(1), "keeping usage totals in memory until they can be saved");
+        repeat!(self.telemetry.save_totals, Job { finishes_round: true, ..job });
+        // One prompt that fails must not slow the guard of the others.
+        let idle = "the guard cannot count or act, and keeps its counts in memory";
+        let job = Job::new("guard", millis(500), idle);
+        repeat!(
+            self.rollouts.guard_rollouts,
+            Job { finishes_round: true, longest_pause: job.period, ..job }
+        );
+        let job = Job::new("evaluations", seconds(1), "no interrupted evaluation can be resumed");
+        repeat!(self.evaluations.resume_jobs, Job { delay: Duration::ZERO, ..job });
+        let job = Job::new("retention", seconds(600), "old packages cannot be deleted");
+        repeat!(self.evidence.apply_retention, job);
+
+        let inspection = &self.settings.inspection;
+        if inspection.enabled {
+            let job = Job::new("inspector", inspection.interval.0, "packages wait uninspected");
+            repeat!(
+                self.inspector.inspect_backlog,
+                Job { delay: inspection.initial_delay.0, ..job }
+            );
+        }
+        if !self.settings.webhooks.is_empty() {
+            let job = Job::new("webhooks", millis(500), "webhooks wait in the outbox");
+            repeat!(self.webhooks.start_senders, job);
+        }
+        let authoring = self.authoring.clone();
+        self.runner.spawn_until_stop(async move {
+            drop(authoring.check_goldens().await.inspect_err(Error::log));
+        });
+    }
+}

@@ -1,0 +1,177 @@
+//! One running server. Only this layer sees every service: it builds them, and starts their work.
+
+mod jobs;
+mod routes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use domain::evidence::LogKey;
+use engine::select::Signer;
+
+use crate::api::health::NodeStatus;
+use crate::api::{ApiDocument, RepeatedRequests};
+use crate::features::access::{Accounts, Logins};
+use crate::features::authoring::Authoring;
+use crate::features::evaluation::{Evaluations, Pacer};
+use crate::features::evidence::SealedEvidence;
+use crate::features::inspection::Inspector;
+use crate::features::langfuse::LangfuseApi;
+use crate::features::providers::Connections;
+use crate::features::release::Releases;
+use crate::features::rollout::Rollouts;
+use crate::features::usage::UsageReports;
+use crate::features::webhook::Webhooks;
+use crate::gateway::{Gateway, ModelCalls, Shadows};
+use crate::platform::{Clock, Error, Result, Runner, Secret, Settings};
+use crate::shared::telemetry::Telemetry;
+use crate::shared::{
+    Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Sealer,
+    SealingQueue, SignedLog, Snapshots,
+};
+use crate::store::Database;
+
+/// Added to the default `limits.drain-seconds`, this ends before systemd would kill the process.
+const STOP_PATIENCE: Duration = Duration::from_secs(20);
+
+/// `share!(S: a, b; c)` is `Arc::new(S { a: a.clone(), b: b.clone(), c: Default::default() })`.
+macro_rules! share {
+    ($service:ident: $($used:ident),+ $(; $($own:ident),+)?) => {
+        Arc::new($service { $($used: $used.clone(),)+ $($($own: Default::default(),)+)? })
+    };
+}
+
+pub struct Node {
+    pub settings: Arc<Settings>,
+    pub clock: Clock,
+    pub api: Arc<ApiDocument>,
+    pub accounts: Accounts,
+    pub snapshots: Arc<Snapshots>,
+    pub prompts: Arc<Prompts>,
+    pub log: Arc<SignedLog>,
+    pub telemetry: Arc<Telemetry>,
+    pub calls: Arc<ModelCalls>,
+    pub shadows: Arc<Shadows>,
+    pub logins: Arc<Logins>,
+    pub authoring: Arc<Authoring>,
+    pub evaluations: Arc<Evaluations>,
+    pub evidence: Arc<SealedEvidence>,
+    pub inspector: Arc<Inspector>,
+    pub connections: Arc<Connections>,
+    pub releases: Arc<Releases>,
+    pub rollouts: Arc<Rollouts>,
+    pub usage: Arc<UsageReports>,
+    pub webhooks: Arc<Webhooks>,
+    pub(crate) database: Database,
+    pub(crate) runner: Runner,
+    pub(crate) scopes: Arc<RequestedScopes>,
+    pub(crate) counters: Arc<Counters>,
+    pub(crate) observations: Arc<Observations>,
+    pub(crate) gateway: Arc<Gateway>,
+    pub(crate) langfuse: Arc<LangfuseApi>,
+    pub(crate) repeats: Arc<RepeatedRequests>,
+    pub(crate) status: Arc<NodeStatus>,
+}
+
+impl Node {
+    /// Opens and migrates the database, loads the first snapshot, and starts the background jobs.
+    pub async fn start(settings: Settings, clock: Clock) -> Result<Arc<Self>> {
+        let (settings, runner) = (Arc::new(settings), Runner::default());
+        let database = Database::open(&settings.database).await?;
+        let secret = Arc::new(Secret::load(&settings.key_file, &database).await?);
+        let (signer, key) = (Arc::new(Signer::new(&secret.0)), Arc::new(LogKey::new(&secret.0)));
+
+        let providers = Arc::new(Providers::new(&settings));
+        let endpoints = Arc::new(Endpoints::new(&settings)?);
+        let telemetry = Arc::new(Telemetry::start(&settings, &clock, &database, &runner)?);
+        let (sealing, packages) = SealingQueue::new();
+        let snapshots = share!(Snapshots: settings, database, clock; current, refreshing);
+        let scopes = share!(RequestedScopes: database, clock; names);
+        let counters = share!(Counters: database; unsaved, saving);
+        let observations = share!(Observations: database; unsaved, round);
+        let log = share!(SignedLog: database, clock, key);
+        let outbox = share!(Outbox: settings, clock, endpoints);
+        let sealer = share!(
+            Sealer: settings, database, clock, runner, secret, sealing, snapshots, counters,
+            log; windows
+        );
+        let prompts = share!(
+            Prompts: settings, database, providers, snapshots, scopes, log, outbox
+        );
+
+        let calls = share!(ModelCalls: settings, clock, providers, telemetry, sealer);
+        let shadows = share!(
+            Shadows: settings, database, clock, runner, providers, counters, prompts, calls;
+            queue
+        );
+        let gateway = share!(
+            Gateway: settings, clock, signer, providers, snapshots, scopes, observations,
+            telemetry, sealer, calls, shadows; reported_fallbacks
+        );
+
+        let accounts = Accounts::new(database.clone(), clock.clone());
+        let (pacer, api) = (Arc::new(Pacer::new(&settings)), Arc::<ApiDocument>::default());
+        let node = Arc::new(Self {
+            logins: share!(Logins: settings, database, clock, secret, accounts, snapshots),
+            authoring: share!(
+                Authoring: settings, database, clock, providers, snapshots, log, prompts, calls
+            ),
+            evaluations: share!(
+                Evaluations: settings, database, clock, runner, providers, pacer, snapshots, log,
+                outbox, prompts, calls
+            ),
+            evidence: share!(
+                SealedEvidence: settings, database, clock, secret, signer, snapshots, counters,
+                log, sealer, prompts
+            ),
+            inspector: share!(Inspector: settings, database, clock, log, outbox),
+            langfuse: share!(LangfuseApi: settings, snapshots, prompts),
+            connections: share!(Connections: settings, providers),
+            releases: share!(
+                Releases: settings, database, clock, snapshots, log, outbox, prompts, shadows
+            ),
+            rollouts: share!(
+                Rollouts: database, clock, signer, snapshots, observations, outbox, prompts
+            ),
+            usage: share!(UsageReports: database, snapshots, telemetry),
+            webhooks: share!(Webhooks: database, clock, runner, outbox; senders),
+            repeats: share!(RepeatedRequests: database, clock, runner, secret),
+            status: share!(NodeStatus: runner, api),
+            settings,
+            clock,
+            api,
+            accounts,
+            snapshots,
+            prompts,
+            log,
+            telemetry,
+            calls,
+            shadows,
+            database,
+            runner,
+            scopes,
+            counters,
+            observations,
+            gateway,
+        });
+        node.snapshots.refresh().await?;
+        node.runner.spawn(sealer.keep_sealing(packages));
+        node.start_jobs();
+        Ok(node)
+    }
+
+    /// Ends the background work, writes out what is only in memory, and closes the database.
+    pub async fn stop(&self) {
+        let wind_up = async {
+            self.runner.stop().await;
+            drop(self.counters.save_counters().await.inspect_err(Error::log));
+            drop(self.observations.save_observations().await.inspect_err(Error::log));
+            drop(self.accounts.save_uses().await.inspect_err(Error::log));
+            self.telemetry.flush_telemetry().await;
+            self.database.close().await;
+        };
+        if tokio::time::timeout(STOP_PATIENCE, wind_up).await.is_err() {
+            tracing::error!("stopping without the database: waiting packages and counts are lost");
+        }
+    }
+}

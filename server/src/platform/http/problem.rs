@@ -1,0 +1,41 @@
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::extract::Json;
+use crate::platform::error::Error;
+
+/// An error, as RFC 9457 words it.
+#[derive(Serialize, JsonSchema)]
+pub struct Problem {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    detail: String,
+    /// Stable, for programs to match on.
+    code: &'static str,
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        self.log();
+        // For the console, which shows it as a page. It has no cause, so it is not logged again.
+        let shown = Extension(Arc::new(Self::new(self.status, self.code, &self.message)));
+        let problem = Problem {
+            r#type: "about:blank",
+            title: self.status.canonical_reason().unwrap_or_default(),
+            status: self.status.as_u16(),
+            detail: self.message,
+            code: self.code,
+        };
+        let challenge =
+            (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        (self.status, shown, challenge, [(CONTENT_TYPE, "application/problem+json")], Json(problem))
+            .into_response()
+    }
+}

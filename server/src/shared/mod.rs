@@ -1,0 +1,28 @@
+//! The services that the gateway and several features use. Features meet here, and nowhere else.
+
+mod counters;
+mod log;
+mod observations;
+mod outbox;
+mod prompts;
+mod providers;
+mod scopes;
+mod sealer;
+mod snapshot;
+pub mod telemetry;
+
+pub(crate) use counters::Counter;
+pub use counters::Counters;
+pub use log::{LoggedAct, PackageRow, PackageView, SignedLog};
+pub(crate) use log::{Opened, logged_acts, summary};
+pub use observations::Observations;
+pub(crate) use observations::Watch;
+pub(crate) use outbox::Endpoints;
+pub use outbox::{EndpointSummary, Outbox};
+pub use prompts::{Prompts, Seen};
+pub(crate) use prompts::{SuiteAuthor, runnable_content};
+pub(crate) use providers::{Provider, Providers};
+pub use scopes::RequestedScopes;
+pub use sealer::Sealer;
+pub(crate) use sealer::{Capture, Room, SealReason, SealingQueue, not_sealed};
+pub use snapshot::Snapshots;
