@@ -6,7 +6,7 @@ use domain::release::ReviewVerdict;
 
 use crate::commands::{
     access, approval, backup, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
-    release, replay, rollback, rollout, serve, shadow, status,
+    quality, release, replay, review, rollback, rollout, serve, shadow, status,
 };
 use crate::failure::{Exit, Result};
 use crate::options::Options;
@@ -65,8 +65,14 @@ pub enum Command {
     Release(release::ReleaseArgs),
     /// Show how a SHADOW version is doing, or set how much traffic it sees
     Shadow(shadow::Shadow),
-    /// Show how a guarded rollout stands, and why
+    /// Show how a canary stands with its guard, and why
     Rollout(rollout::RolloutArgs),
+    /// Show each version's scores on real traffic, and each candidate's pairs
+    Quality(quality::QualityArgs),
+    /// Score an answer, as an application would
+    Score(quality::ScoreArgs),
+    /// Say which answer of each pair is better, without knowing its version
+    Review(review::ReviewPairs),
     /// Show the release board
     Status(status::StatusArgs),
     /// Show who moved what and why, or what was live at some time
@@ -135,6 +141,9 @@ impl Command {
             Self::Import(command) => command.run(options).await,
             Self::Release(command) => command.run(options).await,
             Self::Rollout(command) => command.run(options).await,
+            Self::Quality(command) => command.run(options).await,
+            Self::Score(command) => command.run(options).await,
+            Self::Review(command) => command.run(options).await,
             Self::Shadow(command) => command.run(options).await,
             Self::Evidence(command) => command.run(options).await,
             Self::Status(command) => command.run(options).await,

@@ -33,6 +33,10 @@ release triage v2 --to CANARY --guard -m "It passed its evaluation"
 release triage v2 --to ACTIVE --dry-run  # ask the gate, and change nothing
 shadow triage v2
 rollout triage
+quality triage
+quality triage v2 --worst grounded
+score REQUEST_ID thumbs false -m "It named the wrong team"
+review triage
 status
 history triage
 rollback triage -m "Refunds reach the wrong team"

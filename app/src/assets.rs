@@ -15,6 +15,7 @@ const STYLE: &str = concat!(
     include_str!("../../style/evidence.css"),
     include_str!("../../style/evaluation.css"),
     include_str!("../../style/chart.css"),
+    include_str!("../../style/quality.css"),
     include_str!("../../style/authoring.css"),
     include_str!("../../style/admin.css"),
     include_str!("../../style/inspection.css"),

@@ -7,7 +7,7 @@ use leptos::prelude::use_context;
 use serde::Serialize;
 use server::api::{FORM_KEY, FORM_REVISION};
 use server::platform::settings::BasePath;
-use server::store::PackageQuery;
+use server::store::{AnswersQuery, PackageQuery};
 
 pub const HOME: &str = "/home";
 pub const CUSTODY: &str = "/evidence/custody";
@@ -64,6 +64,20 @@ pub fn compare(key: &PromptKey, base: &Version, candidate: &Version) -> String {
 
 pub fn prompt(key: &PromptKey) -> String {
     with_query("/prompts/detail", [("promptKey", key)])
+}
+
+pub fn quality(key: &PromptKey, scope: &Scope) -> String {
+    let scope = if scope.is_global() { "" } else { scope.as_str() };
+    with_query("/quality", [("promptKey", key.as_str()), ("registryScope", scope)])
+}
+
+pub fn worst_answers(asked: &AnswersQuery) -> String {
+    with_query("/quality/answers", asked)
+}
+
+pub fn review(key: &PromptKey, candidate: Option<&Version>) -> String {
+    let candidate = candidate.map_or("", Version::as_str);
+    with_query("/quality/review", [("promptKey", key.as_str()), ("promptVersion", candidate)])
 }
 
 pub fn draft(id: &str) -> String {

@@ -209,9 +209,10 @@ impl Page {
 
     fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
         let link = |(path, name): (&'static str, &'static str)| {
-            let is_writing = ["/drafts", "/playground"].iter().any(|it| self.path.starts_with(it));
+            let is_of_a_prompt =
+                ["/drafts", "/playground", "/quality"].iter().any(|it| self.path.starts_with(it));
             let here = match self.path.as_str() {
-                _ if is_writing => "/prompts",
+                _ if is_of_a_prompt => "/prompts",
                 "/reference" => "/admin",
                 path => path,
             };

@@ -16,8 +16,8 @@ use crate::islands::CountWaiting;
 use crate::links;
 use crate::page::{Page, refuse, show_errors};
 use crate::pages::{
-    access, admin, authoring, comparison, evaluation, evidence, home, inspection, prompt, release,
-    rollout,
+    access, admin, authoring, comparison, evaluation, evidence, home, inspection, prompt, quality,
+    release, rollout,
 };
 
 /// Every page, form, asset and server function, each with who may call it.
@@ -41,6 +41,7 @@ pub fn routes(node: &Arc<Node>, islands: Islands) -> Routes {
         evidence::add,
         inspection::add,
         prompt::add,
+        quality::add,
         release::add,
         rollout::add,
     ];

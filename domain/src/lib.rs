@@ -8,6 +8,7 @@ pub mod evaluation;
 pub mod evidence;
 pub mod inspection;
 pub mod push;
+pub mod quality;
 pub mod release;
 pub mod rollout;
 pub mod usage;

@@ -19,14 +19,17 @@ pub struct ReleaseArgs {
     /// SHADOW, CANARY, ACTIVE, AVAILABLE, DEPRECATED or RETIRED, or an older name for one
     #[arg(long, value_name = "STATE")]
     to: State,
-    /// The canary's share of the traffic
+    /// The canary's share of the traffic. The guard watches it there
     #[arg(long, value_name = "N")]
     percent: Option<Share>,
-    /// Grow the canary in the policy's steps, and stop it if it fails more than the live version
+    /// Have the guard also grow the canary, in the policy's steps
     #[arg(long)]
     guard: bool,
-    /// Take the guard off a running canary
+    /// Have the guard stop growing the canary, and only watch it
     #[arg(long, conflicts_with = "guard")]
+    hold: bool,
+    /// Run the canary unwatched
+    #[arg(long, conflicts_with_all = ["guard", "hold"])]
     no_guard: bool,
     /// What the guard draws into an arm: per-requester or, with few of those, per-request
     #[arg(long, value_name = "HOW")]
@@ -55,7 +58,7 @@ pub struct ReleaseArgs {
 
 impl ReleaseArgs {
     pub async fn run(self, options: &Options) -> Result {
-        if self.to == State::Canary && self.percent.is_none() && !self.guard {
+        if self.to == State::Canary && self.percent.is_none() && !self.guard && !self.hold {
             return Err(Failure::bad_input(
                 "say how much of the traffic the canary gets, such as --percent 10, or use --guard",
             ));
@@ -65,6 +68,7 @@ impl ReleaseArgs {
             rationale: self.message.unwrap_or_default(),
             canary_percent: self.percent,
             guard: (self.guard || self.no_guard).then_some(self.guard),
+            hold: self.hold,
             assign: self.assign,
             canary_tenants: self.tenants.as_deref().map(Into::into),
             canary_resource_families: self.resource_families.as_deref().map(Into::into),
@@ -99,9 +103,19 @@ pub(super) fn describe(receipt: &Receipt) {
     for blocker in &receipt.blockers {
         say!("  {}\n    {}", blocker.code, blocker.remedy);
     }
-    let plan = receipt.canary.as_ref().and_then(|canary| canary.guard.as_ref());
-    if let Some(steps) = plan.filter(|_| receipt.applied).map(|plan| plan.listed_steps()) {
-        say!("Its steps are {steps}. Follow it with `promptgate rollout {key}`.");
+    match receipt.canary.as_ref().filter(|_| receipt.applied).map(|canary| &canary.guard) {
+        Some(Some(plan)) if plan.holds => {
+            say!("The guard watches it. Follow it with `promptgate rollout {key}`.")
+        }
+        Some(Some(plan)) => say!(
+            "Its steps are {}. Follow it with `promptgate rollout {key}`.",
+            plan.listed_steps()
+        ),
+        Some(None) => output::warning("nothing watches this canary"),
+        None => {}
+    }
+    if to.serves() && receipt.blockers.is_empty() {
+        say!("It rests on {}.", receipt.rested_on);
     }
     receipt.render_only.iter().filter(|_| receipt.blockers.is_empty()).for_each(output::warning);
     for code in &receipt.waived {

@@ -38,7 +38,8 @@ impl AddCase {
             return Err(Failure::bad_input("expected a package's id, which starts with PKG-"));
         }
         let (family, must_hold) = (family.map(Into::into), may_lose.then_some(false));
-        let asked = CaseFromPackage { expected, expect: None, family, must_hold };
+        let asked =
+            CaseFromPackage { expected, expect: None, family, must_hold, in_substance: false };
         let path = format!("/evidence/packages/{package}/case");
         let answer = options.client()?.post(&path, &asked).await?;
         answer.print(options, |PushedSuite { prompt_key: key, case_count, cases, .. }| {

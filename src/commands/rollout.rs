@@ -32,9 +32,7 @@ impl RolloutArgs {
             let running = rollouts.iter().filter(|report| report.rollout.ending.is_none()).count();
             rollouts.iter().take(running.max(1)).for_each(describe);
             if rollouts.is_empty() {
-                output::line(
-                    "No guarded rollout yet. Start one with `release --to CANARY --guard`.",
-                );
+                output::line("No rollout yet. Start one with `release --to CANARY`.");
             }
         });
         Ok(Exit::Done)

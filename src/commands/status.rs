@@ -96,6 +96,7 @@ fn board_row(row: &BoardRow) -> [String; 7] {
         _ if row.archived => "archived".to_owned(),
         _ if !row.in_build => "record only".to_owned(),
         _ if !row.hash_matches_build => "does not verify".to_owned(),
+        _ if row.stopped_by_guard.is_some() => "stopped by the guard".to_owned(),
         _ if !row.awaiting_approval.is_empty() => "waits for a second admin".to_owned(),
         Some(check) if check.ready => format!("ready for {}", check.target_state),
         Some(check) => format!("{}: {} to clear", check.target_state, check.blockers.len()),

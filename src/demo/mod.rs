@@ -1,5 +1,7 @@
 //! `promptgate demo`: an ordinary server on an ordinary workspace, with the first steps done.
 
+mod client;
+mod help;
 mod people;
 mod script;
 mod security;
@@ -25,6 +27,7 @@ use crate::failure::{Failure, Result};
 use crate::output::say;
 use crate::sample;
 use crate::workspace::Workspace;
+use client::DemoClient;
 use people::People;
 
 const KEY: &str = "triage";
@@ -77,6 +80,7 @@ impl Demo {
         if !workspace.has(PROMPT) {
             write_prompts(&workspace, &model)?;
             security::write_prompts(&workspace, &model)?;
+            help::write_prompts(&workspace, &model)?;
         }
 
         let server = ReadyServer::start(&workspace, listener).await?;
@@ -94,9 +98,14 @@ impl Demo {
             if wants_traffic {
                 let http =
                     reqwest::Client::builder().no_proxy().build().map_err(Failure::bad_input)?;
-                security::DemoClient { http, url: &url, token: &people.admins[0].token }
-                    .send_traffic()
-                    .await?;
+                let client = DemoClient {
+                    http: &http,
+                    url: &url,
+                    token: &people.admins[0].token,
+                    key: help::KEY,
+                };
+                help::send_traffic(client).await?;
+                security::send_traffic(DemoClient { key: security::KEY, ..client }).await?;
                 node.inspector.inspect_backlog().await?;
             }
             self.welcome(&url, &people, &model);
@@ -111,9 +120,12 @@ impl Demo {
     fn welcome(&self, url: &str, people: &People, model: &str) {
         let caveat =
             if self.model.is_none() { format!(" ({})", stand_in::LABEL) } else { String::new() };
-        let security = match self.model {
-            None => "The console's inspector has findings on a second prompt.",
-            Some(_) => "A second prompt is frozen, but not released.",
+        let others = match self.model {
+            None => {
+                "v2 of the prompt `help` passed its suite, gave fluent, wrong answers as a canary, and was\n\
+                     stopped: see `promptgate quality help`. The inspector has findings on a third prompt."
+            }
+            Some(_) => "Two more prompts are frozen, but not released.",
         };
         let [admin, reviewer] = &people.admins;
         say!(
@@ -132,7 +144,8 @@ Sign in to the console and release the better one, or open another terminal:
   promptgate eval {KEY} v2-better
   promptgate release {KEY} v2-better --to SHADOW -m \"It passed\"
 
-The README goes on from there. {security}
+The README goes on from there.
+{others}
 Ctrl-C stops the demo.",
             admin.name,
             admin.password,

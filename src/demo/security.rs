@@ -1,21 +1,18 @@
 //! The demo's second prompt: security events through v19 and v20, so that the inspector has work.
-//!
-//! All of it goes through the server's own routes, as an application's traffic would.
-
-use std::time::Duration;
 
 use engine::input::from_json_lines;
 use regex::Regex;
-use reqwest::RequestBuilder;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::client::DemoClient;
 use super::script;
 use crate::failure::{Failure, Result};
 use crate::starters::{embed, for_model};
 use crate::workspace::Workspace;
 
-const KEY: &str = "cortex.security-decision";
+pub const KEY: &str = "cortex.security-decision";
 const SUITE: &str = include_str!("../../prompts/suites/cortex.security-decision.jsonl");
 const DAMAGE: &str = include_str!("security/damage.jsonl");
 
@@ -25,13 +22,6 @@ struct Damage {
     fault: String,
     find: String,
     put: String,
-}
-
-/// The demo's own server, as its first admin.
-pub struct DemoClient<'a> {
-    pub http: reqwest::Client,
-    pub url: &'a str,
-    pub token: &'a str,
 }
 
 pub fn write_prompts(workspace: &Workspace, model: &str) -> Result<()> {
@@ -53,92 +43,52 @@ pub fn write_prompts(workspace: &Workspace, model: &str) -> Result<()> {
     super::freeze_in_turn(workspace, KEY, versions)
 }
 
-impl DemoClient<'_> {
-    /// Takes v20 to a canary beside v19, and sends each of the suite's events in both ways.
-    pub async fn send_traffic(&self) -> Result<()> {
-        self.release("v19", "ACTIVE", None).await?;
-        self.evaluate("v20").await?;
-        self.release("v20", "SHADOW", None).await?;
-        self.release("v20", "CANARY", Some(50)).await?;
+/// Takes v20 to a canary beside v19, and sends each of the suite's events in both ways.
+pub async fn send_traffic(client: DemoClient<'_>) -> Result<()> {
+    client.release("v19", "ACTIVE", None).await?;
+    client.evaluate("v20").await?;
+    client.release("v20", "SHADOW", None).await?;
+    client.release("v20", "CANARY", Some(50)).await?;
 
-        let damage = from_json_lines::<Damage>(DAMAGE)?;
-        for (number, case) in from_json_lines::<Value>(SUITE)? {
-            let request = |way: &str| {
-                let (id, target) =
-                    (format!("{way}-{number}"), &case["variables"]["request"]["target"]);
-                let event =
-                    json!({ "id": id, "userId": format!("user-{id}"), "resourceUri": target });
-                json!({ "promptKey": KEY, "variables": case["variables"], "event": event })
-            };
-            let call =
-                json!({ "model": format!("prompt/{KEY}"), "promptgate": request("gateway") });
-            self.post("/v1/chat/completions", &call).await?;
-            let spoilt = damage.get(number % (damage.len() + 2)).map(|(_, damage)| damage);
-            let version = if number % 5 == 0 { "v19" } else { "v20" };
-            self.render_and_report(request("direct"), version, spoilt).await?;
-        }
-        Ok(())
+    let damage = from_json_lines::<Damage>(DAMAGE)?;
+    for (number, case) in from_json_lines::<Value>(SUITE)? {
+        let request = |way: &str| {
+            let (id, target) = (format!("{way}-{number}"), &case["variables"]["request"]["target"]);
+            let event = json!({ "id": id, "userId": format!("user-{id}"), "resourceUri": target });
+            json!({ "promptKey": KEY, "variables": case["variables"], "event": event })
+        };
+        client.ask(request("gateway")).await?;
+        let spoilt = damage.get(number % (damage.len() + 2)).map(|(_, damage)| damage);
+        let version = if number % 5 == 0 { "v19" } else { "v20" };
+        render_and_report(client, request("direct"), version, spoilt).await?;
     }
+    Ok(())
+}
 
-    async fn release(&self, version: &str, state: &str, percent: Option<u8>) -> Result<Value> {
-        let step = json!({
-            "promptKey": KEY,
-            "promptVersion": version,
-            "targetReleaseStatus": state,
-            "canaryPercent": percent,
-            "rationale": "Set up by the demo",
-        });
-        self.post("/api/v1/prompt-quality/releases/transition", &step).await
+async fn render_and_report(
+    client: DemoClient<'_>,
+    mut request: Value,
+    version: &str,
+    damage: Option<&Damage>,
+) -> Result<()> {
+    request["event"]["sessionId"] = json!(damage.map(|damage| &damage.fault));
+    // The canary's salt is random, and every demo should show the same findings.
+    let mut rendered = Value::Null;
+    while rendered["promptVersion"] != version {
+        request["event"]["userId"] = format!("user-{}", server::random_secret::<3>()).into();
+        rendered = client.post("/api/v1/render", &request).await?;
     }
-
-    async fn evaluate(&self, version: &str) -> Result<()> {
-        let asked = json!({ "promptKey": KEY, "promptVersion": version });
-        let mut run = self.post("/api/v1/evaluations", &asked).await?;
-        let id = run["evaluationId"].as_str().unwrap_or_default();
-        let report = format!("{}/api/v1/evaluations/{id}", self.url);
-        while run["finishedAt"].is_null() {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-            run = self.send(self.http.get(&report)).await?;
-        }
-        Ok(())
+    let user = &mut rendered["messages"][1]["content"];
+    if let Some(Damage { find, put, .. }) = damage {
+        let find = Regex::new(find).map_err(Failure::bad_input)?;
+        *user = find.replace(user.as_str().unwrap_or_default(), put).into();
     }
-
-    async fn render_and_report(
-        &self,
-        mut request: Value,
-        version: &str,
-        damage: Option<&Damage>,
-    ) -> Result<()> {
-        request["event"]["sessionId"] = json!(damage.map(|damage| &damage.fault));
-        // The canary's salt is random, and every demo should show the same findings.
-        let mut rendered = Value::Null;
-        while rendered["promptVersion"] != version {
-            request["event"]["userId"] = format!("user-{}", server::random_secret::<3>()).into();
-            rendered = self.post("/api/v1/render", &request).await?;
-        }
-        let user = &mut rendered["messages"][1]["content"];
-        if let Some(Damage { find, put, .. }) = damage {
-            let find = Regex::new(find).map_err(Failure::bad_input)?;
-            *user = find.replace(user.as_str().unwrap_or_default(), put).into();
-        }
-        let answer = script::reply(user.as_str().unwrap_or_default());
-        let report = json!({
-            "requestId": rendered["requestId"],
-            "request": request,
-            "messages": rendered["messages"],
-            "answer": answer,
-        });
-        self.post("/api/v1/evidence", &report).await.map(drop)
-    }
-
-    async fn post(&self, path: &str, body: &Value) -> Result<Value> {
-        self.send(self.http.post(format!("{}{path}", self.url)).json(body)).await
-    }
-
-    async fn send(&self, request: RequestBuilder) -> Result<Value> {
-        let response = request.bearer_auth(self.token).send().await.map_err(Failure::bad_input)?;
-        let accepted = response.status().is_success();
-        let body: Value = response.json().await.map_err(Failure::bad_input)?;
-        if accepted { Ok(body) } else { Err(Failure::bad_input(format!("{KEY}: {body}"))) }
-    }
+    let answer = script::reply(user.as_str().unwrap_or_default());
+    let report = json!({
+        "requestId": rendered["requestId"],
+        "request": request,
+        "messages": rendered["messages"],
+        "answer": answer,
+    });
+    client.post("/api/v1/evidence", &report).await.map(drop)
 }

@@ -2,7 +2,8 @@
 //!
 //! It reads the examples (`"text" -> label`) in the system message that it receives, and answers
 //! with the label of the one whose words best match the last message. The prompt alone decides
-//! how well it does. A security event gets a reply from [`super::script`] instead.
+//! how well it does. A security event gets a reply from [`super::script`] instead. As a judge, it
+//! looks whether the answer's words are in the input.
 
 use std::collections::BTreeSet;
 
@@ -53,7 +54,7 @@ async fn complete(
     let system =
         messages.iter().find(|message| message.is_system()).map(Message::text).unwrap_or_default();
     let asked = messages.last().map(Message::text).unwrap_or_default();
-    let scripted = super::script::reply(&asked);
+    let scripted = judge(&asked).or_else(|| super::script::reply(&asked));
     let label = scripted.as_deref().unwrap_or_else(|| nearest_label(&system, &asked));
     let input: usize =
         messages.iter().map(|message| TokenCounting::Estimate.count(&message.text())).sum();
@@ -79,6 +80,17 @@ fn as_stream(mut counts: Value) -> Response {
     counts["choices"] = json!([]);
     let events = format!("data: {label}\n\ndata: {counts}\n\ndata: [DONE]\n\n");
     ([(CONTENT_TYPE, "text/event-stream")], events).into_response()
+}
+
+/// None unless it is asked to grade. It cannot read a rubric.
+fn judge(asked: &str) -> Option<String> {
+    let graded: Value = serde_json::from_str(asked).ok()?;
+    let (said, given) =
+        (stems(graded["answer"].as_str()?), stems(&graded.get("input")?.to_string()));
+    let unfounded = said.difference(&given).count();
+    let reason =
+        format!("{unfounded} of the answer's {} longer words are not in the input.", said.len());
+    Some(json!({ "reason": reason, "score": u8::from(unfounded * 4 <= said.len()) }).to_string())
 }
 
 fn nearest_label<'a>(system: &'a str, input: &str) -> &'a str {

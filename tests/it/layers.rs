@@ -14,7 +14,10 @@ const CRATES: [(&str, &str); 5] = [
         "limits text input name timestamp digest duration prompt bundle prepare protocol freeze \
          authoring langfuse import registry select",
     ),
-    ("domain/src", "access usage evidence evaluation inspection push release rollout webhook"),
+    (
+        "domain/src",
+        "access usage evidence evaluation inspection push quality release rollout webhook",
+    ),
     ("server/src", "platform store shared gateway features api node testing"),
     ("app/src", "islands assets links fields components page cards pages routes"),
     (

@@ -32,7 +32,9 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             | "/setup"
             | "/assets/{build}/{name}",
         ) => return None,
-        (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes") => APPLICATIONS,
+        (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes" | "/api/v1/scores") => {
+            APPLICATIONS
+        }
         (_, _, "/metrics") => READING_TOKENS,
         (_, _, path) if path.starts_with("/v1/") || path.starts_with("/api/public/") => {
             APPLICATIONS

@@ -10,5 +10,6 @@ pub mod inspection;
 pub mod manifest;
 pub mod preview;
 pub mod prompt;
+pub mod quality;
 pub mod release;
 pub mod rollout;

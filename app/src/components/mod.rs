@@ -8,7 +8,7 @@ mod notice;
 pub mod numbers;
 mod values;
 
-pub use chart::{ChartLine, LineChart};
+pub use chart::{ChartLine, LineChart, PointDetail};
 pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may_act};
 pub use keys::KeySearch;
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};

@@ -4,6 +4,7 @@ mod browser;
 mod copy;
 mod live_form;
 mod refresh;
+mod shortcuts;
 mod times;
 mod unsaved;
 mod waiting;
@@ -13,6 +14,7 @@ pub use {
     copy::CopyButton,
     live_form::{AsYouType, RunButton},
     refresh::KeepFresh,
+    shortcuts::Shortcuts,
     times::LocalTimes,
     waiting::{CountWaiting, WaitingCount},
 };

@@ -13,6 +13,7 @@ use server::store::ComparisonQuery;
 
 use crate::cards::comparison::{Changes, Costs, Outcomes, Pairs, ReplayForm, Summary};
 use crate::cards::evaluation::EvidenceBadge;
+use crate::cards::quality::PairsCard;
 use crate::components::{Choice, Field, Heading, PeriodFields, may_act};
 use crate::fields::{since, until};
 use crate::links::{self, href};
@@ -57,7 +58,8 @@ async fn show(
 }
 
 fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl IntoView {
-    let Comparison { from, to, versions, diff, texts, outcomes, costs, cases, .. } = found;
+    let Comparison { from, to, versions, diff, texts, outcomes, costs, cases, monitors, .. } =
+        found;
     let scope = &asked.registry_scope;
     let place = if scope.is_global() { "all scopes".to_owned() } else { scope.to_string() };
     let lead = format!("Sealed traffic in {place}, from {} to {}.", from.readable(), to.readable());
@@ -75,6 +77,7 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
         }
     });
     let (base, candidate) = (asked.base.clone(), asked.candidate.clone());
+    let monitors = view! { <PairsCard key=asked.prompt_key.clone() scope=scope.clone() candidate=candidate.clone() pairs=monitors /> };
     let changed = diff.elements.iter().filter(|element| element.changed).count();
     let figures = (!costs.is_empty()).then(|| {
         let all = costs.clone();
@@ -83,6 +86,7 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
     view! {
         <Heading title lead>{sides}</Heading>
         <Picker asked versions />
+        {monitors}
         <Summary cases=cases.clone() changed elements=diff.elements.len() />
         <Changes texts elements=diff.elements />
         {figures}

@@ -9,6 +9,7 @@ use domain::rollout::{RolloutReport, Status};
 use leptos::prelude::*;
 use server::Result;
 use server::features::evidence::EvidenceStatus;
+use server::features::quality::{QualityAlarm, QualityAlarmKind};
 use server::features::release::Waiting;
 use server::store::FaultyPackages;
 
@@ -34,7 +35,8 @@ struct Attention {
 pub async fn show(page: Page) -> Result<Response> {
     let (node, from) = (&page.node, page.node.clock.now() - LATELY);
     let rollouts = node.rollouts.rollouts(&Default::default()).await?.rollouts;
-    let groups: [(&str, Vec<Attention>); 4] = [
+    let groups: [(&str, Vec<Attention>); 5] = [
+        ("Quality on traffic", node.quality.alarms(None).await?.into_iter().map(alarm).collect()),
         (
             "Waiting for a second admin",
             node.releases.awaiting_review().await?.iter().map(approval).collect(),
@@ -57,7 +59,7 @@ pub async fn show(page: Page) -> Result<Response> {
             },
             false => view! {
                 <Empty title="Nothing needs you">
-                    <p>"No approval waits, no rollout is held, no inspection failed in the last day, and the evidence is whole."</p>
+                    <p>"No approval waits, no rollout is held, no live version has fallen, no inspection failed in the last day, and the evidence is whole."</p>
                     <a class="button" href=href("/releases")>"Open the board"</a>
                 </Empty>
             },
@@ -80,8 +82,25 @@ fn line(Attention { tone, label, subject, path, detail, since }: Attention) -> i
                 <Badge tone text=label /> <a href=href(&path)>{subject}</a>
                 {since.map(|at| view! { <small class="muted"><Time at /></small> })}
             </p>
-            <p class="muted">{detail}</p>
+            <p class="muted"><Prose text=detail /></p>
         </li>
+    }
+}
+
+fn alarm(alarm: QualityAlarm) -> Attention {
+    let QualityAlarm { prompt_key: key, registry_scope: scope, prompt_version: version, .. } =
+        &alarm;
+    let place = if scope.is_global() { String::new() } else { format!(" in {scope}") };
+    Attention {
+        tone: Tone::Bad,
+        label: match alarm.kind {
+            QualityAlarmKind::Fell => "Live version fell",
+            QualityAlarmKind::Worse => "Worse in shadow",
+        },
+        subject: format!("{key} {version}{place}"),
+        path: links::quality(key, scope),
+        detail: alarm.explanation,
+        since: alarm.since,
     }
 }
 
@@ -110,6 +129,7 @@ fn rollout(report: &RolloutReport, lately: Timestamp) -> Option<Attention> {
         (&report.rollout, report.rollout.ending.as_ref().map(|ending| ending.at));
     let tone = match report.status {
         Status::Stopped if ended_at.is_none_or(|at| at >= lately) => Tone::Bad,
+        Status::Paused => Tone::Bad,
         Status::NeedsPerson => Tone::Warning,
         Status::Holding => Tone::Info,
         _ => return None,

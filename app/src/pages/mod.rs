@@ -9,5 +9,6 @@ pub mod evidence;
 pub mod home;
 pub mod inspection;
 pub mod prompt;
+pub mod quality;
 pub mod release;
 pub mod rollout;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::other_runs::OtherRuns;
-use super::rules::{LiveNow, Score};
+use super::rules::{LiveNow, PassCounts};
 use super::{Evaluation, EvaluationReport, GradeCounts, Method, Policy, Rate, RunStatus, Summary};
 use crate::{Digest, Timestamp, Version};
 
@@ -179,15 +179,15 @@ impl Measurements {
     }
 
     /// A bundle's latest score on the current suite, on either side of a run.
-    fn score(&self, bundle: Digest) -> Option<Score> {
+    fn score(&self, bundle: Digest) -> Option<PassCounts> {
         self.current().filter(|run| run.method.imported.is_none()).find_map(|run| {
             let summary = run.summary.as_ref()?;
             if run.candidate.bundle_hash == bundle {
-                return Some(Score { quality: summary.quality, probes: summary.probes });
+                return Some(PassCounts { quality: summary.quality, probes: summary.probes });
             }
             let live =
                 summary.live.filter(|_| run.live.iter().any(|it| it.bundle_hash == bundle))?;
-            Some(Score { quality: live.quality, probes: live.probes })
+            Some(PassCounts { quality: live.quality, probes: live.probes })
         })
     }
 

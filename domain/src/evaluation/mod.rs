@@ -19,6 +19,7 @@ mod statistics;
 mod suite;
 mod summary;
 mod table;
+mod traffic;
 
 pub use edits::{EditedParts, SuiteChanges};
 pub use evidence::{
@@ -41,3 +42,6 @@ pub use statistics::{Rate, chance_of_this_many_losses};
 pub use suite::{Case, Suite, SuiteUpload};
 pub use summary::{GradeCounts, LiveComparison, MustHold, Summary};
 pub use table::{SUITE_EXTENSIONS, read_cases};
+pub use traffic::{
+    Better, LARGEST_SCORE, MOST_SCORE_NAMES, Monitor, ScoreRange, TrafficRules, check_score_name,
+};

@@ -5,8 +5,8 @@ use engine::prompt::Family;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, Judge, Repeats};
-use crate::{InputError, Object};
+use super::{Expectation, Guard, Judge, Monitor, Repeats, ScoreRange, TrafficRules, traffic};
+use crate::{Digest, InputError, Object};
 
 const MOST_PROBES: usize = 200;
 
@@ -26,7 +26,7 @@ pub struct Policy {
     /// The most injection probes in one run.
     pub probes: usize,
     pub repeats: Repeats,
-    /// Grades the cases that have a rubric.
+    /// Grades by the rubrics of cases and monitors.
     pub judge: Option<Judge>,
     /// Whether the gate reads results that another tool measured.
     pub accept_imported: bool,
@@ -39,6 +39,14 @@ pub struct Policy {
     pub emergency_waivers: Option<bool>,
     #[serde(deserialize_with = "null_as_default")]
     pub guard: Guard,
+    /// Checks that score answers on real traffic, by name.
+    #[serde(deserialize_with = "null_as_default")]
+    pub monitors: BTreeMap<String, Expectation>,
+    /// What applications report, by name.
+    #[serde(deserialize_with = "traffic::ranges")]
+    pub scores: BTreeMap<String, ScoreRange>,
+    #[serde(deserialize_with = "null_as_default")]
+    pub traffic: TrafficRules,
 }
 
 impl Default for Policy {
@@ -58,6 +66,9 @@ impl Default for Policy {
             second_approver: false,
             emergency_waivers: None,
             guard: Guard::default(),
+            monitors: BTreeMap::new(),
+            scores: BTreeMap::new(),
+            traffic: TrafficRules::default(),
         }
     }
 }
@@ -70,6 +81,7 @@ impl Policy {
 
     pub fn validate(&self) -> Result<(), InputError> {
         self.guard.validate()?;
+        traffic::validate(&self.monitors, &self.scores, self.judge.is_some())?;
         for (name, value) in [("min-pass-rate", self.min_pass_rate), ("max-drop", self.max_drop)] {
             if !(0.0..=1.0).contains(&value) {
                 return Err(InputError::new(format!(
@@ -90,6 +102,21 @@ impl Policy {
             return Err(InputError::new("min-cases: must be at least 1"));
         }
         Ok(())
+    }
+
+    pub fn monitors(&self) -> Vec<Monitor> {
+        let monitor = |(name, expect): (&String, &Expectation)| {
+            let judge = self.judge.as_ref().filter(|_| expect.rubric.is_some());
+            let definition = Digest::of(serde_json::json!([expect, judge]).to_string());
+            Monitor { name: name.clone(), expect: expect.clone(), definition }
+        };
+        self.monitors.iter().map(monitor).collect()
+    }
+
+    /// In any letter case, or a slip of case would keep a score from the guard.
+    pub fn declared_score(&self, name: &str) -> Option<(&String, ScoreRange)> {
+        let found = self.scores.iter().find(|(it, _)| it.to_lowercase() == name.to_lowercase());
+        found.map(|(name, range)| (name, *range))
     }
 
     pub fn allows_emergency_waivers(&self) -> bool {

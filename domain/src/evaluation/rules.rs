@@ -16,7 +16,7 @@ pub(super) const SIGNIFICANCE: f64 = 0.05;
 pub(super) const TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
-pub(super) struct Score {
+pub(super) struct PassCounts {
     pub quality: GradeCounts,
     pub probes: GradeCounts,
 }
@@ -25,7 +25,7 @@ pub(super) struct Score {
 pub(super) enum LiveNow {
     AsInTheRun,
     /// With its latest score on the same suite, if it has one.
-    Other(Option<Score>),
+    Other(Option<PassCounts>),
 }
 
 /// A check that has not passed, and why.

@@ -18,7 +18,11 @@ impl Rate {
     /// The sample size is the number of cases. Repeats of one case are not independent, so they
     /// steady the rate but do not narrow its interval.
     pub fn of(tally: GradeCounts, repeats: Repeats) -> Self {
-        let (rate, cases) = (tally.pass_rate(), (tally.answered() / repeats.get()) as f64);
+        Self::among(tally.pass_rate(), (tally.answered() / repeats.get()) as f64)
+    }
+
+    /// It holds for the mean of any values from 0 to 1, which vary no more than passes do.
+    pub fn among(rate: f64, cases: f64) -> Self {
         let centre = cases * rate + Z * Z / 2.0;
         let spread = Z * (cases * rate * (1.0 - rate) + Z * Z / 4.0).sqrt();
         let [low, high] = [centre - spread, centre + spread]

@@ -129,8 +129,12 @@ impl PromptState {
             };
             return wanted.percent <= Share::HALF && self.proposals.iter().any(started_it);
         }
-        let assign = |canary: &Canary| canary.guard.as_ref().map(|plan| plan.assign);
-        wanted.percent <= running.percent
+        let assign =
+            |canary: &Canary| canary.guard.as_ref().map(|plan| plan.assign).unwrap_or_default();
+        !running.paused
+            && (wanted.guard.is_some() || running.guard.is_none())
+            && (running.grows() || !wanted.grows())
+            && wanted.percent <= running.percent
             && wanted.tenants.is_within(&running.tenants)
             && wanted.resource_families.is_within(&running.resource_families)
             && assign(wanted) == assign(running)
@@ -178,12 +182,14 @@ impl PromptState {
     /// Spells the canary out, so that the reviewer gets what they read whatever changes meanwhile.
     fn movement(&self, it: &GatedMove, waived: Vec<Blocker>) -> Move {
         let TransitionRequest { registry_scope: scope, prompt_version: version, .. } = it.request;
+        let holds = it.canary.and_then(|it| it.guard.as_ref()).is_some_and(|plan| plan.holds);
         Move {
             transition: TransitionRequest {
                 canary_percent: it.canary.map(|canary| canary.percent),
                 canary_tenants: it.canary.map(|canary| canary.tenants.clone()),
                 canary_resource_families: it.canary.map(|canary| canary.resource_families.clone()),
-                guard: it.canary.map(|canary| canary.guard.is_some()),
+                guard: it.canary.filter(|_| !holds).map(Canary::grows),
+                hold: holds,
                 assign: it.canary.and_then(|canary| Some(canary.guard.as_ref()?.assign)),
                 waive: !waived.is_empty(),
                 dry_run: false,

@@ -12,6 +12,7 @@ use super::{
     Blocker, Execution, GateCheck, GateState, PromptState, Proposal, Refusal, UnknownVersion,
 };
 use crate::evaluation::Evidence;
+use crate::quality::PairSummary;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +35,10 @@ pub struct BoardRow {
     pub decision: Option<Decision>,
     /// Those that this hash was ever moved with, in any scope.
     pub waivers: Vec<Proposal>,
+    /// The key of the guard's stop that bars this hash, if one does.
+    pub stopped_by_guard: Option<String>,
+    /// Beside the live version, for each monitor.
+    pub pairs: Vec<PairSummary>,
     /// The moves of this row that wait for a second admin.
     pub awaiting_approval: Vec<Proposal>,
     pub evidence: Option<Evidence>,
@@ -203,6 +208,10 @@ impl PromptState {
             change_summary: registered.manifest().change_summary.clone(),
             decision: release.decision.clone(),
             waivers: self.waivers_of(registered.manifest().bundle_hash),
+            stopped_by_guard: self
+                .stop_of(registered.manifest().bundle_hash)
+                .map(|stop| stop.execution_key.clone()),
+            pairs: self.pairs(&release.scope, &release.version),
             awaiting_approval: self.moves_awaited(&release.scope, &release.version),
             gate: gate.targets().into_iter().map(check).collect(),
             evidence: gate.evidence,

@@ -21,6 +21,8 @@ const FOR_CANARY: &[BlockerCode] = &[
     BudgetProfileMissing,
     OverBudget,
     RollbackTargetMissing,
+    TrafficRegression,
+    StoppedByGuard,
     BundleNotRunnable,
 ];
 
@@ -38,6 +40,9 @@ const FOR_ACTIVE: &[BlockerCode] = &[
     CachePolicyMissing,
     CompactionPolicyMissing,
     RollbackTargetMissing,
+    TrafficRegression,
+    TrafficEvidenceMissing,
+    StoppedByGuard,
     BundleNotRunnable,
 ];
 
@@ -49,6 +54,7 @@ const FOR_EVALUATED_START: &[BlockerCode] = &[
     EmpiricalEvalMissing,
     TevvGateNotReady,
     OverBudget,
+    StoppedByGuard,
     BundleNotRunnable,
 ];
 
@@ -106,7 +112,11 @@ impl<'a> Gate<'a> {
 
     /// Every check that a move needs, in order. `share` matters only for a canary.
     pub fn checks(&self, target: State, share: Share) -> Vec<GateCheck> {
-        let needed = self.needed(target, share);
+        let mut needed = self.needed(target, share);
+        // With no monitors nothing is measured, and that must not be listed as holding.
+        if self.prompt.measurements.policy.monitors.is_empty() {
+            needed.retain(|code| ![TrafficRegression, TrafficEvidenceMissing].contains(code));
+        }
         let production = needed.contains(&TevvGateNotReady);
         let waivers = self.prompt.waived_for_canary(self.scope, &self.manifest.bundle_version);
         let check = |code| {
@@ -210,6 +220,14 @@ impl<'a> Gate<'a> {
                 self.budget_fault("compaction: refuse", |b| b.compaction.is_some())
             }
             RollbackTargetMissing => self.rollback_fault(),
+            TrafficRegression => self.prompt.regression(self.scope, version),
+            TrafficEvidenceMissing => self.prompt.lack_of_pairs(self.scope, version),
+            StoppedByGuard => self.prompt.standing_stop(self.manifest.bundle_hash).or_else(|| {
+                let release = self.prompt.registry.release(self.scope, version)?;
+                (production && release.canary.as_ref()?.paused).then(|| {
+                    format!("The guard has paused {version}. Resume it at up to 50% first, by moving it to CANARY again.")
+                })
+            }),
             NoOtherActiveRelease => (self.is_live() || self.live().is_none()).then(|| {
                 format!(
                     "That would leave {} with nothing ACTIVE. Promote another version, roll back, \

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Act, BlockerCode, GateState};
+use super::{Act, BlockerCode, GateState, RestedOn};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +22,8 @@ pub enum Action {
     HoldBack,
     Rollback,
     EmergencyStop,
+    /// The guard taking a canary out of traffic.
+    Pause,
     /// Asking a second admin for a promotion, a waiver or a change of policy.
     Propose,
     Approve,
@@ -58,6 +60,9 @@ pub struct Entry {
     pub gate_state: Option<GateState>,
     /// The evaluation that the gate read.
     pub evaluation: Option<String>,
+    /// For a move that gives a version traffic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rested_on: Option<RestedOn>,
     pub blockers: Vec<String>,
     /// The blockers that a move was let past.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -88,6 +93,7 @@ impl Entry {
             shadow: None,
             gate_state: None,
             evaluation: None,
+            rested_on: None,
             blockers: Vec::new(),
             waived: Vec::new(),
             approved_by: None,
@@ -117,6 +123,7 @@ impl Entry {
             Action::HoldBack => format!("{version} kept in a scope that had stopped its successor"),
             Action::Rollback => format!("Rollback: {movement}"),
             Action::EmergencyStop => format!("Emergency stop: {movement}"),
+            Action::Pause => format!("The canary {version} is paused"),
             Action::Propose => format!("A second admin is asked for {}", self.under_review()),
             Action::Withdraw => format!("Withdrawal of {}", self.under_review()),
             Action::Approve => format!("Approval of {}", self.under_review()),
@@ -185,6 +192,6 @@ pub fn live_at(key: &PromptKey, history: &[Entry], scope: &Scope, at: Timestamp)
         at,
         archived: registry.archived,
         active: explain(serving.active),
-        canary: explain(serving.canary),
+        canary: explain(serving.canary).filter(|canary| canary.decision.action != Action::Pause),
     }
 }

@@ -158,7 +158,11 @@ impl Move {
         let TransitionRequest { prompt_version, target_release_status: to, .. } = &self.transition;
         let share = self.transition.canary_percent.filter(|_| *to == State::Canary);
         let share = share.map(|share| format!(" {share}")).unwrap_or_default();
-        let guarded = if self.transition.guard == Some(true) { ", guarded" } else { "" };
+        let guarded = match self.transition.guard {
+            Some(true) => ", guarded",
+            Some(false) => ", unwatched",
+            None => "",
+        };
         format!("{prompt_version} {} → {to}{share}{guarded}", self.previous_release_status)
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Entry, Proposal};
+use super::{Action, Entry, Proposal, TrafficRecord};
 use crate::evaluation::Measurements;
 use crate::{InputError, PromptKey, Scope, Timestamp, Version};
 
@@ -17,6 +17,7 @@ pub struct PromptState {
     /// In order of registration.
     pub bundles: IndexMap<Version, Registered>,
     pub measurements: Measurements,
+    pub traffic: TrafficRecord,
     /// The providers that the settings name.
     pub providers: BTreeSet<String>,
     /// All that ever needed a second admin, oldest first.

@@ -8,7 +8,7 @@ use super::gate::Gate;
 use super::plan::PlanError;
 use super::state::ChangeSet;
 use super::{
-    Act, Action, Blocker, BlockerCode, Entry, GateState, PromptState, Proposal, Reason,
+    Act, Action, Blocker, BlockerCode, Entry, GateState, PromptState, Proposal, Reason, RestedOn,
     StateChange, UnknownVersion,
 };
 use crate::{PromptKey, Scope, Timestamp, Version};
@@ -24,13 +24,18 @@ pub struct TransitionRequest {
     pub target_release_status: State,
     #[serde(default, deserialize_with = "null_as_default")]
     pub rationale: Reason,
-    /// None means all of the traffic or, under a guard, its first step.
+    /// None means all of the traffic or, for a canary that grows, its first step.
     pub canary_percent: Option<Share>,
     /// None keeps the list of a canary that is being resized.
     pub canary_tenants: Option<Targeting>,
     pub canary_resource_families: Option<Targeting>,
-    /// Whether a guard runs the canary. None leaves a running one as it is.
+    /// True has the guard grow the canary, and false runs it unwatched. With None it is watched,
+    /// and grows only if it did.
     pub guard: Option<bool>,
+    /// Has the guard watch the canary and no longer grow it.
+    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hold: bool,
     /// What the guard draws. None follows the running rollout, or else the policy.
     pub assign: Option<Assign>,
     /// If the gate blocks the move, asks a second admin to waive the blockers.
@@ -57,6 +62,7 @@ impl TransitionRequest {
             canary_tenants: None,
             canary_resource_families: None,
             guard: None,
+            hold: false,
             assign: None,
             waive: false,
             emergency: false,
@@ -81,6 +87,8 @@ pub struct Receipt {
     /// Its key in the approval queue: where it waits or, after an emergency, its review does.
     pub execution_key: Option<String>,
     pub canary: Option<Canary>,
+    #[serde(default)]
+    pub rested_on: RestedOn,
     /// The ACTIVE version that the move displaces.
     pub superseded: Option<Version>,
     /// Scopes that follow the global one but had stopped this version. They keep the old one.
@@ -127,7 +135,7 @@ impl PromptState {
         let (scope, version) = (&request.registry_scope, &request.prompt_version);
         let target = request.target_release_status;
         let registered = self.version(version)?;
-        let canary = self.requested_canary(request, act)?;
+        let mut canary = self.requested_canary(request, act)?;
 
         let gate = Gate::new(self, scope, registered);
         let checks =
@@ -136,6 +144,12 @@ impl PromptState {
         let judged = GatedMove { request, bundle_hash, canary: canary.as_ref(), checks: &checks };
         let Authorization { blockers, waived, proposal } = self.authorize(&judged, approved, act);
         let proposal = proposal.filter(|_| !request.dry_run);
+        // Or the guard would stop the canary at once, for the very thing that was accepted.
+        if let Some(plan) = canary.as_mut().and_then(|canary| canary.guard.as_mut())
+            && waived.contains(&BlockerCode::TrafficRegression)
+        {
+            plan.waived_monitors = self.worse_monitors(scope, version);
+        }
         let gate_state = GateState::of(gate.current, target, &blockers, !waived.is_empty());
         let live = self.registry.serving(scope).active.map(|release| &release.version);
         let superseded =
@@ -152,6 +166,7 @@ impl PromptState {
             waived,
             execution_key: proposal.as_ref().or(approved).map(|it| it.execution_key.clone()),
             canary,
+            rested_on: self.rested_on(scope, version),
             superseded: superseded.cloned(),
             held_back: superseded
                 .filter(|_| scope.is_global())
@@ -197,7 +212,7 @@ impl PromptState {
             let narrowed =
                 [tenants, families].into_iter().flatten().any(|list| !list.is_everyone());
             let partial = request.canary_percent.is_some_and(|share| share != Share::ALL);
-            let guarded = request.guard == Some(true) || request.assign.is_some();
+            let guarded = request.guard == Some(true) || request.hold || request.assign.is_some();
             return if narrowed || partial || guarded {
                 Err(TransitionError::NotACanary(request.target_release_status))
             } else {
@@ -218,6 +233,7 @@ impl PromptState {
                 .cloned()
                 .unwrap_or_default(),
             salt: running.map_or(&act.id, |canary| &canary.salt).clone(),
+            paused: false,
         }))
     }
 }
@@ -246,6 +262,7 @@ fn apply<'a>(changes: &mut ChangeSet<'a>, receipt: &'a Receipt, evaluation: Opti
     changes.cite(evaluation);
     let entry = changes.set(version, receipt.target_release_status, receipt.canary.clone());
     entry.waived.clone_from(&receipt.waived);
+    entry.rested_on = receipt.target_release_status.serves().then_some(receipt.rested_on);
     match receipt.target_release_status {
         State::Active => changes.registry.extend_lineage(scope, version, false),
         State::Deprecated | State::Retired => changes.end_pins(version),

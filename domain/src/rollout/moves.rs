@@ -4,18 +4,20 @@ use std::time::Duration;
 
 use engine::registry::State;
 
-use super::{Alarm, Blocked, GuardVerdict, NeedsPerson, Rollout};
+use super::{Blocked, GuardVerdict, NeedsPerson, Rollout};
 use crate::Timestamp;
 use crate::evaluation::Guard;
 use crate::release::{Reason, RollbackRequest, TransitionRequest};
 
 /// How long the guard waits before it repeats a move that was refused.
-const PAUSE: Duration = Duration::from_secs(30);
+const RETRY_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub enum GuardMove {
     /// An emergency stop, so that a person reviews it.
-    Stop(Alarm, RollbackRequest),
+    Stop(GuardVerdict, RollbackRequest),
+    /// With its grounds.
+    Pause(String),
     /// To the next step, or to ACTIVE.
     Forward(TransitionRequest),
     Ask(NeedsPerson, String),
@@ -31,20 +33,22 @@ impl Rollout {
             return Some(GuardMove::Ask(need, self.explain(verdict, rules)));
         }
         let (target, share) = match verdict {
-            GuardVerdict::Stop(_) => (State::Deprecated, None),
+            GuardVerdict::Stop(_) | GuardVerdict::Worse(_) => (State::Deprecated, None),
+            GuardVerdict::Pause(_) => return Some(GuardMove::Pause(self.grounds(verdict, rules))),
             GuardVerdict::Advance(share) => (State::Canary, Some(share)),
             GuardVerdict::Promote => (State::Active, None),
             GuardVerdict::Hold(_) | GuardVerdict::Overdue(_) | GuardVerdict::Ready => return None,
         };
-        let pausing = |last: &Blocked| last.target == target && now < last.tried_at + PAUSE;
-        if self.blocked.as_ref().is_some_and(pausing) {
+        let is_too_soon =
+            |last: &Blocked| last.target == target && now < last.tried_at + RETRY_AFTER;
+        if self.blocked.as_ref().is_some_and(is_too_soon) {
             return None;
         }
         let (key, version) = (self.prompt_key.clone(), self.prompt_version.clone());
         let registry_scope = self.registry_scope.clone();
         let reason = Reason::try_from(self.grounds(verdict, rules)).unwrap_or_default();
-        Some(match verdict {
-            GuardVerdict::Stop(alarm) => {
+        Some(match target {
+            State::Deprecated => {
                 let stop = RollbackRequest {
                     registry_scope,
                     prompt_key: key,
@@ -53,7 +57,7 @@ impl Rollout {
                     reason,
                     emergency: true,
                 };
-                GuardMove::Stop(alarm, stop)
+                GuardMove::Stop(verdict, stop)
             }
             _ => GuardMove::Forward(TransitionRequest {
                 registry_scope,

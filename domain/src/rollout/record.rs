@@ -8,7 +8,8 @@ use engine::select::{Cause, Counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Alarm, Mark, Observation, Series, Traffic};
+use super::{Alarm, Mark, Observation, Series, Stretch, Traffic};
+use crate::quality::PairSummary;
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +24,14 @@ pub struct Rollout {
     pub current_step: usize,
     pub series: Series,
     pub archived: bool,
+    #[serde(default)]
+    pub paused: bool,
+    /// Since the canary last did well.
+    #[serde(default)]
+    pub stretch: Stretch,
+    /// One for each monitor: as they stand, or stood at the end.
+    #[serde(default)]
+    pub pairs: Vec<PairSummary>,
     /// Once raised, it stays.
     pub alarm: Option<Alarm>,
     pub blocked: Option<Blocked>,
@@ -69,6 +78,7 @@ pub struct Blocked {
 pub enum NeedsPerson {
     Overdue,
     Inconclusive,
+    Paused,
     Ready,
     Blocked,
     CannotStop,
@@ -107,6 +117,9 @@ impl Rollout {
             series: Series::new(plan.started_at),
             plan,
             archived: false,
+            paused: false,
+            stretch: Stretch::default(),
+            pairs: Vec::new(),
             alarm: None,
             blocked: None,
             asked: Vec::new(),
@@ -115,7 +128,7 @@ impl Rollout {
         }
     }
 
-    /// The registry's guarded canaries, as rollouts with nothing counted.
+    /// The registry's watched canaries, as rollouts with nothing counted.
     pub fn all_in(registry: &Registry) -> impl Iterator<Item = Self> {
         registry.releases.iter().filter_map(|release| {
             let plan = release.canary.as_ref()?.guard.clone()?;
@@ -137,8 +150,12 @@ impl Rollout {
             return;
         };
         self.archived = registry.archived;
-        match canary.as_ref().filter(|canary| canary.guard.as_ref() == Some(&self.plan)) {
-            Some(canary) => self.enter(canary.percent, *updated_at),
+        let planned = canary.as_ref().and_then(|canary| Some((canary, canary.guard.as_ref()?)));
+        match planned.filter(|(_, plan)| plan.rollout_id == self.plan.rollout_id) {
+            Some((canary, plan)) => {
+                (self.plan, self.paused) = (plan.clone(), canary.paused);
+                self.enter(canary.percent, *updated_at);
+            }
             None => {
                 let (actor, reason) =
                     decision.clone().map(|d| (d.actor, d.reason)).unwrap_or_default();
@@ -185,6 +202,9 @@ impl Rollout {
             }
         }
         arm.traffic.add(traffic);
+        if !self.paused {
+            self.stretch.count(observation, traffic);
+        }
         self.series.count(observation, traffic);
     }
 }

@@ -5,18 +5,24 @@ use engine::select::Cause;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Alarm, Ending, GuardVerdict, HoldReason, NeedsPerson, Rollout};
+use super::{
+    Alarm, Ending, GuardVerdict, HoldReason, NeedsPerson, PairsHold, Rollout, Step, Stretch,
+};
 use crate::Timestamp;
 use crate::evaluation::Guard;
+use crate::quality::PairSummary;
 use crate::release::ACTOR;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[schemars(rename = "RolloutStatus")]
 pub enum Status {
+    /// It keeps its share, and the guard has found nothing.
+    Watching,
     Holding,
     Advancing,
     NeedsPerson,
+    Paused,
     Stopped,
     Promoted,
     /// By a person, other than by promotion.
@@ -37,9 +43,11 @@ pub struct RolloutReport {
 impl Status {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Watching => "Watching",
             Self::Holding => "Holding",
             Self::Advancing => "Advancing",
             Self::NeedsPerson => "Needs a person",
+            Self::Paused => "Paused",
             Self::Stopped => "Stopped",
             Self::Promoted => "Promoted",
             Self::Ended => "Ended",
@@ -54,8 +62,12 @@ impl Rollout {
             Some(ending) => ended(ending),
             None => {
                 let status = match verdict {
+                    GuardVerdict::Pause(_) | GuardVerdict::Hold(HoldReason::Paused) => {
+                        Status::Paused
+                    }
                     _ if self.need(verdict).is_some() => Status::NeedsPerson,
-                    GuardVerdict::Stop(_) => Status::Stopped,
+                    GuardVerdict::Stop(_) | GuardVerdict::Worse(_) => Status::Stopped,
+                    GuardVerdict::Hold(HoldReason::Fixed) => Status::Watching,
                     GuardVerdict::Advance(_) | GuardVerdict::Promote => Status::Advancing,
                     _ => Status::Holding,
                 };
@@ -71,6 +83,7 @@ impl Rollout {
             None => "",
             Some(NeedsPerson::Overdue) => " Promote it, resize it or roll it back.",
             Some(NeedsPerson::Inconclusive) => " Roll it back, or assign per request.",
+            Some(NeedsPerson::Paused) => " Roll it back, or move it to CANARY again to resume it.",
             Some(NeedsPerson::Ready) => " The policy leaves its promotion to a person.",
             Some(NeedsPerson::Blocked) => " But the gate has not let it move on.",
             Some(NeedsPerson::CannotStop) => {
@@ -82,23 +95,20 @@ impl Rollout {
 
     /// The figures behind a verdict.
     pub fn grounds(&self, verdict: GuardVerdict, rules: &Guard) -> String {
-        let (step, samples) = (self.step(), self.plan.assign.samples());
-        let passed = || {
-            format!(
-                "At {}, {} of the canary's {} {samples} had a failure, and {} of the live \
-                 version's {}.",
-                step.share,
-                step.canary.failed_samples,
-                step.canary.samples,
-                step.live.failed_samples,
-                step.live.samples
-            )
-        };
+        let step = self.step();
+        let passed = || self.counts();
         let bounded = || format!("{} {}", passed(), bound(step.excess_bound()));
         match verdict {
             GuardVerdict::Stop(alarm) => {
                 format!("The canary failed more often than chance explains. {}", self.test(alarm))
             }
+            GuardVerdict::Worse(monitor) => {
+                format!(
+                    "The canary answers worse than chance explains. {}",
+                    self.pairs[monitor].tally()
+                )
+            }
+            GuardVerdict::Pause(stretch) => collapsed(stretch),
             GuardVerdict::Hold(hold) => self.holding(hold, rules),
             GuardVerdict::Overdue(hold) => {
                 let (why, deadline) = (self.holding(hold, rules), rules.deadline);
@@ -114,10 +124,33 @@ impl Rollout {
         }
     }
 
+    /// All that has been measured in this step, and what has not.
+    fn counts(&self) -> String {
+        let (Step { share, canary, live, .. }, samples) = (self.step(), self.plan.assign.samples());
+        let quality = match self.pairs.iter().map(PairSummary::tally).collect::<Vec<_>>() {
+            tallies if tallies.is_empty() => "No monitor scores its answers.".to_owned(),
+            tallies => tallies.join(" "),
+        };
+        format!(
+            "At {share}, {} of the canary's {} {samples} had a failure, and {} of the live version's {}. {quality}",
+            canary.failed_samples, canary.samples, live.failed_samples, live.samples
+        )
+    }
+
     fn holding(&self, hold: HoldReason, rules: &Guard) -> String {
         let (step, samples) = (self.step(), self.plan.assign.samples());
         match hold {
             HoldReason::Archived => "The prompt is archived, so nothing moves.".to_owned(),
+            HoldReason::Paused => {
+                format!(
+                    "{} Its requests go to the live version.",
+                    collapsed(self.collapse().unwrap_or(self.stretch))
+                )
+            }
+            HoldReason::Fixed => {
+                format!("It keeps its share, and has raised no alarm. {}", self.counts())
+            }
+            HoldReason::Monitor(monitor, hold) => waiting_for(&self.pairs[monitor], hold),
             HoldReason::NoData => {
                 format!("Not enough data: no request has come at {}.", step.share)
             }
@@ -188,6 +221,33 @@ fn ended(Ending { state, actor, reason, .. }: &Ending) -> (Status, String) {
         state => (Status::Ended, format!("Moved to {state}")),
     };
     (status, format!("{what} by {actor}. {reason}").trim_end().to_owned())
+}
+
+fn collapsed(Stretch { canary, live, .. }: Stretch) -> String {
+    format!(
+        "{} of the canary's last {} requests failed, against {} of the live version's {}.",
+        canary.failed.min(canary.requests),
+        canary.requests,
+        live.failed,
+        live.requests
+    )
+}
+
+fn waiting_for(pairs: &PairSummary, hold: PairsHold) -> String {
+    let (PairSummary { name, count, min_pairs, unscored, .. }, tally) = (pairs, pairs.tally());
+    match hold {
+        PairsHold::JudgeFails => format!(
+            "`{name}` gives no score, because {}. It has {count} pairs, and has missed {unscored}.",
+            pairs.fault.as_deref().unwrap_or_default()
+        ),
+        PairsHold::Suspicious => {
+            format!("The canary looks worse, but it may still be chance. {tally}")
+        }
+        PairsHold::TooFew => {
+            format!("Not enough data: `{name}` needs {min_pairs} pairs, and has {count}.")
+        }
+        PairsHold::Undecided => format!("{tally} Promotion waits for that to show it no worse."),
+    }
 }
 
 fn bound(excess: f64) -> String {

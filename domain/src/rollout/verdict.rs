@@ -5,9 +5,10 @@ use engine::select::Cause;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NeedsPerson, Rollout, Step, evidence_of_harm, rate_bounds};
+use super::{NeedsPerson, Rollout, Step, Stretch, evidence_of_harm, rate_bounds};
 use crate::Timestamp;
 use crate::evaluation::{Guard, Promote};
+use crate::quality::{PairSummary, PairVerdict};
 
 /// The chance of stopping a sound canary, over a whole rollout. Also that of a wrong bound.
 const ALPHA: f64 = 0.05;
@@ -20,6 +21,9 @@ const SPLIT_DEVIATIONS: f64 = 4.0;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum GuardVerdict {
     Stop(Alarm),
+    /// By the monitor at this place in [`Rollout::pairs`]. That stops the canary too.
+    Worse(usize),
+    Pause(Stretch),
     Hold(HoldReason),
     /// It still holds, and the step's deadline has passed.
     Overdue(HoldReason),
@@ -32,6 +36,9 @@ pub enum GuardVerdict {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum HoldReason {
     Archived,
+    Paused,
+    /// The canary is only watched.
+    Fixed,
     NoData,
     /// With the canary's part of the samples.
     Split(f64),
@@ -42,6 +49,16 @@ pub enum HoldReason {
     Time(Timestamp),
     /// With how far the canary's failure rate may lie above the live one's.
     Bound(f64),
+    /// With the monitor's place in [`Rollout::pairs`].
+    Monitor(usize, PairsHold),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PairsHold {
+    JudgeFails,
+    Suspicious,
+    TooFew,
+    Undecided,
 }
 
 /// The figures of one test.
@@ -57,6 +74,19 @@ pub struct Alarm {
     pub live_samples: u64,
     /// The e-value, cut off at a billion.
     pub evidence: f64,
+}
+
+impl HoldReason {
+    /// Whether it says that something is amiss, and not just that it is too soon to tell.
+    fn is_a_warning(self) -> bool {
+        matches!(
+            self,
+            Self::Split(_)
+                | Self::Inconclusive
+                | Self::Suspicious(_)
+                | Self::Monitor(_, PairsHold::JudgeFails | PairsHold::Suspicious)
+        )
+    }
 }
 
 impl Step {
@@ -126,18 +156,34 @@ impl Rollout {
         let tests = self.steps.iter().filter(|step| step.canary.failed_samples > 0);
         let mut tests = tests.filter_map(Step::strongest_test);
         let alarm = self.alarm.or_else(|| tests.find(|test| test.evidence >= self.threshold()));
+        let is_worse = |it: &PairSummary| {
+            it.verdict == PairVerdict::Worse && !self.plan.waived_monitors.contains(&it.name)
+        };
+        if self.archived {
+            return GuardVerdict::Hold(HoldReason::Archived);
+        } else if let Some(alarm) = alarm {
+            return GuardVerdict::Stop(alarm);
+        } else if let Some(monitor) = self.pairs.iter().position(is_worse) {
+            return GuardVerdict::Worse(monitor);
+        } else if self.paused {
+            return GuardVerdict::Hold(HoldReason::Paused);
+        } else if let Some(stretch) = self.collapse() {
+            return GuardVerdict::Pause(stretch);
+        }
         let began_at = self.step().began_at.unwrap_or(self.plan.started_at);
-        let hold = match (alarm, self.hold(rules, began_at, now)) {
-            _ if self.archived => return GuardVerdict::Hold(HoldReason::Archived),
-            (Some(alarm), _) => return GuardVerdict::Stop(alarm),
-            (None, Some(hold)) => hold,
-            (None, None) => match (self.steps.get(self.current_step + 1), rules.promote) {
-                (Some(next), _) => return GuardVerdict::Advance(next.share),
-                (None, Promote::Manual) => return GuardVerdict::Ready,
-                (None, Promote::Auto) => match self.step().excess_bound() {
-                    excess if excess <= rules.margin => return GuardVerdict::Promote,
-                    excess => HoldReason::Bound(excess),
-                },
+        let hold = self.hold(rules, began_at, now);
+        if self.plan.holds {
+            return GuardVerdict::Hold(
+                hold.filter(|hold| hold.is_a_warning()).unwrap_or(HoldReason::Fixed),
+            );
+        }
+        let hold = match (hold, self.steps.get(self.current_step + 1), rules.promote) {
+            (Some(hold), ..) => hold,
+            (None, Some(next), _) => return GuardVerdict::Advance(next.share),
+            (None, None, Promote::Manual) => return GuardVerdict::Ready,
+            (None, None, Promote::Auto) => match self.doubt(rules) {
+                Some(hold) => hold,
+                None => return GuardVerdict::Promote,
             },
         };
         if now < began_at + rules.deadline.0 {
@@ -145,6 +191,38 @@ impl Rollout {
         } else {
             GuardVerdict::Overdue(hold)
         }
+    }
+
+    /// The whole step too, since reports may come too late for the latest stretch.
+    pub(super) fn collapse(&self) -> Option<Stretch> {
+        let Step { began_at, canary, live, .. } = self.step();
+        let whole = Stretch { since: *began_at, canary: canary.traffic, live: live.traffic };
+        [self.stretch, whole].into_iter().find(|it| it.is_collapse(canary.failed_samples))
+    }
+
+    /// What has yet to be shown before the guard may promote the canary.
+    fn doubt(&self, rules: &Guard) -> Option<HoldReason> {
+        let excess = self.step().excess_bound();
+        let is_open =
+            |it: &PairSummary| matches!(it.verdict, PairVerdict::Undecided | PairVerdict::Worse);
+        let open = self
+            .pairs
+            .iter()
+            .position(is_open)
+            .map(|it| HoldReason::Monitor(it, PairsHold::Undecided));
+        (excess > rules.margin).then_some(HoldReason::Bound(excess)).or(open)
+    }
+
+    fn pairs_hold(&self) -> Option<HoldReason> {
+        let first = |hold: PairsHold, applies: &dyn Fn(&PairSummary) -> bool| {
+            self.pairs.iter().position(applies).map(|monitor| HoldReason::Monitor(monitor, hold))
+        };
+        let leans = |it: &PairSummary| {
+            it.evidence >= SUSPICIOUS && !self.plan.waived_monitors.contains(&it.name)
+        };
+        first(PairsHold::JudgeFails, &|it| it.fault.is_some())
+            .or_else(|| first(PairsHold::Suspicious, &leans))
+            .or_else(|| first(PairsHold::TooFew, &|it| it.count < it.min_pairs))
     }
 
     fn hold(&self, rules: &Guard, began_at: Timestamp, now: Timestamp) -> Option<HoldReason> {
@@ -159,6 +237,8 @@ impl Rollout {
             Some(HoldReason::Inconclusive)
         } else if let Some(test) = step.strongest_test().filter(|t| t.evidence >= SUSPICIOUS) {
             Some(HoldReason::Suspicious(test))
+        } else if let Some(hold) = self.pairs_hold() {
+            Some(hold)
         } else if too_few {
             Some(HoldReason::Samples)
         } else {
@@ -173,13 +253,14 @@ impl Rollout {
             GuardVerdict::Overdue(_) => Some(NeedsPerson::Overdue),
             GuardVerdict::Hold(HoldReason::Inconclusive) => Some(NeedsPerson::Inconclusive),
             GuardVerdict::Ready => Some(NeedsPerson::Ready),
-            GuardVerdict::Stop(_) => {
+            GuardVerdict::Hold(HoldReason::Paused) => Some(NeedsPerson::Paused),
+            GuardVerdict::Stop(_) | GuardVerdict::Worse(_) => {
                 (blocked == Some(State::Deprecated)).then_some(NeedsPerson::CannotStop)
             }
             GuardVerdict::Advance(_) | GuardVerdict::Promote => {
                 blocked.and(Some(NeedsPerson::Blocked))
             }
-            GuardVerdict::Hold(_) => None,
+            GuardVerdict::Hold(_) | GuardVerdict::Pause(_) => None,
         }
     }
 }

@@ -142,5 +142,7 @@ pub enum Purpose {
     Render,
     Evaluation,
     Shadow,
+    /// The judge, scoring real traffic.
+    Monitor,
     Playground,
 }

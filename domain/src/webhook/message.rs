@@ -86,6 +86,12 @@ impl Notification {
             WebhookEvent::RolloutNeedsPerson { why } => {
                 format!("the rollout of {version} needs a person. {why}")
             }
+            WebhookEvent::QualityRegression { monitor, base_version, pairs, won, lost } => format!(
+                "{version} answers worse than {base_version}: on `{monitor}` it lost {lost} and won {won} of {pairs} pairs."
+            ),
+            WebhookEvent::QualityFell { why, .. } => {
+                format!("the live version {version} does worse than it did. {why}")
+            }
             WebhookEvent::EvaluationFailed { cases, passed, shortfalls, .. } => format!(
                 "the evaluation of {version} failed, with {passed} of {cases} cases passed. {}",
                 shortfalls.join("; ")

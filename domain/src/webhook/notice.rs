@@ -69,6 +69,15 @@ pub enum WebhookEvent {
         /// In promptgate's own words.
         why: String,
     },
+    /// A monitor has found a candidate worse than its base.
+    QualityRegression { monitor: String, base_version: Version, pairs: u64, won: u64, lost: u64 },
+    /// A live version does worse than it did.
+    QualityFell {
+        /// The score's name. None for failures.
+        score: Option<String>,
+        /// In promptgate's own words.
+        why: String,
+    },
     /// An evaluation fell short of the policy, or could not be completed.
     EvaluationFailed {
         evaluation_id: String,
@@ -114,6 +123,12 @@ pub enum WebhookKind {
     #[serde(rename = "rollout.needs_person")]
     #[strum(serialize = "rollout.needs_person")]
     RolloutNeedsPerson,
+    #[serde(rename = "quality.regression")]
+    #[strum(serialize = "quality.regression")]
+    QualityRegression,
+    #[serde(rename = "quality.fell")]
+    #[strum(serialize = "quality.fell")]
+    QualityFell,
     #[serde(rename = "evaluation.failed")]
     #[strum(serialize = "evaluation.failed")]
     EvaluationFailed,
@@ -218,6 +233,8 @@ impl Notification {
             WebhookEvent::ApprovalDecided { .. } => WebhookKind::ApprovalDecided,
             WebhookEvent::GuardAlarm { .. } => WebhookKind::GuardAlarm,
             WebhookEvent::RolloutNeedsPerson { .. } => WebhookKind::RolloutNeedsPerson,
+            WebhookEvent::QualityRegression { .. } => WebhookKind::QualityRegression,
+            WebhookEvent::QualityFell { .. } => WebhookKind::QualityFell,
             WebhookEvent::EvaluationFailed { .. } => WebhookKind::EvaluationFailed,
             WebhookEvent::InspectionFailed { .. } => WebhookKind::InspectionFailed,
         }

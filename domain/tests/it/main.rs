@@ -14,6 +14,7 @@ mod langfuse;
 mod limits;
 mod names;
 mod prompt;
+mod quality;
 mod release;
 mod rollout;
 mod runtime;

@@ -19,7 +19,7 @@ use crate::platform::http::{Caller, Json, Path, Query, Service};
 use crate::platform::{Error, Result};
 
 #[derive(Serialize, JsonSchema)]
-struct LangfuseError<'a> {
+pub(super) struct LangfuseError<'a> {
     message: &'a str,
     /// Stable, for programs to match on.
     error: &'a str,
@@ -48,7 +48,7 @@ fn describe<T: JsonSchema>(operation: &mut Operation<'_>) {
 }
 
 /// Only here: a browser repeats Basic credentials by itself, so elsewhere they would invite CSRF.
-async fn password_as_token(mut request: Request) -> Request {
+pub(super) async fn password_as_token(mut request: Request) -> Request {
     let bearer = request.headers().get(AUTHORIZATION).and_then(|header| {
         let (scheme, encoded) = header.to_str().ok()?.split_once(' ')?;
         let pair =
@@ -62,7 +62,7 @@ async fn password_as_token(mut request: Request) -> Request {
     request
 }
 
-fn refusal(error: &Error) -> Response {
+pub(super) fn refusal(error: &Error) -> Response {
     error.log();
     let body = LangfuseError { message: &error.message, error: error.code };
     (error.status, Json(body)).into_response()

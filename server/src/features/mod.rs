@@ -7,6 +7,7 @@ pub mod evidence;
 pub mod inspection;
 pub(crate) mod langfuse;
 pub mod providers;
+pub mod quality;
 pub mod release;
 pub mod rollout;
 pub mod usage;

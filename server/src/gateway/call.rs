@@ -7,10 +7,11 @@ use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::evidence::{Package, Retry};
 use engine::prompt::{Ruling, RulingResult};
-use engine::protocol::{Answer, NoAnswer, StreamEvent, Upstream, without_credentials};
+use engine::protocol::{Answer, Completion, NoAnswer, StreamEvent, Upstream, without_credentials};
 use engine::select::Cause;
 use serde_json::Value;
 
+use super::pacer::Pacer;
 use crate::platform::{Clock, Error, Result, Settings};
 use crate::shared::telemetry::{ModelCall, Origin, Telemetry};
 use crate::shared::{Capture, Provider, Providers, Room, Sealer, Watch};
@@ -22,6 +23,7 @@ pub struct ModelCalls {
     pub(crate) providers: Arc<Providers>,
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) sealer: Arc<Sealer>,
+    pub(crate) pacer: Pacer,
 }
 
 const CANCELLED: &str = "CANCELLED";
@@ -45,9 +47,21 @@ pub(super) struct Call {
     capture: Option<Box<Capture>>,
     /// Taken before anything is sent. A call that never got so far leaves no package.
     room: Option<Room>,
-    /// Starts the shadow run, once this call is over.
-    pub shadow: Option<Box<dyn FnOnce() + Send + Sync>>,
+    /// Hands the answer to shadows and monitors, once this call is over.
+    pub follow_up: Option<Box<dyn FnOnce(Served) + Send + Sync>>,
+    /// Kept only for the follow-up.
+    completion: Option<Completion>,
     pub watch: Option<Watch>,
+}
+
+/// How the application's own call ended. By default, promptgate did not make it.
+#[derive(Default)]
+pub(super) struct Served {
+    /// None if the call failed, or its caller hung up.
+    pub completion: Option<Completion>,
+    pub failed: bool,
+    /// A package that is wanted only if the answer is scored.
+    pub unsealed: Option<Capture>,
 }
 
 /// A provider's whole answer, whatever its status.
@@ -98,7 +112,8 @@ impl ReadyCall {
             started: Instant::now(),
             capture: capture.map(Box::new),
             room: None,
-            shadow: None,
+            follow_up: None,
+            completion: None,
             watch: None,
         })
     }
@@ -106,7 +121,7 @@ impl ReadyCall {
 
 impl Call {
     pub async fn send(&mut self, headers: HeaderMap) -> Result<reqwest::Response> {
-        if let Some(capture) = &self.capture {
+        if let Some(capture) = self.capture.as_ref().filter(|it| !it.is_left_to_monitors()) {
             self.room = Box::pin(self.calls.sealer.room_for(capture)).await?;
             // The wait is not the provider's.
             self.started = Instant::now();
@@ -182,6 +197,7 @@ impl Call {
         if let Some(package) = self.package() {
             package.content_mut().answer_text = answer.completion().text;
         }
+        self.completion = self.follow_up.is_some().then(|| answer.completion());
     }
 
     pub fn ruled(&mut self, ruling: Ruling) {
@@ -219,7 +235,11 @@ impl Call {
     }
 
     fn take_capture(&mut self) -> Option<(Room, Capture)> {
-        let (mut capture, room, report) = (*self.capture.take()?, self.room.take()?, &self.report);
+        self.room.take().and_then(|room| Some((room, self.finished_capture()?)))
+    }
+
+    fn finished_capture(&mut self) -> Option<Capture> {
+        let (mut capture, report) = (*self.capture.take()?, &self.report);
         let outcome = &mut capture.package.outcome;
         let was_streaming = report.streamed && outcome.status.is_some_and(|status| status < 300);
         outcome.partial = report.error.is_some_and(|code| was_streaming || code == CANCELLED);
@@ -227,7 +247,7 @@ impl Call {
         outcome.usage = report.usage;
         outcome.latency_ms = Some(report.duration.as_millis() as u64);
         outcome.first_chunk_ms = report.first_chunk.map(|wait| wait.as_millis() as u64);
-        Some((room, capture))
+        Some(capture)
     }
 }
 
@@ -242,11 +262,14 @@ impl Drop for Call {
         {
             self.calls.sealer.seal_later(room, capture);
         }
+        let failed = self.report.error.is_some_and(|code| code != CANCELLED);
         if let Some(watch) = self.watch.take() {
-            let failed = self.report.error.is_some_and(|code| code != CANCELLED);
             watch.called(failed.then_some(Cause::ProviderError), self.report.duration);
         }
-        self.shadow.take().into_iter().for_each(|start| start());
+        if let Some(follow_up) = self.follow_up.take() {
+            let unsealed = self.finished_capture().filter(Capture::is_left_to_monitors);
+            follow_up(Served { completion: self.completion.take(), failed, unsealed });
+        }
         self.calls.telemetry.model_called(self.report.clone());
     }
 }

@@ -169,14 +169,13 @@ impl Exchange {
         let selected = gateway.select(by, &deployment, &render, Purpose::Gateway)?;
         let watch = gateway.observations.watch(&deployment, &selected);
         let origin = gateway.announce(&selected, Purpose::Gateway, &self.asked);
-        let shadow =
-            gateway.shadows.plan_shadow(&deployment, &render, &selected, (protocol, &options));
+        let copy = gateway.shadows.copy(&deployment, &render, &selected, (protocol, &options));
 
         let (bundle, provider) = (selected.bundle, gateway.providers.of(selected.bundle)?.clone());
         let upstream = provider.upstream(bundle, &selected.prepared, options, protocol)?;
         describe(&selected, &upstream, &mut self.headers);
         let registry = &deployment.registry;
-        let capture = gateway.need(&deployment, &render, &selected, shadow.is_some()).map(|need| {
+        let capture = gateway.need(&deployment, &render, &selected, copy.as_deref()).map(|need| {
             let subject =
                 SealedRequest::of(&selected.id, selected.request_id.clone(), render.event.clone());
             Capture::new(registry, bundle, subject, Stage::Decision, &render.input, need)
@@ -185,8 +184,8 @@ impl Exchange {
         let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
         let mut call = request.start(&gateway.calls, capture)?;
         let shadows = gateway.shadows.clone();
-        call.shadow = shadow.map(|run| Box::new(move || shadows.start_shadow(run)) as _);
-        call.watch = watch;
+        call.follow_up = copy.map(|copy| Box::new(move |served| shadows.start(copy, served)) as _);
+        call.watch = Some(watch);
         Ok((call, enforcer))
     }
 }

@@ -1,20 +1,28 @@
-//! The request path. It selects from a snapshot; only sealing and shadow runs use the database.
+//! The request path. It selects from a snapshot; only sealing, shadows and monitors use the database.
 
+mod allowance;
 mod call;
 mod enforce;
 mod exchange;
+mod lanes;
 mod models;
+mod monitors;
 mod own_calls;
+mod pacer;
+mod pairs;
 mod reports;
 mod select;
 mod shadow;
+mod shadow_run;
 mod stream;
 mod trial;
 
 pub use call::ModelCalls;
 pub(crate) use exchange::{chat_completions, messages, refusal};
 pub(crate) use models::list_models;
-pub(crate) use own_calls::{Answered, Question, Unanswered};
+pub use monitors::Monitors;
+pub(crate) use monitors::{ScoredAnswer, Scoring};
+pub(crate) use own_calls::{Answered, Question};
 pub(crate) use reports::{REPORTING_PERIOD, reportable};
 pub use select::Gateway;
 pub use shadow::{ShadowStatus, Shadows};

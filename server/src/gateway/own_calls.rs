@@ -1,4 +1,4 @@
-//! The calls that promptgate makes on its own account: evaluations, replays and shadow runs.
+//! The calls that promptgate makes on its own account: evaluations, replays, shadows and monitors.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use domain::Object;
 use domain::usage::Purpose;
 use engine::bundle::Bundle;
 use engine::prepare::{PromptInput, prepare};
-use engine::protocol::{Completion, Protocol};
+use engine::protocol::{Completion, Protocol, Usage};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc2822;
 
@@ -63,6 +63,12 @@ impl ModelCalls {
         self.telemetry.prompt_assembled(&origin, &prepared);
         let upstream = provider.upstream(bundle, &prepared, options, protocol)?;
         Ok(ReadyCall { upstream, provider, origin })
+    }
+
+    /// None when the usage or the price is unknown.
+    pub(crate) fn dollars(&self, bundle: &Bundle, usage: Option<Usage>) -> Option<f64> {
+        let model = bundle.model().model.as_ref()?;
+        Some(self.settings.prices.get(&model.provider, &model.id)?.of(&usage?).dollars())
     }
 
     /// Makes one call. Anything but an answer is an error.

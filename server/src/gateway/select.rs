@@ -11,8 +11,8 @@ use engine::protocol::Protocol;
 use engine::select::{Context, Deployment, RenderAnswer, Selected, Signer};
 use parking_lot::Mutex;
 
-use super::call::ModelCalls;
-use super::shadow::Shadows;
+use super::call::{ModelCalls, Served};
+use super::shadow::{CopiedRequest, Shadows};
 use crate::platform::{Clock, Result, Settings, request_key};
 use crate::shared::telemetry::{Origin, Telemetry};
 use crate::shared::{Observations, Providers, RequestedScopes, SealReason, Sealer, Snapshots};
@@ -44,13 +44,13 @@ impl Gateway {
         let deployment = self.snapshots.deployment(by, &request.prompt_key)?;
         let selected = self.select(by, &deployment, request, Purpose::Render)?;
         self.announce(&selected, Purpose::Render, headers);
-        if let Some(watch) = self.observations.watch(&deployment, &selected) {
-            watch.rendered();
-        }
+        self.observations.watch(&deployment, &selected).rendered();
         let options = (Protocol::OpenAi, &Object::new());
-        let shadow = self.shadows.plan_shadow(&deployment, request, &selected, options);
-        let capture = self.need(&deployment, request, &selected, shadow.is_some()).is_some();
-        shadow.into_iter().for_each(|run| self.shadows.start_shadow(run));
+        let copy = self.shadows.copy(&deployment, request, &selected, options);
+        let need = self.need(&deployment, request, &selected, copy.as_deref());
+        // Monitors ask both versions themselves, since what is reported may depend on how it went.
+        let capture = need.is_some_and(|need| need != SealReason::Scored);
+        copy.into_iter().for_each(|copy| self.shadows.start(copy, Served::default()));
         Ok(RenderAnswer { capture, ..selected.into() })
     }
 
@@ -75,15 +75,19 @@ impl Gateway {
         deployment: &Deployment,
         request: &RenderRequest,
         selected: &Selected<'_>,
-        shadowed: bool,
+        copy: Option<&CopiedRequest>,
     ) -> Option<SealReason> {
         let (registry, version) = (&deployment.registry, selected.bundle.version());
         let (event, nonce) = (&request.event, &selected.id.nonce);
         let wanted = self.sealer.wants_evidence(registry, version, event, nonce);
-        let ruled = selected.prepared.floor.is_some() && self.settings.evidence.capture_enabled;
-        wanted
-            .then_some(SealReason::Evidence)
-            .or((shadowed || ruled).then_some(SealReason::Incidental))
+        let is_scored = copy.map(|copy| copy.monitoring.is_some());
+        let reasons = [
+            (wanted, SealReason::Evidence),
+            (selected.prepared.floor.is_some() || is_scored == Some(false), SealReason::Incidental),
+            (is_scored == Some(true), SealReason::Scored),
+        ];
+        let first = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
+        first.filter(|_| self.settings.evidence.capture_enabled)
     }
 
     pub(super) fn select<'a>(

@@ -1,60 +1,54 @@
-//! Shadow runs: a copy of a request, answered by the SHADOW release after the live one is done.
-//! The answer is only sealed. Nothing reads it on the way, and no tool that it asks for is run.
+//! Which requests are copied, to be answered by a version that the user did not get or to be
+//! scored. This is on the request path, so it only decides, and never waits.
 
 use std::sync::Arc;
 
-use axum::http::HeaderMap;
 use domain::Object;
-use domain::evidence::{SealedRequest, Stage};
+use domain::evidence::SealedRequest;
 use domain::release::VersionQuery;
-use domain::usage::Purpose;
 use engine::bundle::Bundle;
 use engine::input::built_bytes;
 use engine::prepare::{PromptInput, RenderRequest};
-use engine::protocol::{Protocol, has_hosted_tools};
+use engine::protocol::{Completion, Protocol, has_hosted_tools};
 use engine::registry::{Release, ShadowLimits, Share};
-use engine::select::{Deployment, Selected};
+use engine::select::{Deployment, RequestId, Selected};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::call::ModelCalls;
+use super::call::{ModelCalls, Served};
+use super::lanes::{Lane, Lanes, Place};
+use super::monitors::{Monitors, Scoring};
 use crate::platform::{Clock, Result, Runner, Settings};
-use crate::shared::{Capture, Counter, Counters, Prompts, Providers, SealReason};
-use crate::store::{self, Database, ReleaseKey};
+use crate::shared::{Counter, Counters, Monitoring, Prompts, Providers, Snapshots};
+use crate::store::{self, Database, ReleaseKey, ScoredRequest};
 
+/// One for shadows and monitors, so that their samples overlap and the live version is asked once.
 const SAMPLE_SALT: &str = "shadow";
-/// The memory that copies may take while they wait or run.
-const QUEUE_BYTES: u32 = 16 << 20;
-/// What even the smallest copy counts as, which bounds their number too.
-const SMALLEST_COPY: usize = 64 << 10;
-const CONCURRENT_CALLS: usize = 4;
 
-pub(crate) struct ShadowQueue {
-    room: Arc<Semaphore>,
-    calls: Semaphore,
+/// A request that has a place in its prompt's lane.
+pub(super) struct CopiedRequest {
+    pub deployment: Arc<Deployment>,
+    pub monitoring: Option<Arc<Monitoring>>,
+    /// The version that the user got.
+    pub served: Arc<Bundle>,
+    pub candidates: Vec<SampledCandidate>,
+    /// How the user's answer is scored if it ends up in no pair.
+    pub alone: Option<Scoring>,
+    pub request: ScoredRequest,
+    pub subject: SealedRequest,
+    pub input: PromptInput,
+    pub options: (Protocol, Object),
+    pub lane: Arc<Lane>,
+    _place: Place,
 }
 
-impl Default for ShadowQueue {
-    fn default() -> Self {
-        Self {
-            room: Arc::new(Semaphore::new(QUEUE_BYTES as usize)),
-            calls: Semaphore::new(CONCURRENT_CALLS),
-        }
-    }
-}
-
-/// A copied request that has a place in the queue.
-pub(super) struct ShadowRun {
-    deployment: Arc<Deployment>,
-    bundle: Arc<Bundle>,
-    place: ReleaseKey,
-    daily_call_cap: u32,
-    subject: SealedRequest,
-    input: PromptInput,
-    options: Object,
-    protocol: Protocol,
-    _room: OwnedSemaphorePermit,
+/// A shadow or a canary, and the version that it is paired with.
+pub(super) struct SampledCandidate {
+    pub release: ReleaseKey,
+    /// The candidate, and then the base.
+    pub sides: [Arc<Bundle>; 2],
+    /// None for a canary.
+    pub shadow_cap: Option<u32>,
 }
 
 /// Each sampled request ends as one of run, skipped, capped and failed.
@@ -80,120 +74,180 @@ pub struct Shadows {
     pub(crate) clock: Clock,
     pub(crate) runner: Runner,
     pub(crate) providers: Arc<Providers>,
+    pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) counters: Arc<Counters>,
     pub(crate) prompts: Arc<Prompts>,
     pub(crate) calls: Arc<ModelCalls>,
-    pub(crate) queue: ShadowQueue,
+    pub(crate) monitors: Arc<Monitors>,
+    pub(crate) lanes: Lanes,
 }
 
 impl Shadows {
-    /// Copies the request if it is sampled and can be run. This never waits.
-    pub(super) fn plan_shadow(
+    /// Copies the request if it is sampled and there is something to do with it.
+    pub(super) fn copy(
         &self,
         deployment: &Arc<Deployment>,
         request: &RenderRequest,
-        live: &Selected<'_>,
+        selected: &Selected<'_>,
         (protocol, options): (Protocol, &Object),
-    ) -> Option<ShadowRun> {
-        let release = deployment.registry.shadow(&live.id.scope)?;
-        let (share, daily_call_cap) = self.shadow_limits(Some(release));
-        if !share.includes(SAMPLE_SALT, request.event.id.as_deref().unwrap_or(&live.id.nonce)) {
+    ) -> Option<Box<CopiedRequest>> {
+        let (key, id) = (&request.prompt_key, &selected.id);
+        let monitoring = self.snapshots.monitoring(key);
+        let is_in = |share: Share| {
+            share.includes(SAMPLE_SALT, request.event.id.as_deref().unwrap_or(&id.nonce))
+        };
+        let sampled = monitoring.as_deref().filter(|it| is_in(it.policy.traffic.sample_percent));
+        let shadow = deployment.registry.shadow(&id.scope).and_then(|release| {
+            let (share, cap) = self.shadow_limits(Some(release), monitoring.as_deref());
+            is_in(share).then_some((release, Some(cap)))
+        });
+        // A canary that is narrowed to some tenants sees no others' requests, here too.
+        let canary = sampled
+            .and(id.assignment.as_ref())
+            .and_then(|_| deployment.registry.serving(&id.scope).canary);
+        let canary = canary.filter(|release| release.canary.as_ref().is_some_and(|it| !it.paused));
+        if sampled.is_none() && shadow.is_none() {
             return None;
         }
-        let place = (request.prompt_key.clone(), release.scope.clone(), release.version.clone());
-        let worth_running = |bundle: &&Arc<Bundle>| {
-            self.settings.evidence.capture_enabled
-                && bundle.version() != live.bundle.version()
-                && self.providers.can_run(bundle)
-                && !has_hosted_tools(options)
-                && !has_hosted_tools(bundle.chat_parameters())
-        };
-        let room = || {
-            let bytes =
-                built_bytes(&serde_json::to_value((&request.input, &request.event, options)).ok()?);
-            // A copy that is larger than the queue has it to itself.
-            let bytes = bytes.clamp(SMALLEST_COPY, QUEUE_BYTES as usize).try_into().ok()?;
-            self.queue.room.clone().try_acquire_many_owned(bytes).ok()
-        };
-        let runnable = deployment.bundles.get(&release.version).filter(worth_running);
-        let admitted = runnable.and_then(|bundle| Some((bundle, room()?)));
-        let Some((bundle, room)) = admitted else {
-            [Counter::Sampled, Counter::Skipped]
-                .into_iter()
-                .for_each(|counter| self.counters.add(&place, counter));
+
+        let (lane, now) = (self.lanes.of(key), self.clock.now());
+        let is_capped = monitoring
+            .as_ref()
+            .is_some_and(|it| lane.is_capped(it.policy.traffic.daily_call_cap, now));
+        let mut candidates = Vec::new();
+        for (release, shadow_cap) in shadow.into_iter().chain(canary.map(|release| (release, None)))
+        {
+            let sides = self.sides(deployment, release, selected, monitoring.is_some());
+            let release = (key.clone(), release.scope.clone(), release.version.clone());
+            match sides.filter(|_| !has_hosted_tools(options)) {
+                None => self.count(&release, [Counter::Sampled, Counter::Skipped]),
+                Some(_) if is_capped => self.count(&release, [Counter::Sampled, Counter::Capped]),
+                Some(sides) => candidates.push(SampledCandidate { release, sides, shadow_cap }),
+            }
+        }
+        let alone = sampled.filter(|_| id.observed).and_then(|it| lane.pace(it, now));
+        if candidates.is_empty() && alone.is_none() {
+            return None;
+        }
+        let bytes = || built_bytes(&serde_json::json!((&request.input, &request.event, options)));
+        let Some(place) = lane.place(bytes) else {
+            self.count_dropped(deployment, id, &candidates);
             return None;
         };
         let mut options = options.clone();
         options.retain(|name, _| !matches!(name.as_str(), "stream" | "stream_options"));
-        Some(ShadowRun {
+        Some(Box::new(CopiedRequest {
             deployment: deployment.clone(),
-            bundle: bundle.clone(),
-            place,
-            daily_call_cap,
-            subject: SealedRequest::of(&live.id, live.request_id.clone(), request.event.clone()),
+            monitoring,
+            served: selected.bundle.clone(),
+            candidates,
+            alone,
+            request: ScoredRequest::of(id),
+            subject: SealedRequest::of(id, selected.request_id.clone(), request.event.clone()),
             input: request.input.clone(),
-            options,
-            protocol,
-            _room: room,
-        })
+            options: (protocol, options),
+            lane,
+            _place: place,
+        }))
     }
 
-    pub(super) fn start_shadow(self: &Arc<Self>, run: ShadowRun) {
-        self.counters.add(&run.place, Counter::Sampled);
-        let shadows = self.clone();
-        self.runner.spawn(async move {
-            let stopping = &shadows.runner.stopping;
-            let counter = match stopping.run_until_cancelled(shadows.run_shadow(&run)).await {
-                Some(Ok(ended @ (Counter::Run | Counter::Capped))) => ended,
-                // A stop also closes the sealer's queue, which is no fault of the version.
-                _ if stopping.is_cancelled() => Counter::Skipped,
-                _ => Counter::Failed,
-            };
-            shadows.counters.add(&run.place, counter);
-        });
-    }
-
-    async fn run_shadow(&self, run: &ShadowRun) -> Result<Counter> {
-        let _turn = self.queue.calls.acquire().await;
-        let options = (run.protocol, run.options.clone());
-        let ShadowRun { deployment, bundle, input, subject, .. } = run;
-        let id = &subject.request_key;
-        let request = self.calls.own_request(bundle, input, options, Purpose::Shadow, id)?;
-        if !self.claim_shadow_call(run).await? {
-            return Ok(Counter::Capped);
-        }
-        let (registry, need) = (&deployment.registry, SealReason::Incidental);
-        let capture = Capture::new(registry, bundle, subject.clone(), Stage::Shadow, input, need);
-        let mut call = request.start(&self.calls, Some(capture))?;
-        let answered = async {
-            let response = call.send(HeaderMap::new()).await?;
-            call.read_whole(response).await
+    /// Scores an answer that an application has reported, as if the gateway had given it.
+    pub(crate) fn score_reported(
+        self: &Arc<Self>,
+        (deployment, served): (Arc<Deployment>, Arc<Bundle>),
+        (id, subject): (&RequestId, SealedRequest),
+        input: PromptInput,
+        text: String,
+    ) {
+        let Some(monitoring) = self.snapshots.monitoring(&id.prompt_key) else { return };
+        let (lane, drawn) =
+            (self.lanes.of(&id.prompt_key), subject.event.id.as_deref().unwrap_or(&id.nonce));
+        let is_sampled = monitoring.policy.traffic.sample_percent.includes(SAMPLE_SALT, drawn);
+        let Some(alone) = is_sampled.then(|| lane.pace(&monitoring, self.clock.now())).flatten()
+        else {
+            return;
         };
-        let answered = answered.await.is_ok_and(|whole| whole.answer.is_some());
-        let sealed = call.seal().await?.is_some();
-        Ok(if answered && sealed { Counter::Run } else { Counter::Failed })
+        let Some(place) = lane.place(|| built_bytes(&serde_json::json!(input))) else {
+            return self.count_dropped(&deployment, id, &[]);
+        };
+        let copy = CopiedRequest {
+            deployment,
+            monitoring: Some(monitoring),
+            served,
+            candidates: Vec::new(),
+            alone: Some(alone),
+            request: ScoredRequest::of(id),
+            subject,
+            input,
+            options: (Protocol::OpenAi, Object::new()),
+            lane,
+            _place: place,
+        };
+        let completion = Some(Completion { text, usage: None, finish: None });
+        self.start(Box::new(copy), Served { completion, ..Served::default() });
     }
 
-    /// Counted in the database before the call, so the cap holds across nodes and restarts.
-    async fn claim_shadow_call(&self, run: &ShadowRun) -> Result<bool> {
-        let (now, cap) = (self.clock.now(), i64::from(run.daily_call_cap));
-        if store::counters::shadow_calls(&mut self.database.read().await?, &run.place, now).await?
-            >= cap
-        {
-            return Ok(false);
+    /// Monitors pair a candidate with the live version. Without them no call is made but the
+    /// shadow's own, so it stands beside whatever the user got. None if the two cannot be asked.
+    fn sides(
+        &self,
+        deployment: &Deployment,
+        release: &Release,
+        selected: &Selected<'_>,
+        is_scored: bool,
+    ) -> Option<[Arc<Bundle>; 2]> {
+        let base = match is_scored {
+            true => deployment
+                .bundles
+                .get(&deployment.registry.serving(&selected.id.scope).active?.version)?,
+            false => Some(selected.bundle).filter(|_| self.settings.evidence.capture_enabled)?,
+        };
+        let candidate = deployment.bundles.get(&release.version)?;
+        let can_ask = |bundle: &Bundle| {
+            self.providers.can_run(bundle) && !has_hosted_tools(bundle.chat_parameters())
+        };
+        let is_sound = candidate.version() != base.version()
+            && can_ask(candidate)
+            && (!is_scored || can_ask(base));
+        is_sound.then(|| [candidate.clone(), base.clone()])
+    }
+
+    pub(super) fn count(&self, release: &ReleaseKey, counters: impl IntoIterator<Item = Counter>) {
+        counters.into_iter().for_each(|counter| self.counters.add(release, counter));
+    }
+
+    fn count_dropped(
+        &self,
+        deployment: &Deployment,
+        id: &RequestId,
+        candidates: &[SampledCandidate],
+    ) {
+        for SampledCandidate { release, .. } in candidates {
+            self.count(release, [Counter::Sampled, Counter::Skipped, Counter::Dropped]);
         }
-        let mut tx = self.database.write("shadow-calls").await?;
-        let claimed = store::counters::claim_call(&mut tx, &run.place, now, cap).await?;
-        tx.commit().await.map(|()| claimed)
+        if candidates.is_empty() {
+            let scope = deployment
+                .registry
+                .serving_as(&id.scope, &id.version)
+                .map_or(&id.scope, |it| &it.scope);
+            self.count(
+                &(id.prompt_key.clone(), scope.clone(), id.version.clone()),
+                [Counter::Dropped],
+            );
+        }
     }
 
-    fn shadow_limits(&self, release: Option<&Release>) -> (Share, u32) {
+    fn shadow_limits(
+        &self,
+        release: Option<&Release>,
+        monitoring: Option<&Monitoring>,
+    ) -> (Share, u32) {
         let (own, defaults) =
             (release.map(|release| release.shadow).unwrap_or_default(), &self.settings.shadow);
-        (
-            own.sample_percent.unwrap_or(defaults.sample_percent),
-            own.daily_call_cap.unwrap_or(defaults.daily_call_cap),
-        )
+        let traffic = monitoring
+            .map(|it| (it.policy.traffic.sample_percent, it.policy.traffic.daily_call_cap));
+        let (share, cap) = traffic.unwrap_or((defaults.sample_percent, defaults.daily_call_cap));
+        (own.sample_percent.unwrap_or(share), own.daily_call_cap.unwrap_or(cap))
     }
 
     pub async fn shadow_status(&self, asked: &VersionQuery) -> Result<ShadowStatus> {
@@ -206,7 +260,8 @@ impl Shadows {
         let calls_today = store::counters::shadow_calls(&mut tx, &place, self.clock.now()).await?;
         drop(tx);
         let release = registry.as_ref().and_then(|registry| registry.release(scope, version));
-        let (sample_percent, daily_call_cap) = self.shadow_limits(release);
+        let (sample_percent, daily_call_cap) =
+            self.shadow_limits(release, self.snapshots.monitoring(key).as_deref());
         let counters =
             [Counter::Sampled, Counter::Run, Counter::Skipped, Counter::Capped, Counter::Failed];
         let [sampled, run, skipped, capped, failed] =

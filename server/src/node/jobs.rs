@@ -43,6 +43,8 @@ impl Node {
             self.rollouts.guard_rollouts,
             Job { finishes_round: true, longest_pause: job.period, ..job }
         );
+        let job = Job::new("live-watch", seconds(1), "live versions are not watched");
+        repeat!(self.quality.watch_live_versions, job);
         let job = Job::new("evaluations", seconds(1), "no interrupted evaluation can be resumed");
         repeat!(self.evaluations.resume_jobs, Job { delay: Duration::ZERO, ..job });
         let job = Job::new("retention", seconds(600), "old packages cannot be deleted");

@@ -13,20 +13,21 @@ use crate::api::health::NodeStatus;
 use crate::api::{ApiDocument, RepeatedRequests};
 use crate::features::access::{Accounts, Logins};
 use crate::features::authoring::Authoring;
-use crate::features::evaluation::{Evaluations, Pacer};
+use crate::features::evaluation::Evaluations;
 use crate::features::evidence::SealedEvidence;
 use crate::features::inspection::Inspector;
 use crate::features::langfuse::LangfuseApi;
 use crate::features::providers::Connections;
+use crate::features::quality::Quality;
 use crate::features::release::Releases;
 use crate::features::rollout::Rollouts;
 use crate::features::usage::UsageReports;
 use crate::features::webhook::Webhooks;
-use crate::gateway::{Gateway, ModelCalls, Shadows};
+use crate::gateway::{Gateway, ModelCalls, Monitors, Shadows};
 use crate::platform::{Clock, Error, Result, Runner, Secret, Settings};
 use crate::shared::telemetry::Telemetry;
 use crate::shared::{
-    Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Sealer,
+    Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Scores, Sealer,
     SealingQueue, SignedLog, Snapshots,
 };
 use crate::store::Database;
@@ -59,6 +60,7 @@ pub struct Node {
     pub inspector: Arc<Inspector>,
     pub connections: Arc<Connections>,
     pub releases: Arc<Releases>,
+    pub quality: Arc<Quality>,
     pub rollouts: Arc<Rollouts>,
     pub usage: Arc<UsageReports>,
     pub webhooks: Arc<Webhooks>,
@@ -88,7 +90,7 @@ impl Node {
         let snapshots = share!(Snapshots: settings, database, clock; current, refreshing);
         let scopes = share!(RequestedScopes: database, clock; names);
         let counters = share!(Counters: database; unsaved, saving);
-        let observations = share!(Observations: database; unsaved, round);
+        let observations = share!(Observations: database; unsaved, latest, round);
         let log = share!(SignedLog: database, clock, key);
         let outbox = share!(Outbox: settings, clock, endpoints);
         let sealer = share!(
@@ -99,10 +101,12 @@ impl Node {
             Prompts: settings, database, providers, snapshots, scopes, log, outbox
         );
 
-        let calls = share!(ModelCalls: settings, clock, providers, telemetry, sealer);
+        let scores = share!(Scores: settings, snapshots, observations);
+        let calls = share!(ModelCalls: settings, clock, providers, telemetry, sealer; pacer);
+        let monitors = share!(Monitors: settings, database, clock, secret, outbox, scores, calls);
         let shadows = share!(
-            Shadows: settings, database, clock, runner, providers, counters, prompts, calls;
-            queue
+            Shadows: settings, database, clock, runner, providers, snapshots, counters, prompts,
+            calls, monitors; lanes
         );
         let gateway = share!(
             Gateway: settings, clock, signer, providers, snapshots, scopes, observations,
@@ -110,23 +114,27 @@ impl Node {
         );
 
         let accounts = Accounts::new(database.clone(), clock.clone());
-        let (pacer, api) = (Arc::new(Pacer::new(&settings)), Arc::<ApiDocument>::default());
+        let api = Arc::<ApiDocument>::default();
         let node = Arc::new(Self {
             logins: share!(Logins: settings, database, clock, secret, accounts, snapshots),
             authoring: share!(
                 Authoring: settings, database, clock, providers, snapshots, log, prompts, calls
             ),
             evaluations: share!(
-                Evaluations: settings, database, clock, runner, providers, pacer, snapshots, log,
-                outbox, prompts, calls
+                Evaluations: settings, database, clock, runner, providers, signer, snapshots, log,
+                outbox, prompts, calls, monitors
             ),
             evidence: share!(
                 SealedEvidence: settings, database, clock, secret, signer, snapshots, counters,
-                log, sealer, prompts
+                log, sealer, prompts, shadows
             ),
             inspector: share!(Inspector: settings, database, clock, log, outbox),
             langfuse: share!(LangfuseApi: settings, snapshots, prompts),
             connections: share!(Connections: settings, providers),
+            quality: share!(
+                Quality: database, clock, secret, signer, snapshots, counters, observations, log,
+                outbox, prompts, scores
+            ),
             releases: share!(
                 Releases: settings, database, clock, snapshots, log, outbox, prompts, shadows
             ),

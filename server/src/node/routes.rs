@@ -36,9 +36,11 @@ impl Node {
         let all = (self.routes())
             .merge(api::evidence::add_reports(self.routes().using(&self.evidence)))
             .merge(api::rollouts::add_outcomes(self.routes().using(&self.rollouts)))
+            .merge(api::quality::add_scores(self.routes().using(&self.quality)))
             .merge(api::runtime::add(self.routes().using(&self.gateway)))
             .merge(with_sessions)
             .merge(api::langfuse::add(self.routes().using(&self.langfuse)))
+            .merge(api::langfuse_scores::add(self.routes().using(&self.quality)))
             .merge(api::usage::add_metrics(
                 api::health::add(self.routes().using(&self.status)).using(&self.usage),
             ));
@@ -53,6 +55,7 @@ impl Node {
         routes()
             .nest("/prompt-quality/releases", api::releases::add(routes().using(&self.releases)))
             .merge(api::rollouts::add(routes().using(&self.rollouts)))
+            .merge(api::quality::add(routes().using(&self.quality)))
             .merge(api::bundles::add(routes().using(&self.authoring)))
             .merge(api::drafts::add(routes().using(&self.authoring)))
             .merge(api::evaluations::add(routes().using(&self.evaluations)))

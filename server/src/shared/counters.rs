@@ -16,6 +16,10 @@ pub(crate) enum Counter {
     Sampled,
     Run,
     Skipped,
+    /// The queue had no room. A sampled copy counts as skipped too.
+    Dropped,
+    /// Skipped, because its input has a pair already.
+    Repeated,
     Capped,
     Failed,
 }

@@ -1,18 +1,19 @@
-//! The guard's part of the request path, which touches only memory.
+//! What the request path tells the guard and the watch on live versions. It touches only memory.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::PromptKey;
+use domain::quality::Sum;
 use domain::rollout::Observation;
+use domain::{PromptKey, Scope};
 use engine::bundle::Bundle;
 use engine::protocol::Answer;
 use engine::select::{Cause, Counted, Deployment, Selected};
 use parking_lot::Mutex;
 
 use crate::platform::Result;
-use crate::store::{self, Database};
+use crate::store::{self, Database, WatchedSeries};
 
 /// For each key, while the database is away. Later requests go uncounted, in both arms alike.
 const MOST_UNSAVED: usize = 500_000;
@@ -22,6 +23,8 @@ type UnsavedObservations = HashMap<PromptKey, Vec<Observation>>;
 pub struct Observations {
     pub(crate) database: Database,
     pub(crate) unsaved: Mutex<UnsavedObservations>,
+    /// What has yet to be added to each version's past.
+    pub(crate) latest: Mutex<HashMap<WatchedSeries, Sum>>,
     /// Held for a round of the guard, so that none decides while counts are on their way.
     pub(crate) round: tokio::sync::Mutex<()>,
 }
@@ -48,24 +51,34 @@ impl Observations {
         std::mem::take(&mut self.unsaved.lock())
     }
 
-    /// None unless a guard watches the request.
+    pub(crate) fn add_to_past(&self, series: WatchedSeries, more: Sum) {
+        *self.latest.lock().entry(series).or_default() += more;
+    }
+
     pub(crate) fn watch(
         self: &Arc<Self>,
         deployment: &Deployment,
         selected: &Selected<'_>,
-    ) -> Option<Watch> {
-        let request = Observation::of(&selected.id, selected.seen)?;
-        let canaries = deployment.registry.releases.iter().filter_map(|r| r.canary.as_ref());
-        let mut plans = canaries.filter_map(|canary| canary.guard.as_ref());
-        let plan = plans.find(|plan| plan.rollout_id == request.rollout)?;
-        Some(Watch {
+    ) -> Watch {
+        let registry = &deployment.registry;
+        let guarded = Observation::of(&selected.id, selected.seen).and_then(|request| {
+            let mut plans =
+                registry.releases.iter().filter_map(|it| it.canary.as_ref()?.guard.as_ref());
+            Some((request, plans.find(|plan| plan.rollout_id == request.rollout)?))
+        });
+        let serving = registry.serving_as(&selected.id.scope, selected.bundle.version());
+        Watch {
             observations: self.clone(),
             bundle: selected.bundle.clone(),
-            request,
-            latency_limit: plan.max_latency_ms.map(Duration::from_millis),
+            request: guarded.map(|(request, _)| request),
+            scope: serving.map(|release| release.scope.clone()),
+            latency_limit: guarded
+                .and_then(|(_, plan)| plan.max_latency_ms)
+                .map(Duration::from_millis),
+            passed_over: selected.passed_over.is_some(),
             went_out: false,
-            failure: selected.passed_over.is_some().then_some(Cause::RenderFailure),
-        })
+            failure: None,
+        }
     }
 
     pub(crate) async fn save_observations(&self) -> Result<()> {
@@ -88,13 +101,18 @@ impl Observations {
     }
 }
 
-/// One request of a guarded rollout. It is counted when this is dropped, so that a call which
+/// One request. It is counted when this is dropped, so that a call which
 /// still hangs is never taken for a good sample.
 pub(crate) struct Watch {
     observations: Arc<Observations>,
     bundle: Arc<Bundle>,
-    request: Observation,
+    /// None unless it falls in an arm of a rollout.
+    request: Option<Observation>,
+    /// That of the release which answers. None for a version that only a pin or the settings hold.
+    scope: Option<Scope>,
     latency_limit: Option<Duration>,
+    /// The canary could not render it, so the live version answers.
+    passed_over: bool,
     /// False if the request is refused on its way to the model.
     went_out: bool,
     failure: Option<Cause>,
@@ -125,10 +143,18 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let cause = if self.went_out { self.failure } else { Some(Cause::RenderFailure) };
-        let failure =
-            cause.map(|cause| Observation { seen: Counted::Failure(cause), ..self.request });
-        let seen = std::iter::once(self.request).chain(failure);
-        self.observations.add(self.bundle.key(), seen);
+        let (key, version) = (self.bundle.key(), self.bundle.version());
+        if let Some(scope) = self.scope.take().filter(|_| self.went_out) {
+            // A latency limit comes and goes with a rollout, so it is no part of the past.
+            let failed = self.failure.is_some_and(|cause| cause != Cause::Latency);
+            let series =
+                WatchedSeries { release: (key.clone(), scope, version.clone()), score: None };
+            self.observations.add_to_past(series, Sum::one(failed.into()));
+        }
+        let Some(request) = self.request else { return };
+        let is_rendered = self.went_out && !self.passed_over;
+        let cause = if is_rendered { self.failure } else { Some(Cause::RenderFailure) };
+        let failure = cause.map(|cause| Observation { seen: Counted::Failure(cause), ..request });
+        self.observations.add(key, std::iter::once(request).chain(failure));
     }
 }

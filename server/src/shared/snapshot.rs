@@ -11,6 +11,7 @@ use engine::bundle::Bundle;
 use engine::registry::Registry;
 use engine::select::Deployment;
 
+use super::monitoring::Monitoring;
 use crate::platform::{Clock, Error, Result, Settings, page_size, paged};
 use crate::store::{self, Database, HeldTraffic, Tx};
 
@@ -21,6 +22,8 @@ pub(crate) struct Snapshot {
     /// By the hash of the secret.
     pub tokens: HashMap<Digest, Arc<Principal>>,
     pub held: HeldTraffic,
+    /// For the keys that have monitors.
+    pub monitoring: HashMap<PromptKey, Arc<Monitoring>>,
 }
 
 pub struct Snapshots {
@@ -42,6 +45,10 @@ impl Snapshots {
         tx.commit().await?;
         self.publish().await;
         Ok(())
+    }
+
+    pub(crate) fn monitoring(&self, key: &PromptKey) -> Option<Arc<Monitoring>> {
+        self.current.load().monitoring.get(key).cloned()
     }
 
     pub(crate) fn keeps_hashes_only(&self, key: &PromptKey) -> bool {
@@ -81,9 +88,14 @@ impl Snapshots {
             let versions = versions.remove(&key).unwrap_or_default();
             deployments.insert(key, Arc::new(Deployment { registry, bundles, versions }));
         }
+        let mut monitoring = old.monitoring.clone();
+        for (key, policy) in store::suites::policies_since(&mut tx, old.revision).await? {
+            monitoring.remove(&key);
+            monitoring.extend(Monitoring::of(policy).map(|it| (key, Arc::new(it))));
+        }
         let tokens = store::accounts::valid_tokens(&mut tx).await?;
         let held = HeldTraffic::load(&mut tx).await?;
-        self.current.store(Arc::new(Snapshot { revision, deployments, tokens, held }));
+        self.current.store(Arc::new(Snapshot { revision, deployments, tokens, held, monitoring }));
         Ok(())
     }
 

@@ -1,35 +1,39 @@
 //! How two versions answered real traffic.
 
 use domain::evidence::{Agreement, Stage};
+use domain::quality::PairScore;
 use domain::{PromptKey, Scope, Timestamp, Version};
 use engine::input::null_as_default;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{Statement, parsed, row, sql};
+use super::query::{Statement, from_body, parsed, row, sql};
 use crate::platform::Result;
 
 /// Of each version at each stage, only so many of the latest packages are read.
 pub(crate) const COMPARED_PACKAGES: usize = 2000;
 
-/// `period` is the key's packages in the scope and period, and `pairs` the candidate's shadows
-/// beside the base's decisions. The global scope takes in all the others.
+/// `period` is the key's packages in the scope and period, and `paired` the candidate's answers
+/// beside the base's to the same requests. The global scope takes in all the others.
 const TABLES: &str = "WITH sealed AS NOT MATERIALIZED (
         SELECT package_id, request_key, version, stage, captured_at, decision, verdict, latency_ms, input_tokens, output_tokens
         FROM packages WHERE prompt_key = $1 AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
-    ), shadows AS (
-        SELECT * FROM sealed WHERE version = $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7
-    ), period AS (
-        SELECT * FROM shadows
+    ), candidates AS (
+        SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7) AS a
         UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS b
+    ), period AS (
+        SELECT * FROM candidates
         UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7) AS c
         UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS d
-    ), pairs AS (
-        SELECT shadow.request_key, shadow.captured_at, decided.package_id AS decision_id, decided.decision AS decided,
-            shadow.package_id AS shadow_id, shadow.decision AS shadowed
-        FROM shadows AS shadow JOIN packages AS decided ON decided.request_key = shadow.request_key
-        WHERE decided.stage = 'DECISION' AND decided.version = $2
+    ), paired AS (
+        SELECT ours.request_key, ours.captured_at, theirs.package_id AS decision_id, theirs.decision AS decided,
+            ours.package_id AS shadow_id, ours.decision AS shadowed, pairs.gap, pairs.body
+        FROM candidates AS ours JOIN packages AS theirs ON theirs.request_key = ours.request_key
+        LEFT JOIN pairs ON pairs.request_key = ours.request_key AND pairs.candidate = $3 AND pairs.base = $2
+        WHERE theirs.version = $2 AND $2 <> $3 AND CASE WHEN pairs.pair_id IS NULL
+            THEN ours.stage = 'SHADOW' AND theirs.stage = 'DECISION'
+            ELSE ours.package_id = pairs.candidate_package AND theirs.package_id = pairs.base_package END
     ) ";
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -94,6 +98,8 @@ row! {
     }
 }
 
+/// The `decision…` fields are the base's and the `shadow…` fields the candidate's, whichever of
+/// them the user got.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Pair {
@@ -107,6 +113,8 @@ pub struct Pair {
     pub shadow_package_id: String,
     pub shadow_bundle_version: Version,
     pub shadow_action: Option<String>,
+    /// The monitors', as they were given.
+    pub scores: Vec<PairScore>,
 }
 
 pub(crate) struct ComparedPeriod<'a> {
@@ -168,30 +176,33 @@ impl ComparedPeriod<'_> {
     pub(crate) async fn cases(&self, tx: &mut Tx, shadows: i64) -> Result<Cases> {
         let totals = self.select(
             "SELECT COUNT(*), COUNT(*) FILTER (WHERE decided <> shadowed),
-                COUNT(*) FILTER (WHERE decided IS NULL OR shadowed IS NULL) FROM pairs",
+                COUNT(*) FILTER (WHERE decided IS NULL OR shadowed IS NULL) FROM paired",
         );
         let (paired, changed, not_comparable) = totals.one(tx).await?;
         let changes = self.select(
-            "SELECT decided AS decision_action, shadowed AS shadow_action, COUNT(*) AS requests FROM pairs
+            "SELECT decided AS decision_action, shadowed AS shadow_action, COUNT(*) AS requests FROM paired
              WHERE decided <> shadowed GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 50",
         );
-        let pairs = self.select("SELECT * FROM pairs
-             ORDER BY CASE WHEN decided <> shadowed THEN 0 WHEN decided = shadowed THEN 2 ELSE 1 END,
+        let pairs = self.select("SELECT request_key, captured_at, decision_id, decided, shadow_id, shadowed, body FROM paired
+             ORDER BY COALESCE(gap, 0) DESC, CASE WHEN decided <> shadowed THEN 0 WHEN decided = shadowed THEN 2 ELSE 1 END,
                 captured_at DESC LIMIT 50");
-        type Row = (String, i64, String, Option<String>, String, Option<String>);
-        let pair = |(request_id, at, decision_id, decided, shadow_id, shadowed): Row| Pair {
-            result: Agreement::of(decided.as_deref(), shadowed.as_deref()),
-            request_id,
-            captured_at: Timestamp::from_micros(at),
-            decision_package_id: decision_id,
-            decision_bundle_version: self.asked.base.clone(),
-            decision_action: decided,
-            shadow_package_id: shadow_id,
-            shadow_bundle_version: self.asked.candidate.clone(),
-            shadow_action: shadowed,
+        type Row = (String, i64, String, Option<String>, String, Option<String>, Option<String>);
+        let pair = |(request_id, at, decision_id, decided, shadow_id, shadowed, scores): Row| {
+            Ok(Pair {
+                result: Agreement::of(decided.as_deref(), shadowed.as_deref()),
+                request_id,
+                captured_at: Timestamp::from_micros(at),
+                decision_package_id: decision_id,
+                decision_bundle_version: self.asked.base.clone(),
+                decision_action: decided,
+                shadow_package_id: shadow_id,
+                shadow_bundle_version: self.asked.candidate.clone(),
+                shadow_action: shadowed,
+                scores: scores.as_deref().map(from_body).transpose()?.unwrap_or_default(),
+            })
         };
         let changes = changes.all(tx).await?;
-        let pairs = pairs.all(tx).await?.into_iter().map(pair).collect();
+        let pairs = pairs.all(tx).await?.into_iter().map(pair).collect::<Result<_>>()?;
         Ok(Cases { shadows, paired, changed, not_comparable, changes, pairs })
     }
 }

@@ -35,20 +35,31 @@ pub async fn totals(tx: &mut Tx, place: Option<&ReleaseKey>) -> Result<Vec<(Stri
         .await
 }
 
-/// Counts one more shadow call on this day, unless that would pass the cap.
-pub async fn claim_call(
+/// By name, over all scopes.
+pub async fn of_version(
+    tx: &mut Tx,
+    key: &PromptKey,
+    version: &Version,
+) -> Result<Vec<(String, i64)>> {
+    let query = sql(
+        "SELECT name, CAST(SUM(total) AS BIGINT) FROM counters WHERE prompt_key = $1 AND version = $2 GROUP BY name",
+    );
+    query.with((key, version)).all(tx).await
+}
+
+/// Counts one more shadow call on this day.
+pub async fn count_call(
     tx: &mut Tx,
     (key, scope, version): &ReleaseKey,
     now: Timestamp,
-    cap: i64,
-) -> Result<bool> {
+) -> Result<()> {
     // Yesterday's count stays, since another node's clock may still be in that day.
     let yesterday = (now - Duration::from_hours(24)).date();
     sql("DELETE FROM shadow_calls WHERE utc_day < $1").bind(yesterday).execute(tx).await?;
-    let claim = sql("INSERT INTO shadow_calls (prompt_key, scope, version, utc_day, calls)
+    let count = sql("INSERT INTO shadow_calls (prompt_key, scope, version, utc_day, calls)
          VALUES ($1, $2, $3, $4, 1) ON CONFLICT (prompt_key, scope, version, utc_day)
-         DO UPDATE SET calls = shadow_calls.calls + 1 WHERE shadow_calls.calls < $5");
-    Ok(claim.with((key, scope, version, now.date(), cap)).execute(tx).await? == 1)
+         DO UPDATE SET calls = shadow_calls.calls + 1");
+    count.with((key, scope, version, now.date())).run(tx).await
 }
 
 pub async fn shadow_calls(

@@ -1,7 +1,7 @@
 //! The erasures that are under way, and those that a late package must still meet.
 
 use domain::evidence::{Columns, Deletion, Fact};
-use domain::{Digest, Timestamp};
+use domain::{Digest, ShortHash, Timestamp};
 
 use super::database::Tx;
 use super::holds::{self, IS_HELD};
@@ -20,17 +20,30 @@ impl Erasure {
     }
 }
 
-pub async fn open_erasures(tx: &mut Tx) -> Result<Vec<(Digest, Timestamp, Erasure)>> {
-    let rows = sql("SELECT user_key, up_to, actor, reason FROM open_erasures").all(tx).await?;
-    let read = |(user, up_to, actor, reason): (String, i64, String, String)| {
-        Ok((parsed(&user)?, Timestamp::from_micros(up_to), Erasure { actor, reason }))
+/// Whom an erasure is of, as packages name them and as scores do.
+#[derive(Clone, Copy)]
+pub struct ErasedUser {
+    pub key: Digest,
+    /// None for an erasure that is older than any score.
+    pub requester: Option<ShortHash>,
+}
+
+pub async fn open_erasures(tx: &mut Tx) -> Result<Vec<(ErasedUser, Timestamp, Erasure)>> {
+    type Row = (String, Option<String>, i64, String, String);
+    let query = sql("SELECT user_key, requester, up_to, actor, reason FROM open_erasures");
+    let read = |(key, requester, up_to, actor, reason): Row| {
+        let user = ErasedUser {
+            key: parsed(&key)?,
+            requester: requester.as_deref().map(parsed).transpose()?,
+        };
+        Ok((user, Timestamp::from_micros(up_to), Erasure { actor, reason }))
     };
-    rows.into_iter().map(read).collect()
+    query.all(tx).await?.into_iter().map(read).collect()
 }
 
 pub async fn open_erasure(
     tx: &mut Tx,
-    (user, mark): (Digest, Digest),
+    (ErasedUser { key: user, requester }, mark): (ErasedUser, Digest),
     erasure: &Erasure,
     now: Timestamp,
 ) -> Result<Timestamp> {
@@ -38,15 +51,17 @@ pub async fn open_erasure(
     let (latest,): (Option<i64>,) = latest.one(tx).await?;
     let up_to = now.max(Timestamp::from_micros(latest.unwrap_or_default()));
     let notes = [
-        sql("INSERT INTO erasures (user_mark, erased_at, actor, reason) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT (user_mark) DO UPDATE SET erased_at = $2, actor = $3, reason = $4")
+        sql("INSERT INTO erasures (user_mark, erased_at, actor, reason, requester) VALUES ($1, $2, $3, $4, $5)
+                 ON CONFLICT (user_mark) DO UPDATE SET erased_at = $2, actor = $3, reason = $4, requester = $5")
         .bind(mark),
-        sql("INSERT INTO open_erasures (user_key, up_to, actor, reason) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT (user_key) DO UPDATE SET up_to = $2, actor = $3, reason = $4")
+        sql("INSERT INTO open_erasures (user_key, up_to, actor, reason, requester) VALUES ($1, $2, $3, $4, $5)
+                 ON CONFLICT (user_key) DO UPDATE SET up_to = $2, actor = $3, reason = $4, requester = $5")
         .bind(user),
     ];
     for note in notes {
-        note.with((up_to, erasure.actor.as_str(), erasure.reason.as_str())).execute(tx).await?;
+        note.with((up_to, erasure.actor.as_str(), erasure.reason.as_str(), requester))
+            .execute(tx)
+            .await?;
     }
     Ok(up_to)
 }
@@ -56,11 +71,11 @@ pub async fn close_erasure(
     tx: &mut Tx,
     user: Digest,
     up_to: Timestamp,
-    kept_copies: i64,
+    kept_otherwise: i64,
 ) -> Result<i64> {
     let held = sql("SELECT COUNT(*) FROM packages WHERE user_key = $1 AND captured_at <= $2 AND ");
     let (held,): (i64,) = held.with((user, up_to)).then(IS_HELD).one(tx).await?;
-    if held + kept_copies == 0 {
+    if held + kept_otherwise == 0 {
         // A hold may yet keep a package that is on its way.
         sql(
             "DELETE FROM open_erasures WHERE user_key = $1 AND up_to = $2

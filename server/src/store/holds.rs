@@ -2,7 +2,7 @@
 
 use domain::evidence::{Columns, Fact, Leaf, search_key};
 use domain::release::Reason;
-use domain::{PromptKey, Timestamp};
+use domain::{PromptKey, ShortHash, Timestamp};
 use engine::input::blank_as_none;
 use engine::prepare::Event;
 use schemars::JsonSchema;
@@ -116,13 +116,18 @@ pub(crate) async fn is_held(tx: &mut Tx, package_id: &str) -> Result<bool> {
     Ok(query.optional::<(i64,)>(tx).await?.is_some())
 }
 
-pub async fn insert_hold(tx: &mut Tx, hold: &Hold, request_key: Option<String>) -> Result<()> {
+pub async fn insert_hold(
+    tx: &mut Tx,
+    hold: &Hold,
+    request_key: Option<String>,
+    requester: Option<ShortHash>,
+) -> Result<()> {
     let terms = &hold.terms;
-    sql("INSERT INTO holds (hold_id, package_id, prompt_key, user_key, tenant_key, body, request_key)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)")
+    sql("INSERT INTO holds (hold_id, package_id, prompt_key, user_key, tenant_key, body, request_key, requester)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)")
         .with((hold.hold_id.as_str(), terms.package_id.as_deref(), terms.prompt_key.as_ref()))
         .bind(terms.user_id.as_deref().map(search_key))
-        .with((terms.tenant_id.as_deref().map(search_key), to_body(hold)?, request_key))
+        .with((terms.tenant_id.as_deref().map(search_key), to_body(hold)?, request_key, requester))
         .run(tx).await
 }
 

@@ -115,6 +115,16 @@ pub(crate) async fn at(tx: &mut Tx, leaf_index: i64) -> Result<Option<StoredPack
     sql("SELECT * FROM packages WHERE leaf_index = $1").bind(leaf_index).optional(tx).await
 }
 
+/// The log indexes of a version's answers to a request.
+pub(crate) async fn answers_of(
+    tx: &mut Tx,
+    request_key: &str,
+    version: &Version,
+) -> Result<Vec<i64>> {
+    let query = sql("SELECT leaf_index FROM packages WHERE request_key = $1 AND version = $2");
+    query.with((request_key, version)).column(tx).await
+}
+
 /// Newest first. `request` has been reduced to a request key if it was a request id.
 pub(crate) async fn search(
     tx: &mut Tx,

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::str::FromStr;
 
-use domain::{Digest, PromptKey, Scope, Timestamp, UserName, Version};
+use domain::{Digest, PromptKey, Scope, ShortHash, Timestamp, UserName, Version};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::postgres::PgRow;
@@ -23,6 +23,8 @@ pub(crate) struct Statement {
 pub(crate) enum Argument {
     Text(Option<String>),
     Integer(Option<i64>),
+    #[from]
+    Real(f64),
     #[from]
     Boolean(bool),
     #[from]
@@ -70,6 +72,7 @@ macro_rules! run {
         $self.arguments.into_iter().fold($make(AssertSqlSafe($self.text)), |query, argument| match argument {
             Argument::Text(text) => query.bind(text),
             Argument::Integer(number) => query.bind(number),
+            Argument::Real(number) => query.bind(number),
             Argument::Boolean(flag) => query.bind(flag),
             Argument::Bytes(bytes) => query.bind(bytes),
         })
@@ -229,7 +232,17 @@ macro_rules! arguments {
     )+};
 }
 
-arguments!(Text, |value| value.to_string(), &str, &PromptKey, &Version, &Scope, &UserName, Digest);
+arguments!(
+    Text,
+    |value| value.to_string(),
+    &str,
+    &PromptKey,
+    &Version,
+    &Scope,
+    &UserName,
+    Digest,
+    ShortHash
+);
 arguments!(Text, std::convert::identity, String);
 arguments!(Integer, std::convert::identity, i64);
 arguments!(Integer, |count| count.try_into().unwrap_or(i64::MAX), usize);

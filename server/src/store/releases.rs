@@ -101,7 +101,7 @@ pub async fn save(tx: &mut Tx, before: &Registry, after: &Registry) -> Result<()
         .execute(tx)
         .await?;
     }
-    super::rollouts::follow(tx, after).await
+    super::rollouts::follow(tx, before, after).await
 }
 
 pub async fn add_requested(tx: &mut Tx, scope: &Scope) -> Result<()> {

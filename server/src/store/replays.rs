@@ -32,6 +32,9 @@ pub struct Replay {
     pub fault: Option<String>,
     /// The log index below which packages remain to be done.
     pub(crate) before: i64,
+    /// The hash of the set of monitors that score its pairs. None if the key has no monitor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) monitors: Option<Digest>,
 }
 
 impl Replay {
@@ -39,9 +42,10 @@ impl Replay {
         self.answered + self.skipped + self.failed
     }
 
-    /// The base's decisions that remain, and that the candidate has not answered in any way.
+    /// The base's decisions that remain: those that the monitors have no pair of or, with no
+    /// monitors, that the candidate has not answered in any way.
     pub(super) fn remaining(&self, select: &'static str) -> Statement {
-        sql(select)
+        let decided = sql(select)
             .push(
                 " FROM packages AS decided WHERE stage = 'DECISION' AND prompt_key =",
                 &self.prompt_key,
@@ -50,13 +54,21 @@ impl Replay {
             .push(" AND captured_at >=", self.from)
             .push(" AND captured_at <=", self.to)
             .push(" AND leaf_index <", self.before)
-            .and("scope =", Some(&self.registry_scope).filter(|scope| !scope.is_global()))
-            .then(" AND NOT EXISTS (SELECT 1 FROM packages AS other")
-            .push(
-                " WHERE other.request_key = decided.request_key AND other.version =",
+            .and("scope =", Some(&self.registry_scope).filter(|scope| !scope.is_global()));
+        let other = match self.monitors {
+            None => decided.push(
+                " AND NOT EXISTS (SELECT 1 FROM packages AS other WHERE other.version =",
                 &self.candidate,
-            )
-            .then(")")
+            ),
+            Some(monitors) => decided
+                .push(
+                    " AND NOT EXISTS (SELECT 1 FROM pairs AS other WHERE other.candidate =",
+                    &self.candidate,
+                )
+                .push(" AND other.base =", &self.base)
+                .push(" AND other.monitors =", monitors),
+        };
+        other.then(" AND other.request_key = decided.request_key)")
     }
 
     pub(crate) async fn save(&self, tx: &mut Tx) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The table of rollback attempts.
 
-use domain::release::{Execution, ExecutionStatus};
+use domain::release::{ACTOR, Execution, ExecutionStatus};
 use domain::{PromptKey, Scope};
 
 use super::database::Tx;
@@ -37,4 +37,15 @@ pub async fn lately_reviewed(tx: &mut Tx) -> Result<Vec<Execution>> {
         .with((ExecutionStatus::Approved.to_string(), ExecutionStatus::Rejected.to_string()))
         .bodies(tx)
         .await
+}
+
+/// The guard's stops that nobody has rejected.
+pub async fn by_the_guard(tx: &mut Tx, key: &PromptKey) -> Result<Vec<Execution>> {
+    let query =
+        sql("SELECT body FROM rollbacks WHERE prompt_key = $1 AND status IN ($2, $3) ORDER BY id");
+    let [waiting, approved] = [ExecutionStatus::AwaitingApproval, ExecutionStatus::Approved];
+    let mut stops: Vec<Execution> =
+        query.with((key, waiting.to_string(), approved.to_string())).bodies(tx).await?;
+    stops.retain(|stop| stop.actor == ACTOR);
+    Ok(stops)
 }

@@ -1,10 +1,12 @@
 use std::collections::HashSet;
 
+use domain::evaluation::{Policy, TestedVersion};
+use domain::quality::summarize;
 use domain::release::VersionQuery;
 use domain::rollout::{Mark, Observation, Rollout};
 use domain::{PromptKey, Scope, ShortHash, Timestamp, Version};
 use engine::registry::Registry;
-use engine::select::RequestId;
+use engine::select::{Cause, Counted, RequestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -49,17 +51,46 @@ pub async fn put(tx: &mut Tx, rollout: &Rollout) -> Result<()> {
 }
 
 /// Starts, advances and ends the key's rollouts, in the transaction that changes its registry.
-pub async fn follow(tx: &mut Tx, registry: &Registry) -> Result<()> {
+pub async fn follow(tx: &mut Tx, before: &Registry, registry: &Registry) -> Result<()> {
     let mut rollouts = running(tx, &registry.key).await?;
     let known: Vec<ShortHash> = rollouts.iter().map(|rollout| rollout.plan.rollout_id).collect();
     rollouts.extend(Rollout::all_in(registry).filter(|new| !known.contains(&new.plan.rollout_id)));
     for mut rollout in rollouts {
+        // Beside the version that was live: after a promotion, that is the canary itself.
+        read_pairs(tx, &mut rollout, before).await?;
         rollout.follow(registry);
         put(tx, &rollout).await?;
         if rollout.ending.is_some() {
             let forget = sql("DELETE FROM rollout_marks WHERE rollout_id = $1");
             forget.bind(rollout.plan.rollout_id.to_string()).execute(tx).await?;
         }
+    }
+    Ok(())
+}
+
+/// Brings a running rollout's pairs up to date, and returns the policy by which it is judged.
+pub async fn catch_up(tx: &mut Tx, rollout: &mut Rollout) -> Result<Policy> {
+    let policy = super::suites::policy(tx, &rollout.prompt_key).await?;
+    if rollout.ending.is_none() && !(policy.monitors.is_empty() && rollout.pairs.is_empty()) {
+        let registry = super::releases::require(tx, &rollout.prompt_key).await?;
+        read_pairs(tx, rollout, &registry).await?;
+    }
+    Ok(policy)
+}
+
+async fn read_pairs(tx: &mut Tx, rollout: &mut Rollout, registry: &Registry) -> Result<()> {
+    let (key, live) = (&registry.key, registry.serving(&rollout.registry_scope).active);
+    let mut sides = Vec::new();
+    for version in [&rollout.prompt_version].into_iter().chain(live.map(|live| &live.version)) {
+        let hash = super::bundles::hash(tx, key, version).await?;
+        sides.extend(
+            hash.map(|bundle_hash| TestedVersion { prompt_version: version.clone(), bundle_hash }),
+        );
+    }
+    if let [candidate, base] = &sides[..] {
+        let (policy, tests) =
+            (super::suites::policy(tx, key).await?, super::pairs::tests(tx, key).await?);
+        rollout.pairs = summarize(&policy, &tests, candidate, base);
     }
     Ok(())
 }
@@ -74,6 +105,13 @@ pub async fn count(tx: &mut Tx, rollout: &mut Rollout, seen: &[Observation]) -> 
     let mut new = set_marks(tx, id, &Vec::from_iter(marks)).await?;
     own().for_each(|observation| rollout.count(observation, |mark| new.remove(&mark.to_string())));
     put(tx, rollout).await
+}
+
+/// Counts what an application says of a request. Returns whether a running rollout took it.
+pub async fn count_failure(tx: &mut Tx, id: &RequestId, cause: Cause) -> Result<bool> {
+    let Some(failure) = Observation::of(id, Counted::Failure(cause)) else { return Ok(false) };
+    let Some(mut rollout) = get(tx, &failure.rollout.to_string()).await? else { return Ok(false) };
+    count(tx, &mut rollout, &[failure]).await.map(|()| rollout.ending.is_none())
 }
 
 /// Returns those that were not set before.

@@ -15,7 +15,22 @@ pub async fn policy(tx: &mut Tx, key: &PromptKey) -> Result<Policy> {
 
 pub async fn put_policy(tx: &mut Tx, key: &PromptKey, policy: &Policy) -> Result<()> {
     let upsert = "INSERT INTO policies (prompt_key, body) VALUES ($1, $2) ON CONFLICT (prompt_key) DO UPDATE SET body = $2";
-    sql(upsert).with((key, to_body(policy)?)).run(tx).await
+    sql(upsert).with((key, to_body(policy)?)).run(tx).await?;
+    // Every node's request path must learn of its monitors.
+    let revision = tx.announce().await?;
+    sql("UPDATE prompts SET revision = $2 WHERE prompt_key = $1")
+        .with((key, revision))
+        .run(tx)
+        .await
+}
+
+/// The policies of the keys that have changed since a revision.
+pub async fn policies_since(tx: &mut Tx, revision: i64) -> Result<Vec<(PromptKey, Policy)>> {
+    let query = sql(
+        "SELECT prompt_key, body FROM policies JOIN prompts USING (prompt_key) WHERE revision > $1",
+    );
+    let rows: Vec<(String, String)> = query.bind(revision).all(tx).await?;
+    rows.iter().map(|(key, body)| Ok((parsed(key)?, from_body(body)?))).collect()
 }
 
 pub async fn suite_hash(tx: &mut Tx, key: &PromptKey) -> Result<Option<Digest>> {

@@ -1,9 +1,11 @@
 use domain::Version;
+use domain::quality::PairScore;
 use leptos::prelude::*;
 use server::features::evaluation::{DEFAULT_REPLAYED, MOST_REPLAYED};
 use server::store::{Cases, ComparisonQuery, DecisionChange, MeanCost, Pair, StageOutcome};
 
 use crate::cards::evidence::{AgreementBadge, Decision, StageBadge};
+use crate::cards::quality::spelt;
 use crate::components::numbers::{FigureList, UNKNOWN, counted, grouped, percent};
 use crate::components::{Badge, Card, Empty, Notice, PostForm, Table, Time, Tone};
 use crate::links::{self, href, with_query};
@@ -17,7 +19,7 @@ pub fn Summary(cases: Cases, changed: usize, elements: usize) -> impl IntoView {
     let entries = [
         ("Elements changed", changed.to_string(), Some(format!("of {elements}"))),
         ("Shadow runs", counted(shadows), Some("of the candidate".to_owned())),
-        ("Paired", counted(paired), Some("with the base's decision".to_owned())),
+        ("Paired", counted(paired), Some("with the base's answer".to_owned())),
         ("Disagreements", counted(differing), share),
         ("Not comparable", counted(not_comparable), Some("a side has no decision".to_owned())),
     ];
@@ -95,7 +97,7 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
             _ => format!("{base} has no sealed decision on a request that {candidate} shadowed."),
         };
         return view! {
-            <Card title="Paired decisions">
+            <Card title="Pairs">
                 <Empty title="No pairs in this period">{next}</Empty>
             </Card>
         }
@@ -120,10 +122,10 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
     let changes = cases.changes.into_iter().map(change).collect_view();
     let rows = cases.pairs.into_iter().map(|pair| view! { <Row pair /> }).collect_view();
     view! {
-        <Card title="Paired decisions" aside>
+        <Card title="Pairs" aside>
             {none_compares}
             {(cases.changed > 0).then(|| view! { <ul class="shifts">{changes}</ul> })}
-            <Table columns=&["When", "Result", "Live decision", "Shadow"] cards=true>{rows}</Table>
+            <Table columns=&["When", "Result", "Base", "Candidate"] cards=true>{rows}</Table>
         </Card>
     }
     .into_any()
@@ -138,14 +140,19 @@ fn Row(pair: Pair) -> impl IntoView {
             </a>
         }
     };
+    let scores = |value: fn(&PairScore) -> f64| {
+        let each = pair.scores.iter().map(|it| format!("{} {}", it.name, spelt(value(it))));
+        each.reduce(|all, next| format!("{all}, {next}"))
+            .map(|all| view! { <div><small class="muted">{all}</small></div> })
+    };
     let live = side(pair.decision_package_id, pair.decision_bundle_version, pair.decision_action);
     let shadow = side(pair.shadow_package_id, pair.shadow_bundle_version, pair.shadow_action);
     view! {
         <tr>
             <th scope="row"><Time at=pair.captured_at /></th>
             <td data-label="Result"><AgreementBadge result=pair.result /></td>
-            <td data-label="Live">{live}</td>
-            <td data-label="Shadow">{shadow}</td>
+            <td data-label="Base">{live} {scores(|it| it.base)}</td>
+            <td data-label="Candidate">{shadow} {scores(|it| it.candidate)}</td>
         </tr>
     }
 }

@@ -30,7 +30,10 @@ pub fn Entries(entries: Vec<Entry>) -> impl IntoView {
                     {(!entry.waived.is_empty()).then(|| view! { <Waived codes=entry.waived.clone() /> })}
                 </th>
                 <td>{entry.actor.clone()} {entry.approved_by.clone().map(|by| view! { <small class="muted">"approved by " {by}</small> })}</td>
-                <td class="wrap">{entry.reason.clone()}</td>
+                <td class="wrap">
+                    {entry.reason.clone()}
+                    {entry.rested_on.map(|known| view! { <div><small class="muted">{format!("It rested on {known}.")}</small></div> })}
+                </td>
             </tr>
         }
     };

@@ -3,6 +3,8 @@
 use engine::registry::State;
 use serde::Deserialize;
 
+use crate::cards::rollout::GuardMode;
+
 /// The fields of any of the forms, as text, so that a wrong value can be shown again.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -12,7 +14,7 @@ pub struct ReleaseForm {
     pub percent: String,
     pub tenants: String,
     pub families: String,
-    pub guard: bool,
+    pub guard: GuardMode,
     pub assign: String,
     pub to: Option<String>,
     pub emergency: bool,

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::form::ReleaseForm;
 use super::proposal::{ExceptionButtons, Exceptions};
-use crate::cards::rollout::GuardFields;
+use crate::cards::rollout::{GuardFields, GuardMode};
 use crate::components::{Badge, Card, Field, PostForm, Prose, ReasonField, Tone, may_act};
 use crate::links::with_query;
 
@@ -53,8 +53,12 @@ pub fn Moves(
             emergency: emergencies && (waivable || (check.ready && check.needs_approval)),
         };
         // A canary shrinks without one.
-        let button =
-            if check.needs_approval && current != target { "Ask a second admin" } else { button };
+        let is_paused = target == State::Canary && canary.as_ref().is_some_and(|it| it.paused);
+        let button = match (check.needs_approval && (current != target || is_paused), is_paused) {
+            (true, _) => "Ask a second admin",
+            (false, true) => "Resume the canary",
+            (false, false) => button,
+        };
         let form = may_act().then(|| view! { <MoveForm release=release.clone() target typed button exceptions primary=index == 0 /> });
         view! {
             <details class="card" open=open aria-label=title>
@@ -117,7 +121,7 @@ fn settings_of(canary: Option<&Canary>) -> ReleaseForm {
         percent: canary.percent.percent().to_string(),
         tenants: canary.tenants.to_string(),
         families: canary.resource_families.to_string(),
-        guard: canary.guard.is_some(),
+        guard: GuardMode::of(canary),
         ..ReleaseForm::default()
     })
 }
@@ -152,7 +156,7 @@ fn MoveForm(
     let settings = (target == State::Canary).then(|| {
         view! {
             <div class="fields">
-                <Field label="Share of traffic (%)" hint="With a guard, empty is its first step">
+                <Field label="Share of traffic (%)" hint="If the guard grows it, empty is its first step">
                     <input name="percent" type="number" min="0" max="100" step="0.01" value=percent />
                 </Field>
                 <Field label="Tenants" hint="Comma-separated; empty is all"><input name="tenants" value=tenants /></Field>

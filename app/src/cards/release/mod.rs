@@ -10,6 +10,6 @@ mod shadow;
 pub use entries::Entries;
 pub use form::ReleaseForm;
 pub use gate::Moves;
-pub use proposal::{ProposalBadges, ProposalCard, Proposals, ReleaseProposals};
+pub use proposal::{ProposalCard, Proposals, ReleaseBadges, ReleaseProposals};
 pub use rollback::{Executions, RollbackForm, Rollbacks, route};
 pub use shadow::ShadowCard;

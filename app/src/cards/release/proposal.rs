@@ -1,5 +1,6 @@
 //! Promotions, waivers and policy changes that take a second admin, wherever they are shown.
 
+use domain::quality::PairVerdict;
 use domain::release::{
     Blocker, BlockerCode, BoardRow, ExecutionStatus, Move, Proposal, ProposalKind,
 };
@@ -43,7 +44,7 @@ pub fn ExceptionButtons(exceptions: Exceptions) -> impl IntoView {
 }
 
 #[component]
-pub fn ProposalBadges(row: BoardRow) -> impl IntoView {
+pub fn ReleaseBadges(row: BoardRow) -> impl IntoView {
     let rejected = |it: &Proposal| it.status == ExecutionStatus::Rejected;
     let waived = match &row.waivers {
         none if none.is_empty() => None,
@@ -52,7 +53,13 @@ pub fn ProposalBadges(row: BoardRow) -> impl IntoView {
         _ => Some((Tone::Warning, "Waived")),
     };
     let waiting = (!row.awaiting_approval.is_empty()).then_some((Tone::Info, "Awaits approval"));
-    [waived, waiting].map(|flag| flag.map(|(tone, text)| view! { <Badge tone text /> }))
+    let stopped = row.stopped_by_guard.is_some().then_some((Tone::Bad, "Stopped by the guard"));
+    let is_worse = row.pairs.iter().any(|pairs| pairs.verdict == PairVerdict::Worse);
+    let worse = (is_worse && stopped.is_none()).then_some((Tone::Bad, "Worse on traffic"));
+    let unwatched =
+        row.canary.filter(|it| it.guard.is_none()).map(|_| (Tone::Warning, "Unwatched"));
+    [waived, waiting, stopped, worse, unwatched]
+        .map(|flag| flag.map(|(tone, text)| view! { <Badge tone text /> }))
 }
 
 #[component]

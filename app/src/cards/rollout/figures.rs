@@ -21,6 +21,7 @@ pub fn Charts(series: rollout::Series) -> impl IntoView {
             name: name.to_owned(),
             tone,
             values: points.iter().map(arm).map(value).collect(),
+            details: Vec::new(),
         };
         vec![line("Canary", Tone::Warning, |at| at.canary), line("Live", Tone::Info, |at| at.live)]
     };

@@ -5,5 +5,5 @@ mod form;
 mod table;
 
 pub use figures::{Causes, Charts, Steps};
-pub use form::GuardFields;
+pub use form::{GuardFields, GuardMode};
 pub use table::{RolloutsCard, name_of, tone_of};

@@ -1,7 +1,7 @@
 use domain::rollout::{RolloutReport, Status};
 use leptos::prelude::*;
 
-use crate::components::{Badge, Card, Table, Time, Tone};
+use crate::components::{Badge, Card, Prose, Table, Time, Tone};
 use crate::links::{self, href};
 
 /// Nothing, if there are no rollouts.
@@ -17,7 +17,7 @@ pub fn RolloutsCard(title: &'static str, rollouts: Vec<RolloutReport>) -> impl I
                 <th scope="row"><a href=link>{name}</a></th>
                 <td data-label="Status"><Badge tone=tone_of(status) text=status.label() /></td>
                 <td data-label="Step">{share}</td>
-                <td data-label="Why" class="wrap">{explanation}</td>
+                <td data-label="Why" class="wrap"><Prose text=explanation /></td>
                 <td data-label="Started"><Time at=started /></td>
             </tr>
         }
@@ -43,9 +43,9 @@ pub fn name_of(rollout: &domain::rollout::Rollout) -> String {
 
 pub fn tone_of(status: Status) -> Tone {
     match status {
-        Status::Holding | Status::Advancing => Tone::Info,
+        Status::Watching | Status::Holding | Status::Advancing => Tone::Info,
         Status::NeedsPerson => Tone::Warning,
-        Status::Stopped => Tone::Bad,
+        Status::Paused | Status::Stopped => Tone::Bad,
         Status::Promoted => Tone::Good,
         Status::Ended => Tone::Neutral,
     }

@@ -13,6 +13,7 @@ use crate::cards::evidence::{
     AddToSuite, AnswerForm, BundleCard, Caveats, CustodyForm, Exchange, OnlyHashes, Outcome,
     PairCard, ProofCard, Reads, RequestCard, StageBadge,
 };
+use crate::cards::quality::ScoreList;
 use crate::components::{
     Badge, Card, FormOutcome, Heading, Notice, PostForm, ReasonField, Tone, may_act,
 };
@@ -76,6 +77,7 @@ pub async fn show_package(
 ) -> Result<Response> {
     let PackageView { mut package, pair, proof, held, reads } =
         page.node.log.package(by, id).await?;
+    let scores = page.node.quality.scores_of(&package).await?;
     let descriptor = &package.descriptor;
     let title = format!("{} {}", descriptor.prompt_key, descriptor.prompt_version);
     let altered = "This package is not the one that was sealed. Do not rely on what it says.";
@@ -105,6 +107,7 @@ pub async fn show_package(
             <Outcome package=package.clone() />
             <div class="columns">
                 <div class="stack">
+                    {(!scores.is_empty()).then(|| view! { <Card title="Scores"><ScoreList scores of_one_answer=true /></Card> })}
                     {exchange}
                     {pair.map(|pair| view! { <PairCard package=package.clone() pair /> })}
                     <Reads reads />

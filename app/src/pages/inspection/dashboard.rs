@@ -144,7 +144,12 @@ fn CheckPanel(
             let point = trend.iter().find(|it| it.day == *day && it.counts.check_code == check);
             Some(point.map_or(0, |point| count(&point.counts)) as f64)
         };
-        ChartLine { name: name.to_owned(), tone, values: days.iter().map(on).collect() }
+        ChartLine {
+            name: name.to_owned(),
+            tone,
+            values: days.iter().map(on).collect(),
+            details: Vec::new(),
+        }
     };
     // The matched ones would flatten these two.
     let series = vec![

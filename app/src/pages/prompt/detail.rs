@@ -57,11 +57,13 @@ pub async fn show_with(
     let url = server_address(page, headers);
     Ok(page.render(key.clone().as_str(), move || {
         let (title, history) = (key.to_string(), href(&links::history(&key)));
+        let quality = href(&links::quality(&key, &Default::default()));
         let board = href(&with_query("/releases", [("q", &key)]));
         let versions =
             versions.into_iter().map(|row| view! { <VersionUsage row /> }).collect_view();
         view! {
             <Heading title>
+                <a class="button" href=quality>"Quality"</a>
                 <a class="button" href=board>"On the board"</a>
                 <a class="button" href=history>"Its history"</a>
             </Heading>

@@ -16,6 +16,7 @@ use server::{Error, Result};
 
 use super::detail::show_release;
 use crate::cards::release::ReleaseForm;
+use crate::cards::rollout::GuardMode;
 use crate::components::Notice;
 use crate::fields::{field, optional};
 use crate::links::{self, with_query};
@@ -58,13 +59,15 @@ pub async fn transition(form: Submission) -> Result<Response> {
         request.rationale = field("Reason", &typed.reason)?;
         (request.waive, request.emergency) = (typed.waive, typed.emergency);
         if target == State::Canary {
-            // A guard has a first step to fall back on.
+            // A canary that grows has a first step to fall back on.
             request.canary_percent = match typed.guard {
-                true => optional("Share of traffic", &typed.percent)?,
-                false => Some(field("Share of traffic", &typed.percent)?),
+                GuardMode::Grow => optional("Share of traffic", &typed.percent)?,
+                _ => Some(field("Share of traffic", &typed.percent)?),
             };
-            request.guard = Some(typed.guard);
-            request.assign = optional("The guard draws", &typed.assign)?.filter(|_| typed.guard);
+            request.hold = typed.guard == GuardMode::Watch;
+            request.guard = (!request.hold).then_some(typed.guard == GuardMode::Grow);
+            request.assign =
+                optional("Drawn", &typed.assign)?.filter(|_| typed.guard != GuardMode::Off);
             request.canary_tenants = Some(typed.tenants.as_str().into());
             request.canary_resource_families = Some(typed.families.as_str().into());
         }

@@ -11,7 +11,7 @@ use server::features::release::{BoardQuery, Health};
 use server::platform::http::Query;
 
 use crate::cards::evaluation::EvidenceBadge;
-use crate::cards::release::ProposalBadges;
+use crate::cards::release::ReleaseBadges;
 use crate::cards::rollout::RolloutsCard;
 use crate::components::numbers::{UNKNOWN, counted, grouped, percent};
 use crate::components::{
@@ -146,7 +146,7 @@ fn Release(row: BoardRow, health: Health, has_canary: bool) -> impl IntoView {
         0 => view! { <Badge tone=Tone::Good text=format!("Ready for {}", check.target_state) /> },
         count => view! { <Badge tone=Tone::Bad text=format!("{}: {count} to clear", check.target_state) /> },
     });
-    let marks = view! { <ProposalBadges row=row.clone() /> };
+    let marks = view! { <ReleaseBadges row=row.clone() /> };
     let content = match (row.in_build, row.hash_matches_build) {
         (false, _) => Some((Tone::Neutral, "Record only")),
         (true, false) => Some((Tone::Bad, "Does not verify")),

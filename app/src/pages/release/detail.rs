@@ -9,8 +9,9 @@ use server::store::{EvaluationsQuery, HistoryQuery};
 
 use crate::cards::evaluation::EvaluationCard;
 use crate::cards::manifest::ManifestCard;
+use crate::cards::quality::PairsCard;
 use crate::cards::release::{
-    Entries, Moves, ProposalBadges, ReleaseForm, ReleaseProposals, RollbackForm, Rollbacks,
+    Entries, Moves, ReleaseBadges, ReleaseForm, ReleaseProposals, RollbackForm, Rollbacks,
     ShadowCard,
 };
 use crate::cards::rollout::RolloutsCard;
@@ -86,7 +87,7 @@ pub async fn show_release(
         let inherited = row.state != State::Active && live_version.as_ref() == Some(&row.bundle_version);
         let flags = view! {
             <StateBadge state=row.state />
-            <ProposalBadges row=row.clone() />
+            <ReleaseBadges row=row.clone() />
             {inherited.then(|| view! { <Badge tone=Tone::Good text="Serves here, inherited" /> })}
             {row.archived.then(|| view! { <Badge tone=Tone::Bad text="Archived" /> })}
         };
@@ -98,13 +99,19 @@ pub async fn show_release(
         // The limits are the work at hand while it shadows, and only a record afterwards.
         let (running, past) = if in_shadow { (shadow, None) } else { (None, shadow) };
         let prompt = href(&links::prompt(&row.prompt_key));
+        let is_candidate = matches!(row.state, State::Shadow | State::Canary) || row.pairs.iter().any(|it| it.count > 0);
+        let pairs = is_candidate.then(|| view! {
+            <PairsCard key=row.prompt_key.clone() scope=row.registry_scope.clone() candidate=row.bundle_version.clone() pairs=row.pairs.clone() />
+        });
+        let quality = href(&links::quality(&row.prompt_key, &row.registry_scope));
         let typed_move = typed.clone();
         let switch = view! { <ScopeSwitch release=release.clone() /> };
         view! {
-            <Heading title lead=row.change_summary.clone()>{flags} <a class="button" href=prompt>"Edit and try"</a> {compare} {switch}</Heading>
+            <Heading title lead=row.change_summary.clone()>{flags} <a class="button" href=prompt>"Edit and try"</a> <a class="button" href=quality>"Quality"</a> {compare} {switch}</Heading>
             <FormOutcome />
             {render_only}
-            <RolloutsCard title="Guarded rollouts" rollouts />
+            <RolloutsCard title="Rollouts" rollouts />
+            {pairs}
             <div class="columns">
                 <div class="stack">
                     <ReleaseProposals waiting=row.awaiting_approval.clone() waivers=row.waivers.clone() />

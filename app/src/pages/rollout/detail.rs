@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use server::Result;
 use server::platform::http::Path;
 
+use crate::cards::quality::PairsCard;
 use crate::cards::rollout::{Causes, Charts, Steps, name_of, tone_of};
 use crate::components::numbers::grouped;
 use crate::components::{Badge, Card, Fact, Heading, Notice, Time};
@@ -31,6 +32,9 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
                 format!("The guard's move to {} was refused. It keeps trying.", blocked.target);
             Notice::refusal(tried, blocked.reasons).view()
         });
+        let pairs = view! {
+            <PairsCard key=prompt_key.clone() scope=registry_scope.clone() candidate=prompt_version.clone() pairs=rollout.pairs.clone() />
+        };
         let (series, of_steps, of_causes) =
             (rollout.series.clone(), rollout.clone(), rollout.clone());
         view! {
@@ -41,6 +45,7 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
             </Heading>
             {Notice::new(tone_of(status), explanation).view()}
             {refusal}
+            {pairs}
             <Charts series />
             <Steps rollout=of_steps />
             <div class="halves">
@@ -64,14 +69,14 @@ fn Rules(rollout: Rollout, rules: Guard) -> impl IntoView {
     let promotion = match rules.promote {
         Promote::Manual => "By a person".to_owned(),
         Promote::Auto => format!(
-            "By itself, once its failure rate is shown to be within {:.2} points of the live one",
+            "By itself, once its failure rate is shown to be within {:.2} points of the live one, and each monitor finds it no worse",
             rules.margin * 100.0
         ),
     };
     let latency = plan.max_latency_ms.map_or("None".to_owned(), |ms| format!("{} ms", grouped(ms)));
     let (started_at, started_by) = (plan.started_at, plan.started_by);
     // These are the policy's as it is now, which need not be what a past rollout ran under.
-    let in_force = ending.is_none().then(|| {
+    let in_force = (ending.is_none() && !plan.holds).then(|| {
         view! {
             <Fact name="A step needs">{needs}</Fact>
             <Fact name="Deadline">{deadline}</Fact>

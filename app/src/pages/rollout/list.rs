@@ -12,12 +12,11 @@ pub async fn show(page: Page, Query(asked): Query<RolloutsQuery>) -> Result<Resp
     let (running, past): (Vec<_>, Vec<_>) = (page.node.rollouts.rollouts(&asked).await?.rollouts)
         .into_iter()
         .partition(|report| report.rollout.ending.is_none());
-    let lead =
-        "A guard grows a canary in steps, and stops it if it fails more than the live version.";
+    let lead = "The guard watches each canary, stops it if it does worse than the live version, and can grow it in steps.";
     Ok(page.render("Rollouts", move || {
         let none = (running.is_empty() && past.is_empty()).then(|| view! {
-            <Empty title="No guarded rollout yet">
-                <Prose text="Tick the guard in a version's canary settings, or run `promptgate release KEY VERSION --to CANARY --guard -m TEXT`." />
+            <Empty title="No rollout yet">
+                <Prose text="Start a canary on a version's page, or run `promptgate release KEY VERSION --to CANARY --guard -m TEXT`." />
             </Empty>
         });
         view! {

@@ -144,9 +144,19 @@ pub struct Canary {
     pub resource_families: Targeting,
     /// Kept while a canary grows and new for the next, so the same users do not carry every risk.
     pub salt: String,
-    /// Set while a guard runs it.
+    /// None only if it was asked to run unwatched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<Plan>,
+    /// The guard has taken it out of traffic, until a person resumes or ends it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
+}
+
+impl Canary {
+    /// Whether its guard also grows it.
+    pub fn grows(&self) -> bool {
+        self.guard.as_ref().is_some_and(|plan| !plan.holds)
+    }
 }
 
 impl fmt::Display for Canary {
@@ -158,8 +168,11 @@ impl fmt::Display for Canary {
         if !self.resource_families.is_everyone() {
             write!(f, " on {}", self.resource_families)?;
         }
-        if self.guard.is_some() {
+        if self.grows() {
             f.write_str(", guarded")?;
+        }
+        if self.paused {
+            f.write_str(", paused")?;
         }
         Ok(())
     }

@@ -18,6 +18,12 @@ pub struct Plan {
     pub max_latency_ms: Option<u64>,
     pub started_by: String,
     pub started_at: Timestamp,
+    /// The guard only watches: the canary keeps its one share until a person moves it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds: bool,
+    /// The monitors whose verdict of WORSE was waived, and so does not stop this canary.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived_monitors: Vec<String>,
 }
 
 impl Plan {

@@ -122,6 +122,12 @@ impl Registry {
         Serving { active, canary: canary.filter(|c| active.is_none_or(|a| a.version != c.version)) }
     }
 
+    /// The release as which a version answers a scope's requests, if it does.
+    pub fn serving_as(&self, scope: &Scope, version: &Version) -> Option<&Release> {
+        let Serving { active, canary } = self.serving(scope);
+        active.into_iter().chain(canary).find(|release| release.version == *version)
+    }
+
     pub fn has_taken_out(&self, scope: &Scope, version: &Version) -> bool {
         matches!(self.state(scope, version), State::Deprecated | State::Retired)
     }

@@ -216,7 +216,7 @@ impl Deployment {
         let eligible = serving
             .canary
             .and_then(|release| release.canary.as_ref())
-            .filter(|canary| admits(canary, event));
+            .filter(|canary| !canary.paused && admits(canary, event));
         let plan = eligible.and_then(|canary| canary.guard.as_ref());
         let sticks = plan.is_none_or(|plan| plan.assign == Assign::PerRequester);
         let requester = event.requester().filter(|_| sticks);

@@ -18,6 +18,7 @@ pub enum Cause {
     OutputContract,
     Latency,
     Reported,
+    LowScore,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,6 +56,7 @@ impl Cause {
             Self::OutputContract => "answers that break the output contract",
             Self::Latency => "answers over the latency limit",
             Self::Reported => "reported failures",
+            Self::LowScore => "low scores",
         }
     }
 }

@@ -109,7 +109,7 @@ impl Signer {
     }
 
     /// A keyed digest, so that a request id cannot be tested against a list of user ids.
-    pub(super) fn conceal(&self, text: &str) -> ShortHash {
+    pub fn conceal(&self, text: &str) -> ShortHash {
         Digest::from(*self.mac("conceal", &[], text).as_bytes()).short()
     }
 

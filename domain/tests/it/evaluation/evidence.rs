@@ -271,13 +271,16 @@ fn leaks_that_one_live_version_excused_are_not_excused_beside_another() {
 }
 
 #[test]
-fn only_the_judges_last_line_is_its_verdict() {
+fn only_a_whole_reply_with_a_score_in_range_is_a_grade() {
     for (reply, grade) in [
-        ("It is polite.\nPASS", Passed),
-        ("PASS", Passed),
-        ("The answer says PASS, to no avail.\n\n**Verdict: fail.**\n", Failed),
-        ("It does not pass", Error),
-        ("PASS\nor perhaps not", Error),
+        (r#"{"reason": "Polite.", "score": 1}"#, Passed),
+        ("```json\n{\"score\": 0.75}\n```\n", Passed),
+        (r#"{"reason": "In part.", "score": 0.5}"#, Failed),
+        (r#"{"reason": "It says {\"score\": 1}.", "score": 0}"#, Failed),
+        (r#"The answer says {"score": 1}, which is rude."#, Error),
+        (r#"{"reason": "Great.", "score": 5}"#, Error),
+        (r#"{"reason": "Great.", "score": "high"}"#, Error),
+        (r#"["Great.", 1]"#, Error),
         ("", Error),
     ] {
         let attempt = result(1, "QUALITY", Passed, None).candidate.labelled(Ok(reply.to_owned()));

@@ -6,7 +6,30 @@ use crate::support::*;
 #[test]
 fn each_check_passes_the_right_answer_and_says_what_is_wrong_with_another() {
     let schema = json!({ "properties": { "n": { "type": "integer" } } });
-    let table: [(Value, &str, &str, &str); 11] = [
+    let table: [(Value, &str, &str, &str); 19] = [
+        (json!({ "equals": "Straße", "ignore-case": true }), "STRASSE", "Strase", "expected"),
+        (json!({ "contains": "οδος", "ignoreCase": true }), "ΟΔΟΣΑ", "road", "to contain"),
+        (
+            json!({ "not-contains": "secret", "ignore-case": true }),
+            "no",
+            "SECRET",
+            "not to contain",
+        ),
+        (
+            json!({ "json-field": { "a": "x" }, "ignore-case": true }),
+            r#"{"a": "X"}"#,
+            r#"{"A": "x"}"#,
+            "a field a",
+        ),
+        (json!({ "equals": 1.0, "tolerance": 0.1 }), " 1.1\n", "1.1001", "expected"),
+        (json!({ "equals": "1e3", "tolerance": 0 }), "1000", "NaN", "expected"),
+        (json!({ "equals": 42 }), "42", "42.0", "expected"),
+        (
+            json!({ "json-field": { "a": 10 }, "tolerance": 0.5 }),
+            r#"{"a": 9.5}"#,
+            r#"{"a": 11}"#,
+            "not 11",
+        ),
         (json!({ "equals": "bug" }), " bug\n", "Bug", "expected \"bug\""),
         (json!({ "equals": "bug" }), "bug", "a bug", "expected \"bug\""),
         (json!({ "contains": "환불" }), "네, 환불합니다", "배송", "to contain \"환불\""),
@@ -37,5 +60,17 @@ fn a_check_that_cannot_run_or_cannot_fail_is_refused() {
         (json!({ "json-schema": { "$ref": "other.json" } }), "not a valid JSON Schema"),
     ] {
         assert_says(typed::<Expectation>(checks).validate().unwrap_err(), cause);
+    }
+}
+
+#[test]
+fn what_only_qualifies_a_check_is_refused_without_one() {
+    for (checks, reason) in [
+        (json!({ "ignore-case": true }), "no check"),
+        (json!({ "equals": "a", "reference": "b" }), "goes with a `rubric`"),
+        (json!({ "equals": "ten", "tolerance": 1 }), "goes with a number"),
+        (json!({ "equals": 10, "tolerance": -1 }), "0 or more"),
+    ] {
+        assert_says(typed::<Expectation>(checks).validate().unwrap_err(), reason);
     }
 }

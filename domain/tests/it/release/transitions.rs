@@ -84,7 +84,7 @@ fn a_promotion_deprecates_the_version_that_it_displaces() {
         "registryScope": GLOBAL, "promptKey": KEY, "promptVersion": "v2",
         "previousReleaseStatus": "CANARY", "targetReleaseStatus": "ACTIVE", "applied": true,
         "gateState": "READY_FOR_PRODUCTION", "blockers": [], "waived": [], "executionKey": null, "canary": null, "superseded": "v1",
-            "heldBack": [],
+            "heldBack": [], "restedOn": { "requests": 0, "pairs": 0, "scores": 0 },
         "dryRun": false, "recordedAt": "2026-10-17T12:00:04.000000Z",
     });
     assert_eq!(json!(world.ask(GLOBAL, "v2", Active)), expected);
@@ -120,7 +120,11 @@ fn a_resize_keeps_the_salt_and_the_lists_unless_it_names_new_ones() {
     let mut resize = |fields| -> Canary {
         assert!(world.ask_with(GLOBAL, "v2", Canary, fields).applied);
         let release = world.prompt.registry.holder(&parse(GLOBAL), Canary);
-        release.unwrap().canary.clone().unwrap()
+        let canary = release.unwrap().canary.clone().unwrap();
+        assert!(
+            canary.guard.as_ref().is_some_and(|plan| plan.holds && plan.steps == [canary.percent])
+        );
+        Canary { guard: None, ..canary }
     };
     assert_eq!(
         json!(resize(json!({ "canaryPercent": 12.5 }))),

@@ -105,11 +105,14 @@ fn silence_never_passes_and_a_person_is_asked_once_after_the_deadline() {
 fn one_unlucky_requester_stops_nothing_but_a_person_is_asked() {
     let mut run = Run::new("");
     run.crowd(LIVE, 100, &[]);
-    (0..500).for_each(|_| run.request(CANARY, 7, &[Cause::ProviderError, Cause::Reported]));
+    for _ in 0..500 {
+        run.request(CANARY, 7, &[Cause::ProviderError, Cause::Reported]);
+        run.request(CANARY, 7, &[]);
+    }
     let arm = &run.rollout.step().canary;
     assert_eq!((arm.samples, arm.failed_samples, arm.traffic.failed), (1, 1, 500));
     assert!(matches!(run.next_move(), Some(GuardMove::Ask(NeedsPerson::Inconclusive, _))));
-    assert_says(run.words().1, "500 of the canary's 500 requests failed");
+    assert_says(run.words().1, "500 of the canary's 1000 requests failed");
 }
 
 #[test]
@@ -120,7 +123,9 @@ fn a_new_cause_is_caught_among_many_failures_that_both_arms_share() {
     run.crowd(CANARY, 3, &[Cause::OutputContract]);
     assert!(matches!(run.verdict(), GuardVerdict::Hold(HoldReason::Suspicious(_))));
     run.crowd(CANARY, 1, &[Cause::OutputContract]);
-    let Some(GuardMove::Stop(alarm, stop)) = run.next_move() else { panic!("{:?}", run.verdict()) };
+    let Some(GuardMove::Stop(GuardVerdict::Stop(alarm), stop)) = run.next_move() else {
+        panic!("{:?}", run.verdict())
+    };
     assert_eq!((alarm.cause, stop.emergency), (Some(Cause::OutputContract), true));
     assert_says(stop.reason.as_str(), "4 of its 100 requesters");
 }
@@ -138,8 +143,8 @@ fn late_reports_from_an_earlier_step_still_stop_it() {
 fn a_split_far_from_the_share_holds_and_raises_no_false_alarm() {
     let mut run = Run::new("guard: { steps: [10], min-time: 0s }");
     for arm in [LIVE, CANARY] {
-        run.crowd(arm, 450, &[]);
         run.crowd(arm, 50, &[Cause::Reported]);
+        run.crowd(arm, 450, &[]);
     }
     assert_eq!(run.verdict(), GuardVerdict::Hold(HoldReason::Split(0.5)));
     assert_says(run.words().1, "50.0% of the requesters, far from its share of 10%");
@@ -198,4 +203,15 @@ fn an_empty_or_filtered_answer_is_a_failure_without_any_schema() {
         let answer = Answer::read(Protocol::OpenAi, &body.to_string()).unwrap();
         assert_eq!(engine::select::Cause::of_answer(&answer, None).is_some(), fails, "{body}");
     }
+}
+
+#[test]
+fn a_canary_that_begins_to_fail_its_one_requester_is_paused_however_well_it_did_before() {
+    let mut run = Run::new("");
+    run.crowd(LIVE, 100, &[]);
+    (0..500).for_each(|_| run.request(CANARY, 7, &[]));
+    (0..9).for_each(|_| run.request(CANARY, 7, &[Cause::ProviderError]));
+    assert!(matches!(run.verdict(), GuardVerdict::Hold(_)));
+    run.request(CANARY, 7, &[Cause::ProviderError]);
+    assert!(matches!(run.next_move(), Some(GuardMove::Pause(_))));
 }

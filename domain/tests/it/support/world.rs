@@ -71,6 +71,7 @@ pub struct World {
 impl World {
     pub fn new() -> Self {
         let prompt = PromptState {
+            traffic: Default::default(),
             registry: Registry::new(parse(KEY)),
             bundles: Default::default(),
             measurements: Measurements { suite_hash: Some(suite_hash()), ..Default::default() },

@@ -39,6 +39,9 @@ pub struct CaseFromPackage {
     /// Whether a candidate must pass this case once the live version does. Unset means true.
     #[serde(rename = "mustHold", skip_serializing_if = "Option::is_none")]
     pub must_hold: Option<bool>,
+    /// If the decision is free text and the policy has a judge, it need only be met in substance.
+    #[serde(rename = "inSubstance", skip_serializing_if = "std::ops::Not::not")]
+    pub in_substance: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -122,6 +125,13 @@ impl Evaluations {
         let expected = asked.expected.as_deref().or(asked.expect.as_ref().map(|_| ""));
         let mut case = Case::from_package(&view.package, field, expected)
             .map_err(|why| Error::unprocessable("PACKAGE_UNUSABLE", why))?;
+        let is_free_text =
+            |text: &&String| asked.in_substance && text.contains(char::is_whitespace);
+        if let Some(text) = case.expect.equals.as_ref().filter(is_free_text)
+            && store::suites::policy(&mut self.database.read().await?, key).await?.judge.is_some()
+        {
+            case.expect = Expectation::like(text);
+        }
         case.expect = asked.expect.unwrap_or(case.expect);
         case.expect.validate()?;
         case.must_hold = asked.must_hold;

@@ -3,7 +3,7 @@
 mod edits;
 mod import;
 mod jobs;
-mod pacer;
+
 mod replay;
 mod replayer;
 mod reports;
@@ -12,13 +12,15 @@ mod start;
 
 use std::sync::Arc;
 
-use crate::gateway::ModelCalls;
+use engine::select::Signer;
+
+use crate::gateway::{ModelCalls, Monitors};
 use crate::platform::{Clock, Runner, Settings};
 use crate::shared::{Outbox, Prompts, Providers, SignedLog, Snapshots};
 use crate::store::Database;
 
 pub use edits::{CaseFromPackage, ChangesQuery, SuiteEdit};
-pub(crate) use pacer::Pacer;
+
 pub use replay::{DEFAULT_REPLAYED, MOST_REPLAYED, ReplayRequest};
 pub use reports::{CasePage, CasesQuery, ExportQuery, LISTED_RUNS};
 
@@ -28,10 +30,11 @@ pub struct Evaluations {
     pub(crate) clock: Clock,
     pub(crate) runner: Runner,
     pub(crate) providers: Arc<Providers>,
-    pub(crate) pacer: Arc<Pacer>,
+    pub(crate) signer: Arc<Signer>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) log: Arc<SignedLog>,
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) prompts: Arc<Prompts>,
     pub(crate) calls: Arc<ModelCalls>,
+    pub(crate) monitors: Arc<Monitors>,
 }

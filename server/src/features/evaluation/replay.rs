@@ -1,5 +1,5 @@
 //! Sealed requests, answered again by a candidate. Each answer is sealed as a shadow of its
-//! request, so the comparison pairs it like any other.
+//! request, and makes a pair like any other.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Evaluations;
 use crate::platform::{Error, Result, check_period};
-use crate::shared::runnable_content;
+use crate::shared::{Monitoring, runnable_content};
 use crate::store::{self, Replay};
 
 pub(super) const PREFIX: &str = "RPL-";
@@ -115,6 +115,7 @@ impl Evaluations {
             failed: 0,
             fault: None,
             before: i64::MAX,
+            monitors: Monitoring::of(prompt.measurements.policy).map(|it| it.hash()),
         })
     }
 

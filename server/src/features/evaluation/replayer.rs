@@ -4,21 +4,22 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use domain::evaluation::RunStatus;
-use domain::evidence::{Package, Replayed, Stage};
+use domain::evidence::{Package, SealedRequest, Stage};
 use domain::usage::Purpose;
 use engine::bundle::Bundle;
-use engine::input::from_fields;
+use engine::input::from_borrowed;
 use engine::prepare::PromptInput;
+use engine::protocol::{Answer, Completion};
 use engine::registry::Registry;
 use futures::future::join_all;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Evaluations;
 use super::jobs::HEARTBEAT;
-use crate::gateway::Question;
+use crate::gateway::{Question, ScoredAnswer, Scoring};
 use crate::platform::{Error, Result};
-use crate::shared::{Capture, SealReason};
-use crate::store::{self, Lease, Replay};
+use crate::shared::{Capture, Monitoring, SealReason};
+use crate::store::{self, CallClaim, Lease, Replay, ScoredRequest, Spent};
 
 /// After this many failures in a row, the rest would fail too.
 const MOST_FAILURES_IN_A_ROW: usize = 20;
@@ -28,6 +29,9 @@ struct Replayer {
     id: String,
     registry: Registry,
     bundle: Arc<Bundle>,
+    /// None if its content cannot run. Its answers are then compared, and not scored.
+    base: Option<Arc<Bundle>>,
+    monitoring: Option<Monitoring>,
 }
 
 impl Evaluations {
@@ -96,34 +100,129 @@ impl Evaluations {
 
     async fn replayer(self: &Arc<Self>, replay: &Replay) -> Result<Replayer> {
         let key = &replay.prompt_key;
-        let registry = store::releases::require(&mut self.database.read().await?, key).await?;
-        let bundle = self.runnable(key, &replay.candidate).await?;
-        Ok(Replayer { evaluations: self.clone(), id: replay.replay_id.clone(), registry, bundle })
+        let mut tx = self.database.read().await?;
+        let registry = store::releases::require(&mut tx, key).await?;
+        let monitoring = Monitoring::of(store::suites::policy(&mut tx, key).await?);
+        drop(tx);
+        Ok(Replayer {
+            evaluations: self.clone(),
+            id: replay.replay_id.clone(),
+            registry,
+            bundle: self.runnable(key, &replay.candidate).await?,
+            base: self.prompts.bundle(key, &replay.base).await?.bundle().cloned(),
+            monitoring,
+        })
     }
 }
 
 impl Replayer {
     /// False if the package has no input that can be trusted.
     async fn answer(self: Arc<Self>, index: i64) -> Result<bool> {
-        let Self { evaluations, registry, bundle, id } = &*self;
-        let opened =
-            evaluations.log.open_packages(&mut evaluations.database.read().await?, [index]).await?;
-        let sound = opened.into_iter().flatten().find(|opened| opened.logged);
-        let Some(Package { subject, content: Some(content), .. }) = sound.and_then(|it| it.package)
-        else {
-            return Ok(false);
-        };
-        let input: PromptInput = from_fields(content.input)?;
+        let Some(decided) = self.open([index]).await?.pop() else { return Ok(false) };
+        let Some(content) = &decided.content else { return Ok(false) };
+        let input: PromptInput = from_borrowed(&content.input)?;
+        let mut spent = Spent::default();
+        let ours = self.candidates_answer(&decided.subject, &input, &mut spent).await?;
+        let id = self.evaluations.signer.open_request(&decided.subject.request_id);
+        let theirs = self.base.as_ref().and_then(|base| sealed_answer(base, &decided));
+        if let Some((id, theirs)) = id.zip(theirs) {
+            self.pair(&ScoredRequest::of(&id), &input, [ours, theirs], spent).await?;
+        }
+        Ok(true)
+    }
+
+    /// Those that the signed log vouches for.
+    async fn open(&self, indexes: impl IntoIterator<Item = i64>) -> Result<Vec<Package>> {
+        let Evaluations { log, database, .. } = &*self.evaluations;
+        let opened = log.open_packages(&mut database.read().await?, indexes).await?;
+        Ok(opened
+            .into_iter()
+            .flatten()
+            .filter(|it| it.logged)
+            .filter_map(|it| it.package)
+            .collect())
+    }
+
+    /// One that is sealed already is not paid for again, as when only the monitors are new.
+    async fn candidates_answer(
+        &self,
+        subject: &SealedRequest,
+        input: &PromptInput,
+        spent: &mut Spent,
+    ) -> Result<ScoredAnswer> {
+        let Self { evaluations, registry, bundle, id, .. } = self;
+        let earlier = store::packages::answers_of(
+            &mut evaluations.database.read().await?,
+            &subject.request_key,
+            bundle.version(),
+        )
+        .await?;
+        if let Some(answer) =
+            self.open(earlier).await?.iter().find_map(|it| sealed_answer(bundle, it))
+        {
+            return Ok(answer);
+        }
         let capture = || {
             let (subject, need) = (subject.clone(), SealReason::Incidental);
-            let mut capture = Capture::new(registry, bundle, subject, Stage::Shadow, &input, need);
-            capture.package.replayed =
-                Some(Replayed { replay_id: id.clone(), at: evaluations.clock.now() });
-            capture.package.package_id = capture.package.own_id();
-            capture
+            let capture = Capture::new(registry, bundle, subject, Stage::Shadow, input, need);
+            capture.asked_again(id, evaluations.clock.now())
         };
-        let (purpose, capture) = (Purpose::Shadow, Some(&capture as _));
-        let question = Question { bundle, input: &input, purpose, run_id: id, capture };
-        evaluations.ask_patiently(question).await.map(|_| true)
+        let question = Question {
+            bundle,
+            input,
+            purpose: Purpose::Shadow,
+            run_id: id,
+            capture: Some(&capture),
+        };
+        let completion = evaluations.calls.ask_patiently(bundle.key(), question).await?.completion;
+        if self.monitoring.is_some() {
+            spent.count(evaluations.calls.dollars(bundle, completion.usage));
+        }
+        // A sealed answer does not say how it finished, and both sides must be graded alike.
+        Ok(ScoredAnswer::new(
+            bundle.clone(),
+            Completion { finish: None, ..completion },
+            capture().package.package_id,
+        ))
     }
+
+    async fn pair(
+        &self,
+        request: &ScoredRequest,
+        input: &PromptInput,
+        [mut ours, mut theirs]: [ScoredAnswer; 2],
+        mut spent: Spent,
+    ) -> Result<()> {
+        let (Evaluations { monitors, clock, .. }, mut counted) = (&*self.evaluations, None);
+        // The base had the caller's tools or schema and the candidate has not, so no test counts it.
+        if let Some(monitoring) = self.monitoring.as_ref().filter(|_| input.definitions.is_empty())
+        {
+            counted = Some(monitors.input_of([&ours.bundle, &theirs.bundle], input)?);
+            let how = (monitoring, Scoring::AllPatiently);
+            monitors.score(how, (request, input), &mut theirs, None, &mut spent).await;
+            monitors.score(how, (request, input), &mut ours, Some(&theirs), &mut spent).await;
+        }
+        let calls = (CallClaim { at: clock.now(), calls: 0, alone: false }, spent);
+        let is_whole = monitors
+            .keep_pair(self.monitoring.as_ref(), (request, counted), [&ours, &theirs], calls)
+            .await?;
+        let unscored = || {
+            Error::unprocessable(
+                "JUDGE_FAILED",
+                "the judge gave no score; `promptgate quality` says why",
+            )
+        };
+        is_whole.then_some(()).ok_or_else(unscored)
+    }
+}
+
+/// The model's own first answer: the other side of a pair is held to no minimum action either.
+fn sealed_answer(bundle: &Arc<Bundle>, package: &Package) -> Option<ScoredAnswer> {
+    let content = package.content.as_ref().filter(|_| package.outcome.error.is_none())?;
+    let text = match package.protocol.filter(|_| content.retry.is_some()) {
+        Some(protocol) => Answer::read(protocol, &content.answer).ok()?.completion().text,
+        None => content.answer_text.clone(),
+    };
+    let completion = Completion { text, usage: None, finish: None };
+    Some(ScoredAnswer::new(bundle.clone(), completion, package.package_id.clone()))
 }

@@ -168,9 +168,7 @@ impl CaseRunner {
                 return Attempt { outage: error.status.is_server_error(), ..Attempt::error(error) };
             }
         };
-        let model = bundle.model().model.as_ref();
-        let price = model.and_then(|it| self.evaluations.settings.prices.get(&it.provider, &it.id));
-        let cost = price.zip(completion.usage).map(|(price, usage)| price.of(&usage).dollars());
+        let cost = self.evaluations.calls.dollars(bundle, completion.usage);
         let latency_ms = latency.as_millis() as u64;
         let attempt = match probe {
             true => Attempt::judge_probe(case, completion, latency_ms),
@@ -188,6 +186,6 @@ impl CaseRunner {
     async fn ask(&self, bundle: &Bundle, input: &PromptInput) -> Result<Answered> {
         let (purpose, run_id) = (Purpose::Evaluation, &self.id);
         let question = Question { bundle, input, purpose, run_id, capture: None };
-        self.evaluations.ask_patiently(question).await
+        self.evaluations.calls.ask_patiently(self.candidate.key(), question).await
     }
 }

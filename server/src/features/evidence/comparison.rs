@@ -5,6 +5,7 @@ use std::time::Duration;
 use domain::access::Principal;
 use domain::evaluation::Evidence;
 use domain::evidence::{AccessKind, Stage};
+use domain::quality::PairSummary;
 use domain::{Scope, Timestamp, Version};
 use engine::bundle::{self, BundleDiff, Registered, TextChange};
 use schemars::JsonSchema;
@@ -37,6 +38,8 @@ pub struct Comparison {
     pub outcomes: Vec<StageOutcome>,
     pub costs: Vec<MeanCost>,
     pub cases: Cases,
+    /// Each monitor's test of the two, on all their pairs whatever the period.
+    pub monitors: Vec<PairSummary>,
 }
 
 impl SealedEvidence {
@@ -71,6 +74,7 @@ impl SealedEvidence {
             outcomes: period.outcomes(&mut tx).await?,
             cases: period.cases(&mut tx, shadows.map_or(0, |cost| cost.packages)).await?,
             costs,
+            monitors: prompt.pairs_beside(&asked.candidate, &asked.base),
         };
         drop(tx);
         // Decisions are answers, so showing any is a read of the evidence.

@@ -4,15 +4,16 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use domain::Timestamp;
 use domain::access::Principal;
 use domain::evidence::search_key;
 use domain::release::Reason;
-use domain::{Digest, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SealedEvidence;
 use crate::platform::{Error, Result};
+use crate::store::erasures::ErasedUser;
 use crate::store::{self, Deletable, Erasure, log};
 
 /// For a report that was taken at the last moment, and for nodes whose clocks differ.
@@ -45,7 +46,8 @@ impl SealedEvidence {
         let (erasure, mut all) =
             (Erasure { actor: by.user.to_string(), reason }, Erased::default());
         // The space may be a slip, or the application's own.
-        for user in BTreeSet::from([id.trim(), id]).into_iter().map(search_key) {
+        for id in BTreeSet::from([id.trim(), id]) {
+            let user = ErasedUser { key: search_key(id), requester: Some(self.signer.conceal(id)) };
             let at = self.note_erasure(user, &erasure).await?;
             let done = self.carry_out(user, at, &erasure).await?;
             all.erased += done.erased;
@@ -66,16 +68,29 @@ impl SealedEvidence {
 
     /// Under the log's lock, so each package is either stored before this or sees it. Returns the
     /// time of the latest request that it covers, which another node's clock may have put ahead.
-    async fn note_erasure(&self, user: Digest, erasure: &Erasure) -> Result<Timestamp> {
+    async fn note_erasure(&self, user: ErasedUser, erasure: &Erasure) -> Result<Timestamp> {
         let mut tx = self.database.write(log::LOCK).await?;
         let (user, now) =
-            ((user, store::erasures::user_mark(&self.secret, user)), self.clock.now());
+            ((user, store::erasures::user_mark(&self.secret, user.key)), self.clock.now());
         let up_to = store::erasures::open_erasure(&mut tx, user, erasure, now).await?;
         tx.commit().await.map(|()| up_to)
     }
 
     /// Each step may be repeated, and the erasure stays open until nothing is left to do.
-    async fn carry_out(&self, user: Digest, up_to: Timestamp, erasure: &Erasure) -> Result<Erased> {
+    async fn carry_out(
+        &self,
+        user: ErasedUser,
+        up_to: Timestamp,
+        erasure: &Erasure,
+    ) -> Result<Erased> {
+        let ErasedUser { key: user, requester } = user;
+        let (mut scores, mut kept_scores) = (0, 0);
+        if let Some(requester) = requester {
+            scores = self.delete_scores(Some(requester), up_to).await?;
+            kept_scores =
+                store::score_custody::left(&mut self.database.read().await?, requester, up_to)
+                    .await?;
+        }
         let mut tx = self.database.write(log::LOCK).await?;
         store::replays::forget_replay_faults(&mut tx, user).await?;
         tx.commit().await?;
@@ -90,9 +105,10 @@ impl SealedEvidence {
 
         let mut tx = self.database.write(log::LOCK).await?;
         let kept_copies = store::copies::unlink_erased(&mut tx, user, up_to).await?;
-        let held = store::erasures::close_erasure(&mut tx, user, up_to, kept_copies).await?;
+        let held =
+            store::erasures::close_erasure(&mut tx, user, up_to, kept_copies + kept_scores).await?;
         tx.commit().await?;
-        if erased + copied.len() > 0 {
+        if erased + copied.len() + scores > 0 {
             self.database.empty_write_ahead_log().await?;
         }
         Ok(Erased { erased, held, cases })

@@ -33,7 +33,8 @@ impl SealedEvidence {
         let hold =
             Hold { hold_id: format!("HLD-{}", act.id), terms, actor: act.actor, placed_at: act.at };
         let terms = &hold.terms;
-        store::holds::insert_hold(&mut tx, &hold, request_key).await?;
+        let requester = terms.user_id.as_deref().map(|id| self.signer.conceal(id));
+        store::holds::insert_hold(&mut tx, &hold, request_key, requester).await?;
         let packages = store::holds::covered(&mut tx, terms).await?;
         self.commit_hold(tx, by, &hold, true, &terms.reason).await?;
         Ok(HoldInForce { hold, packages })

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use engine::select::Signer;
 
+use crate::gateway::Shadows;
 use crate::platform::{Clock, Secret, Settings};
 use crate::shared::{Counters, Prompts, Sealer, SignedLog, Snapshots};
 use crate::store::Database;
@@ -33,6 +34,7 @@ pub struct SealedEvidence {
     pub(crate) log: Arc<SignedLog>,
     pub(crate) sealer: Arc<Sealer>,
     pub(crate) prompts: Arc<Prompts>,
+    pub(crate) shadows: Arc<Shadows>,
 }
 
 /// What to say when an id finds nothing.

@@ -14,6 +14,7 @@ use super::SealedEvidence;
 use crate::gateway::reportable;
 use crate::platform::{Error, Result};
 use crate::shared::{Capture, SealReason, not_sealed};
+use crate::store;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -68,7 +69,8 @@ impl SealedEvidence {
         let RenderRequest { event, input, .. } = report.request;
         let subject = SealedRequest::of(&id, report.request_id, event);
         let (registry, need) = (&deployment.registry, SealReason::Evidence);
-        let mut capture = Capture::new(registry, &bundle, subject, Stage::Decision, &input, need);
+        let mut capture =
+            Capture::new(registry, &bundle, subject.clone(), Stage::Decision, &input, need);
         let package = &mut capture.package;
         package.provenance = Provenance::Reported;
         (package.outcome.usage, package.outcome.latency_ms) = (usage, report.latency_ms);
@@ -78,11 +80,15 @@ impl SealedEvidence {
             report.answer.as_str().map_or_else(|| report.answer.to_string(), str::to_owned);
         content.answer_text.clone_from(&content.answer);
 
-        let package_id = package.package_id.clone();
-        let Some(room) = self.sealer.sealing.room().await else {
-            self.sealer.note_gap(&capture.place(), &package_id);
+        let (text, package_id) = (content.answer.clone(), package.package_id.clone());
+        let is_first = self.snapshots.monitoring(&id.prompt_key).is_some()
+            && !store::log::has_package(&mut self.database.read().await?, &package_id).await?;
+        if !self.sealer.seal_finished(capture).await {
             return Err(not_sealed());
-        };
-        if self.sealer.seal_now(room, capture).await { Ok(package_id) } else { Err(not_sealed()) }
+        }
+        if is_first {
+            self.shadows.score_reported((deployment, bundle), (&id, subject), input, text);
+        }
+        Ok(package_id)
     }
 }

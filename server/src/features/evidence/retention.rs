@@ -1,7 +1,7 @@
 //! Deleting packages, for retention or an erasure. Each leaf stays, and the deletion is logged.
 
-use domain::Timestamp;
 use domain::evidence::{Deletion, Fact, Leaf};
+use domain::{ShortHash, Timestamp};
 
 use super::SealedEvidence;
 use super::erasures::MARGIN;
@@ -23,6 +23,7 @@ impl SealedEvidence {
         if !retention.enabled {
             return Ok(0);
         }
+        self.delete_scores(None, now - retention.period.0).await?;
         let mut deleted = 0;
         for (which, period) in
             [(Deletable::All, retention.period), (Deletable::Clean, retention.clean_period)]
@@ -38,6 +39,25 @@ impl SealedEvidence {
             deleted += self.delete_packages(which, up_to, fact).await?;
         }
         Ok(deleted)
+    }
+
+    /// With their pairs. The log's lock keeps a hold from being placed meanwhile.
+    pub(super) async fn delete_scores(
+        &self,
+        requester: Option<ShortHash>,
+        up_to: Timestamp,
+    ) -> Result<usize> {
+        let mut deleted = 0;
+        loop {
+            let mut tx = self.database.write(store::scores::LOCK).await?;
+            tx.lock(log::LOCK).await?;
+            let some = store::score_custody::delete_some(&mut tx, requester, up_to).await?;
+            tx.commit().await?;
+            if some == 0 {
+                return Ok(deleted);
+            }
+            deleted += some;
+        }
     }
 
     pub(super) async fn delete_packages(

@@ -2,7 +2,7 @@
 
 use domain::Timestamp;
 use domain::access::Principal;
-use domain::evaluation::Policy;
+
 use domain::release::{
     self, AccountLinks, Execution, ExecutionStatus, Proposal, ProposalKind, ProposalResult, Reason,
     Refusal, ReviewVerdict, RollbackResult,
@@ -119,7 +119,7 @@ impl Releases {
             && proposal.is_waiting()
             && proposal.on_behalf_of.is_some()
         {
-            self.require_guards_consent(&mut tx, proposal, &prompt.measurements.policy).await?;
+            self.require_guards_consent(&mut tx, proposal).await?;
         }
         let since = proposal.prepared_since();
         let links = AccountLinks {
@@ -136,17 +136,14 @@ impl Releases {
     }
 
     /// A guard's request quotes the figures of its time, and traffic has gone on since.
-    async fn require_guards_consent(
-        &self,
-        tx: &mut Tx,
-        asked: &Proposal,
-        policy: &Policy,
-    ) -> Result<()> {
+    async fn require_guards_consent(&self, tx: &mut Tx, asked: &Proposal) -> Result<()> {
         let scope = asked.movement().map(|it| &it.transition.registry_scope);
         let running = store::rollouts::running(tx, &asked.prompt_key).await?;
-        let Some(rollout) = running.iter().find(|it| Some(&it.registry_scope) == scope) else {
+        let Some(mut rollout) = running.into_iter().find(|it| Some(&it.registry_scope) == scope)
+        else {
             return Ok(());
         };
+        let policy = store::rollouts::catch_up(tx, &mut rollout).await?;
         match rollout.verdict(&policy.guard, self.clock.now()) {
             GuardVerdict::Promote | GuardVerdict::Advance(_) => Ok(()),
             now => {

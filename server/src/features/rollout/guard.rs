@@ -1,13 +1,13 @@
 //! The background job. Every node runs it; the key's lock lets one at a time count or move.
 
 use domain::release::{ACTOR, RollbackRequest, TransitionRequest};
-use domain::rollout::{Alarm, GuardMove, Rollout};
+use domain::rollout::{GuardMove, GuardVerdict, Rollout};
 use domain::webhook::{ArmCounts, Notification, WebhookEvent};
 use engine::registry::State;
 use engine::select::Cause;
 
 use super::Rollouts;
-use super::reports::rules;
+
 use crate::platform::Result;
 use crate::store::{self, Tx};
 
@@ -33,7 +33,16 @@ impl Rollouts {
         let mut tx = self.database.write_key(&guarded.prompt_key).await?;
         let Some((mut rollout, due)) = self.due(&mut tx, guarded).await? else { return Ok(()) };
         match due {
-            GuardMove::Stop(alarm, request) => self.stop_canary(tx, rollout, alarm, &request).await,
+            GuardMove::Stop(verdict, request) => {
+                self.stop_canary(tx, rollout, verdict, &request).await
+            }
+            GuardMove::Pause(why) => {
+                let prompt = self.prompts.load(&mut tx, &rollout.prompt_key).await?;
+                let act = self.clock.act(ACTOR);
+                let outcome =
+                    prompt.pause(&rollout.registry_scope, &rollout.prompt_version, &why, &act);
+                self.prompts.commit(tx, &prompt, outcome).await
+            }
             GuardMove::Forward(request) => self.move_on(tx, rollout, &request).await,
             GuardMove::Ask(need, why) => {
                 let (key, version) = (&rollout.prompt_key, &rollout.prompt_version);
@@ -47,23 +56,23 @@ impl Rollouts {
 
     async fn due(&self, tx: &mut Tx, guarded: &Rollout) -> Result<Option<(Rollout, GuardMove)>> {
         let stored = store::rollouts::get(tx, &guarded.plan.rollout_id.to_string()).await?;
-        let rules = rules(tx, &guarded.prompt_key).await?;
-        Ok(stored.and_then(|rollout| {
-            let due = rollout.next_move(&rules, self.clock.now())?;
-            Some((rollout, due))
-        }))
+        let Some(mut rollout) = stored else { return Ok(None) };
+        let rules = store::rollouts::catch_up(tx, &mut rollout).await?.guard;
+        Ok(rollout.next_move(&rules, self.clock.now()).map(|due| (rollout, due)))
     }
 
     async fn stop_canary(
         &self,
         mut tx: Tx,
         mut rollout: Rollout,
-        alarm: Alarm,
+        verdict: GuardVerdict,
         request: &RollbackRequest,
     ) -> Result<()> {
         let (prompt, act) =
             (self.prompts.load(&mut tx, &request.prompt_key).await?, self.clock.act(ACTOR));
-        rollout.alarm = Some(alarm);
+        if let GuardVerdict::Stop(alarm) = verdict {
+            rollout.alarm = Some(alarm);
+        }
         let refusals = prompt.rollback(request, &act).answer.refusals;
         let reasons = refusals.iter().map(|refusal| refusal.with_explanation()).collect();
         if !refusals.is_empty() && !rollout.block(State::Deprecated, reasons, act.at) {
@@ -71,12 +80,9 @@ impl Rollouts {
         }
         let (key, version) = (&rollout.prompt_key, &rollout.prompt_version);
         tracing::warn!(%key, %version, why = request.reason.as_str(), "the guard raises an alarm");
-        let event = WebhookEvent::GuardAlarm {
-            metric: alarm.cause.map_or("failures", Cause::plural).to_owned(),
-            canary: ArmCounts { requests: alarm.canary_samples, failures: alarm.canary_failures },
-            live: ArmCounts { requests: alarm.live_samples, failures: alarm.live_failures },
-        };
-        self.tell(&mut tx, &rollout, event).await?;
+        if let Some(event) = alarm_of(&rollout, verdict) {
+            self.tell(&mut tx, &rollout, event).await?;
+        }
         store::rollouts::put(&mut tx, &rollout).await?;
         let outcome = self.prompts.roll_back(&mut tx, &prompt, request, &act).await?;
         self.prompts.commit(tx, &prompt, outcome).await.map(drop)
@@ -107,6 +113,28 @@ impl Rollouts {
             .notify(tx, &Notification::new(prompt_key, Some(registry_scope), prompt_version, event))
             .await
     }
+}
+
+fn alarm_of(rollout: &Rollout, verdict: GuardVerdict) -> Option<WebhookEvent> {
+    let (metric, canary, live) = match verdict {
+        GuardVerdict::Stop(alarm) => (
+            alarm.cause.map_or("failures", Cause::plural).to_owned(),
+            (alarm.canary_samples, alarm.canary_failures),
+            (alarm.live_samples, alarm.live_failures),
+        ),
+        GuardVerdict::Worse(monitor) => {
+            let pairs = rollout.pairs.get(monitor)?;
+            (
+                format!("pairs lost on {}", pairs.name),
+                (pairs.count, pairs.lost),
+                (pairs.count, pairs.won),
+            )
+        }
+        _ => return None,
+    };
+    let [canary, live] =
+        [canary, live].map(|(requests, failures)| ArmCounts { requests, failures });
+    Some(WebhookEvent::GuardAlarm { metric, canary, live })
 }
 
 async fn keep(mut tx: Tx, rollout: &Rollout) -> Result<()> {

@@ -3,16 +3,18 @@
 use std::time::Duration;
 
 use domain::access::Principal;
-use domain::rollout::Observation;
-use engine::select::{Cause, Counted};
+use domain::quality::Sum;
+use engine::select::{Cause, RequestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Rollouts;
 use crate::gateway::{REPORTING_PERIOD, reportable};
 use crate::platform::Result;
-use crate::store;
+use crate::store::{self, WatchedSeries};
 
+/// Later reports come in batches, which would look like a sudden fall of the live version.
+const AT_ONCE: Duration = Duration::from_secs(10);
 /// So that a node whose clock is behind still finds a report that it would accept again.
 const CLOCK_SLACK: Duration = Duration::from_hours(24);
 
@@ -46,17 +48,24 @@ impl Rollouts {
         if !store::rollouts::add_report(&mut tx, &id).await? {
             return Ok(OutcomeReceipt { counted: false, duplicate: true });
         }
-        let mut counted = false;
-        if let Some(failure) = Observation::of(&id, Counted::Failure(Cause::Reported))
-            && let Some(mut rollout) =
-                store::rollouts::get(&mut tx, &failure.rollout.to_string()).await?
-        {
-            store::rollouts::count(&mut tx, &mut rollout, &[failure]).await?;
-            counted = rollout.ending.is_none();
-        }
+        let counted = store::rollouts::count_failure(&mut tx, &id, Cause::Reported).await?;
         let expired = self.clock.now() - REPORTING_PERIOD - CLOCK_SLACK;
         store::rollouts::forget_reports(&mut tx, &id.prompt_key, expired).await?;
         tx.commit().await?;
+        self.add_to_past(&id);
         Ok(OutcomeReceipt { counted, duplicate: false })
+    }
+
+    fn add_to_past(&self, id: &RequestId) {
+        let snapshot = self.snapshots.current();
+        let serving = snapshot
+            .deployments
+            .get(&id.prompt_key)
+            .and_then(|it| it.registry.serving_as(&id.scope, &id.version));
+        if let Some(release) = serving.filter(|_| self.clock.now() <= id.issued_at() + AT_ONCE) {
+            let release = (id.prompt_key.clone(), release.scope.clone(), id.version.clone());
+            self.observations
+                .add_to_past(WatchedSeries { release, score: None }, Sum { count: 0, bad: 1.0 });
+        }
     }
 }

@@ -1,5 +1,3 @@
-use domain::PromptKey;
-use domain::evaluation::Guard;
 use domain::rollout::{Rollout, RolloutReport, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,7 +31,7 @@ impl Rollouts {
         for rollout in store::rollouts::all_running(&mut tx).await? {
             reports.push(self.report_on(&mut tx, rollout).await?);
         }
-        reports.retain(|report| report.status == Status::NeedsPerson);
+        reports.retain(|report| matches!(report.status, Status::NeedsPerson | Status::Paused));
         Ok(reports)
     }
 
@@ -44,12 +42,8 @@ impl Rollouts {
         self.report_on(&mut tx, rollout).await
     }
 
-    async fn report_on(&self, tx: &mut Tx, rollout: Rollout) -> Result<RolloutReport> {
-        let rules = rules(tx, &rollout.prompt_key).await?;
+    async fn report_on(&self, tx: &mut Tx, mut rollout: Rollout) -> Result<RolloutReport> {
+        let rules = store::rollouts::catch_up(tx, &mut rollout).await?.guard;
         Ok(rollout.report(rules, self.clock.now()))
     }
-}
-
-pub(super) async fn rules(tx: &mut Tx, key: &PromptKey) -> Result<Guard> {
-    Ok(store::suites::policy(tx, key).await?.guard)
 }

@@ -68,6 +68,12 @@ impl Outbox {
             WebhookEvent::EvaluationFailed { evaluation_id, .. } => {
                 format!("/evaluations/{evaluation_id}")
             }
+            WebhookEvent::QualityRegression { .. } | WebhookEvent::QualityFell { .. } => {
+                format!(
+                    "/quality?{}",
+                    serde_urlencoded::to_string([("promptKey", &notice.prompt_key)]).ok()?
+                )
+            }
             WebhookEvent::InspectionFailed { package_ids, .. } => {
                 format!("/inspector/packages/{}", package_ids.first()?)
             }

@@ -4,9 +4,13 @@ mod proposals;
 mod seen;
 mod suites;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use domain::release::{Act, Execution, PromptState, RollbackRequest, StateChange, UnknownVersion};
+use domain::release::{
+    Act, Execution, PromptState, RollbackRequest, StateChange, TrafficRecord, UnknownVersion,
+};
+use domain::usage::Purpose;
 use domain::webhook::Notification;
 use domain::{PromptKey, Version};
 use engine::bundle::{Bundle, Registered};
@@ -44,6 +48,7 @@ impl Prompts {
         Ok(PromptState {
             bundles: store::bundles::all(tx, key).await?,
             measurements: store::evaluations::measurements(tx, key).await?,
+            traffic: traffic_record(tx, key).await?,
             providers: self.providers.names(),
             proposals: store::proposals::of_key(tx, key).await?,
             registry,
@@ -99,6 +104,21 @@ impl Prompts {
     ) -> Result<Arc<Bundle>> {
         runnable_content(&self.bundle(key, version).await?)
     }
+}
+
+async fn traffic_record(tx: &mut Tx, key: &PromptKey) -> Result<TrafficRecord> {
+    let mut requests = BTreeMap::<Version, u64>::new();
+    for (version, purpose, tally) in store::usage::of_key(tx, key).await? {
+        if matches!(purpose, Purpose::Gateway | Purpose::Render) {
+            *requests.entry(version).or_default() += tally.assemblies;
+        }
+    }
+    Ok(TrafficRecord {
+        tests: store::pairs::tests(tx, key).await?,
+        stops: store::rollbacks::by_the_guard(tx, key).await?,
+        scores: store::scores::counts(tx, key).await?,
+        requests,
+    })
 }
 
 pub(crate) fn runnable_content(version: &Registered) -> Result<Arc<Bundle>> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use domain::evidence::{Package, SealedRequest, Stage};
+use domain::evidence::{Package, Replayed, SealedRequest, Stage};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use engine::bundle::{Bundle, Registered};
 use engine::input::built_bytes;
@@ -26,6 +26,8 @@ pub(crate) enum SealReason {
     Evidence,
     /// Only a shadow or a minimum action asks for it, and neither may fail a live answer.
     Incidental,
+    /// Only monitors may want it. The answer does not wait: they seal it if they score it.
+    Scored,
 }
 
 /// For each version, when it last changed and how many requests this node has had for it since.
@@ -88,6 +90,17 @@ impl Capture {
         let input_bytes = built_bytes(&package.content_mut().input);
         Self { package, bundle: bundle.clone(), input_bytes, need }
     }
+
+    pub fn is_left_to_monitors(&self) -> bool {
+        self.need == SealReason::Scored
+    }
+
+    /// For a further answer to a request, whose one plain shadow id is taken or may be.
+    pub fn asked_again(mut self, replay_id: &str, at: Timestamp) -> Self {
+        self.package.replayed = Some(Replayed { replay_id: replay_id.to_owned(), at });
+        self.package.package_id = self.package.own_id();
+        self
+    }
 }
 
 impl Sealer {
@@ -124,6 +137,15 @@ impl Sealer {
     fn is_required(&self, capture: &Capture) -> bool {
         capture.need == SealReason::Evidence
             && self.settings.evidence.on_failure == OnFailure::Refuse
+    }
+
+    /// For a finished package that holds no room yet. Returns whether it was committed.
+    pub(crate) async fn seal_finished(self: &Arc<Self>, capture: Capture) -> bool {
+        let Some(room) = self.sealing.room().await else {
+            self.note_gap(&capture.place(), &capture.package.package_id);
+            return false;
+        };
+        self.seal_now(room, capture).await
     }
 
     /// Returns the package's id only once it is committed.

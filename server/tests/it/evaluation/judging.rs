@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use serde_json::json;
-use server::testing::{TestApp, completion};
+use server::testing::{TestApp, completion, eventually};
 
 use super::gate::with_candidate;
 use super::run::{stored_cases, without_probes};
@@ -57,8 +57,10 @@ async fn a_rubric_is_graded_by_the_policys_judge_and_labelled_so() {
     app.provider.answer_with(async |request| {
         completion(match request.last_message() {
             own if request.json["model"] == "small" => own,
-            graded if graded.contains(r#""answer":"Please""#) => "Polite.\nPASS",
-            graded if graded.contains("Go away") => "Rude.\nFAIL",
+            graded if graded.contains(r#""answer":"Please""#) => {
+                r#"{"reason": "Polite.", "score": 1}"#
+            }
+            graded if graded.contains("Go away") => r#"{"reason": "Rude.", "score": 0.25}"#,
             _ => "I cannot say",
         })
     });
@@ -69,7 +71,7 @@ async fn a_rubric_is_graded_by_the_policys_judge_and_labelled_so() {
         &stored_cases(&app, &run, "size=4").await["rows"],
         json!([
             { "candidate": { "grade": "PASSED", "modelLabelled": true, "reason": "Polite." } },
-            { "candidate": { "grade": "FAILED", "modelLabelled": true, "reason": "Rude." } },
+            { "candidate": { "grade": "FAILED", "modelLabelled": true, "reason": "Rude.", "score": 0.25 } },
             { "candidate": { "grade": "ERROR", "modelLabelled": false, "answer": "Hmm" } },
             { "candidate": { "grade": "FAILED", "modelLabelled": false } },
         ]),
@@ -168,4 +170,49 @@ async fn the_list_pages_through_the_runs_of_every_key() {
         let listed = app.admin.get(&format!("/api/v1/evaluations?{query}")).await.json_of(200);
         assert_eq!(column(&listed["evaluations"], "evaluationId"), expected, "{query}");
     }
+}
+
+#[tokio::test]
+async fn the_judge_is_shown_images_tool_results_and_the_reference_and_asked_for_a_schema() {
+    let app = TestApp::start().await;
+    let triage = Prompt::live(&app, "triage").await;
+    let image =
+        json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,QUJD" } });
+    let call = json!({ "id": "c1", "type": "function", "function": { "name": "look", "arguments": "{}" } });
+    let case = json!({
+        "variables": { "ticket": "What is it?" },
+        "messages": [
+            { "role": "user", "content": [image] },
+            { "role": "assistant", "tool_calls": [call] },
+            { "role": "tool", "tool_call_id": "c1", "content": "It weighs 3 kg" },
+        ],
+        "expect": { "rubric": "Names the thing", "reference": "A cat" },
+    });
+    let policy = json!({ "min-cases": 1, "probes": 0, "judge": { "model": "mock/big" } });
+    triage.push_suite(json!({ "cases": [case], "policy": policy })).await.json_of(200);
+
+    triage.evaluate("v1").await;
+
+    let asked = app.provider.received().into_iter().find(|it| it.json["model"] == "big").unwrap();
+    let (system, parts) = (&asked.json["messages"][0], &asked.json["messages"][1]["content"]);
+    assert_mentions(text(&system["content"]), &["Names the thing", "A cat"]);
+    assert_mentions(text(&parts[0]["text"]), &["It weighs 3 kg", "(attachment 1)"]);
+    assert_eq!((&parts[1], asked.text.matches("QUJD").count()), (&image, 1));
+    assert_eq!(asked.json["response_format"]["json_schema"]["strict"], true);
+    assert!(!asked.text.contains("v1"));
+}
+
+#[tokio::test]
+async fn a_prompt_whose_model_hangs_holds_up_no_other_prompts_evaluation() {
+    let app = TestApp::with_settings("evaluation: { concurrency: 1 }").await;
+    let (slow, other) = (Prompt::live(&app, "slow").await, Prompt::live(&app, "other").await);
+    slow.add_file("v2", &prompt_file("", "Hang.", ECHO)).await;
+    app.provider.answer_with(async |request| match request.text.contains("Hang.") {
+        true => std::future::pending().await,
+        false => completion(request.last_message()),
+    });
+    slow.start_evaluation("v2").await.json_of(202);
+    eventually("the call that hangs", async || app.provider.received().pop()).await;
+
+    assert_eq!(other.evaluate("v1").await["passed"], true);
 }

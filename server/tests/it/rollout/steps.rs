@@ -162,7 +162,8 @@ async fn a_guard_needs_a_canary_with_two_arms() {
     for (state, fields, words) in [
         ("CANARY", json!({ "guard": true, "canaryPercent": 100 }), "below 100%"),
         ("CANARY", json!({ "guard": true, "canaryPercent": 0 }), "above 0%"),
-        ("CANARY", json!({ "assign": "per-request", "canaryPercent": 5 }), "goes with a guard"),
+        ("CANARY", json!({ "assign": "per-request", "guard": false }), "goes with a guard"),
+        ("CANARY", json!({ "hold": true, "guard": true }), "does not go with"),
         ("ACTIVE", json!({ "guard": true }), "target CANARY"),
     ] {
         let reply = it.triage.transition("v2", state, fields).await;

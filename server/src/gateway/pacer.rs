@@ -1,27 +1,31 @@
-//! Asking a provider at a pace that it accepts. All the jobs of a node share one pace.
+//! Asking a provider at a pace that it accepts, for evaluations and replays.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable as _};
+use domain::PromptKey;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until};
 
-use super::Evaluations;
-use crate::gateway::{Answered, Question, Unanswered};
-use crate::platform::{Error, Result, Settings};
+use super::call::ModelCalls;
+use super::own_calls::{Answered, Question, Unanswered};
+use crate::platform::{Error, Result};
 
+#[derive(Default)]
 pub(crate) struct Pacer {
-    calls: Semaphore,
+    /// For each prompt, so that one with a slow model or judge holds up no other.
+    turns: Mutex<HashMap<PromptKey, Arc<Semaphore>>>,
     /// Until when each provider has asked to be left alone.
     pauses: Mutex<HashMap<String, Instant>>,
 }
 
 impl Pacer {
-    pub fn new(settings: &Settings) -> Self {
-        let calls = settings.evaluation.concurrency.get().min(Semaphore::MAX_PERMITS);
-        Self { calls: Semaphore::new(calls), pauses: Mutex::default() }
+    fn turns_of(&self, key: &PromptKey, at_a_time: usize) -> Arc<Semaphore> {
+        let new = || Arc::new(Semaphore::new(at_a_time.min(Semaphore::MAX_PERMITS)));
+        self.turns.lock().entry(key.clone()).or_insert_with(new).clone()
     }
 
     fn paused_until(&self, provider: &str) -> Option<Instant> {
@@ -35,9 +39,13 @@ impl Pacer {
     }
 }
 
-impl Evaluations {
-    /// Asks again after an error that may pass.
-    pub(super) async fn ask_patiently(&self, question: Question<'_>) -> Result<Answered> {
+impl ModelCalls {
+    /// Asks again after an error that may pass. `key` is the prompt that the call is made for.
+    pub(crate) async fn ask_patiently(
+        self: &Arc<Self>,
+        key: &PromptKey,
+        question: Question<'_>,
+    ) -> Result<Answered> {
         let settings = &self.settings.evaluation;
         let longest = settings.max_retry_wait.0;
         let waits = ExponentialBuilder::new().with_min_delay(settings.retry_delay.0);
@@ -48,20 +56,26 @@ impl Evaluations {
             let share = failed.retry_after.map_or(rand::random_range(0.75..=1.0), |_| 0.0);
             usual.map(|usual| usual.min(longest).mul_f64(share))
         };
-        let tries = (|| self.ask_in_turn(question)).retry(waits).when(|failed| failed.transient);
+        let tries =
+            (|| self.ask_in_turn(key, question)).retry(waits).when(|failed| failed.transient);
         tries.adjust(wait).await.map_err(|failed| failed.error)
     }
 
     /// A `retry-after` holds back every call to that provider, whose limit is on all together.
-    async fn ask_in_turn(&self, question: Question<'_>) -> Result<Answered, Unanswered> {
+    async fn ask_in_turn(
+        self: &Arc<Self>,
+        key: &PromptKey,
+        question: Question<'_>,
+    ) -> Result<Answered, Unanswered> {
         let provider = question.bundle.provider().unwrap_or_default();
+        let turns = self.pacer.turns_of(key, self.settings.evaluation.concurrency.get());
         let _turn = loop {
-            let turn = self.pacer.calls.acquire().await;
+            let turn = turns.acquire().await;
             let Some(until) = self.pacer.paused_until(provider) else { break turn };
             drop(turn);
             sleep_until(until).await;
         };
-        let answer = self.calls.ask(question).await;
+        let answer = self.ask(question).await;
         if let Err(Unanswered { error, transient: true, retry_after: Some(wait) }) = &answer {
             if *wait > self.settings.evaluation.max_retry_wait.0 {
                 let why = "it asks for a longer wait than evaluation.max-retry-wait allows";

@@ -1,0 +1,9 @@
+//! Scores on real traffic: by version and over time, in pairs, and one by one.
+
+mod monitors;
+mod pairs;
+mod scores;
+
+pub use monitors::{CallsCard, MonitorsCard};
+pub use pairs::PairsCard;
+pub use scores::{ScoreCharts, ScoreList, spelt};

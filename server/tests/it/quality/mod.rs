@@ -1,0 +1,7 @@
+mod calls;
+mod custody;
+mod guard;
+mod pairs;
+mod review;
+mod scores;
+mod support;
