@@ -26,16 +26,22 @@ TOPICS = {
     "age_limit": "age limit",
     "cancel_transfer": "cancel transfer",
 }
-TESTED = list(TOPICS.values())[:3]
+# Written for the prompts: none is from the data.
+EXAMPLES = {
+    "lost card": "Someone took my wallet with the card in it.",
+    "exchange rate": "How many euros do I get for a dollar?",
+    "change pin": "I want a different PIN.",
+    "close account": "I am leaving this bank for good.",
+    "age limit": "Is my daughter old enough to join?",
+    "cancel transfer": "Stop the payment that I just sent.",
+}
 ALL = list(TOPICS.values())
-# Each version's wording, and the topics that it knows.
+TESTED = ALL[:3]
+# Each version's opening, and the topics that it knows.
 VERSIONS = {
-    "v1": ("Classify the bank customer's message. The topics are: {}. Reply with one topic only.", ALL),
-    "narrow": (
-        "Classify the bank customer's message. The topics are: {}. Reply with one topic only.",
-        TESTED,
-    ),
-    "equal": ("Sort the bank customer's message. The topics are: {}. Reply with just one topic.", ALL),
+    "v1": ("Classify the bank customer's message.", ALL),
+    "narrow": ("Classify the bank customer's message.", TESTED),
+    "equal": ("Classify this message from a customer of a bank.", ALL),
 }
 RUBRIC = (
     "The answer names the topic of the customer's message. Score 0 if the message is about something else."
@@ -48,16 +54,12 @@ Message = tuple[str, str]
 def set_up(node: Node, model: str, suite: list[Message]) -> None:
     parameters = {"temperature": 0, "max_tokens": 8}
     budget = {"max-input-tokens": 4000, "token-counting": "estimate", "cache": "off", "compaction": "refuse"}
-    for version, (wording, topics) in VERSIONS.items():
-        schema = {"type": "string", "enum": topics}
-        fields = {
-            "model": f"mock/{model}",
-            "parameters": parameters,
-            "budget": budget,
-            "output-schema": schema,
-        }
-        front, system = json.dumps(fields), wording.format(", ".join(topics))
-        user = 'Message: "{{ message }}"\nTopic:'
+    fields = {"model": f"mock/{model}", "parameters": parameters, "budget": budget}
+    front = json.dumps(fields | {"scenario-families": ["QUALITY"]})
+    user = 'Message: "{{ message }}"\nTopic:'
+    for version, (opening, topics) in VERSIONS.items():
+        task = f"{opening} The topics are: {', '.join(topics)}. Reply with one topic only."
+        system = "\n\n".join([task, *(f'Message: "{EXAMPLES[topic]}"\nTopic: {topic}' for topic in topics)])
         node.write("prompts/bank.md", f"---\n{front}\n---\n=== SYSTEM ===\n{system}\n=== USER ===\n{user}")
         node.run(f"freeze bank {version} -m Benchmark")
     cases = [
@@ -66,7 +68,8 @@ def set_up(node: Node, model: str, suite: list[Message]) -> None:
     ]
     node.write("prompts/suites/bank.jsonl", "".join(f"{json.dumps(case)}\n" for case in cases))
     judge = {"model": f"mock/{model}", "parameters": {"temperature": 0, "max_tokens": 120}}
-    policy = {"probes": 0, "judge": judge, "monitors": {"on-topic": {"rubric": RUBRIC}}}
+    monitors = {"on-topic": {"rubric": RUBRIC}}
+    policy = {"probes": 0, "required-families": ["QUALITY"], "judge": judge, "monitors": monitors}
     node.write("prompts/suites/bank.yaml", json.dumps(policy))
     node.serve()
     node.run("push")

@@ -105,6 +105,9 @@ export const test = base.extend<{ product: Product; demo: Product }, { demoFolde
     async ({}, use) => {
       const first = new Product();
       await first.start("demo", "Ctrl-C");
+      // The guard's stop of `help` is confirmed, so that a test's approvals are the only ones.
+      first.run(`. promptgate-demo/demo.env
+        PROMPTGATE_TOKEN=$REVIEWER_TOKEN promptgate approve $(promptgate approvals | grep -om1 'RBX-[0-9a-f-]*')`);
       await first.end();
       await use(first.folder);
       await first.stop();

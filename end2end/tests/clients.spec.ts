@@ -20,7 +20,7 @@ const PYTHON = `
 import json, sys
 from langfuse import Langfuse
 variables, history = json.load(open("input.json"))
-client = Langfuse(public_key="pk", secret_key=sys.argv[2], base_url=sys.argv[1], tracing_enabled=False)
+client = Langfuse(public_key="pk", secret_key=sys.argv[2], base_url=sys.argv[1], should_export_span=lambda span: False)
 text, chat = client.get_prompt("greeting"), client.get_prompt("support/triage", type="chat")
 names = [prompt.name for prompt in client.api.prompts.list().data]
 print(json.dumps([text.compile(**variables), chat.compile(**variables, earlier=history), chat.config, names]))
@@ -55,6 +55,36 @@ test("Langfuse's own clients compile the text that the render route gives", asyn
   product.write("client.py", PYTHON);
   const printed = await product.runAsync(`python client.py ${product.url} ${token}`);
   expect(JSON.parse(printed)).toEqual([text, chat.messages, config, ["greeting", "support/triage"]]);
+});
+
+const SCORING = `
+import sys
+from langfuse import Langfuse
+client = Langfuse(public_key="pk", secret_key=sys.argv[2], base_url=sys.argv[1], should_export_span=lambda span: False)
+client.create_score(name="python", value=0.25, trace_id=sys.argv[3], comment="Wrong team")
+client.create_score(name="liked", value=True, data_type="BOOLEAN", metadata={"requestId": sys.argv[3]})
+client.flush()
+`;
+
+test("Langfuse's own clients send scores", async ({ demo }) => {
+  const token = demo.run(". promptgate-demo/demo.env; echo $APP_TOKEN");
+  const answer = await fetch(`${demo.url}/v1/chat/completions`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}` },
+    body: JSON.stringify({ model: "prompt/triage", promptgate: { variables: { ticket: "A refund" } } }),
+  });
+  const traceId = answer.headers.get("x-promptgate-request-id") ?? "";
+
+  const client = new LangfuseClient({ publicKey: "pk", secretKey: token, baseUrl: demo.url });
+  client.score.create({ name: "script", value: 0.75, traceId });
+  await client.flush();
+  demo.write("score.py", SCORING);
+  await demo.runAsync(`python score.py ${demo.url} ${token} ${traceId}`);
+
+  const quality = demo.run(". promptgate-demo/demo.env; promptgate quality triage");
+  expect(quality).toMatch(/script +application +1 +0\.75/);
+  expect(quality).toMatch(/python +application +1 +0\.25/);
+  expect(quality).toMatch(/liked +application +1 +1\.00/);
 });
 
 test("schemathesis finds no server error and no answer outside the document", async ({ demo }) => {

@@ -23,7 +23,7 @@ async function trafficUntilItEnds(demo: Product) {
   };
   for (let round = 0; ; round++) {
     await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((user) => ticket(`u${round}-${user}`)));
-    const [latest] = (await (await call(admin, "/api/v1/rollouts")).json()).rollouts;
+    const [latest] = (await (await call(admin, "/api/v1/rollouts?promptKey=triage")).json()).rollouts;
     if (latest.ending) return latest.status;
   }
 }
@@ -59,8 +59,8 @@ test("a canary that fails in traffic stops itself, and a sound one becomes ACTIV
   await page.goto(`${demo.url}/releases/detail?promptKey=triage&promptVersion=v2-better`);
   const start = page.getByRole("button", { name: "Start the canary" });
   const form = page.locator("form", { has: start });
-  await form.getByLabel("Guard it").check();
-  await form.getByLabel("The guard draws").selectOption("Each request");
+  await form.getByLabel(/^Guard/).selectOption("Watches it and grows it");
+  await form.getByLabel("Drawn into the canary").selectOption("Each request");
   await form.getByLabel("Reason").fill("Let traffic decide");
   await start.click();
   await page.getByRole("link", { name: "triage v2-better" }).click();

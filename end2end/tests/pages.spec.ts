@@ -38,7 +38,8 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
   await page.getByRole("button", { name: "Edit as a draft: v1" }).click();
   await expect(page.getByRole("heading", { name: "Draft of triage" })).toBeVisible();
 
-  const pages = new Map([[kindOf(page.url()), page.url()]]);
+  const scored = ["/quality", "/quality/review"].map((path) => `${demo.url}${path}?promptKey=help`);
+  const pages = new Map([page.url(), ...scored].map((url) => [kindOf(url), url]));
   for (const [kind, url] of pages) {
     expect((await page.goto(url))?.status(), url).toBe(200);
     await examine(page, kind);
@@ -49,9 +50,8 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
       !/\/api\/|#|\/ID\/(request|answer)$/.test(kindOf(link) + new URL(link).hash);
     for (const link of links.filter(isPage)) if (!pages.has(kindOf(link))) pages.set(kindOf(link), link);
   }
-  for (const deep of ["/playground", "/releases/stop", "/inspector/packages/ID", "/evaluations/ID"]) {
-    expect([...pages.keys()]).toContain(deep);
-  }
+  const deep = ["/playground", "/releases/stop", "/inspector/packages/ID", "/evaluations/ID", "/quality/answers"];
+  expect([...pages.keys()]).toEqual(expect.arrayContaining(deep));
 });
 
 test.describe("in Seoul", () => {

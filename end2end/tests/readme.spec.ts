@@ -14,10 +14,11 @@ test("the README's walk-through works as typed", async ({ product: demo }) => {
 
   // A line that ends in `# refused: CODE` must exit with 1 and print that code. All others must succeed.
   const refusals = /^(.*?) +# refused: (\w+)$/gm;
-  expect(typed.match(refusals)).toHaveLength(4);
+  expect(typed.match(refusals)).toHaveLength(5);
   const checked = typed.replace(refusals, 'code=0; said=$($1) || code=$?; [ $code = 1 ]; grep $2 <<<"$said"');
   const output = demo.run(checked);
 
+  expect(output).toMatch(/v2 beside v1 +grounded +\d+ +0 +\d+ +WORSE/);
   expect(output).toMatch(ANSWER);
   expect(output).toMatch(/v3 +ACTIVE/);
   expect(output).toContain("APPROVED v3 → v1");

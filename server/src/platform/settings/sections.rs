@@ -180,7 +180,7 @@ const fn count(number: usize) -> NonZeroUsize {
 }
 
 section!(EvaluationSettings {
-    /// Calls in flight on one node, for all evaluations and replays.
+    /// Calls in flight on one node, for each prompt's evaluations and replays.
     concurrency: NonZeroUsize = count(4),
     /// Further tries of such a call.
     retries: u32 = 3,
