@@ -1,9 +1,9 @@
-"""Whether a real model's judge stops a version that passes a narrow suite, and spares an equal one.
+"""Whether monitors stop a real model's version that passes a narrow suite, and spare an equal one.
 
 Usage: quality.py PORT MODEL TEST_CSV [PAIRS]
 
 PORT is that of an OpenAI-compatible server on loopback, and TEST_CSV is Banking77's test split. Its
-labels reach neither the prompts nor the judge: they only make the suite, and grade the judge.
+labels reach neither the prompts nor the monitors: they only make the suite, and grade the judge.
 """
 
 import csv
@@ -68,7 +68,7 @@ def set_up(node: Node, model: str, suite: list[Message]) -> None:
     ]
     node.write("prompts/suites/bank.jsonl", "".join(f"{json.dumps(case)}\n" for case in cases))
     judge = {"model": f"mock/{model}", "parameters": {"temperature": 0, "max_tokens": 120}}
-    monitors = {"on-topic": {"rubric": RUBRIC}}
+    monitors = {"known-topic": {"regex": f"(?i){'|'.join(ALL)}"}, "on-topic": {"rubric": RUBRIC}}
     policy = {"probes": 0, "required-families": ["QUALITY"], "judge": judge, "monitors": monitors}
     node.write("prompts/suites/bank.yaml", json.dumps(policy))
     node.serve()
@@ -110,13 +110,14 @@ def as_canary(node: Node, version: str, traffic: list[Message]) -> Any:
     print(
         f"{version}: {rollout['status']}. {rollout['explanation']}",
         *sorted(counts.items()),
+        node.run("quality bank"),
         sep="\n  ",
         flush=True,
     )
     return rollout["status"]
 
 
-def main(port: str, model: str, path: str, pairs: str = "60") -> bool:
+def main(port: str, model: str, path: str, pairs: str = "50") -> bool:
     with open(path, newline="", encoding="utf-8") as file:
         rows = [
             (row["text"].strip(), TOPICS[row["category"]])
