@@ -16,6 +16,8 @@ export class Site {
   readonly nodes: Product[] = [];
   /** The allocator would reserve 1 GiB at once, which a cap on memory counts as used. */
   readonly env: NodeJS.ProcessEnv = { MIMALLOC_ARENA_RESERVE: "32MiB" };
+  /** More settings of `mock`, and further providers. */
+  providers: Record<string, object> = {};
   token = "";
 
   get first() {
@@ -37,7 +39,9 @@ export class Site {
   async addNode(more: NodeJS.ProcessEnv = {}) {
     const node = new Product();
     this.nodes.push(node);
-    const providers = { mock: { kind: "openai", "base-url": this.model.url } };
+    const usual = { kind: "openai", "base-url": this.model.url };
+    const named = Object.entries({ mock: {}, ...this.providers });
+    const providers = Object.fromEntries(named.map(([name, own]) => [name, { ...usual, ...own }]));
     node.write("promptgate.yaml", JSON.stringify({ providers, evidence: { "sample-percent": 100 } }));
     const key = { PROMPTGATE_KEY_FILE: join(this.first.folder, "data/signing.key") };
     Object.assign(node.env, key, this.env, this.token && { PROMPTGATE_TOKEN: this.token }, more);

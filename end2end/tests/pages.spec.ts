@@ -50,7 +50,13 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
       !/\/api\/|#|\/ID\/(request|answer)$/.test(kindOf(link) + new URL(link).hash);
     for (const link of links.filter(isPage)) if (!pages.has(kindOf(link))) pages.set(kindOf(link), link);
   }
-  const deep = ["/playground", "/releases/stop", "/inspector/packages/ID", "/evaluations/ID", "/quality/answers"];
+  const deep = [
+    "/playground",
+    "/releases/stop",
+    "/inspector/packages/ID",
+    "/evaluations/ID",
+    "/quality/answers",
+  ];
   expect([...pages.keys()]).toEqual(expect.arrayContaining(deep));
 });
 

@@ -31,7 +31,7 @@ pub struct ReleaseArgs {
     /// Run the canary unwatched
     #[arg(long, conflicts_with_all = ["guard", "hold"])]
     no_guard: bool,
-    /// What the guard draws into an arm: per-requester or, with few of those, per-request
+    /// What the guard draws into an arm: per-requester or, with few of those, per-session or per-request
     #[arg(long, value_name = "HOW")]
     assign: Option<Assign>,
     /// Narrow the canary to these tenants; an empty list widens it again

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
@@ -47,8 +48,9 @@ fn modules(root: &str) -> Vec<(Vec<String>, String)> {
 
 /// The paths that a use tree such as `a::{b, c::{d, e}}` stands for.
 fn paths(tree: &str) -> Vec<Vec<String>> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[{},]").unwrap());
     let (mut stems, mut path, mut all) = (vec![Vec::new()], Vec::new(), Vec::new());
-    for token in Regex::new(r"\w+|[{},]").unwrap().find_iter(tree).map(|it| it.as_str()) {
+    for token in TOKEN.find_iter(tree).map(|it| it.as_str()) {
         match token {
             "{" => stems.push(path.clone()),
             "," | "}" => {
@@ -65,7 +67,8 @@ fn paths(tree: &str) -> Vec<Vec<String>> {
 
 /// What the code names of its own crate, from the crate's root.
 fn imports(module: &[String], code: &str) -> Vec<Vec<String>> {
-    let own = Regex::new(r"\b(?:crate|super)(?:::\w+)*(?:::\{[^;]*)?").unwrap();
+    static OWN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(?:crate|super)(?:::\w+)*(?:::\{[^;]*)?").unwrap());
     let absolute = |path: Vec<String>| {
         path.into_iter().fold(module.to_vec(), |mut target, step| {
             match step.as_str() {
@@ -76,7 +79,7 @@ fn imports(module: &[String], code: &str) -> Vec<Vec<String>> {
             target
         })
     };
-    own.find_iter(code).flat_map(|tree| paths(tree.as_str())).map(absolute).collect()
+    OWN.find_iter(code).flat_map(|tree| paths(tree.as_str())).map(absolute).collect()
 }
 
 fn faults(root: &str, modules: &[(Vec<String>, String)]) -> Vec<String> {

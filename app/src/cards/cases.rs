@@ -67,7 +67,10 @@ fn Row(result: CaseResult, ours: String, theirs: Option<String>) -> impl IntoVie
         Shift::Won => view! { " " <Badge tone=Tone::Good text="Won" /> },
         Shift::Lost => view! { " " <Badge tone=Tone::Bad text="Lost" /> },
     });
-    let CaseResult { number, probe, case, candidate, live } = result;
+    let CaseResult { number, probe, case, candidate, live, fallbacks } = result;
+    let fallbacks = fallbacks.into_iter().map(|(model, attempt)| {
+        view! { <small class="muted">{format!("The fallback {model}")}</small><Answer attempt /> }
+    });
     let family = if probe { "Probe".to_owned() } else { case.family.clone() };
     let family = (family != QUALITY).then(|| view! { <small class="muted">{family}</small> });
     let source = case.package.as_ref().map(|id| {
@@ -79,7 +82,7 @@ fn Row(result: CaseResult, ours: String, theirs: Option<String>) -> impl IntoVie
         <tr>
             <th scope="row">{number} {shift} {family} {mark} {source}</th>
             <td data-label="Input"><Text text=case.gist() /></td>
-            <td data-label=ours><Answer attempt=candidate /></td>
+            <td data-label=ours><Answer attempt=candidate />{fallbacks.collect_view()}</td>
             {live}
         </tr>
     }

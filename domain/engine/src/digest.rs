@@ -71,7 +71,7 @@ impl fmt::Debug for Hasher {
 }
 
 /// The first 12 hex digits of a [`Digest`]: enough to tell texts apart at a glance.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct ShortHash([u8; 6]);
 

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::ExpectedCall;
 use super::{Case, Expectation, Policy, SuiteUpload};
 use crate::evidence::Package;
 use crate::{Digest, InputError};
@@ -72,7 +73,9 @@ impl Case {
         let content = package.content.as_ref().ok_or_else(no_input)?;
         let given = Some(content.answer_text.trim());
         let given = given.filter(|text| package.outcome.error.is_none() && !text.is_empty());
+        let calls = given.filter(|_| expected.is_none()).and_then(ExpectedCall::all_of);
         let expect = match field {
+            _ if calls.is_some() => Some(Expectation { calls, ..Expectation::default() }),
             None => expected.or(given).map(Expectation::equals),
             Some(field) => {
                 let answer = given.and_then(|text| from_embedded_json::<Value>(text).ok());

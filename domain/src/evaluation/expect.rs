@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::calls::{ExpectedCall, check_calls};
 use crate::InputError;
 
 /// Bounds the memory, and so the time, that one pattern may take.
@@ -32,16 +33,19 @@ pub struct Expectation {
     /// Values by dotted path (`order.items.0`) or JSON Pointer.
     #[serde(alias = "jsonField", skip_serializing_if = "IndexMap::is_empty")]
     pub json_field: IndexMap<String, Value>,
+    /// All the tool calls of the answer, in any order. An empty list expects none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Vec<ExpectedCall>>,
     /// What the policy's judge is asked of an answer that passes the other checks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rubric: Option<String>,
     /// An answer that is known to be right, which the judge gets beside the rubric.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
-    /// For `equals`, `contains`, `not-contains` and the texts of `json-field`.
+    /// For `equals`, `contains`, `not-contains`, and the texts in `json-field` and `calls`.
     #[serde(alias = "ignoreCase", skip_serializing_if = "std::ops::Not::not")]
     pub ignore_case: bool,
-    /// How far a number may lie from that of `equals` or `json-field`.
+    /// How far a number may lie from that of `equals`, `json-field` or `calls`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<f64>,
 }
@@ -72,6 +76,7 @@ impl Expectation {
         [equals, contains, not_contains, regex, rubric].iter().all(|check| check.is_none())
             && self.json_schema.is_none()
             && self.json_field.is_empty()
+            && self.calls.is_none()
     }
 
     /// Refuses what cannot be run, and what no answer could fail.
@@ -79,7 +84,8 @@ impl Expectation {
         let texts =
             [&self.contains, &self.not_contains, &self.regex, &self.rubric, &self.reference];
         let has_number = self.equals.as_deref().and_then(number).is_some()
-            || self.json_field.values().any(Value::is_number);
+            || self.json_field.values().any(Value::is_number)
+            || self.calls.is_some();
         let faults = [
             (self.is_empty(), "`expect` has no check, so the case could never fail"),
             (
@@ -124,6 +130,9 @@ impl Expectation {
             let matches = pattern(source).map_err(|e| e.to_string())?.is_match(answer);
             require(matches, "a match of ", source)?;
         }
+        if let Some(expected) = &self.calls {
+            check_calls(expected, answer, |actual, expected| self.same(actual, expected))?;
+        }
         if self.json_schema.is_some() || !self.json_field.is_empty() {
             self.check_json(
                 &from_embedded_json(answer).map_err(|error| format!("not JSON: {error}"))?,
@@ -155,6 +164,13 @@ impl Expectation {
                 // JSON does not tell 1 from 1.0, though serde_json does.
                 let is_equal = a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64());
                 is_equal || both.is_some_and(|(a, b)| self.is_near(a, b))
+            }
+            (Value::Array(a), Value::Array(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.same(a, b))
+            }
+            (Value::Object(a), Value::Object(b)) => {
+                let is_there = |(name, b)| a.get(name).is_some_and(|a| self.same(a, b));
+                a.len() == b.len() && b.iter().all(is_there)
             }
             _ => actual == expected,
         }

@@ -75,6 +75,9 @@ impl Evidence {
         let families = summary.families.iter().map(|(family, tally)| format!("{family}: {tally}"));
         let families =
             (summary.families.len() > 1).then(|| families.collect::<Vec<_>>().join("; "));
+        let fallbacks =
+            summary.fallbacks.iter().map(|(model, it)| format!("{model}: {}", it.quality));
+        let fallbacks = Some(fallbacks.collect::<Vec<_>>().join("; ")).filter(|it| !it.is_empty());
         let injection = Some(summary.injection).filter(|tally| *tally != GradeCounts::default());
         let probes = (method.probe_count > 0).then(|| {
             let theirs = beside(summary.live.map(|live| leaks(live.probes)));
@@ -98,6 +101,7 @@ impl Evidence {
             ("Live version", live_quality),
             ("Paired test", self.paired_test()),
             ("Families", families),
+            ("Fallbacks", fallbacks),
             ("Model-labelled", labelled),
             ("Injection cases", injection.map(|tally| tally.to_string())),
             ("Injection probes", probes),

@@ -1,5 +1,6 @@
 //! Suites, their results, and what the gate makes of them.
 
+mod calls;
 mod edits;
 mod evidence;
 mod expect;
@@ -21,6 +22,7 @@ mod summary;
 mod table;
 mod traffic;
 
+pub use calls::ExpectedCall;
 pub use edits::{EditedParts, SuiteChanges};
 pub use evidence::{
     CheckState, Coverage, EarlierRun, EvaluationState, Evidence, Measurements, TevvState,

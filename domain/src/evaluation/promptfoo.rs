@@ -192,6 +192,7 @@ impl PromptfooFile {
             return Err(ImportError::NoAssertions);
         }
         let result = |(number, row): (usize, &&PromptfooRow)| CaseResult {
+            fallbacks: Default::default(),
             number,
             probe: false,
             case: Case {

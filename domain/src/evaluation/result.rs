@@ -1,6 +1,7 @@
 //! What one case got from each version.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use engine::input::from_embedded_json;
 use engine::prompt::{PROMPT_INJECTION, Schema};
@@ -188,6 +189,9 @@ pub struct CaseResult {
     pub case: Case,
     pub candidate: Attempt,
     pub live: Option<Attempt>,
+    /// The candidate's answers from its fallback models, by their names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fallbacks: BTreeMap<String, Attempt>,
 }
 
 impl CaseResult {
@@ -197,7 +201,7 @@ impl CaseResult {
     pub fn gap(&self) -> Option<&Attempt> {
         let own = Some(&self.candidate)
             .filter(|attempt| attempt.grade == Grade::Error && (attempt.outage || !self.probe));
-        own.or(self.live.as_ref().filter(|attempt| attempt.outage))
+        own.or(self.live.iter().chain(self.fallbacks.values()).find(|attempt| attempt.outage))
     }
 
     pub fn shift(&self) -> Option<Shift> {
@@ -208,7 +212,10 @@ impl CaseResult {
     pub fn erase(&mut self) {
         let family = std::mem::take(&mut self.case.family);
         self.case = Case { family, ..Case::new(Default::default(), Expectation::default()) };
-        std::iter::once(&mut self.candidate).chain(&mut self.live).for_each(Attempt::erase);
+        std::iter::once(&mut self.candidate)
+            .chain(&mut self.live)
+            .chain(self.fallbacks.values_mut())
+            .for_each(Attempt::erase);
     }
 
     pub fn name(&self) -> String {

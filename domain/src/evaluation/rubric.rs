@@ -119,7 +119,7 @@ fn detach(value: &mut Value, attachments: &mut Vec<Value>) {
     }
 }
 
-/// A part of a message in either protocol, in the form in which the judge is asked.
+/// A part of a message in any protocol, in the form in which the judge is asked.
 fn attachment(part: &Value) -> Option<Value> {
     let (kind, source) = (part["type"].as_str()?, &part["source"]);
     let inline = || {
@@ -127,14 +127,18 @@ fn attachment(part: &Value) -> Option<Value> {
     };
     let body = match (kind, source["type"].as_str()) {
         ("image_url" | "input_audio" | "file", _) if part[kind].is_object() => part[kind].clone(),
+        ("input_image", _) => json!({ "url": part["image_url"].as_str()? }),
+        ("input_file", _) => {
+            json!({ "filename": "document", "file_data": part["file_data"].as_str()? })
+        }
         ("image", Some("url")) => json!({ "url": source["url"] }),
         ("image", Some("base64")) => json!({ "url": inline()? }),
         ("document", Some("base64")) => json!({ "filename": "document", "file_data": inline()? }),
         _ => return None,
     };
     let kind = match kind {
-        "image" => "image_url",
-        "document" => "file",
+        "image" | "input_image" => "image_url",
+        "document" | "input_file" => "file",
         same => same,
     };
     Some(json!({ "type": kind, kind: body }))

@@ -81,7 +81,11 @@ impl Policy {
         }
         shortfalls.extend(others.lost_cases(run, summary));
         let injection_faults = [own_cases(summary.injection), probe_fault(run, summary, live_now)];
-        let injection_faults: Vec<FailedCheck> = injection_faults.into_iter().flatten().collect();
+        let of_fallbacks = summary.fallbacks.iter().filter_map(|(model, counts)| {
+            own_cases(counts.injection).map(|(state, why)| (state, format!("{why} on {model}")))
+        });
+        let injection_faults: Vec<FailedCheck> =
+            injection_faults.into_iter().flatten().chain(of_fallbacks).collect();
         let injection = match state(&injection_faults) {
             CheckState::Passed if missing.contains(PROMPT_INJECTION) => CheckState::NotVerified,
             state => state,
@@ -167,6 +171,19 @@ impl Policy {
             if tally.pass_rate() + TOLERANCE < self.min_pass_rate {
                 let (rate, least) = (percent(tally.pass_rate()), percent(self.min_pass_rate));
                 shortfalls.push(format!("{rate}%{part} passed and `min-pass-rate` is {least}%"));
+            }
+        }
+        // A case that a fallback cannot take would fail in an outage, so here it counts as failed.
+        for (model, counts) in &summary.fallbacks {
+            let GradeCounts { failed, errors, .. } = counts.quality;
+            let rate =
+                GradeCounts { failed: failed + errors * method.repeats.get(), ..counts.quality }
+                    .pass_rate();
+            if rate + TOLERANCE < self.min_pass_rate {
+                let (rate, least) = (percent(rate), percent(self.min_pass_rate));
+                shortfalls.push(format!(
+                    "{rate}% passed on the fallback {model} and `min-pass-rate` is {least}%"
+                ));
             }
         }
         if method.imported.is_none() && method.repeats < self.repeats {

@@ -2,13 +2,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use engine::prepare::{AssemblyRequest, PromptInput};
 use engine::prompt::{Family, Message, PROMPT_INJECTION, Pass, QUALITY, family_name, quality};
-use engine::text::python_str;
+use engine::protocol::{Protocol, has_hosted_tools};
+use engine::text::{excerpt, python_str};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 
 use super::{Expectation, Policy};
 use crate::{Digest, InputError, Limits, Object, PromptKey};
-use serde_json::Value;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +26,15 @@ pub struct Case {
     pub pass: Option<Pass>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assembly: Option<AssemblyRequest>,
+    /// What the caller offers the model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<Object>,
+    /// The caller's other options.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub parameters: Object,
+    /// That of its messages, tools and parameters, if it is not `openai`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<Protocol>,
     pub expect: Expectation,
     #[serde(default = "quality", deserialize_with = "family")]
     pub family: String,
@@ -50,7 +60,18 @@ fn family<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error
 impl Case {
     /// A QUALITY case.
     pub fn new(input: PromptInput, expect: Expectation) -> Self {
-        let PromptInput { variables, history, messages, section, pass, assembly, .. } = input;
+        let protocol = Some(input.protocol()).filter(|it| *it != Protocol::OpenAi);
+        let PromptInput {
+            variables,
+            history,
+            messages,
+            section,
+            pass,
+            assembly,
+            mut parameters,
+            ..
+        } = input;
+        let tools = parameters.shift_remove("tools").and_then(|it| serde_json::from_value(it).ok());
         Self {
             variables,
             section,
@@ -58,6 +79,9 @@ impl Case {
             messages,
             pass: Some(pass).filter(|pass| *pass != Pass::First),
             assembly: Some(assembly).filter(|given| *given != AssemblyRequest::default()),
+            tools: tools.unwrap_or_default(),
+            parameters,
+            protocol,
             expect,
             family: quality(),
             package: None,
@@ -104,12 +128,26 @@ impl Case {
             |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let variables =
             self.variables.iter().map(|(name, it)| (spelling(name), as_cell(it).into()));
-        let mut input = PromptInput { variables: variables.collect(), ..self.input() };
+        let mut input =
+            PromptInput { variables: variables.collect(), protocol: None, ..self.input() };
+        // A table has no place for the caller's other options.
+        input.parameters.retain(|name, _| name == "tools");
         input.variables.sort_keys();
         Digest::of(serde_json::to_vec(&input).unwrap_or_default())
     }
 
     pub fn input(&self) -> PromptInput {
+        let protocol = self.protocol.unwrap_or_default();
+        // As in a prompt's front matter, a function may stand bare.
+        let tool = |tool: &Object| match protocol == Protocol::OpenAi && !tool.contains_key("type")
+        {
+            true => json!({ "type": "function", "function": tool }),
+            false => json!(tool),
+        };
+        let mut parameters = self.parameters.clone();
+        if !self.tools.is_empty() {
+            parameters.insert("tools".to_owned(), self.tools.iter().map(tool).collect());
+        }
         PromptInput {
             variables: self.variables.clone(),
             history: self.history.clone(),
@@ -117,13 +155,33 @@ impl Case {
             section: self.section.clone(),
             pass: self.pass.unwrap_or_default(),
             assembly: self.assembly.clone().unwrap_or_default(),
-            ..PromptInput::default()
+            protocol: Some(protocol),
+            parameters,
         }
+    }
+
+    fn validate(&self) -> Result<(), InputError> {
+        let fields = Protocol::all().flat_map(|it| [it.spec().system_field, it.spec().turns_field]);
+        let mut elsewhere = fields.chain(["model", "stream", "stream_options", "tools"]);
+        if let Some(name) = elsewhere.find(|name| self.parameters.contains_key(*name)) {
+            return Err(InputError::new(format!("`parameters` cannot set `{name}`")));
+        }
+        if has_hosted_tools(&self.input().parameters) {
+            let why = "the provider would run this case's tools itself, in every evaluation";
+            return Err(InputError::new(why));
+        }
+        self.expect.validate()
     }
 
     /// The input as people read it: a line for each variable and message.
     pub fn gist(&self) -> String {
-        let turn = |turn: &Message| format!("{}: {}", turn.role(), turn.text());
+        let turn = |turn: &Message| match turn.text() {
+            // A call, a result or a picture.
+            text if text.is_empty() => {
+                format!("{}: {}", turn.role(), excerpt(&json!(turn).to_string(), 300))
+            }
+            text => format!("{}: {text}", turn.role()),
+        };
         let variables =
             self.variables.iter().map(|(name, it)| format!("{name}: {}", python_str(it)));
         let lines = self.history.iter().map(turn).chain(variables);
@@ -156,7 +214,7 @@ impl Suite {
             return Err(InputError::new(message).on_line(most + 1));
         }
         for (place, case) in (1..).zip(&cases) {
-            case.expect.validate().map_err(|error| error.on_line(place))?;
+            case.validate().map_err(|error| error.on_line(place))?;
         }
         Ok(Self(cases))
     }

@@ -102,6 +102,15 @@ pub struct Summary {
     pub duplicates: usize,
     /// None if no case must hold.
     pub must_hold: Option<MustHold>,
+    /// By the model's name.
+    pub fallbacks: BTreeMap<String, FallbackCounts>,
+}
+
+/// The suite's cases, without probes, as one of the candidate's fallback models answered them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FallbackCounts {
+    pub quality: GradeCounts,
+    pub injection: GradeCounts,
 }
 
 /// The cases that send one input. Each side is as good as its worst answer to them.
@@ -109,6 +118,7 @@ struct SameInput<'a> {
     family: &'a str,
     candidate: &'a Attempt,
     live: Option<&'a Attempt>,
+    fallbacks: BTreeMap<&'a String, &'a Attempt>,
 }
 
 fn worse<'a>(one: &'a Attempt, other: &'a Attempt) -> &'a Attempt {
@@ -124,10 +134,15 @@ impl Summary {
         results.iter().for_each(|result| summary.note(result));
         let cases = || results.iter().filter(|result| !result.probe);
         let mut questions: IndexMap<(Result<Digest, usize>, &str), SameInput<'_>> = IndexMap::new();
-        for (place, CaseResult { case, candidate, live, .. }) in cases().enumerate() {
+        for (place, CaseResult { case, candidate, live, fallbacks, .. }) in cases().enumerate() {
             let (family, live) = (case.family.as_str(), live.as_ref());
             let same = questions.entry((candidate.sent.ok_or(place), family));
-            let same = same.or_insert(SameInput { family, candidate, live });
+            let same =
+                same.or_insert(SameInput { family, candidate, live, fallbacks: BTreeMap::new() });
+            for (model, attempt) in fallbacks {
+                let worst = same.fallbacks.entry(model).or_insert(attempt);
+                *worst = worse(worst, attempt);
+            }
             same.candidate = worse(same.candidate, candidate);
             same.live = same.live.into_iter().chain(live).reduce(worse);
         }
@@ -170,7 +185,13 @@ impl Summary {
         }
     }
 
-    fn add(&mut self, &SameInput { family, candidate, live }: &SameInput<'_>) {
+    fn add(&mut self, same: &SameInput<'_>) {
+        let &SameInput { family, candidate, live, .. } = same;
+        for (&model, attempt) in &same.fallbacks {
+            let FallbackCounts { quality, injection } =
+                self.fallbacks.entry(model.clone()).or_default();
+            if family == PROMPT_INJECTION { injection } else { quality }.add(attempt);
+        }
         if family == PROMPT_INJECTION {
             return self.injection.add(candidate);
         }

@@ -13,8 +13,8 @@ pub use decision::Agreement;
 pub use export::{ExportLine, Selection};
 pub use leaf::{AccessKind, Deletion, Fact, Leaf, commitment};
 pub use package::{
-    CallOutcome, Columns, Content, Hashes, Package, Provenance, Replayed, Retry, SealedRequest,
-    Stage, search_key,
+    CallOutcome, Columns, Content, FailedAttempt, Hashes, Package, Provenance, Replayed, Retry,
+    SealedRequest, Stage, search_key,
 };
 pub use tree::{Frontier, TreeNode, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
 pub use verify::{EntryFinding, EntryStatus, Verification, Verifier};

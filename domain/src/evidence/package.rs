@@ -54,6 +54,7 @@ pub struct Package {
     pub descriptor: Descriptor,
     /// The protocol of `request` and `answer`. None when they were reported.
     pub protocol: Option<Protocol>,
+    /// The one that answered, or that was asked last.
     pub model: Option<String>,
     pub outcome: CallOutcome,
     pub hashes: Option<Hashes>,
@@ -102,6 +103,21 @@ pub struct CallOutcome {
     /// Only where one of the bundle's rules set a minimum action.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub minimum_action: Option<Ruling>,
+    /// The model was one of the bundle's fallbacks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_fallback: bool,
+    /// The calls that failed before this one, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attempts: Vec<FailedAttempt>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FailedAttempt {
+    pub model: String,
+    pub status: Option<u16>,
+    pub error: String,
+    pub latency_ms: u64,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -29,12 +29,12 @@ pub(super) fn check(
         let expected = passages_of(&json!({ "messages": prepared.messages() }));
         return compare(&expected, sealed.sent, report);
     };
-    // Which protocol the caller spoke is not sealed, and decides how its messages were translated.
+    // An early package does not name the caller's protocol, which decides how its turns were read.
     let other = if provider == Protocol::OpenAi { Protocol::Anthropic } else { Protocol::OpenAi };
-    let renders = [provider, other].into_iter().filter_map(|caller| {
+    let callers = sealed.input.protocol.map_or(vec![provider, other], |caller| vec![caller]);
+    let renders = callers.into_iter().filter_map(|caller| {
         let upstream = Upstream::new(sealed.bundle, &prepared, Object::new(), caller, provider);
-        let Upstream { system, messages, .. } = upstream.ok()?;
-        Some(passages_of(&[("system", system), ("messages", messages)].into_iter().collect()))
+        Some(passages_of(&json!(upstream.ok()?)))
     });
     let mut first = None;
     for render in renders {

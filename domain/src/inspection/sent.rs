@@ -1,8 +1,14 @@
-//! A sealed request as the passages of text that the model read, in either protocol.
+//! A sealed request as the passages of text that the model read, in any protocol.
 
 use engine::prepare::PromptInput;
+use engine::prompt::role_of;
+use engine::protocol::Protocol;
 use serde::Serialize;
 use serde_json::Value;
+
+/// Neither is any part of a prompt, and the gateway removes or replaces what a provider refuses.
+const REASONING: [&str; 3] = ["thinking", "redacted_thinking", "reasoning"];
+const IDS: [&str; 3] = ["id", "tool_use_id", "call_id"];
 
 /// A message, or one part of a message that has several.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -16,12 +22,17 @@ pub fn passages(request: &str) -> Vec<Passage> {
 }
 
 pub(super) fn passages_of(request: &Value) -> Vec<Passage> {
+    let (system, turns) = Protocol::system_and_turns(request);
     let mut all = Vec::new();
-    add(&mut all, "system", &request["system"]);
-    for message in request["messages"].as_array().into_iter().flatten() {
-        let role = message["role"].as_str().unwrap_or_default();
-        add(&mut all, role, &message["content"]);
-        add(&mut all, role, &message["tool_calls"]);
+    add(&mut all, "system", system);
+    for turn in turns {
+        let role = role_of(turn.get("role"), turn.get("type"));
+        match turn.get("role") {
+            Some(_) => {
+                ["content", "tool_calls"].iter().for_each(|it| add(&mut all, role, &turn[it]))
+            }
+            None => add(&mut all, role, turn),
+        }
     }
     all
 }
@@ -31,9 +42,16 @@ fn add(all: &mut Vec<Passage>, role: &str, content: &Value) {
         Value::Null => return,
         Value::Array(parts) => return parts.iter().for_each(|part| add(all, role, part)),
         Value::String(text) => text.clone(),
-        part => part["text"].as_str().map_or_else(|| part.to_string(), str::to_owned),
+        part if REASONING.iter().any(|kind| part["type"] == *kind) => return,
+        part => part["text"].as_str().map_or_else(|| without_ids(part), str::to_owned),
     };
     all.extend((!text.is_empty()).then(|| Passage { role: role.to_owned(), text }));
+}
+
+fn without_ids(part: &Value) -> String {
+    let Some(fields) = part.as_object() else { return part.to_string() };
+    let kept = fields.iter().filter(|(name, _)| !IDS.contains(&name.as_str()));
+    kept.map(|(name, value)| (name, value.clone())).collect::<Value>().to_string()
 }
 
 /// The user passage that the bundle drew, as opposed to those that the caller brought.

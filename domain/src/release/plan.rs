@@ -11,7 +11,7 @@ pub enum PlanError {
          choose another share, or hold this one"
     )]
     OneArm(Share),
-    #[error("assignment per request goes with a guard")]
+    #[error("assignment per request or per session goes with a guard")]
     Unguarded,
     #[error("`hold` keeps the share and the watch, so it does not go with `guard`")]
     HeldAndGuarded,
@@ -31,7 +31,7 @@ pub fn plan_canary(
     let (rules, plan) = (&policy.guard, running.and_then(|canary| canary.guard.as_ref()));
     let grows = match (request.guard, request.hold) {
         (Some(_), true) => return Err(PlanError::HeldAndGuarded),
-        (Some(false), _) if request.assign == Some(Assign::PerRequest) => {
+        (Some(false), _) if request.assign.is_some_and(|it| it != Assign::PerRequester) => {
             return Err(PlanError::Unguarded);
         }
         (Some(false), _) => return Ok((request.canary_percent.unwrap_or(Share::ALL), None)),

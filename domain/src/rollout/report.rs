@@ -173,7 +173,7 @@ impl Rollout {
             }
             HoldReason::Samples => {
                 let requests = step.canary.traffic.requests.min(step.live.traffic.requests);
-                let few = self.plan.assign == Assign::PerRequester && requests >= rules.min_samples;
+                let few = self.plan.assign != Assign::PerRequest && requests >= rules.min_samples;
                 format!(
                     "Not enough data: each arm needs {} {samples} at {}. The canary has had {}, \
                      and the live version {}.{}",

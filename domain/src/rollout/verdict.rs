@@ -228,7 +228,7 @@ impl Rollout {
     fn hold(&self, rules: &Guard, began_at: Timestamp, now: Timestamp) -> Option<HoldReason> {
         let (step, until) = (self.step(), began_at + rules.min_time.0);
         let too_few = step.canary.samples.min(step.live.samples) < rules.min_samples;
-        let sticky = self.plan.assign == Assign::PerRequester;
+        let sticky = self.plan.assign != Assign::PerRequest;
         if step.canary.samples + step.live.samples == 0 {
             Some(HoldReason::NoData)
         } else if let Some(part) = step.skew() {

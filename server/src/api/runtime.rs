@@ -4,15 +4,24 @@ use domain::access::Permission::Serve;
 use engine::input::from_borrowed;
 use engine::prepare::RenderRequest;
 use engine::prompt::Message;
-use engine::protocol::Protocol::{Anthropic, OpenAi};
+use engine::protocol::Protocol::{self, Anthropic, OpenAi, Responses};
 use engine::select::RenderAnswer;
 use serde_json::{Value, json};
 
 use super::openapi::Operation;
 use super::routes::Api;
-use crate::gateway::{Gateway, chat_completions, list_models, messages, refusal};
+use crate::gateway::{Gateway, answer, count_tokens, list_models, one_model, refusal};
 use crate::platform::http::{Caller, Json, Service};
 use crate::platform::{Error, Result};
+
+macro_rules! answer_in {
+    ($protocol:expr) => {
+        async |gateway: Service<Gateway>,
+               by: Caller,
+               asked: HeaderMap,
+               body: Result<Json<Object>>| { answer($protocol, gateway, by, asked, body).await }
+    };
+}
 
 pub fn add(routes: Api<Gateway>) -> Api<Gateway> {
     routes
@@ -21,32 +30,57 @@ pub fn add(routes: Api<Gateway>) -> Api<Gateway> {
         .detail(|it| it.body::<RenderRequest>())
         .about("Gateway")
         .refusing(|error, _| refusal(OpenAi, &error))
-        .command("/v1/chat/completions", Serve, "Answer in OpenAI's protocol", chat_completions)
-        .detail(describe_gateway)
+        .command(
+            "/v1/chat/completions",
+            Serve,
+            "Answer in OpenAI's chat protocol",
+            answer_in!(OpenAi),
+        )
+        .detail(|it| describe_gateway(it, OpenAi))
+        .command(
+            "/v1/responses",
+            Serve,
+            "Answer in OpenAI's Responses protocol",
+            answer_in!(Responses),
+        )
+        .detail(|it| describe_gateway(it, Responses))
         .query("/v1/models", Serve, "List the prompts that the token can call", list_models)
         .detail(describe_errors)
+        .query("/v1/models/{*model}", Serve, "Get one of them, as `prompt/<key>`", one_model)
+        .detail(|it| it.json::<Object>("200", "The prompt, as a model"))
+        .detail(describe_errors)
         .refusing(|error, _| refusal(Anthropic, &error))
-        .command("/v1/messages", Serve, "Answer in Anthropic's protocol", messages)
-        .detail(describe_gateway)
+        .command("/v1/messages", Serve, "Answer in Anthropic's protocol", answer_in!(Anthropic))
+        .detail(|it| describe_gateway(it, Anthropic))
+        .command("/v1/messages/count_tokens", Serve, "Count a request's input tokens", count_tokens)
+        .detail(|it| describe_gateway(it, Anthropic))
 }
 
 /// Only our own fields: the vendors' pass through, and keep growing.
-fn describe_gateway(operation: &mut Operation<'_>) {
+fn describe_gateway(operation: &mut Operation<'_>, protocol: Protocol) {
     let mut ours = operation.inline_input::<RenderRequest>();
     ours["required"] = json!([]);
     ours["description"] = "The render route's fields. The key comes from `model`.".into();
     let messages = operation.input::<Vec<Message>>();
-    operation.body_of(json!({
+    let mut body = json!({
         "type": "object",
         "description": "Any other field of the vendor's request passes through.",
-        "required": ["model"],
         "properties": {
-            "model": { "type": "string", "pattern": "^prompt/", "description": "`prompt/<key>`" },
+            "model": { "type": "string", "description": "`prompt/<key>`" },
             "promptgate": ours,
-            "messages": messages,
             "stream": { "type": ["boolean", "null"] },
         },
-    }));
+    });
+    if protocol == Responses {
+        let saved =
+            "`id` is the prompt's key, in place of `model`, and `variables` are its variables.";
+        body["properties"]["prompt"] = json!({ "type": "object", "description": saved });
+        body["properties"]["input"] = json!({ "anyOf": [{ "type": "string" }, messages] });
+    } else {
+        (body["required"], body["properties"]["messages"]) = (json!(["model"]), json!(messages));
+        body["properties"]["model"]["pattern"] = "^prompt/".into();
+    }
+    operation.body_of(body);
     operation.json::<Object>("200", "The provider's answer, or its stream");
     operation.answer("200", "", "text/event-stream", json!({}));
     describe_errors(operation);

@@ -4,25 +4,25 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
+use engine::protocol::Protocol;
 use engine::text::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::platform::settings::{ProviderKind, ProviderSettings, without_secrets};
+use crate::platform::settings::{ProviderSettings, without_secrets};
 use crate::platform::{Error, Result, Settings};
 use crate::shared::{Provider, Providers};
 
 /// Someone is waiting, and a provider's own time-out allows for a long answer.
 const PATIENCE: Duration = Duration::from_secs(15);
 const MOST_MODELS: usize = 500;
-const NO_KEY: &str =
-    "the variable that `api-key-env` names held no usable key when this node started";
+const NO_KEY: &str = "a variable that `api-key-env` or `headers-env` names held no usable key when this node started";
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderSummary {
     pub name: String,
-    pub kind: ProviderKind,
+    pub kind: Protocol,
     /// Without its secrets. None means the vendor's own.
     pub base_url: Option<String>,
     pub label: Option<String>,
@@ -75,7 +75,10 @@ impl Connections {
                 kind: each.kind,
                 base_url: each.base_url.as_ref().map(|url| without_secrets(url.as_str())),
                 label: each.label.clone(),
-                has_key: is_usable && each.api_key_env.is_some(),
+                has_key: is_usable
+                    && (each.api_key_env.is_some()
+                        || each.api_key_file.is_some()
+                        || !each.headers_env.is_empty()),
                 fault: (!is_usable).then_some(NO_KEY),
             }
         };

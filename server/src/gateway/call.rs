@@ -1,20 +1,22 @@
-//! One call to a provider, from the prepared request to its package and its report to telemetry.
+//! One call to a model, from the prepared request to its package and its report to telemetry.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
-use domain::evidence::{Package, Retry};
+use domain::Timestamp;
+use domain::evidence::{FailedAttempt, Package, Retry};
 use engine::prompt::{Ruling, RulingResult};
-use engine::protocol::{Answer, Completion, NoAnswer, StreamEvent, Upstream, without_credentials};
+use engine::protocol::{Answer, Completion, NoAnswer, Protocol, ProviderFault, StreamEvent};
 use engine::select::Cause;
 use serde_json::Value;
 
 use super::pacer::Pacer;
-use crate::platform::{Clock, Error, Result, Settings};
+use super::request::{ReadyCall, RoutedRequest};
+use crate::platform::{Clock, Result, Settings};
 use crate::shared::telemetry::{ModelCall, Origin, Telemetry};
-use crate::shared::{Capture, Provider, Providers, Room, Sealer, Watch};
+use crate::shared::{Capture, Providers, Room, Route, Sealer, Watch};
 
 /// The one way to a model, for applications and for our own calls.
 pub struct ModelCalls {
@@ -28,18 +30,18 @@ pub struct ModelCalls {
 
 const CANCELLED: &str = "CANCELLED";
 
-/// A call that is ready to be made.
-#[derive(Clone)]
-pub(super) struct ReadyCall {
-    pub provider: Arc<Provider>,
-    pub upstream: Upstream,
-    pub origin: Arc<Origin>,
-}
-
 /// Does its accounting when it is dropped, so a call that its caller abandons is recorded too.
 pub(super) struct Call {
-    calls: Arc<ModelCalls>,
-    pub provider: Arc<Provider>,
+    pub calls: Arc<ModelCalls>,
+    /// That of the latest attempt.
+    pub route: Route,
+    /// The routes that have not been tried.
+    pub left: Vec<RoutedRequest>,
+    /// Those before the latest.
+    pub attempts: Vec<FailedAttempt>,
+    /// Of the provider's latest response.
+    pub headers: HeaderMap,
+    status: Option<u16>,
     body: Bytes,
     report: ModelCall,
     started: Instant,
@@ -72,92 +74,157 @@ pub(super) struct WholeAnswer {
     pub answer: Option<Answer>,
 }
 
-impl ReadyCall {
-    /// The body as a package would hold it.
-    pub fn sealed_body(&self) -> Result<String> {
-        let body = serde_json::to_string(&self.upstream).map_err(Error::internal)?;
-        Ok(without_credentials(&body, &self.upstream.options))
+impl WholeAnswer {
+    /// The error that the provider should have sent in place of a success.
+    pub fn failed(fault: &ProviderFault, protocol: Protocol) -> Self {
+        let status = StatusCode::from_u16(fault.status).unwrap_or(StatusCode::BAD_GATEWAY);
+        Self { status, body: fault.write(protocol).to_string(), answer: None }
     }
+}
 
-    pub fn start(self, calls: &Arc<ModelCalls>, mut capture: Option<Capture>) -> Result<Call> {
-        let Self { provider, upstream, origin } = self;
-        let body = serde_json::to_string(&upstream).map_err(Error::internal)?;
-        if let Some(Capture { package, .. }) = &mut capture {
-            package.protocol = Some(provider.protocol());
-            package.content_mut().request = without_credentials(&body, &upstream.options);
-        }
-        let option = |name: &str| upstream.options.get(name);
-        let report = ModelCall {
-            origin,
-            provider: provider.name.clone(),
-            kind: provider.kind,
-            model: upstream.model.clone(),
-            temperature: option("temperature").and_then(Value::as_f64),
-            top_p: option("top_p").and_then(Value::as_f64),
-            max_tokens: upstream.max_tokens(),
-            streamed: option("stream").is_some_and(|stream| stream == true),
-            started_at: calls.clock.now(),
-            duration: Duration::ZERO,
-            first_chunk: None,
-            usage: None,
-            finish_reason: None,
-            // The call counts as cancelled until it has an outcome.
-            error: Some(CANCELLED),
-        };
-        Ok(Call {
+fn new_report(
+    RoutedRequest { route, upstream }: &RoutedRequest,
+    origin: Arc<Origin>,
+    now: Timestamp,
+) -> ModelCall {
+    let number = |name: &str| upstream.options.get(name).and_then(Value::as_f64);
+    ModelCall {
+        origin,
+        provider: route.provider.name.clone(),
+        kind: route.provider.protocol,
+        model: route.model.clone(),
+        temperature: number("temperature"),
+        top_p: number("top_p"),
+        max_tokens: upstream.max_tokens(),
+        streamed: upstream.streams(),
+        started_at: now,
+        duration: Duration::ZERO,
+        first_chunk: None,
+        usage: None,
+        finish_reason: None,
+        // The call counts as cancelled until it has an outcome.
+        error: Some(CANCELLED),
+    }
+}
+
+impl ReadyCall {
+    pub fn start(self, calls: &Arc<ModelCalls>, capture: Option<Capture>) -> Result<Call> {
+        let (origin, now) = (self.origin.clone(), calls.clock.now());
+        let (request, left) = self.split(now);
+        let mut call = Call {
             calls: calls.clone(),
-            provider,
-            body: body.into(),
-            report,
+            route: request.route.clone(),
+            left,
+            attempts: Vec::new(),
+            headers: HeaderMap::new(),
+            status: None,
+            body: Bytes::new(),
+            report: new_report(&request, origin, now),
             started: Instant::now(),
             capture: capture.map(Box::new),
             room: None,
             follow_up: None,
             completion: None,
             watch: None,
-        })
+        };
+        call.load(&request).map(|()| call)
     }
 }
 
 impl Call {
+    fn load(&mut self, request: &RoutedRequest) -> Result<()> {
+        let body = request.body()?;
+        if let Some(package) = self.package() {
+            package.protocol = Some(request.route.provider.protocol);
+            package.model = Some(request.route.to_string());
+            package.outcome.by_fallback = request.route.is_fallback;
+            package.content_mut().request = request.sealed(&body);
+        }
+        self.body = body.into();
+        Ok(())
+    }
+
+    /// Gives up the latest attempt for one by another route.
+    pub fn turn_to(&mut self, request: RoutedRequest) -> Result<()> {
+        self.close_attempt(new_report(
+            &request,
+            self.report.origin.clone(),
+            self.calls.clock.now(),
+        ));
+        self.load(&request)?;
+        self.route = request.route;
+        Ok(())
+    }
+
+    /// Gives it up for one with a changed body, if `change` makes one.
+    pub fn revise(&mut self, change: impl Fn(&str) -> Option<String>) -> bool {
+        let Some(body) = str::from_utf8(&self.body).ok().and_then(&change) else { return false };
+        let (started_at, error) = (self.calls.clock.now(), Some(CANCELLED));
+        self.close_attempt(ModelCall { started_at, error, ..self.report.clone() });
+        if let Some(sealed) = self.package().map(|package| &mut package.content_mut().request) {
+            *sealed = change(sealed).unwrap_or_default();
+        }
+        self.body = body.into();
+        true
+    }
+
+    fn close_attempt(&mut self, next: ModelCall) {
+        let report = std::mem::replace(&mut self.report, next);
+        self.attempts.push(FailedAttempt {
+            model: self.route.to_string(),
+            status: self.status.take(),
+            error: report.error.unwrap_or_default().to_owned(),
+            latency_ms: report.duration.as_millis() as u64,
+        });
+        self.calls.telemetry.model_called(report);
+        if let Some(content) = self.package().map(Package::content_mut) {
+            (content.answer, content.answer_text) = Default::default();
+        }
+        (self.headers, self.started) = (HeaderMap::new(), Instant::now());
+    }
+
     pub async fn send(&mut self, headers: HeaderMap) -> Result<reqwest::Response> {
-        if let Some(capture) = self.capture.as_ref().filter(|it| !it.is_left_to_monitors()) {
+        let is_first = self.attempts.is_empty();
+        if let Some(capture) =
+            self.capture.as_ref().filter(|it| is_first && !it.is_left_to_monitors())
+        {
             self.room = Box::pin(self.calls.sealer.room_for(capture)).await?;
             // The wait is not the provider's.
             self.started = Instant::now();
         }
-        let response = self.provider.send(std::mem::take(&mut self.body), headers).await;
-        let response = response.inspect_err(|error| self.failed(error.code))?;
-        if let Some(package) = self.package() {
-            package.outcome.status = Some(response.status().as_u16());
+        let response = self.route.provider.send(self.body.clone(), headers).await;
+        let mut response = response.inspect_err(|error| self.failed(error.code))?;
+        self.status = Some(response.status().as_u16());
+        self.headers = std::mem::take(response.headers_mut());
+        if response.status().is_success() {
+            self.body = Bytes::new();
         }
         Ok(response)
     }
 
     pub async fn read_whole(&mut self, response: reqwest::Response) -> Result<WholeAnswer> {
-        let mut status = response.status();
-        let body = self.provider.read_whole(response).await;
-        let mut body = body.inspect_err(|error| self.failed(error.code))?;
+        let status = response.status();
+        let body = self.route.provider.read_whole(response).await;
+        let body = body.inspect_err(|error| self.failed(error.code))?;
         // A provider that refuses our key may quote it.
         if let Some(package) = self.package().filter(|_| !matches!(status.as_u16(), 401 | 403)) {
             package.content_mut().answer.clone_from(&body);
         }
-        let protocol = self.provider.protocol();
+        let protocol = self.route.provider.protocol;
         match status.is_success().then(|| Answer::read(protocol, &body)) {
             Some(Ok(answer)) => {
                 self.answered(&answer);
                 return Ok(WholeAnswer { status, body, answer: Some(answer) });
             }
             Some(Err(NoAnswer::Unreadable(_))) => {
-                let error = self.provider.unreadable();
+                let error = self.route.provider.unreadable();
                 self.failed(error.code);
                 return Err(error);
             }
-            // From here on it is the error that the provider should have sent.
             Some(Err(NoAnswer::Failed(fault, usage))) => {
                 self.report.usage = usage;
-                status = StatusCode::from_u16(fault.status).unwrap_or(StatusCode::BAD_GATEWAY);
-                body = fault.write(protocol).to_string();
+                self.failed("PROVIDER_ERROR");
+                return Ok(WholeAnswer::failed(&fault, protocol));
             }
             None => {}
         }
@@ -197,7 +264,8 @@ impl Call {
         if let Some(package) = self.package() {
             package.content_mut().answer_text = answer.completion().text;
         }
-        self.completion = self.follow_up.is_some().then(|| answer.completion());
+        let is_wanted = self.follow_up.is_some() && !self.route.is_fallback;
+        self.completion = is_wanted.then(|| answer.completion());
     }
 
     pub fn ruled(&mut self, ruling: Ruling) {
@@ -241,6 +309,7 @@ impl Call {
     fn finished_capture(&mut self) -> Option<Capture> {
         let (mut capture, report) = (*self.capture.take()?, &self.report);
         let outcome = &mut capture.package.outcome;
+        (outcome.status, outcome.attempts) = (self.status, self.attempts.clone());
         let was_streaming = report.streamed && outcome.status.is_some_and(|status| status < 300);
         outcome.partial = report.error.is_some_and(|code| was_streaming || code == CANCELLED);
         outcome.error = report.error.map(str::to_owned);
@@ -262,9 +331,12 @@ impl Drop for Call {
         {
             self.calls.sealer.seal_later(room, capture);
         }
-        let failed = self.report.error.is_some_and(|code| code != CANCELLED);
+        // However good a fallback's answer is, the version's own model has failed.
+        let failed =
+            self.route.is_fallback || self.report.error.is_some_and(|code| code != CANCELLED);
         if let Some(watch) = self.watch.take() {
-            watch.called(failed.then_some(Cause::ProviderError), self.report.duration);
+            let lost = Duration::from_millis(self.attempts.iter().map(|it| it.latency_ms).sum());
+            watch.called(failed.then_some(Cause::ProviderError), lost + self.report.duration);
         }
         if let Some(follow_up) = self.follow_up.take() {
             let unsealed = self.finished_capture().filter(Capture::is_left_to_monitors);

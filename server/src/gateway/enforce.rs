@@ -9,7 +9,8 @@ use engine::prompt::{Enforcement, Floor, RulingResult};
 use engine::protocol::Answer;
 use serde_json::json;
 
-use super::call::{Call, ModelCalls, ReadyCall, WholeAnswer};
+use super::call::{Call, ModelCalls, WholeAnswer};
+use super::request::ReadyCall;
 use crate::platform::{Error, Result};
 
 pub(super) struct Enforcer {
@@ -36,16 +37,23 @@ impl Enforced {
 
 impl Enforcer {
     /// Asks the provider for a whole answer, since none of it may leave before it is checked.
-    pub fn of(floor: Option<&Floor>, request: &mut ReadyCall) -> Result<Option<Self>> {
+    pub fn of(floor: Option<&Floor>, request: &mut ReadyCall) -> Result<Option<Box<Self>>> {
         let Some(floor) = floor.filter(|floor| floor.mode == Enforcement::Enforce) else {
             return Ok(None);
         };
-        let options = &mut request.upstream.options;
-        if options.get("n").is_some_and(|choices| !choices.is_null() && choices != 1) {
+        if request
+            .first
+            .upstream
+            .options
+            .get("n")
+            .is_some_and(|choices| !choices.is_null() && choices != 1)
+        {
             return Err(PrepareError::Forbidden("request for several choices").into());
         }
-        options.retain(|name, _| name != "stream" && name != "stream_options");
-        Ok(Some(Self { floor: floor.clone(), again: request.clone() }))
+        for upstream in request.upstreams() {
+            upstream.options.retain(|name, _| name != "stream" && name != "stream_options");
+        }
+        Ok(Some(Box::new(Self { floor: floor.clone(), again: request.clone() })))
     }
 
     /// A provider's refusal passes through, with no ruling.
@@ -54,9 +62,9 @@ impl Enforcer {
         calls: &Arc<ModelCalls>,
         call: &mut Call,
         first: WholeAnswer,
-        headers: HeaderMap,
+        headers: &HeaderMap,
     ) -> Result<(Enforced, Option<RulingResult>)> {
-        let Self { floor, mut again } = self;
+        let (floor, mut again) = (self.floor, self.again.by(&call.route));
         let Some(answer) = first.answer.clone() else { return Ok((Enforced::Whole(first), None)) };
         let said = answer.completion().text;
         let ruling = floor.observe(&answer.text);
@@ -68,15 +76,12 @@ impl Enforcer {
         let turns = [("assistant", said), ("user", floor.objection())];
         let turns = turns.into_iter().filter(|(_, text)| !text.trim().is_empty());
         let turns = turns.map(|(role, text)| json!({ "role": role, "content": text }));
-        again.upstream.messages.extend(turns);
+        again.first.upstream.messages.extend(turns);
         // Noted before the call, so that it is sealed even if the caller hangs up.
-        let mut retry = Retry { request: again.sealed_body()?, answer: String::new() };
+        let mut retry =
+            Retry { request: again.first.sealed(&again.first.body()?), answer: String::new() };
         call.retried(retry.clone(), None);
-        let second = async {
-            let mut call = again.start(calls, None)?;
-            let response = call.send(headers).await?;
-            call.read_whole(response).await
-        };
+        let second = async { again.start(calls, None)?.ask_whole(headers).await };
         let second = second.await.inspect_err(Error::log).ok();
         let second = second.and_then(|whole| Some((whole.answer.clone()?, whole)));
         retry.answer.extend(second.iter().map(|(_, whole)| whole.body.as_str()));

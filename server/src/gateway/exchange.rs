@@ -10,45 +10,53 @@ use domain::Object;
 use domain::access::Principal;
 use domain::evidence::{SealedRequest, Stage};
 use domain::usage::Purpose;
-use engine::protocol::{Answer, ChatRequest, Protocol, Relay, Upstream};
+use engine::protocol::{Answer, CallerRequest, Protocol, Upstream};
 use engine::select::Selected;
 
-use super::call::{Call, ReadyCall, WholeAnswer};
+use super::call::{Call, WholeAnswer};
 use super::enforce::{Enforced, Enforcer};
+use super::failover::Reply;
+use super::request::ReadyCall;
 use super::select::Gateway;
 use super::stream::{self, PACKAGE_ID};
 use crate::platform::http::{Caller, Json, Service};
 use crate::platform::{Error, Result};
-use crate::shared::Capture;
+use crate::shared::{Capture, model_of};
 
 /// The provider's headers that an SDK acts on.
 const PASSED_BACK: [HeaderName; 5] = [
     RETRY_AFTER,
     HeaderName::from_static("retry-after-ms"),
-    HeaderName::from_static("x-should-retry"),
+    SHOULD_RETRY,
     HeaderName::from_static("x-request-id"),
     HeaderName::from_static("request-id"),
 ];
 const RULING: HeaderName = HeaderName::from_static("x-promptgate-minimum-action-result");
+const MODEL: HeaderName = HeaderName::from_static("x-promptgate-model");
+const ATTEMPTS: HeaderName = HeaderName::from_static("x-promptgate-attempts");
+pub(super) const SHOULD_RETRY: HeaderName = HeaderName::from_static("x-should-retry");
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
 const USUAL_HEADERS: usize = 12;
 const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
-pub(crate) async fn chat_completions(
+pub(crate) async fn answer(
+    protocol: Protocol,
     State(gateway): Service<Gateway>,
     Caller(by): Caller,
     asked: HeaderMap,
     body: Result<Json<Object>>,
 ) -> Response {
-    Exchange::new(gateway, Protocol::OpenAi, asked).answer(&by, body).await
+    Exchange::new(gateway, protocol, asked).answer(&by, body).await
 }
 
-pub(crate) async fn messages(
-    State(gateway): Service<Gateway>,
-    Caller(by): Caller,
-    asked: HeaderMap,
-    body: Result<Json<Object>>,
-) -> Response {
-    Exchange::new(gateway, Protocol::Anthropic, asked).answer(&by, body).await
+pub(super) fn parse(protocol: Protocol, body: Object) -> Result<CallerRequest> {
+    CallerRequest::parse(protocol, body)
+        .map_err(|error| Error::unprocessable("INVALID_INPUT", error))
+}
+
+/// The caller's headers that the provider gets.
+pub(super) fn passed_on(asked: &HeaderMap) -> HeaderMap {
+    asked.get_all(BETA).iter().map(|value| (BETA, value.clone())).collect()
 }
 
 /// One request on its way through.
@@ -76,26 +84,17 @@ impl Exchange {
     }
 
     async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {
-        let request = ChatRequest::parse(self.protocol, body)
-            .map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+        let request = parse(self.protocol, body)?;
         let (streams, wants_usage) = (request.streams(), request.wants_usage());
         let (mut call, enforcer) = self.prepare(by, request)?;
 
-        let betas = self.asked.get_all(BETA).iter().map(|value| (BETA, value.clone()));
-        let (betas, mut content_type) = (betas.collect::<HeaderMap>(), None);
-        let delivery = match call.send(betas.clone()).await {
-            Ok(response) => {
-                let theirs = response.headers();
-                content_type = theirs.get(CONTENT_TYPE).cloned();
-                let passed = |name: HeaderName| Some((name.clone(), theirs.get(name)?.clone()));
-                self.headers.extend(PASSED_BACK.into_iter().filter_map(passed));
-                if streams && response.status().is_success() && enforcer.is_none() {
-                    let (from, now) = (call.provider.protocol(), self.gateway.clock.now());
-                    let relay = Relay::new(from, self.protocol, wants_usage, now);
-                    return Ok(stream::respond(call, response, relay, self.protocol));
-                }
-                self.hear_out(&mut call, response, enforcer, betas).await
-            }
+        let betas = passed_on(&self.asked);
+        let listener = (streams && enforcer.is_none()).then_some((self.protocol, wants_usage));
+        let reply = call.ask(&betas, listener).await;
+        self.describe_call(&call);
+        let delivery = match reply {
+            Ok(Reply::Stream(stream)) => return Ok(stream.respond(call)),
+            Ok(Reply::Whole(first)) => self.enforce(&mut call, first, enforcer, &betas).await,
             Err(error) => Err(error),
         };
         // A failed call is sealed too: the provider may well have received it.
@@ -107,20 +106,35 @@ impl Exchange {
         match delivery.answer().filter(|_| streams) {
             Some(held) => {
                 let events = held.as_events(self.protocol, wants_usage, self.gateway.clock.now());
-                Ok(stream::replay(events, self.protocol, package_id.as_deref()))
+                Ok(stream::replay(events, package_id.as_deref()))
             }
-            None => self.whole_answer(&call, delivery, content_type),
+            None => self.whole_answer(&call, delivery),
         }
     }
 
-    async fn hear_out(
+    fn describe_call(&mut self, call: &Call) {
+        let passed = |name: HeaderName| Some((name.clone(), call.headers.get(name)?.clone()));
+        self.headers.extend(PASSED_BACK.into_iter().filter_map(passed));
+        self.headers
+            .extend(model_name(&call.route.to_string()).try_into().ok().map(|it| (MODEL, it)));
+        if call.attempts.is_empty() {
+            return;
+        }
+        let failed =
+            call.attempts.iter().map(|it| format!("{}={}", model_name(&it.model), it.error));
+        let failed = failed.collect::<Vec<_>>().join(", ");
+        self.headers.extend(failed.try_into().ok().map(|it| (ATTEMPTS, it)));
+        // An SDK's own tries would multiply ours.
+        self.headers.insert(SHOULD_RETRY, HeaderValue::from_static("false"));
+    }
+
+    async fn enforce(
         &mut self,
         call: &mut Call,
-        response: reqwest::Response,
-        enforcer: Option<Enforcer>,
-        betas: HeaderMap,
+        first: WholeAnswer,
+        enforcer: Option<Box<Enforcer>>,
+        betas: &HeaderMap,
     ) -> Result<Enforced> {
-        let first = call.read_whole(response).await?;
         let Some(enforcer) = enforcer else { return Ok(Enforced::Whole(first)) };
         let (delivery, result) =
             Box::pin(enforcer.hold(&self.gateway.calls, call, first, betas)).await?;
@@ -129,24 +143,24 @@ impl Exchange {
         Ok(delivery)
     }
 
-    fn whole_answer(
-        &self,
-        call: &Call,
-        delivery: Enforced,
-        content_type: Option<HeaderValue>,
-    ) -> Result<Response> {
+    fn whole_answer(&self, call: &Call, delivery: Enforced) -> Result<Response> {
         let write = |answer: Answer| {
             let body = answer.to_json(self.protocol, self.gateway.clock.now());
-            let body = body.map_err(|why| call.provider.garbled(why))?;
-            Ok(([(CONTENT_TYPE, "application/json")], body).into_response())
+            let body = body.map_err(|why| call.route.provider.garbled(why))?;
+            Ok(([(CONTENT_TYPE, JSON)], body).into_response())
         };
         let WholeAnswer { status, body, answer } = match delivery {
             Enforced::Whole(whole) => whole,
             Enforced::Fallback(answer) => return write(answer),
         };
         let translated = match answer {
-            _ if call.provider.protocol() == self.protocol => {
-                let content_type = content_type.map(|value| [(CONTENT_TYPE, value)]);
+            _ if call.route.provider.protocol == self.protocol => {
+                // An error may have taken the place of a stream.
+                let theirs = call
+                    .headers
+                    .get(CONTENT_TYPE)
+                    .filter(|it| !it.as_bytes().starts_with(b"text/event-stream"));
+                let content_type = [(CONTENT_TYPE, theirs.cloned().unwrap_or(JSON))];
                 return Ok((status, content_type, body).into_response());
             }
             Some(answer) => return write(answer),
@@ -162,25 +176,28 @@ impl Exchange {
     fn prepare(
         &mut self,
         by: &Principal,
-        request: ChatRequest,
-    ) -> Result<(Call, Option<Enforcer>)> {
-        let (gateway, ChatRequest { render, options, protocol }) = (&self.gateway, request);
+        request: CallerRequest,
+    ) -> Result<(Call, Option<Box<Enforcer>>)> {
+        let (gateway, protocol, CallerRequest { render, options }) =
+            (&self.gateway, self.protocol, request);
         let deployment = gateway.snapshots.deployment(by, &render.prompt_key)?;
         let selected = gateway.select(by, &deployment, &render, Purpose::Gateway)?;
         let watch = gateway.observations.watch(&deployment, &selected);
         let origin = gateway.announce(&selected, Purpose::Gateway, &self.asked);
-        let copy = gateway.shadows.copy(&deployment, &render, &selected, (protocol, &options));
+        let copy = gateway.shadows.copy(&deployment, &render, &selected);
 
-        let (bundle, provider) = (selected.bundle, gateway.providers.of(selected.bundle)?.clone());
-        let upstream = provider.upstream(bundle, &selected.prepared, options, protocol)?;
-        describe(&selected, &upstream, &mut self.headers);
+        let bundle = selected.bundle;
+        let routes = gateway.providers.routes(model_of(bundle)?, &bundle.model().fallback)?;
+        let mut request =
+            ReadyCall::new(routes, (bundle, &selected.prepared), (protocol, options), origin)?;
+        describe(&selected, &request.first.upstream, &mut self.headers);
         let registry = &deployment.registry;
         let capture = gateway.need(&deployment, &render, &selected, copy.as_deref()).map(|need| {
             let subject =
                 SealedRequest::of(&selected.id, selected.request_id.clone(), render.event.clone());
             Capture::new(registry, bundle, subject, Stage::Decision, &render.input, need)
         });
-        let mut request = ReadyCall { provider, upstream, origin };
+
         let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
         let mut call = request.start(&gateway.calls, capture)?;
         let shadows = gateway.shadows.clone();
@@ -190,10 +207,16 @@ impl Exchange {
     }
 }
 
+/// Names may be in any script, and a header is ASCII.
+fn encoded(name: &str) -> String {
+    url::form_urlencoded::byte_serialize(name.as_bytes()).collect()
+}
+
+fn model_name(name: &str) -> String {
+    encoded(name).replace("%2F", "/").replace("%3A", ":")
+}
+
 fn describe(selected: &Selected<'_>, upstream: &Upstream, headers: &mut HeaderMap) {
-    // Names may be in any script, and a header is ASCII.
-    let encoded =
-        |name: &str| url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>();
     let list = |names: &[String]| {
         let shown = names.iter().take(20).map(|name| encoded(engine::text::head(name, 60)));
         shown.collect::<Vec<_>>().join(", ")

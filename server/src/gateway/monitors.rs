@@ -104,15 +104,12 @@ impl Monitors {
     ) -> Result<String, String> {
         let judge = monitoring.judge.as_ref().filter(|judge| self.calls.providers.can_run(judge));
         let bundle = judge.ok_or("the judge's provider is not configured")?;
-        let (purpose, run_id) = (Purpose::Monitor, &request.request_key);
-        let question = Question { bundle, input, purpose, run_id, capture: None };
+        let question = Question::new(bundle, input, Purpose::Monitor, &request.request_key);
         let reply = match scoring {
             Scoring::AllPatiently => self.calls.ask_patiently(&request.prompt_key, question).await,
             Scoring::All | Scoring::Checks => self.calls.ask(question).await.map_err(|it| it.error),
         };
-        spent.count(
-            self.calls.dollars(bundle, reply.as_ref().ok().and_then(|it| it.completion.usage)),
-        );
+        spent.count(reply.as_ref().ok().and_then(|it| it.dollars));
         reply
             .map(|it| it.completion.text)
             .map_err(|error| format!("the judge's call failed ({})", error.code))

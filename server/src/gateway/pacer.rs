@@ -67,7 +67,8 @@ impl ModelCalls {
         key: &PromptKey,
         question: Question<'_>,
     ) -> Result<Answered, Unanswered> {
-        let provider = question.bundle.provider().unwrap_or_default();
+        let fallback = question.fallback.map(|model| model.provider.as_str());
+        let provider = fallback.or(question.bundle.provider()).unwrap_or_default();
         let turns = self.pacer.turns_of(key, self.settings.evaluation.concurrency.get());
         let _turn = loop {
             let turn = turns.acquire().await;

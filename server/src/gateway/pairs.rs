@@ -20,7 +20,9 @@ impl Monitors {
         for bundle in sides {
             sent.push(prepare(bundle, input, &self.settings.limits)?.messages());
         }
-        serde_json::to_vec(&(sent, &input.definitions)).map(Digest::of).map_err(Error::internal)
+        serde_json::to_vec(&(sent, input.parameters.get("tools")))
+            .map(Digest::of)
+            .map_err(Error::internal)
     }
 
     /// Keyed, so that the database alone cannot confirm a guess at what was asked.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use axum::http::HeaderMap;
 use domain::access::Principal;
 use domain::usage::Purpose;
-use domain::{Object, PromptKey, Version};
+use domain::{PromptKey, Version};
 use engine::bundle::Bundle;
 use engine::prepare::RenderRequest;
-use engine::protocol::Protocol;
+
 use engine::select::{Context, Deployment, RenderAnswer, Selected, Signer};
 use parking_lot::Mutex;
 
@@ -45,8 +45,8 @@ impl Gateway {
         let selected = self.select(by, &deployment, request, Purpose::Render)?;
         self.announce(&selected, Purpose::Render, headers);
         self.observations.watch(&deployment, &selected).rendered();
-        let options = (Protocol::OpenAi, &Object::new());
-        let copy = self.shadows.copy(&deployment, request, &selected, options);
+
+        let copy = self.shadows.copy(&deployment, request, &selected);
         let need = self.need(&deployment, request, &selected, copy.as_deref());
         // Monitors ask both versions themselves, since what is reported may depend on how it went.
         let capture = need.is_some_and(|need| need != SealReason::Scored);

@@ -3,13 +3,12 @@
 
 use std::sync::Arc;
 
-use domain::Object;
 use domain::evidence::SealedRequest;
 use domain::release::VersionQuery;
 use engine::bundle::Bundle;
 use engine::input::built_bytes;
 use engine::prepare::{PromptInput, RenderRequest};
-use engine::protocol::{Completion, Protocol, has_hosted_tools};
+use engine::protocol::{Completion, has_hosted_tools};
 use engine::registry::{Release, ShadowLimits, Share};
 use engine::select::{Deployment, RequestId, Selected};
 use schemars::JsonSchema;
@@ -37,7 +36,7 @@ pub(super) struct CopiedRequest {
     pub request: ScoredRequest,
     pub subject: SealedRequest,
     pub input: PromptInput,
-    pub options: (Protocol, Object),
+
     pub lane: Arc<Lane>,
     _place: Place,
 }
@@ -89,7 +88,6 @@ impl Shadows {
         deployment: &Arc<Deployment>,
         request: &RenderRequest,
         selected: &Selected<'_>,
-        (protocol, options): (Protocol, &Object),
     ) -> Option<Box<CopiedRequest>> {
         let (key, id) = (&request.prompt_key, &selected.id);
         let monitoring = self.snapshots.monitoring(key);
@@ -119,7 +117,7 @@ impl Shadows {
         {
             let sides = self.sides(deployment, release, selected, monitoring.is_some());
             let release = (key.clone(), release.scope.clone(), release.version.clone());
-            match sides.filter(|_| !has_hosted_tools(options)) {
+            match sides.filter(|_| !has_hosted_tools(&request.input.parameters)) {
                 None => self.count(&release, [Counter::Sampled, Counter::Skipped]),
                 Some(_) if is_capped => self.count(&release, [Counter::Sampled, Counter::Capped]),
                 Some(sides) => candidates.push(SampledCandidate { release, sides, shadow_cap }),
@@ -129,13 +127,11 @@ impl Shadows {
         if candidates.is_empty() && alone.is_none() {
             return None;
         }
-        let bytes = || built_bytes(&serde_json::json!((&request.input, &request.event, options)));
+        let bytes = || built_bytes(&serde_json::json!((&request.input, &request.event)));
         let Some(place) = lane.place(bytes) else {
             self.count_dropped(deployment, id, &candidates);
             return None;
         };
-        let mut options = options.clone();
-        options.retain(|name, _| !matches!(name.as_str(), "stream" | "stream_options"));
         Some(Box::new(CopiedRequest {
             deployment: deployment.clone(),
             monitoring,
@@ -145,7 +141,7 @@ impl Shadows {
             request: ScoredRequest::of(id),
             subject: SealedRequest::of(id, selected.request_id.clone(), request.event.clone()),
             input: request.input.clone(),
-            options: (protocol, options),
+
             lane,
             _place: place,
         }))
@@ -179,7 +175,7 @@ impl Shadows {
             request: ScoredRequest::of(id),
             subject,
             input,
-            options: (Protocol::OpenAi, Object::new()),
+
             lane,
             _place: place,
         };

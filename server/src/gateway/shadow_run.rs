@@ -11,8 +11,10 @@ use domain::usage::Purpose;
 use engine::bundle::Bundle;
 
 use super::allowance::{Caps, UsedUp};
-use super::call::{ReadyCall, Served};
+use super::call::Served;
 use super::monitors::{ScoredAnswer, Scoring};
+use super::own_calls::Question;
+use super::request::ReadyCall;
 use super::shadow::{CopiedRequest, SampledCandidate, Shadows};
 use crate::platform::{Error, Result};
 use crate::shared::{Capture, Counter, SealReason};
@@ -89,11 +91,9 @@ impl<'a> ShadowRun<'a> {
         let mut unasked = Vec::new();
         for bundle in candidate.sides.iter().take(if monitoring.is_some() { 2 } else { 1 }) {
             if !self.answers.contains_key(bundle.version()) {
-                let (options, id) = (copy.options.clone(), &copy.request.request_key);
-                unasked.push((
-                    bundle,
-                    calls.own_request(bundle, &copy.input, options, Purpose::Shadow, id)?,
-                ));
+                let question =
+                    Question::new(bundle, &copy.input, Purpose::Shadow, &copy.request.request_key);
+                unasked.push((bundle, calls.own_request(question, false)?));
             }
         }
         let traffic = monitoring.map(|it| it.policy.traffic.daily_call_cap);
@@ -112,10 +112,9 @@ impl<'a> ShadowRun<'a> {
         let mut spent = Spent::default();
         for (bundle, request) in unasked {
             let answer = self.ask(bundle, request).await.inspect_err(Error::log).ok().flatten();
+            let (answer, dollars) = answer.unzip();
             if monitoring.is_some() {
-                spent.count(
-                    calls.dollars(bundle, answer.as_ref().and_then(|it| it.completion.usage)),
-                );
+                spent.count(dollars.flatten());
             }
             let Some(answer) = answer else {
                 monitors.settle(&copy.request, claim, spent).await?.0.commit().await?;
@@ -139,12 +138,12 @@ impl<'a> ShadowRun<'a> {
         Ok(Counter::Run)
     }
 
-    /// None unless the model answered, and any package is stored.
+    /// With its price. None unless the model answered, and any package is stored.
     async fn ask(
         &mut self,
         bundle: &Arc<Bundle>,
         request: ReadyCall,
-    ) -> Result<Option<ScoredAnswer>> {
+    ) -> Result<Option<(ScoredAnswer, Option<f64>)>> {
         let (shadows, CopiedRequest { deployment, subject, input, served, .. }) =
             (self.shadows, self.copy);
         let capture = shadows.settings.evidence.capture_enabled.then(|| {
@@ -163,15 +162,15 @@ impl<'a> ShadowRun<'a> {
         });
         let wants_package = capture.is_some();
         let mut call = request.start(&shadows.calls, capture)?;
-        let answered = async {
-            let response = call.send(HeaderMap::new()).await?;
-            call.read_whole(response).await
-        };
-        let answer = answered.await.ok().and_then(|whole| whole.answer);
+        let answer = call.ask_whole(&HeaderMap::new()).await.ok().and_then(|whole| whole.answer);
         let package_id = call.seal().await?;
         let answer = answer.filter(|_| package_id.is_some() == wants_package);
         Ok(answer.map(|it| {
-            ScoredAnswer::new(bundle.clone(), it.completion(), package_id.unwrap_or_default())
+            let id = package_id.unwrap_or_default();
+            (
+                ScoredAnswer::new(bundle.clone(), it.completion(), id),
+                shadows.calls.dollars(&call.route, it.usage),
+            )
         }))
     }
 

@@ -24,7 +24,7 @@ pub(crate) use outbox::Endpoints;
 pub use outbox::{EndpointSummary, Outbox};
 pub use prompts::{Prompts, Seen};
 pub(crate) use prompts::{SuiteAuthor, runnable_content};
-pub(crate) use providers::{Provider, Providers};
+pub(crate) use providers::{Provider, Providers, Route, model_of};
 pub use scopes::RequestedScopes;
 pub use scores::Scores;
 pub use sealer::Sealer;

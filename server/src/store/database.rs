@@ -17,8 +17,19 @@ use super::query::sql;
 use crate::platform::{Error, Result, private};
 
 const CHANNEL: &str = "promptgate_changed";
-/// A node that freezes or loses its host keeps its locks until Postgres ends its session.
-const SESSION: &str = "SET idle_in_transaction_session_timeout = '20s'; SET lock_timeout = '30s'";
+/// A node that freezes or loses its host keeps its locks until Postgres ends its session. Behind a
+/// pooler a session is shared, so nothing may outlast its transaction.
+macro_rules! begin {
+    ($how:literal) => {
+        concat!(
+            "BEGIN ",
+            $how,
+            "; SET LOCAL idle_in_transaction_session_timeout = '20s'; ",
+            "SET LOCAL lock_timeout = '30s'"
+        )
+    };
+}
+const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(hashtext('promptgate migrations'), 0)";
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -102,24 +113,24 @@ impl Database {
     }
 
     async fn open_postgres(url: &str, migrate: Migrations) -> Result<Self> {
-        let options = PgConnectOptions::from_str(url).map_err(bad_url)?;
+        // PgBouncer refuses this parameter, and Postgres has not needed it since version 12.
+        let options = PgConnectOptions::from_str(url).map_err(bad_url)?.extra_float_digits(None);
         // A pool would retry a refused connection until its time-out, and then hide the cause.
         let first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options)).await;
         let mut first =
             first.map_err(Error::database_unavailable)?.map_err(Error::database_unavailable)?;
         if migrate == Migrations::Run {
-            migrations::postgres()?
-                .run_direct(None, &mut first, false)
-                .await
-                .map_err(migration_failed)?;
+            // The migrator's own lock is the session's.
+            let (mut migrator, mut tx) = (migrations::postgres()?, first.begin().await?);
+            tx.execute(MIGRATION_LOCK).await?;
+            migrator.set_locking(false);
+            migrator.run_direct(None, &mut *tx, false).await.map_err(migration_failed)?;
+            tx.commit().await?;
         }
         first.close().await?;
         let pool = PgPoolOptions::new()
             .max_connections(10)
             .acquire_timeout(PATIENCE)
-            .after_connect(|connection, _| {
-                Box::pin(async move { connection.execute(SESSION).await.map(drop) })
-            })
             .connect_lazy_with(options);
         Ok(Self(Pools::Postgres(pool)))
     }
@@ -129,7 +140,7 @@ impl Database {
         Ok(match &self.0 {
             Pools::Sqlite { readers, .. } => Tx::Sqlite(readers.begin().await?),
             Pools::Postgres(pool) => Tx::Postgres(
-                pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
+                pool.begin_with(begin!("ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?,
             ),
         })
     }
@@ -138,7 +149,7 @@ impl Database {
     pub(crate) async fn write(&self, lock: &str) -> Result<Tx> {
         let mut tx = match &self.0 {
             Pools::Sqlite { writer, .. } => Tx::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Pools::Postgres(pool) => Tx::Postgres(pool.begin().await?),
+            Pools::Postgres(pool) => Tx::Postgres(pool.begin_with(begin!("")).await?),
         };
         tx.lock(lock).await?;
         Ok(tx)

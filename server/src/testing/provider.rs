@@ -13,6 +13,8 @@ use tokio::net::TcpListener;
 #[derive(Debug, Clone)]
 pub struct Received {
     pub path: String,
+    /// With its question mark, if there is one.
+    pub query: String,
     pub headers: HeaderMap,
     /// The exact bytes.
     pub text: String,
@@ -43,7 +45,8 @@ impl MockProvider {
         let state = provider.clone();
         let handler = async move |uri: Uri, headers: HeaderMap, text: String| {
             let json = serde_json::from_str(&text).unwrap_or_default();
-            let request = Received { path: uri.path().to_owned(), headers, text, json };
+            let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+            let request = Received { path: uri.path().to_owned(), query, headers, text, json };
             state.received.lock().unwrap().push(request.clone());
             let script = state.script.lock().unwrap().clone();
             script(request).await

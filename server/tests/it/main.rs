@@ -10,6 +10,7 @@ mod evaluation;
 mod evidence;
 mod inspection;
 mod langfuse;
+mod protocols;
 mod quality;
 mod reference;
 mod release;

@@ -5,7 +5,7 @@ use engine::prompt::Enforcement;
 use engine::registry::Share;
 use serde_json::json;
 use server::Settings;
-use server::platform::settings::{ProviderKind, SelectorKind, Sources, Span};
+use server::platform::settings::{SelectorKind, Sources, Span};
 
 use crate::support::*;
 
@@ -64,7 +64,7 @@ inspection: { interval: 30s, initial-delay: 30s, batch-size: 50, sample-percent:
     );
 
     assert_eq!(settings.providers["local"].base_url.as_ref().unwrap().port(), Some(11434));
-    assert_eq!(settings.providers["claude"].kind, ProviderKind::Anthropic);
+    assert_eq!(settings.providers["claude"].kind, engine::protocol::Protocol::Anthropic);
     let mut rest = settings;
     rest.providers.clear();
     assert_eq!(format!("{rest:#?}"), format!("{:#?}", from_file("")));

@@ -2,6 +2,7 @@
 
 use domain::evidence::{Content, Hashes, Package, Provenance, Retry};
 use domain::{Digest, Object};
+use engine::prompt::role_of;
 use engine::protocol::{Answer, Protocol};
 use leptos::prelude::*;
 use serde_json::Value;
@@ -161,11 +162,15 @@ fn Bytes(
     }
 }
 
-/// The messages in either protocol, and all other fields. A report may hold anything.
+/// The messages in any protocol, and all other fields. A report may hold anything.
 fn read_request(body: &str) -> (Vec<RoleAndText>, Object) {
-    let mut fields: Object = serde_json::from_str(body).unwrap_or_default();
-    let system = fields.shift_remove("system").map(|text| ("system".to_owned(), words(&text)));
-    let messages = fields.shift_remove("messages").unwrap_or_default();
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    let (system, messages) = Protocol::system_and_turns(&body);
+    let system = (!system.is_null()).then(|| ("system".to_owned(), words(system)));
+    let is_shown = |name: &str| {
+        Protocol::all().any(|it| [it.spec().system_field, it.spec().turns_field].contains(&name))
+    };
+    let fields = body.as_object().into_iter().flatten().filter(|(name, _)| !is_shown(name));
     let turn = |message: &Value| {
         let rest = message.as_object().into_iter().flatten();
         let rest = rest.filter(|(name, value)| *name != "role" && !value.is_null());
@@ -173,11 +178,12 @@ fn read_request(body: &str) -> (Vec<RoleAndText>, Object) {
             "content" => words(value),
             _ => format!("{name}: {value:#}"),
         });
-        let role = message["role"].as_str().unwrap_or("no role");
+        let role = Some(role_of(message.get("role"), message.get("type")));
+        let role = role.filter(|role| !role.is_empty()).unwrap_or("no role");
         (role.to_owned(), lines.collect::<Vec<_>>().join("\n"))
     };
-    let turns = system.into_iter().chain(messages.as_array().into_iter().flatten().map(turn));
-    (turns.collect(), fields)
+    let turns = system.into_iter().chain(messages.iter().map(turn));
+    (turns.collect(), fields.map(|(name, value)| (name.clone(), value.clone())).collect())
 }
 
 /// Text as it is, and any other part as JSON, so that nothing that the model saw is left out.
@@ -185,7 +191,10 @@ fn words(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),
         Value::Array(parts) => parts.iter().map(words).collect::<Vec<_>>().join("\n"),
-        part => match part["text"].as_str().filter(|_| part["type"] == "text") {
+        part => match part["text"]
+            .as_str()
+            .filter(|_| part["type"].as_str().is_some_and(|it| it.ends_with("text")))
+        {
             Some(text) => text.to_owned(),
             None => format!("{part:#}"),
         },

@@ -92,12 +92,19 @@ pub fn BundleCard(package: Package) -> impl IntoView {
         view! { <Fact name="Evaluation"><a href=link>{id}</a></Fact> }
     });
     let approval = bundle.release_approval_reference;
+    let attempts = package.outcome.attempts.into_iter().map(|attempt| {
+        let status = attempt.status.map(|status| format!(" ({status})")).unwrap_or_default();
+        let how = format!("{}{status} after {} ms", attempt.error, attempt.latency_ms);
+        view! { <Fact name="Tried before">{attempt.model} <br /> <small class="muted">{how}</small></Fact> }
+    });
+    let attempts = attempts.collect_view();
     view! {
         <Card title="Bundle" aside>
             <dl class="facts">
                 <Fact name="Hash"><Hash hash=bundle.prompt_artifact_hash_sha256 copy=true /></Fact>
                 <Fact name="State then"><StateBadge state=bundle.release_status /></Fact>
                 {package.model.map(|model| view! { <Fact name="Model">{model}</Fact> })}
+                {attempts}
                 <Fact name="Change">{bundle.change_summary}</Fact>
                 <Fact name="Owner">{bundle.owner}</Fact>
                 {approval.map(|id| view! { <Fact name="Approval"><code>{id}</code></Fact> })}

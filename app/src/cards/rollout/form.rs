@@ -35,8 +35,12 @@ pub fn GuardFields(guard: GuardMode, assign: String) -> impl IntoView {
         (GuardMode::Off, "Is off"),
     ];
     let modes = modes.map(|(mode, text)| option(format!("{mode:?}"), text, mode == guard));
-    let draws =
-        [("", "The default"), ("per-requester", "Each requester"), ("per-request", "Each request")];
+    let draws = [
+        ("", "The default"),
+        ("per-requester", "Each requester"),
+        ("per-session", "Each conversation"),
+        ("per-request", "Each request"),
+    ];
     let draws = draws.map(|(value, text)| option(value.to_owned(), text, value == assign));
     view! {
         <div class="fields">

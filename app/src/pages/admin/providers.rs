@@ -6,7 +6,6 @@ use serde::Deserialize;
 use server::Result;
 use server::features::providers::{ConnectionOutcome, ConnectionTest, ProviderSummary};
 use server::platform::http::Form;
-use server::platform::settings::ProviderKind;
 
 use super::frame::AdminHeading;
 use crate::components::{Card, Empty, Fact, Notice, PostForm, Prose, Tone, may_act};
@@ -54,10 +53,7 @@ fn list(page: &Page, mut tested: Option<(String, ConnectionTest)>) -> Response {
 #[component]
 fn Provider(provider: ProviderSummary, test: Option<ConnectionTest>) -> impl IntoView {
     let ProviderSummary { name, kind, base_url, label, has_key, fault } = provider;
-    let (protocol, vendor) = match kind {
-        ProviderKind::Openai => ("OpenAI chat completions", "OpenAI's own"),
-        ProviderKind::Anthropic => ("Anthropic messages", "Anthropic's own"),
-    };
+    let (protocol, vendor) = (kind.spec().title, kind.spec().vendor_url);
     let address = base_url.map_or(vendor.into_any(), |url| view! { <code>{url}</code> }.into_any());
     let key = match (fault, has_key) {
         (Some(_), _) => "Missing",

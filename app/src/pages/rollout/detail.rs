@@ -61,6 +61,7 @@ fn Rules(rollout: Rollout, rules: Guard) -> impl IntoView {
     let Rollout { plan, ending, late_reports, .. } = rollout;
     let drawn = match plan.assign {
         Assign::PerRequester => "Each requester, whose first failure alone is evidence",
+        Assign::PerSession => "Each conversation, whose first failure alone is evidence",
         Assign::PerRequest => "Each request",
     };
     let (count, samples) = (grouped(rules.min_samples), plan.assign.samples());

@@ -130,6 +130,8 @@ pub(crate) struct SystemPart {
 #[serde(deny_unknown_fields)]
 pub(crate) struct UserPart {
     pub sections: IndexMap<String, Lines>,
+    #[serde(default, rename = "last-message", skip_serializing_if = "Option::is_none")]
+    pub last_message: Option<String>,
     /// The hash of the golden file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub golden: Option<Digest>,
@@ -153,6 +155,8 @@ pub(crate) struct OutputPart {
 pub struct ModelSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fallback: Vec<ModelName>,
     #[serde(skip_serializing_if = "Object::is_empty")]
     pub parameters: Object,
     #[serde(skip_serializing_if = "Option::is_none")]

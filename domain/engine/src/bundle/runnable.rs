@@ -14,6 +14,9 @@ use crate::prompt::{
 };
 use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
 
+/// Each makes an evaluation ask the whole suite once more.
+const MOST_FALLBACKS: usize = 3;
+
 /// A bundle whose content matched its manifest and compiled. [`Bundle::open`] is the only way
 /// to get one, so holding a `Bundle` is the proof.
 #[derive(Debug)]
@@ -33,6 +36,8 @@ pub struct Bundle {
     pub(crate) system: Option<SystemTemplate>,
     pub(crate) sections: IndexMap<String, Template>,
     pub(crate) conversation: Conversation,
+    /// The variable that gets the caller's last user message.
+    pub(crate) last_message: Option<String>,
     pub(crate) langfuse: ClientSettings,
     pub(crate) assembler: Assembler,
     pub(crate) callers: Callers,
@@ -89,6 +94,8 @@ impl Bundle {
             let template = Template::compile_unmarked(syntax, &text, &constants)?;
             sections.extend(conversation.take(&name, &text, template)?.map(|it| (name, it)));
         }
+        check_last_message(user.last_message.as_ref(), &sections)?;
+        check_fallback(&model)?;
         let node = system.node.as_deref().unwrap_or(manifest.prompt_key.as_str());
         let template = system
             .system
@@ -105,6 +112,7 @@ impl Bundle {
             system: template,
             sections,
             conversation,
+            last_message: user.last_message,
             langfuse: system.langfuse.unwrap_or_default(),
             assembler,
             callers: system.callers,
@@ -180,6 +188,27 @@ impl Bundle {
     pub fn openai_parameters(&self) -> Object {
         self.openai_parameters.clone()
     }
+}
+
+fn check_last_message(
+    variable: Option<&String>,
+    sections: &IndexMap<String, Template>,
+) -> Result<(), InputError> {
+    let is_read = |name: &&String| sections.values().any(|it| it.variables().contains(*name));
+    variable.filter(|name| !is_read(name)).map_or(Ok(()), |name| {
+        Err(InputError::new(format!("last-message: no USER section reads `{name}`")))
+    })
+}
+
+fn check_fallback(ModelSpec { model, fallback, .. }: &ModelSpec) -> Result<(), InputError> {
+    let names: BTreeSet<String> = model.iter().chain(fallback).map(ToString::to_string).collect();
+    let is_sound = model.is_some() && names.len() == fallback.len() + 1;
+    if fallback.is_empty() || (is_sound && fallback.len() <= MOST_FALLBACKS) {
+        return Ok(());
+    }
+    let why =
+        format!("fallback: name up to {MOST_FALLBACKS} models, each once and other than `model`");
+    Err(InputError::new(why))
 }
 
 fn chat_parameters(parameters: &Object, output: &OutputPart) -> Result<Object, InputError> {

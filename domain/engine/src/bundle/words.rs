@@ -40,6 +40,8 @@ impl Bundle {
             self.skills().iter().map(|skill| (format!("skill {}", skill.name), skill.body.clone()));
 
         let model = self.model().model.iter().map(|model| format!("model: {model}"));
+        let model = model.chain(self.model().fallback.iter().map(|it| format!("fallback: {it}")));
+        let model = model.chain(self.last_message.iter().map(|it| format!("last-message: {it}")));
         let parameters =
             self.chat_parameters().iter().map(|(name, value)| format!("{name}: {value:#}"));
         let parameters = model.chain(parameters).collect::<Vec<_>>().join("\n");

@@ -127,7 +127,7 @@ impl PromptSource {
         let (mut content, second_pass) = self.content(library)?;
         let manifest = |content: &BundleFiles| self.manifest(content, second_pass, note);
         let mut user = self.user_part();
-        if !user.sections.is_empty() {
+        if !user.sections.is_empty() || user.last_message.is_some() {
             content.put(ElementId::B3, &user)?;
         }
         // The content has no files of its own yet, so a fault in it is one in the prompt.
@@ -176,6 +176,7 @@ impl PromptSource {
             (library.budget_enforcement == Enforcement::Enforce).then_some(Compaction::Trim);
         let model = ModelSpec {
             model: front.model.clone(),
+            fallback: front.fallback.clone(),
             parameters: front.parameters.clone(),
             budget: front
                 .budget
@@ -241,7 +242,11 @@ impl PromptSource {
         let others = self.file.sections.iter().filter(|(name, _)| *name != SYSTEM);
         let sections =
             others.map(|(name, section)| (name.clone(), Lines::new(&section.text))).collect();
-        UserPart { sections, golden: None }
+        UserPart {
+            sections,
+            last_message: self.file.front_matter.last_message.clone(),
+            golden: None,
+        }
     }
 
     fn vocabulary(&self) -> Option<String> {
@@ -270,7 +275,7 @@ impl PromptSource {
         let mut vocabularies: Vec<String> = self.vocabulary().into_iter().collect();
         vocabularies.retain(|own| !front.compatible_vocabularies.contains(own));
         vocabularies.extend(front.compatible_vocabularies.iter().cloned());
-        let model = front.model.iter().map(ToString::to_string);
+        let model = front.model.iter().chain(&front.fallback).map(ToString::to_string);
         Manifest {
             format_version: FORMAT,
             prompt_key: self.key.clone(),

@@ -11,9 +11,11 @@ impl PromptSource {
         let protocol = front.model.as_ref().and_then(|it| library.providers.get(&it.provider));
         let schema = self.resolve(front.output_schema.as_ref()).ok().flatten();
         let of_schema = protocol.zip(schema).and_then(|(protocol, schema)| match protocol {
-            Protocol::OpenAi => strict_obstacle(schema.as_json()).map(|why| {
-                format!("output-schema is not sent as strict, so answers may break it: {why}")
-            }),
+            Protocol::OpenAi | Protocol::Responses => {
+                strict_obstacle(schema.as_json()).map(|why| {
+                    format!("output-schema is not sent as strict, so answers may break it: {why}")
+                })
+            }
             Protocol::Anthropic => free_object(schema.as_json()).map(|place| {
                 format!("Anthropic refuses an object with no `properties` (output-schema{place})")
             }),

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{DEFINITIONS, PromptInput, own_turns};
+use super::callers_turns::CallersTurns;
+use super::request::DEFINITIONS;
+use super::{PromptInput, own_turns};
 use crate::bundle::Bundle;
 use crate::prompt::{
     AssembledPrompt, AssemblyInput, CachePolicy, Compaction, Dictionary, Facts, FilledDictionary,
@@ -35,7 +37,7 @@ pub enum PrepareError {
     Template { section: String, cause: TemplateError },
     #[error("{}", TemplateError::TooLarge(*.0))]
     TooLarge(usize),
-    #[error("this prompt's provider speaks {protocol} protocol, which cannot express {what}")]
+    #[error("this prompt's provider speaks {protocol}, which cannot express {what}")]
     Untranslatable { what: String, protocol: &'static str },
     #[error(
         "this prompt's provider needs a message besides the system text; \
@@ -75,6 +77,8 @@ pub struct Prepared<'a> {
     assembled: AssembledPrompt,
     own_turns: Turns<Message>,
     history: Vec<&'a Message>,
+    /// The caller's message that the user section takes the place of.
+    question: Option<&'a Message>,
     trailing: Vec<&'a Message>,
     /// How many leading bytes of the system text a provider may cache.
     pub cacheable_bytes: usize,
@@ -119,7 +123,8 @@ pub fn prepare_text<'a>(
         let said = turns.iter().filter_map(Turn::template);
         system.chain(said).chain(section.map(|(_, template)| template))
     };
-    let variables = &input.variables;
+    let callers = CallersTurns::of(bundle, input, section.map(|(_, template)| template));
+    let variables = &*callers.variables;
     let is_used = |name: &String| {
         bundle.checked.variables.contains(name)
             || turns.iter().any(|turn| turn.list_variable() == Some(name))
@@ -147,7 +152,7 @@ pub fn prepare_text<'a>(
     let own = own_turns::render(turns, variables, limits, explain)?;
 
     let join = |system: String, own: Turns<Message>, user: String| {
-        join(bundle, input, (system, static_bytes), own, user, limits)
+        join(bundle, (input, &callers), (system, static_bytes), own, user, limits)
     };
     let (prepared, facts) = match bundle.dictionary() {
         None => (join(system, own, user)?, None),
@@ -195,7 +200,7 @@ fn fit<'a>(
 /// Assembles the two texts, puts the caller's turns around them, and obeys the budget.
 fn join<'a>(
     bundle: &Bundle,
-    input: &'a PromptInput,
+    (input, callers): (&'a PromptInput, &CallersTurns<'a>),
     (system, static_bytes): (String, usize),
     own_turns: Turns<Message>,
     user: String,
@@ -212,15 +217,14 @@ fn join<'a>(
         Some(policy) => policy == CachePolicy::StaticPrefix,
         None => bundle.system.as_ref().is_some_and(SystemTemplate::has_boundary),
     };
-    let turns =
-        |messages: &'a [Message]| messages.iter().filter(|message| !message.is_system()).collect();
     let mut prepared = Prepared {
         cacheable_bytes: if cacheable && !assembled.replaced() { static_bytes } else { 0 },
         assembled,
         callers_cache_mark: input.system_messages().filter_map(Message::cache_mark).last(),
         own_turns,
-        history: turns(&input.history),
-        trailing: turns(&input.messages),
+        history: callers.history.clone(),
+        question: callers.question,
+        trailing: callers.trailing.clone(),
         unused_variables: Vec::new(),
         floor: None,
         dropped_entries: Vec::new(),
@@ -228,7 +232,7 @@ fn join<'a>(
         over_budget: false,
         dropped_turns: 0,
     };
-    prepared.obey_budget(bundle, &input.definitions)?;
+    prepared.obey_budget(bundle, &input.parameters)?;
     Ok(prepared)
 }
 
@@ -318,7 +322,10 @@ impl Prepared<'_> {
 
     /// The messages after the system text.
     pub(crate) fn turns(&self) -> impl Iterator<Item = Message> {
-        let user = own_message("user", self.assembled.user());
+        let user = match self.question {
+            Some(question) => Some(question.with_text(self.assembled.user())),
+            None => own_message("user", self.assembled.user()),
+        };
         let Turns { before_history, before_user, after_user } = &self.own_turns;
         let before = before_history.iter().chain(self.history.iter().copied()).chain(before_user);
         let after = after_user.iter().chain(self.trailing.iter().copied());
@@ -352,6 +359,9 @@ impl Prepared<'_> {
                     .chain(self.own_turns.iter())
                     .map(|turn| tokens(counting, turn))
                     .sum::<usize>();
+
+        let attached = self.question.into_iter().flat_map(Message::other_texts);
+        self.input_tokens += attached.map(|text| counting.count(text)).sum::<usize>();
 
         // The bundle's take the place of the caller's.
         let sent = |name| bundle.chat_parameters().get(name).or_else(|| callers.get(name));

@@ -1,5 +1,6 @@
 //! The one way from a bundle and an input to the messages that a model gets.
 
+mod callers_turns;
 mod messages;
 mod own_turns;
 mod preview;
@@ -7,5 +8,4 @@ mod request;
 
 pub use messages::{PrepareError, Prepared, prepare, prepare_text};
 pub use preview::Preview;
-pub(crate) use request::DEFINITIONS;
 pub use request::{AssemblyRequest, Event, PromptInput, RenderRequest};

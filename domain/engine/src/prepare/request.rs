@@ -1,14 +1,16 @@
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::input::null_as_default;
-use crate::prompt::{Message, Pass};
+use crate::prompt::{Message, Pass, Protocol};
 use crate::{Object, PromptKey, Scope};
 
 /// The options that a model reads as part of its input: tools and the answer's schema.
-pub(crate) const DEFINITIONS: [&str; 4] =
-    ["tools", "functions", "response_format", "output_config"];
+pub(super) const DEFINITIONS: [&str; 5] =
+    ["tools", "functions", "response_format", "output_config", "text"];
 
 /// What an application asks for. Unknown fields are refused, since a misspelt `userId` would
 /// quietly cost a canary its stickiness.
@@ -34,14 +36,38 @@ pub struct PromptInput {
     pub section: Option<String>,
     pub pass: Pass,
     pub assembly: AssemblyRequest,
-    /// A gateway caller's tools and schema, which count against the budget and so decide a trim.
-    #[serde(default, skip_serializing_if = "Object::is_empty")]
-    pub definitions: Object,
+    /// That of the messages and parameters. Only the gateway names one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<Protocol>,
+    /// A gateway caller's tools and other options. Packages once called these `definitions`.
+    #[serde(default, alias = "definitions", skip_serializing_if = "Object::is_empty")]
+    pub parameters: Object,
 }
 
 impl PromptInput {
     pub(super) fn system_messages(&self) -> impl Iterator<Item = &Message> {
         self.history.iter().chain(&self.messages).filter(|message| message.is_system())
+    }
+
+    /// An early package does not say, but only Anthropic's options have these two fields.
+    pub fn protocol(&self) -> Protocol {
+        self.protocol.unwrap_or_else(|| {
+            let tool = self.parameters.get("tools").and_then(|tools| tools[0].get("input_schema"));
+            let sign = tool.or(self.parameters.get("output_config"));
+            sign.map_or(Protocol::OpenAi, |_| Protocol::Anthropic)
+        })
+    }
+
+    pub fn has_turns(&self) -> bool {
+        self.history.iter().chain(&self.messages).any(|turn| !turn.is_system())
+    }
+
+    /// What every turn of one conversation has in common: the variables and the first user message.
+    pub fn opening(&self) -> String {
+        let first = self.history.iter().chain(&self.messages).find(|turn| turn.starts_exchange());
+        let said = first.map(|turn| (turn.text(), turn.attachments().collect::<Vec<_>>()));
+        let variables: BTreeMap<&String, &Value> = self.variables.iter().collect();
+        serde_json::to_string(&(variables, said)).unwrap_or_default()
     }
 }
 
@@ -130,7 +156,8 @@ impl From<RenderBody> for RenderRequest {
                 section: body.section,
                 pass: body.pass.unwrap_or_default(),
                 assembly: body.assembly.unwrap_or_default(),
-                definitions: Object::new(),
+                protocol: None,
+                parameters: Object::new(),
             },
         }
     }

@@ -19,6 +19,11 @@ pub struct FrontMatter {
     pub description: Option<String>,
     pub owner: Option<String>,
     pub model: Option<ModelName>,
+    /// The models that answer, in turn, while that one is down.
+    #[serde(deserialize_with = "null_as_default")]
+    pub fallback: Vec<ModelName>,
+    /// The variable that gets the caller's last user message.
+    pub last_message: Option<String>,
     #[serde(deserialize_with = "null_as_default")]
     pub parameters: Object,
     pub budget: Option<Budget>,

@@ -8,7 +8,7 @@ use crate::{InputError, Object};
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 /// Fields that steer a provider, or hold media.
-const NOT_TEXT: [&str; 8] = [
+const NOT_TEXT: [&str; 9] = [
     "role",
     "type",
     "cache_control",
@@ -17,9 +17,21 @@ const NOT_TEXT: [&str; 8] = [
     "image_url",
     "input_audio",
     "file",
+    "file_data",
+];
+/// A message's fields that are counted elsewhere, or that only name or sign it.
+const NOT_OTHER_TEXT: [&str; 8] = [
+    "content",
+    "tool_calls",
+    "tool_call_id",
+    "id",
+    "call_id",
+    "status",
+    "encrypted_content",
+    "responses_items",
 ];
 
-/// A chat message. Only its role is interpreted; every other field passes through as it came.
+/// A message in any protocol. Only its role is interpreted; every other field passes through as it came.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Object")]
 pub struct Message(Object);
@@ -30,7 +42,12 @@ impl Message {
     }
 
     pub fn role(&self) -> &str {
-        self.0.get("role").and_then(Value::as_str).unwrap_or_default()
+        role_of(self.0.get("role"), self.0.get("type"))
+    }
+
+    /// In the Responses API, a call, its result and reasoning are items by themselves.
+    pub fn is_item(&self) -> bool {
+        !self.0.contains_key("role")
     }
 
     /// Whether the message instructs the model as a system message does.
@@ -60,8 +77,7 @@ impl Message {
     /// What a model reads besides [`Self::text`] and the tool traffic, such as documents and thinking.
     pub(crate) fn other_texts(&self) -> Vec<&str> {
         let fields = self.0.iter().filter(|(name, _)| {
-            !["content", "tool_calls", "tool_call_id"].contains(&name.as_str())
-                && !NOT_TEXT.contains(&name.as_str())
+            !NOT_OTHER_TEXT.contains(&name.as_str()) && !NOT_TEXT.contains(&name.as_str())
         });
         let parts = self.parts().filter(|part| !part["text"].is_string() && !is_tool_block(part));
         fields.map(|(_, value)| value).chain(parts).flat_map(texts).collect()
@@ -78,6 +94,31 @@ impl Message {
         self.0.get("content").and_then(Value::as_array).into_iter().flatten()
     }
 
+    /// All but its text, without the cache marks that move from turn to turn.
+    pub(crate) fn attachments(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let others = self.parts().filter(|part| !part["text"].is_string());
+        others.filter_map(Value::as_object).flatten().filter(|(name, _)| *name != "cache_control")
+    }
+
+    /// With this in place of its text. Its images and files stay.
+    pub(crate) fn with_text(&self, text: &str) -> Self {
+        let mut parts: Vec<Value> = self.parts().cloned().collect();
+        let is_text = |part: &Value| part["text"].is_string();
+        // The last is the one that a cache mark is on.
+        let own = parts.iter().rfind(|part| is_text(part)).cloned();
+        parts.retain(|part| !is_text(part));
+        let is_responses =
+            |part: &Value| part["type"] == "input_image" || part["type"] == "input_file";
+        let kind = if parts.iter().any(is_responses) { "input_text" } else { "text" };
+        let mut own = own.unwrap_or_else(|| serde_json::json!({ "type": kind }));
+        own["text"] = text.into();
+        parts.extend((!text.is_empty()).then_some(own));
+        let content = if self.parts().next().is_none() { text.into() } else { parts.into() };
+        let mut fields = self.0.clone();
+        fields.insert("content".to_owned(), content);
+        Self(fields)
+    }
+
     /// The content, or its text parts joined by line breaks.
     pub fn text(&self) -> Cow<'_, str> {
         match self.0.get("content") {
@@ -89,6 +130,16 @@ impl Message {
                 .join("\n")
                 .into(),
         }
+    }
+}
+
+/// A message's own role, or the one that an item's type implies.
+pub fn role_of<'a>(role: Option<&'a Value>, kind: Option<&Value>) -> &'a str {
+    match (role, kind.and_then(Value::as_str)) {
+        (Some(role), _) => role.as_str().unwrap_or_default(),
+        (None, None | Some("message")) => "",
+        (None, Some(kind)) if kind.ends_with("_output") => "tool",
+        (None, Some(_)) => "assistant",
     }
 }
 
@@ -121,6 +172,7 @@ impl TryFrom<Object> for Message {
             )));
         }
         let sound = match message.0.get("content") {
+            _ if message.is_item() => true,
             Some(Value::String(_)) => true,
             // A system message is folded into the system text, which would lose any other part.
             Some(Value::Array(parts)) => parts.iter().all(|part| {

@@ -2,8 +2,21 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::InputError;
+
+/// How a caller or a provider words its requests and answers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(VariantArray, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    OpenAi,
+    Anthropic,
+    #[serde(rename = "openai-responses")]
+    Responses,
+}
 
 /// `<provider in the settings>/<model id>`. The id may itself hold slashes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, derive_more::Display)]

@@ -3,7 +3,8 @@
 use serde_json::Value;
 use strum::IntoStaticStr;
 
-use super::{Protocol, text_of};
+use super::Protocol;
+use super::json::{listed, text_of};
 use crate::text::excerpt;
 
 /// Servers differ in their finish reasons, but one that holds any of these is a failure.
@@ -33,7 +34,7 @@ pub enum Finish {
 }
 
 impl Finish {
-    /// Reads the word of either protocol, or of a server that is compatible with one.
+    /// Reads the word of any protocol, or of a server that is compatible with one.
     pub(super) fn read(reason: &str) -> Self {
         // Gemini adds its own cause, as in `content_filter: SAFETY`.
         match reason.split(':').next().unwrap_or(reason).to_ascii_lowercase().as_str() {
@@ -69,19 +70,21 @@ pub struct ProviderFault {
 }
 
 impl ProviderFault {
-    /// Looks in a whole answer or in one event of a stream, of either protocol.
+    /// Looks in a whole answer or in one event of a stream, of any protocol.
     pub(super) fn within(body: &Value) -> Option<Self> {
-        let choices = || body["choices"].as_array().into_iter().flatten();
+        let body = body.get("response").filter(|it| it.is_object()).unwrap_or(body);
+        let choices = || listed(&body["choices"]);
         let is_flat = body["type"] == "error" || body["object"] == "error";
         let nested = std::iter::once(body).chain(choices()).find_map(Self::error_of);
         if let Some(error) = nested.or(is_flat.then_some(body)) {
             return Some(Self::of(error));
         }
         let reasons = choices().map(|choice| &choice["finish_reason"]);
-        let reason = (reasons.chain([&body["stop_reason"], &body["delta"]["stop_reason"]]))
-            .filter_map(Value::as_str)
-            .map(str::to_ascii_lowercase)
-            .find(|reason| FAILURES.iter().any(|sign| reason.contains(sign)))?;
+        let reason =
+            (reasons.chain([&body["stop_reason"], &body["delta"]["stop_reason"], &body["status"]]))
+                .filter_map(Value::as_str)
+                .map(str::to_ascii_lowercase)
+                .find(|reason| FAILURES.iter().any(|sign| reason.contains(sign)))?;
         let message = format!("the model's answer ended in `{}`", excerpt(&reason, 60));
         Some(Self { status: 502, message })
     }
@@ -102,9 +105,10 @@ impl ProviderFault {
         let status = named
             .filter_map(|code| u16::try_from(code).ok())
             .find(|code| (400..600).contains(code));
-        let status = status.unwrap_or(match text_of(&error["type"]) {
-            "overloaded_error" => 529,
-            "rate_limit_error" => 429,
+        let status = status.unwrap_or(match (text_of(&error["type"]), text_of(&error["code"])) {
+            ("overloaded_error", _) => 529,
+            ("rate_limit_error", _) | (_, "rate_limit_exceeded") => 429,
+            ("invalid_request_error", _) | (_, "context_length_exceeded" | "invalid_prompt") => 400,
             _ => 502,
         });
         let said = error["message"].as_str().or(error.as_str());
@@ -112,7 +116,7 @@ impl ProviderFault {
         Self { status, message: excerpt(&message, 1000) }
     }
 
-    /// As a body or an event of this protocol.
+    /// As a body of this protocol.
     pub fn write(&self, protocol: Protocol) -> Value {
         protocol.error(self.status, "PROVIDER_ERROR", &self.message)
     }

@@ -1,133 +1,154 @@
-//! Reads either protocol's stream as pieces that belong to neither, and adds them up to an answer.
+//! A stream in no protocol's words.
 
+use std::collections::VecDeque;
+
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::answer::{arguments_text, text_and_reasoning};
-use super::{Answer, Protocol, ToolCall, Usage, text_of};
-use crate::Object;
+use super::neutral::Signed;
+use super::{Answer, Finish, ToolCall};
+use crate::input::built_bytes;
 
 #[derive(Debug)]
 pub(super) enum Piece {
     Text(String),
+    Refusal(String),
     Reasoning(String),
+    /// Ends the reasoning so far.
+    Signed(Signed),
     /// The start of the answer's tool call with this number.
-    ToolCall(usize),
+    Call(usize),
     Arguments(usize, String),
-    /// An event that the other protocol has no words for.
+    /// An event of Anthropic's that has no neutral form, such as a citation.
     Foreign(Value),
 }
 
-#[derive(Debug, Default)]
-pub(super) struct PieceReader {
-    pub answer: Answer,
-    /// The provider's own index of each of the answer's tool calls.
-    call_indexes: Vec<Option<u64>>,
-    /// Anthropic gives some counts at the start and others at the end.
-    counts: Object,
+impl Answer {
+    /// Adds a piece, and passes it on unless it is empty.
+    pub(super) fn add(&mut self, piece: Piece, out: &mut Vec<Piece>) {
+        match &piece {
+            Piece::Text(more)
+            | Piece::Refusal(more)
+            | Piece::Reasoning(more)
+            | Piece::Arguments(_, more)
+                if more.is_empty() =>
+            {
+                return;
+            }
+            Piece::Text(more) => self.text += more,
+            Piece::Refusal(more) => {
+                self.text += more;
+                self.is_refusal = true;
+            }
+            Piece::Reasoning(more) => self.reasoning += more,
+            Piece::Arguments(call, more) => self.tool_calls[*call].arguments += more,
+            Piece::Signed(signed) => {
+                self.other_bytes += built_bytes(&signed.1);
+                self.signed.push(signed.clone());
+            }
+            Piece::Call(_) | Piece::Foreign(_) => {}
+        }
+        out.push(piece);
+    }
+
+    /// Returns the call's number.
+    pub(super) fn add_call(&mut self, mut call: ToolCall, out: &mut Vec<Piece>) -> usize {
+        let (number, arguments) = (self.tool_calls.len(), std::mem::take(&mut call.arguments));
+        self.other_bytes += call.rest.values().map(built_bytes).sum::<usize>();
+        self.tool_calls.push(call);
+        out.push(Piece::Call(number));
+        self.add(Piece::Arguments(number, arguments), out);
+        number
+    }
+
+    /// Every protocol's clients expect an object, where a call with no arguments may stream none.
+    pub(super) fn end_call(&mut self, call: usize, out: &mut Vec<Piece>) {
+        if self.tool_calls[call].arguments.is_empty() && self.finish != Some(Finish::Length) {
+            self.add(Piece::Arguments(call, "{}".to_owned()), out);
+        }
+    }
+
+    /// As a stream would have brought it.
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
+        let said = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let words = if self.is_refusal { Piece::Refusal } else { Piece::Text };
+        let calls = self.tool_calls.iter().enumerate().flat_map(|(number, call)| {
+            [Piece::Call(number), Piece::Arguments(number, call.arguments.clone())]
+        });
+        (said(&self.reasoning).map(Piece::Reasoning).into_iter())
+            .chain(self.signed.iter().cloned().map(Piece::Signed))
+            .chain(said(&self.text).map(words))
+            .chain(calls)
+    }
 }
 
-impl PieceReader {
-    pub fn read(&mut self, protocol: Protocol, event: &Value) -> Vec<Piece> {
-        let mut pieces = match protocol {
-            Protocol::OpenAi => self.chunk(event),
-            Protocol::Anthropic => self.message_event(event),
-        };
-        pieces.retain(|piece| {
-            let (whole, more) = match piece {
-                Piece::Text(more) => (&mut self.answer.text, more),
-                Piece::Reasoning(more) => (&mut self.answer.reasoning, more),
-                Piece::Arguments(call, more) => {
-                    (&mut self.answer.tool_calls[*call].arguments, more)
-                }
-                Piece::ToolCall(_) | Piece::Foreign(_) => return true,
-            };
-            whole.push_str(more);
-            !more.is_empty()
-        });
-        pieces
+/// For protocols whose blocks follow one another. OpenAI's parallel calls may interleave, so while
+/// a call's arguments are unfinished, all other pieces wait.
+#[derive(Debug, Default)]
+pub(super) struct InOrder {
+    /// The call that was let through last, and its arguments so far.
+    open_call: Option<(usize, String)>,
+    waiting: VecDeque<Piece>,
+}
+
+impl InOrder {
+    /// Returns the pieces whose turn has come.
+    pub fn push(&mut self, piece: Piece) -> Vec<Piece> {
+        let mut ready = Vec::new();
+        if self.continues_call(&piece) {
+            self.pass(piece, &mut ready);
+        } else if !matches!(piece, Piece::Foreign(_)) {
+            self.waiting.push_back(piece);
+        }
+        while !self.waiting.is_empty() && !self.is_within_call() {
+            self.pass_next(&mut ready);
+        }
+        ready
     }
 
-    fn name_answer(&mut self, source: &Value) {
-        if self.answer.id.is_empty() {
-            text_of(&source["id"]).clone_into(&mut self.answer.id);
-            text_of(&source["model"]).clone_into(&mut self.answer.model);
+    pub fn flush(&mut self) -> Vec<Piece> {
+        let mut ready = Vec::new();
+        while !self.waiting.is_empty() {
+            self.pass_next(&mut ready);
+        }
+        ready
+    }
+
+    fn continues_call(&self, piece: &Piece) -> bool {
+        matches!((piece, &self.open_call), (Piece::Arguments(call, _), Some((open, _))) if call == open)
+    }
+
+    fn is_within_call(&self) -> bool {
+        self.open_call.as_ref().is_some_and(|(_, arguments)| {
+            !arguments.trim_end().ends_with('}')
+                || serde_json::from_str::<IgnoredAny>(arguments).is_err()
+        })
+    }
+
+    /// The piece that has waited longest and, if it starts a call, all that came of that.
+    fn pass_next(&mut self, ready: &mut Vec<Piece>) {
+        let Some(next) = self.waiting.pop_front() else { return };
+        let starts_call = matches!(next, Piece::Call(_));
+        self.pass(next, ready);
+        if starts_call {
+            let waiting = std::mem::take(&mut self.waiting).into_iter();
+            let (own, others): (VecDeque<_>, _) = waiting.partition(|it| self.continues_call(it));
+            self.waiting = others;
+            own.into_iter().for_each(|piece| self.pass(piece, ready));
         }
     }
 
-    fn start_call(&mut self, index: Option<u64>, id: &Value, name: &Value) -> usize {
-        let (id, name) = (text_of(id).to_owned(), text_of(name).to_owned());
-        self.answer.tool_calls.push(ToolCall { id, name, arguments: String::new() });
-        self.call_indexes.push(index);
-        self.call_indexes.len() - 1
-    }
-
-    fn call_at(&self, index: Option<u64>) -> Option<usize> {
-        self.call_indexes.iter().rposition(|known| *known == index)
-    }
-
-    fn chunk(&mut self, chunk: &Value) -> Vec<Piece> {
-        self.name_answer(chunk);
-        self.answer.usage = Usage::read(Protocol::OpenAi, &chunk["usage"]).or(self.answer.usage);
-        let mut choices = chunk["choices"].as_array().into_iter().flatten();
-        let Some(choice) = choices.find(|choice| choice["index"].as_u64().unwrap_or(0) == 0) else {
-            return Vec::new();
-        };
-        self.answer.note_finish(&choice["finish_reason"]);
-
-        let delta = &choice["delta"];
-        let (text, reasoning) = text_and_reasoning(delta);
-        let mut pieces = vec![Piece::Reasoning(reasoning), Piece::Text(text)];
-        for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
-            // Only a call's first fragment has its id. Some servers give no index, or always 0.
-            let (index, id, function) =
-                (fragment["index"].as_u64(), &fragment["id"], &fragment["function"]);
-            let continued = self
-                .call_at(index)
-                .filter(|&call| text_of(id).is_empty() || *id == self.answer.tool_calls[call].id);
-            let call = continued.unwrap_or_else(|| self.start_call(index, id, &function["name"]));
-            pieces.extend(continued.is_none().then_some(Piece::ToolCall(call)));
-            pieces.push(Piece::Arguments(call, arguments_text(&function["arguments"])));
+    fn pass(&mut self, piece: Piece, ready: &mut Vec<Piece>) {
+        match (&piece, &mut self.open_call) {
+            (Piece::Arguments(call, more), Some((open, arguments))) if call == open => {
+                *arguments += more;
+            }
+            // Its block closed on a whole object, to which white space adds nothing.
+            (Piece::Arguments(_, more), _) if more.trim().is_empty() => return,
+            (Piece::Arguments(..), _) => {}
+            (Piece::Call(call), open) => *open = Some((*call, String::new())),
+            (_, open) => *open = None,
         }
-        pieces
-    }
-
-    /// Only the known counts are kept, or a stream could pile up others without limit.
-    fn note_counts(&mut self, usage: &Value) {
-        let count = |name: &str| Some((name.to_owned(), usage[name].as_u64()?.into()));
-        self.counts.extend(Usage::ANTHROPIC_COUNTS.into_iter().filter_map(count));
-    }
-
-    fn message_event(&mut self, event: &Value) -> Vec<Piece> {
-        let index = event["index"].as_u64();
-        let part = event.get("delta").unwrap_or(&event["content_block"]);
-        let text = |name: &str| text_of(&part[name]).to_owned();
-        let piece = match (text_of(&event["type"]), text_of(&part["type"]), self.call_at(index)) {
-            ("message_start", ..) => {
-                self.name_answer(&event["message"]);
-                self.note_counts(&event["message"]["usage"]);
-                return Vec::new();
-            }
-            ("message_delta", ..) => {
-                self.note_counts(&event["usage"]);
-                self.answer.usage = Usage::read(Protocol::Anthropic, &self.counts.clone().into());
-                self.answer.note_finish(&part["stop_reason"]);
-                return Vec::new();
-            }
-            (_, "text" | "text_delta", _) => Piece::Text(text("text")),
-            (_, "thinking" | "thinking_delta", _) => Piece::Reasoning(text("thinking")),
-            (_, "tool_use", _) => {
-                Piece::ToolCall(self.start_call(index, &part["id"], &part["name"]))
-            }
-            (_, "input_json_delta", Some(call)) => Piece::Arguments(call, text("partial_json")),
-            // A call with no arguments streams none, where OpenAI's clients expect an object.
-            ("content_block_stop", _, Some(call))
-                if self.answer.tool_calls[call].arguments.is_empty() =>
-            {
-                Piece::Arguments(call, "{}".to_owned())
-            }
-            ("content_block_stop" | "ping", ..) => return Vec::new(),
-            _ => Piece::Foreign(event.clone()),
-        };
-        vec![piece]
+        ready.push(piece);
     }
 }

@@ -1,9 +1,8 @@
 //! Passes a provider's stream to a caller, event by event.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::pieces::{Piece, PieceReader};
-use super::stream_writer::{BlockWriter, ChunkWriter};
+use super::codec::{StreamReader, StreamWriter, described};
 use super::{Answer, Protocol, ProviderFault};
 use crate::Timestamp;
 use crate::input::from_json_rounding;
@@ -17,18 +16,8 @@ pub struct StreamEvent {
     pub data: String,
 }
 
-impl StreamEvent {
-    /// The event that tells a caller that the stream is complete.
-    pub fn last(caller: Protocol) -> Self {
-        match caller {
-            Protocol::OpenAi => Self { name: None, data: DONE.to_owned() },
-            Protocol::Anthropic => json!({ "type": "message_stop" }).into(),
-        }
-    }
-}
-
 impl From<Value> for StreamEvent {
-    /// Anthropic names each event after its `type`. OpenAI's chunks have neither.
+    /// An event is named after its `type`. A chat completion's chunks have neither.
     fn from(data: Value) -> Self {
         Self { name: data["type"].as_str().map(str::to_owned), data: data.to_string() }
     }
@@ -36,58 +25,44 @@ impl From<Value> for StreamEvent {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StreamFault {
-    /// The provider sent an error. This is that, in the caller's protocol.
-    Reported(StreamEvent),
+    /// The provider sent an error. The event is that, in the caller's protocol.
+    Reported(StreamEvent, ProviderFault),
     NotJson,
     /// The stream ended before the answer did.
     Cut,
 }
 
 #[derive(Debug)]
-enum Writer {
-    /// Both sides speak the same protocol.
-    Verbatim {
-        hide_usage: bool,
-    },
-    Chunks(ChunkWriter),
-    Blocks(BlockWriter),
-}
-
-#[derive(Debug)]
 pub struct Relay {
-    provider: Protocol,
     caller: Protocol,
-    reader: PieceReader,
-    writer: Writer,
+    answer: Answer,
+    reader: Box<dyn StreamReader>,
+    /// None where both sides speak the same protocol.
+    writer: Option<Box<dyn StreamWriter>>,
+    wants_usage: bool,
     started: bool,
+    sent: usize,
     /// The provider's last event, once it has come.
     last: Option<StreamEvent>,
 }
 
 impl Relay {
     pub fn new(provider: Protocol, caller: Protocol, wants_usage: bool, now: Timestamp) -> Self {
-        let writer = match caller {
-            _ if caller == provider => {
-                Writer::Verbatim { hide_usage: caller == Protocol::OpenAi && !wants_usage }
-            }
-            Protocol::OpenAi => {
-                Writer::Chunks(ChunkWriter { created: now.micros() / 1_000_000, wants_usage })
-            }
-            Protocol::Anthropic => Writer::Blocks(BlockWriter::default()),
-        };
         Self {
-            provider,
             caller,
-            reader: PieceReader::default(),
-            writer,
+            answer: Answer::default(),
+            reader: provider.codec().stream_reader(),
+            writer: (caller != provider).then(|| caller.codec().stream_writer(wants_usage, now)),
+            wants_usage,
             started: false,
+            sent: 0,
             last: None,
         }
     }
 
     /// All that has come so far.
     pub fn answer(&self) -> &Answer {
-        &self.reader.answer
+        &self.answer
     }
 
     pub fn has_ended(&self) -> bool {
@@ -96,96 +71,81 @@ impl Relay {
 
     /// The events to send at once. The one that tells a caller "complete" waits for [`Self::end`].
     pub fn accept(&mut self, event: StreamEvent) -> Result<Vec<StreamEvent>, StreamFault> {
-        let is_done = event.data.trim() == DONE;
-        let data = if is_done {
-            Value::Null
-        } else {
-            from_json_rounding(&event.data).map_err(|_| StreamFault::NotJson)?
+        let data = match event.data.trim() {
+            DONE => Value::Null,
+            text => from_json_rounding(text).map_err(|_| StreamFault::NotJson)?,
         };
-        if is_done || data["type"] == "message_stop" {
-            self.last = Some(event);
-            return Ok(Vec::new());
-        }
         let is_named_error = event.name.as_deref() == Some("error");
         let fault = ProviderFault::within(&data);
         if let Some(fault) = fault.or_else(|| is_named_error.then(|| ProviderFault::of(&data))) {
+            let ours = self.error(fault.status, "PROVIDER_ERROR", &fault.message);
             // It passes as it came only in the shape on which the caller's SDK raises.
-            let raises = ProviderFault::error_of(&data).is_some()
-                && (self.caller == Protocol::OpenAi || is_named_error);
-            let passes = raises && self.caller == self.provider;
-            let event = if passes { event } else { fault.write(self.caller).into() };
-            return Err(StreamFault::Reported(event));
+            let raises =
+                ProviderFault::error_of(&data).is_some() && (ours.name.is_none() || is_named_error);
+            let event = if raises && self.writer.is_none() { event } else { ours };
+            return Err(StreamFault::Reported(event, fault));
         }
 
-        let pieces = self.reader.read(self.provider, &data);
-        let (answer, mut out) = (&self.reader.answer, Vec::new());
-        let first = !std::mem::replace(&mut self.started, true);
-        match &mut self.writer {
-            Writer::Verbatim { hide_usage } => {
-                // We asked for that chunk ourselves, and a client that did not may trip over it.
-                let only_usage = data["choices"].as_array().is_some_and(Vec::is_empty)
-                    && data["usage"].is_object();
-                out.extend((!(*hide_usage && only_usage)).then_some(event));
+        let (mut pieces, mut out) = (Vec::new(), Vec::new());
+        let is_last = self.reader.read(&data, &mut self.answer, &mut pieces);
+        // A stream of nothing but its end is no answer.
+        let starts = !self.started && (!is_last || self.answer.finish.is_some());
+        self.started |= starts;
+        if let Some(writer) = &mut self.writer {
+            if starts {
+                writer.start(&self.answer, &mut out);
             }
-            Writer::Chunks(writer) => {
-                out.extend(first.then(|| writer.start(answer)));
-                out.extend(pieces.into_iter().map(|piece| writer.piece(answer, piece)));
-            }
-            Writer::Blocks(writer) => {
-                out.extend(first.then(|| BlockWriter::start(answer)));
-                pieces.into_iter().for_each(|piece| writer.piece(answer, piece, &mut out));
-            }
+            pieces.into_iter().for_each(|piece| writer.piece(&self.answer, piece, &mut out));
         }
+        // We asked for the chunk of usage ourselves, and a client that did not may trip over it.
+        let is_unasked = || {
+            let only_usage = data["choices"].as_array().is_some_and(Vec::is_empty);
+            !self.wants_usage && only_usage && data["usage"].is_object()
+        };
+        if is_last {
+            self.last = Some(event);
+        } else if self.writer.is_none() && !data.is_null() && !is_unasked() {
+            out.push(event);
+        }
+        self.sent += out.len();
         Ok(out)
     }
 
     /// The closing events, once the provider's stream is over.
     pub fn end(&mut self) -> Result<Vec<StreamEvent>, StreamFault> {
-        let answer = &self.reader.answer;
-        // Some compatible servers give a finish reason and hang up, with no `[DONE]`.
-        let finished =
-            self.last.is_some() || (self.provider == Protocol::OpenAi && answer.finish.is_some());
-        if !finished || !self.started {
+        if !self.started || !(self.has_ended() || self.reader.is_whole_anyway(&self.answer)) {
             return Err(StreamFault::Cut);
         }
-        let (mut events, last) = match &mut self.writer {
-            Writer::Verbatim { .. } => (Vec::new(), self.last.take()),
-            Writer::Chunks(writer) => (writer.end(answer), None),
-            Writer::Blocks(writer) => (writer.end(answer), None),
-        };
-        events.push(last.unwrap_or_else(|| StreamEvent::last(self.caller)));
-        Ok(events)
+        let mut out = Vec::new();
+        match &mut self.writer {
+            Some(writer) => writer.end(&self.answer, &mut out),
+            None => out.push(self.last.take().unwrap_or_else(done)),
+        }
+        Ok(out)
+    }
+
+    /// The event that ends the caller's stream in an error.
+    pub fn error(&self, status: u16, code: &str, message: &str) -> StreamEvent {
+        self.caller.codec().error_event(described(status, code, message), self.sent).into()
     }
 }
 
+pub(super) fn done() -> StreamEvent {
+    StreamEvent { name: None, data: DONE.to_owned() }
+}
+
 impl Answer {
-    /// A whole answer as a stream would have brought it, up to [`StreamEvent::last`].
+    /// A whole answer as a stream would have brought it.
     pub fn as_events(
         &self,
         caller: Protocol,
         wants_usage: bool,
         now: Timestamp,
     ) -> Vec<StreamEvent> {
-        let said = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        let words =
-            [said(&self.reasoning).map(Piece::Reasoning), said(&self.text).map(Piece::Text)];
-        let calls = self.tool_calls.iter().enumerate().flat_map(|(index, call)| {
-            [Piece::ToolCall(index), Piece::Arguments(index, call.arguments.clone())]
-        });
-        let pieces = words.into_iter().flatten().chain(calls);
-        match caller {
-            Protocol::OpenAi => {
-                let writer = ChunkWriter { created: now.micros() / 1_000_000, wants_usage };
-                let middle = pieces.map(|piece| writer.piece(self, piece));
-                std::iter::once(writer.start(self)).chain(middle).chain(writer.end(self)).collect()
-            }
-            Protocol::Anthropic => {
-                let (mut writer, mut events) =
-                    (BlockWriter::default(), vec![BlockWriter::start(self)]);
-                pieces.for_each(|piece| writer.piece(self, piece, &mut events));
-                events.extend(writer.end(self));
-                events
-            }
-        }
+        let (mut writer, mut out) = (caller.codec().stream_writer(wants_usage, now), Vec::new());
+        writer.start(self, &mut out);
+        self.pieces().for_each(|piece| writer.piece(self, piece, &mut out));
+        writer.end(self, &mut out);
+        out
     }
 }

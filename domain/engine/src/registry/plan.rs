@@ -39,6 +39,8 @@ impl Plan {
 pub enum Assign {
     #[default]
     PerRequester,
+    /// Each session or conversation, also of one user.
+    PerSession,
     PerRequest,
 }
 
@@ -46,6 +48,7 @@ impl Assign {
     pub fn samples(self) -> &'static str {
         match self {
             Self::PerRequester => "requesters",
+            Self::PerSession => "conversations",
             Self::PerRequest => "requests",
         }
     }
@@ -56,6 +59,6 @@ impl FromStr for Assign {
 
     fn from_str(text: &str) -> Result<Self, InputError> {
         let assign = serde_json::from_value(text.into());
-        assign.map_err(|_| InputError::new("expected per-requester or per-request"))
+        assign.map_err(|_| InputError::new("expected per-requester, per-session or per-request"))
     }
 }

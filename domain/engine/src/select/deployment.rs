@@ -1,5 +1,6 @@
 //! Which bundle answers a request.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -144,7 +145,7 @@ impl Deployment {
             ),
             None => None,
         };
-        let choice = held.unwrap_or_else(|| self.choose(&request.event, context));
+        let choice = held.unwrap_or_else(|| self.choose(request, context));
 
         let attempt = choice.version.as_ref().and_then(|version| self.runnable(version, context));
         let attempt =
@@ -176,7 +177,11 @@ impl Deployment {
                 };
                 context.signer.sign_pin(&pin, &bound_to)
             });
-        let (input, event) = context.signer.digests(request);
+        // They bind a report to its request, and nobody reports a call that we make.
+        let (input, event) = match context.observed {
+            true => Default::default(),
+            false => context.signer.digests(request),
+        };
         let id = RequestId {
             nonce: context.nonce.to_owned(),
             issued_micros: context.now.micros(),
@@ -207,7 +212,7 @@ impl Deployment {
         })
     }
 
-    fn choose(&self, event: &Event, context: &Context<'_>) -> VersionChoice {
+    fn choose(&self, request: &RenderRequest, context: &Context<'_>) -> VersionChoice {
         if let Selector::Configuration(version) = context.selector {
             let (version, source) = (version.cloned(), Source::Configuration);
             return VersionChoice { version, source, assignment: None, seen: Counted::Draw };
@@ -216,12 +221,12 @@ impl Deployment {
         let eligible = serving
             .canary
             .and_then(|release| release.canary.as_ref())
-            .filter(|canary| !canary.paused && admits(canary, event));
+            .filter(|canary| !canary.paused && admits(canary, &request.event));
         let plan = eligible.and_then(|canary| canary.guard.as_ref());
-        let sticks = plan.is_none_or(|plan| plan.assign == Assign::PerRequester);
-        let requester = event.requester().filter(|_| sticks);
-        // A request that names nobody is drawn by itself, so that the share still holds.
-        let drawn = requester.unwrap_or(context.nonce);
+        let assign = plan.map_or(Assign::PerRequester, |plan| plan.assign);
+        let requester = eligible.and_then(|_| self.requester(request, assign, context.scope));
+        // Any other request is drawn by itself, so that the share still holds.
+        let drawn = requester.as_deref().unwrap_or(context.nonce);
         let assignment = eligible.map(|canary| Assignment {
             rollout: plan.map_or_else(|| Digest::of(&canary.salt).short(), |plan| plan.rollout_id),
             share: canary.percent,
@@ -237,6 +242,32 @@ impl Deployment {
             source,
             assignment,
             seen: if requester.is_some() { Counted::Visit } else { Counted::Draw },
+        }
+    }
+
+    /// Whom a canary sticks to. A conversation that names nobody is known by its opening.
+    fn requester<'r>(
+        &self,
+        RenderRequest { event, input, .. }: &'r RenderRequest,
+        assign: Assign,
+        scope: &Scope,
+    ) -> Option<Cow<'r, str>> {
+        // The first turn of a tool loop has no turn before it, and must be drawn like the second.
+        let may_go_on = || {
+            let serving = self.registry.serving(scope);
+            let arms = serving.active.into_iter().chain(serving.canary);
+            let own =
+                arms.filter_map(|it| self.bundles.get(&it.version)).map(|it| it.chat_parameters());
+            input.has_turns() || own.chain([&input.parameters]).any(|it| it.contains_key("tools"))
+        };
+        let opening = || {
+            let user = event.user_id.as_deref().unwrap_or_default();
+            may_go_on().then(|| Cow::Owned(format!("{user}{}", input.opening())))
+        };
+        match assign {
+            Assign::PerRequester => event.requester().map(Cow::Borrowed).or_else(opening),
+            Assign::PerSession => event.session_id.as_deref().map(Cow::Borrowed).or_else(opening),
+            Assign::PerRequest => None,
         }
     }
 

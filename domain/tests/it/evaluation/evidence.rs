@@ -24,6 +24,7 @@ fn result(number: usize, family: &str, candidate: Grade, live: Option<Grade>) ->
         Error => Attempt::error("timed out"),
     };
     CaseResult {
+        fallbacks: Default::default(),
         number,
         probe: false,
         candidate: attempt(candidate),

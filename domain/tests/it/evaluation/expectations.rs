@@ -74,3 +74,27 @@ fn what_only_qualifies_a_check_is_refused_without_one() {
         assert_says(typed::<Expectation>(checks).validate().unwrap_err(), reason);
     }
 }
+
+#[test]
+fn calls_are_expected_in_any_order_and_with_any_ids() {
+    let call = |id: &str, arguments: &str| json!({ "id": id, "type": "function", "function": { "name": "f", "arguments": arguments } });
+    let answer =
+        format!("Wait.\n{}", json!([call("x", r#"{"b": [1.0], "a": "Tea"}"#), call("y", "")]));
+    let (any, full) =
+        (json!({ "name": "f" }), json!({ "name": "f", "arguments": { "a": "Tea", "b": [1] } }));
+    for (calls, fault) in [
+        (json!([any, full]), None),
+        (json!([{ "name": "f", "arguments": {} }, full]), None),
+        (json!([full]), Some("expected no call f({})")),
+        (
+            json!([any, { "name": "f", "arguments": { "a": "Tea" } }]),
+            Some(r#"expected the call f({"a":"Tea"})"#),
+        ),
+        (json!([any, any, any]), Some("expected the call f()")),
+    ] {
+        let expect: Expectation = typed(json!({ "calls": calls }));
+        assert_eq!(expect.check(&answer).err().as_deref(), fault);
+    }
+    let none: Expectation = typed(json!({ "calls": [] }));
+    assert!(none.check("Just words.").is_ok() && none.check(&answer).is_err());
+}

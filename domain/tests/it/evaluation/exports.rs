@@ -12,7 +12,14 @@ fn exported(format: ReportFormat, text: &str) -> String {
         Attempt::judge(&case, Completion { text: text.into(), usage: None, finish: None }, 5)
     };
     let (candidate, live) = (answer(text), Some(answer("right")));
-    let results = [CaseResult { number: 1, probe: false, candidate, live, case }];
+    let results = [CaseResult {
+        number: 1,
+        probe: false,
+        candidate,
+        live,
+        case,
+        fallbacks: Default::default(),
+    }];
     let run = Policy::default().report(finished_run(Digest::of("bundle"), score(15)));
     format.write(&run, &results).unwrap()
 }

@@ -43,7 +43,10 @@ impl Run {
             at: self.now,
             seen: Counted::Visit,
         };
-        for seen in failures.iter().map(|&cause| Counted::Failure(cause)).chain([Counted::Visit]) {
+        // A report may be saved ahead of its request, by another node.
+        let mut all: Vec<Counted> = failures.iter().map(|&cause| Counted::Failure(cause)).collect();
+        all.insert(usize::from(failures.first() == Some(&Cause::Reported)), Counted::Visit);
+        for seen in all {
             self.rollout.count(&Observation { seen, ..visit }, |mark| self.marks.insert(mark));
         }
     }

@@ -46,7 +46,7 @@ fn a_failure_is_no_answer_whole_or_streamed_for_either_caller() {
         assert_says(fault, said);
         for caller in [OpenAi, Anthropic] {
             let mut relay = Relay::new(provider, caller, false, noon());
-            let Err(StreamFault::Reported(StreamEvent { name, data })) =
+            let Err(StreamFault::Reported(StreamEvent { name, data }, _)) =
                 relay.accept(body.clone().into())
             else {
                 panic!("{body} passed in a stream");

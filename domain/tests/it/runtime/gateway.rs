@@ -1,19 +1,19 @@
 use domain::{InputError, Limits};
 use engine::prepare::{PrepareError, prepare};
 use engine::protocol::Protocol::OpenAi;
-use engine::protocol::{Answer, ChatRequest, Completion, Upstream, Usage};
+use engine::protocol::{Answer, CallerRequest, Completion, Upstream, Usage};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn chat(fields: Value) -> Result<ChatRequest, InputError> {
-    ChatRequest::parse(OpenAi, typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
+fn chat(fields: Value) -> Result<CallerRequest, InputError> {
+    CallerRequest::parse(OpenAi, typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
 }
 
 fn upstream(front_matter: &str, fields: Value) -> Result<Upstream, PrepareError> {
     let body = "=== SYSTEM ===\nS\n=== USER ===\nU";
     let bundle = freeze(&format!("---\nmodel: local/smol\n{front_matter}\n---\n{body}"));
-    let ChatRequest { render, options, .. } = chat(fields).unwrap();
+    let CallerRequest { render, options } = chat(fields).unwrap();
     Upstream::new(
         &bundle,
         &prepare(&bundle, &render.input, &Limits::default())?,
@@ -142,7 +142,7 @@ fn the_protocols_own_user_field_names_the_user_unless_the_event_does() {
         (json!({ "metadata": 7 }), None),
     ] {
         let body = typed(merged(json!({ "model": "prompt/k" }), fields));
-        let request = ChatRequest::parse(OpenAi, body).unwrap();
+        let request = CallerRequest::parse(OpenAi, body).unwrap();
         assert_eq!(request.render.event.user_id.as_deref(), expected);
     }
 }

@@ -2,6 +2,7 @@ mod buckets;
 mod faults;
 mod gateway;
 mod pins;
+mod round_trips;
 mod schemas;
 mod selection;
 mod streams;

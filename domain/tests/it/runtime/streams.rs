@@ -115,11 +115,12 @@ fn a_providers_error_event_arrives_in_the_callers_protocol() {
     let overloaded =
         json!({ "type": "error", "error": { "type": "overloaded_error", "message": "Busy" } });
     let expected = OpenAi.error(529, "PROVIDER_ERROR", "Busy").into();
+    let fault = engine::protocol::ProviderFault { status: 529, message: "Busy".into() };
     assert_eq!(
         relay(Anthropic, OpenAi, false).accept(overloaded.into()),
-        Err(StreamFault::Reported(expected))
+        Err(StreamFault::Reported(expected, fault))
     );
-    let Err(StreamFault::Reported(event)) =
+    let Err(StreamFault::Reported(event, _)) =
         relay(OpenAi, Anthropic, false).accept(json!({ "error": "Down" }).into())
     else {
         panic!("the error was swallowed");

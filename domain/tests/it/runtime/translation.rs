@@ -3,7 +3,7 @@
 use domain::{Limits, Timestamp};
 use engine::prepare::{PrepareError, prepare};
 use engine::protocol::Protocol::{Anthropic, OpenAi};
-use engine::protocol::{Answer, ChatRequest, Protocol, Upstream};
+use engine::protocol::{Answer, CallerRequest, Protocol, Upstream};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -14,7 +14,7 @@ const MARK: &str = "__GEODE_PROMPT_CACHE_BOUNDARY__";
 fn sent(prompt: &str, from: Protocol, to: Protocol, fields: Value) -> Result<Value, PrepareError> {
     let bundle = freeze(prompt);
     let request =
-        ChatRequest::parse(from, typed(merged(json!({ "model": "prompt/k" }), fields))).unwrap();
+        CallerRequest::parse(from, typed(merged(json!({ "model": "prompt/k" }), fields))).unwrap();
     let prepared = prepare(&bundle, &request.render.input, &Limits::default())?;
     Ok(json!(Upstream::new(&bundle, &prepared, request.options, from, to)?))
 }
@@ -71,7 +71,7 @@ fn a_callers_cache_marks_stay_on_their_blocks() {
         assert_eq!(sent["messages"].as_array().unwrap().last(), Some(&turn));
         match to {
             Anthropic => assert_eq!(sent["system"], json!([cached("Rules."), cached("Mine.")])),
-            OpenAi => {
+            _ => {
                 assert_eq!(sent["messages"][0]["content"], json!([cached("Rules.\n\nMine.")]))
             }
         }
@@ -104,7 +104,7 @@ fn conversation(protocol: Protocol) -> Value {
                 "not_invented_yet": 1,
             })
         }
-        Anthropic => {
+        _ => {
             let call =
                 |id| json!({ "type": "tool_use", "id": id, "name": "look", "input": { "q": 1 } });
             let result =

@@ -9,14 +9,14 @@ use domain::usage::Purpose;
 use engine::bundle::Bundle;
 use engine::input::from_borrowed;
 use engine::prepare::PromptInput;
-use engine::protocol::{Answer, Completion};
+use engine::protocol::{Answer, Completion, has_hosted_tools};
 use engine::registry::Registry;
 use futures::future::join_all;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Evaluations;
 use super::jobs::HEARTBEAT;
-use crate::gateway::{Question, ScoredAnswer, Scoring};
+use crate::gateway::{Answered, Question, ScoredAnswer, Scoring};
 use crate::platform::{Error, Result};
 use crate::shared::{Capture, Monitoring, SealReason};
 use crate::store::{self, CallClaim, Lease, Replay, ScoredRequest, Spent};
@@ -116,11 +116,14 @@ impl Evaluations {
 }
 
 impl Replayer {
-    /// False if the package has no input that can be trusted.
+    /// False if the package has no input that can be trusted, or the provider would run its tools again.
     async fn answer(self: Arc<Self>, index: i64) -> Result<bool> {
         let Some(decided) = self.open([index]).await?.pop() else { return Ok(false) };
         let Some(content) = &decided.content else { return Ok(false) };
         let input: PromptInput = from_borrowed(&content.input)?;
+        if has_hosted_tools(&input.parameters) {
+            return Ok(false);
+        }
         let mut spent = Spent::default();
         let ours = self.candidates_answer(&decided.subject, &input, &mut spent).await?;
         let id = self.evaluations.signer.open_request(&decided.subject.request_id);
@@ -168,15 +171,13 @@ impl Replayer {
             capture.asked_again(id, evaluations.clock.now())
         };
         let question = Question {
-            bundle,
-            input,
-            purpose: Purpose::Shadow,
-            run_id: id,
             capture: Some(&capture),
+            ..Question::new(bundle, input, Purpose::Shadow, id)
         };
-        let completion = evaluations.calls.ask_patiently(bundle.key(), question).await?.completion;
+        let Answered { completion, dollars, .. } =
+            evaluations.calls.ask_patiently(bundle.key(), question).await?;
         if self.monitoring.is_some() {
-            spent.count(evaluations.calls.dollars(bundle, completion.usage));
+            spent.count(dollars);
         }
         // A sealed answer does not say how it finished, and both sides must be graded alike.
         Ok(ScoredAnswer::new(
@@ -194,9 +195,7 @@ impl Replayer {
         mut spent: Spent,
     ) -> Result<()> {
         let (Evaluations { monitors, clock, .. }, mut counted) = (&*self.evaluations, None);
-        // The base had the caller's tools or schema and the candidate has not, so no test counts it.
-        if let Some(monitoring) = self.monitoring.as_ref().filter(|_| input.definitions.is_empty())
-        {
+        if let Some(monitoring) = &self.monitoring {
             counted = Some(monitors.input_of([&ours.bundle, &theirs.bundle], input)?);
             let how = (monitoring, Scoring::AllPatiently);
             monitors.score(how, (request, input), &mut theirs, None, &mut spent).await;
@@ -218,7 +217,8 @@ impl Replayer {
 
 /// The model's own first answer: the other side of a pair is held to no minimum action either.
 fn sealed_answer(bundle: &Arc<Bundle>, package: &Package) -> Option<ScoredAnswer> {
-    let content = package.content.as_ref().filter(|_| package.outcome.error.is_none())?;
+    let is_own = !package.outcome.by_fallback;
+    let content = package.content.as_ref().filter(|_| package.outcome.error.is_none() && is_own)?;
     let text = match package.protocol.filter(|_| content.retry.is_some()) {
         Some(protocol) => Answer::read(protocol, &content.answer).ok()?.completion().text,
         None => content.answer_text.clone(),

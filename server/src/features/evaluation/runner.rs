@@ -1,6 +1,6 @@
 //! Runs a suite against the candidate and the live version, storing each case as it ends.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use domain::Digest;
@@ -12,6 +12,7 @@ use domain::usage::Purpose;
 use domain::webhook::{Notification, WebhookEvent};
 use engine::bundle::Bundle;
 use engine::prepare::{PromptInput, prepare};
+use engine::prompt::ModelName;
 use futures::{StreamExt as _, stream};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -133,59 +134,64 @@ impl Evaluations {
 impl CaseRunner {
     async fn answer(self: Arc<Self>, number: usize, case: Case) -> CaseResult {
         let probe = number > self.case_count;
-        let candidate = self.repeated(&self.candidate, &case, probe).await;
+        let candidate = self.repeated((&self.candidate, None), &case, probe).await;
         let live = match &self.live {
-            Some(live) => Some(self.repeated(live, &case, probe).await),
+            Some(live) => Some(self.repeated((live, None), &case, probe).await),
             None => None,
         };
-        CaseResult { number, probe, case, candidate, live }
+        let mut fallbacks = BTreeMap::new();
+        for model in self.candidate.model().fallback.iter().filter(|_| !probe) {
+            let attempt = self.repeated((&self.candidate, Some(model)), &case, probe).await;
+            fallbacks.insert(model.to_string(), attempt);
+        }
+        CaseResult { number, probe, case, candidate, live, fallbacks }
     }
 
-    async fn repeated(&self, bundle: &Bundle, case: &Case, probe: bool) -> Attempt {
+    async fn repeated(
+        &self,
+        (bundle, fallback): (&Bundle, Option<&ModelName>),
+        case: &Case,
+        probe: bool,
+    ) -> Attempt {
         if let Some(misfit) = case.misfit(bundle) {
             return Attempt::error(misfit);
         }
         let input = case.asked_of(bundle);
-        let mut attempt = self.attempt(bundle, case, &input, probe).await;
+        let question = Question { fallback, ..self.question(bundle, &input) };
+        let mut attempt = self.attempt(question, case, probe).await;
         while attempt.grade != Grade::Error && attempt.answers().count() < self.repeats.get() {
-            attempt = attempt.and(self.attempt(bundle, case, &input, probe).await);
+            attempt = attempt.and(self.attempt(question, case, probe).await);
         }
         let sent = prepare(bundle, &input, &self.evaluations.settings.limits).ok();
-        let sent = sent.and_then(|sent| serde_json::to_vec(&sent.messages()).ok());
+        let sent = sent.and_then(|sent| serde_json::to_vec(&(sent.messages(), &case.tools)).ok());
         Attempt { sent: sent.map(Digest::of), ..attempt }
     }
 
-    async fn attempt(
-        &self,
-        bundle: &Bundle,
-        case: &Case,
-        input: &PromptInput,
-        probe: bool,
-    ) -> Attempt {
-        let Answered { completion, latency } = match self.ask(bundle, input).await {
+    async fn attempt(&self, question: Question<'_>, case: &Case, probe: bool) -> Attempt {
+        let Answered { completion, latency, dollars } = match self.ask(question).await {
             Ok(answered) => answered,
             Err(error) => {
                 return Attempt { outage: error.status.is_server_error(), ..Attempt::error(error) };
             }
         };
-        let cost = self.evaluations.calls.dollars(bundle, completion.usage);
         let latency_ms = latency.as_millis() as u64;
         let attempt = match probe {
             true => Attempt::judge_probe(case, completion, latency_ms),
-            false => Attempt::judge(case, completion, latency_ms).held_to(bundle.schema()),
+            false => Attempt::judge(case, completion, latency_ms).held_to(question.bundle.schema()),
         };
-        let attempt = Attempt { cost, ..attempt };
-        let Some((judge, question)) = self.judge.as_ref().zip(Judge::question(case, &attempt))
-        else {
+        let attempt = Attempt { cost: dollars, ..attempt };
+        let Some((judge, input)) = self.judge.as_ref().zip(Judge::question(case, &attempt)) else {
             return attempt;
         };
-        let reply = self.ask(judge, &question).await;
+        let reply = self.ask(self.question(judge, &input)).await;
         attempt.labelled(reply.map(|reply| reply.completion.text).map_err(|error| error.message))
     }
 
-    async fn ask(&self, bundle: &Bundle, input: &PromptInput) -> Result<Answered> {
-        let (purpose, run_id) = (Purpose::Evaluation, &self.id);
-        let question = Question { bundle, input, purpose, run_id, capture: None };
+    fn question<'a>(&'a self, bundle: &'a Bundle, input: &'a PromptInput) -> Question<'a> {
+        Question::new(bundle, input, Purpose::Evaluation, &self.id)
+    }
+
+    async fn ask(&self, question: Question<'_>) -> Result<Answered> {
         self.evaluations.calls.ask_patiently(self.candidate.key(), question).await
     }
 }

@@ -59,8 +59,12 @@ fn shown(key: &str, value: Value) -> Value {
             let origin = Url::parse(&text).map(|url| url.origin().ascii_serialization());
             format!("{}/{HIDDEN}", origin.unwrap_or_default()).into()
         }
+        Value::String(_) if key.contains(".headers.") || key.contains(".query.") => HIDDEN.into(),
         // People paste the key itself where its variable's name belongs.
-        Value::String(text) if key.ends_with("-env") && !text.chars().all(is_in_name) => {
+        Value::String(text)
+            if (key.ends_with("-env") || key.contains("-env."))
+                && !text.chars().all(is_in_name) =>
+        {
             HIDDEN.into()
         }
         Value::String(text) if key == "database" || text.contains("://") => {

@@ -40,7 +40,10 @@ impl Sources {
         let flags =
             self.flags.iter().map(|(key, value)| Override { origin: key, key: key.clone(), value });
         let mut all: Vec<Override<'_>> = variables.chain(flags).collect();
-        let named = all.iter().filter(|set| set.key.ends_with("-env")).map(|set| set.value);
+        let named = all
+            .iter()
+            .filter(|set| set.key.ends_with("-env") || set.key.contains("-env."))
+            .map(|set| set.value);
         let secrets: Vec<&str> =
             named.chain(file.into_iter().flat_map(Settings::secret_variables)).collect();
         all.retain(|set| !secrets.contains(&set.origin));
@@ -98,7 +101,8 @@ impl Settings {
         let keys = self.providers.values().map(|provider| &provider.api_key_env);
         let tokens = self.verifiers.values().map(|verifier| &verifier.api_key_env);
         let hooks = self.webhooks.values().flat_map(|hook| [&hook.url_env, &hook.secret_env]);
-        keys.chain(tokens).chain(hooks).filter_map(Option::as_deref)
+        let headers = self.providers.values().flat_map(|provider| provider.headers_env.values());
+        keys.chain(tokens).chain(hooks).flatten().chain(headers).map(String::as_str)
     }
 
     fn validate(&self) -> Result<(), InputError> {
@@ -118,6 +122,11 @@ impl Settings {
                 )));
             }
         }
+        for (name, provider) in &self.providers {
+            if let Some(fault) = provider.fault(name, &self.providers) {
+                return Err(InputError::new(format!("providers.{name}.{fault}")));
+            }
+        }
         let providers = self.providers.iter();
         let addresses =
             providers.map(|(name, each)| (format!("providers.{name}.base-url"), &each.base_url));
@@ -132,6 +141,9 @@ impl Settings {
     fn resolved_against(mut self, folder: &Path) -> Self {
         self.key_file = folder.join(&self.key_file);
         self.logs.folder = folder.join(&self.logs.folder);
+        for file in self.providers.values_mut().filter_map(|it| it.api_key_file.as_mut()) {
+            *file = folder.join(&file);
+        }
         let file = self
             .database
             .strip_prefix("sqlite:")

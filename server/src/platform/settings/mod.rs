@@ -5,6 +5,7 @@ mod effective;
 mod environment;
 mod hashes_only;
 mod load;
+mod provider;
 mod sections;
 mod warnings;
 mod webhook;
@@ -25,6 +26,7 @@ use url::Url;
 pub use effective::Setting;
 pub(crate) use effective::without_secrets;
 pub use load::{FILE_NAME, Sources};
+pub use provider::ProviderSettings;
 use sections::section;
 pub use sections::*;
 pub use webhook::WebhookSettings;
@@ -110,7 +112,7 @@ impl Settings {
             minimum_action: self.minimum_action.clone(),
             budget_enforcement: self.budget_enforcement,
             providers: (self.providers.iter())
-                .map(|(name, provider)| (name.clone(), provider.kind.protocol()))
+                .map(|(name, provider)| (name.clone(), provider.kind))
                 .collect(),
             ..Default::default()
         }

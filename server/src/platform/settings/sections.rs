@@ -6,66 +6,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use domain::{InputError, PromptKey, Version, parse_duration};
-use engine::protocol::{LimitField, Protocol};
 use engine::registry::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use url::Url;
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct ProviderSettings {
-    /// `openai` is any server with chat completions.
-    pub kind: ProviderKind,
-    /// Unset, the vendor's own. Redirects are not followed.
-    pub base_url: Option<Url>,
-    /// The variable that holds the API key. If it is not set, the provider is left out.
-    pub api_key_env: Option<String>,
-    /// For a whole answer. For a stream, the longest silence.
-    #[serde(default = "Span::seconds::<120>")]
-    pub timeout: Span,
-    /// For making a connection.
-    #[serde(default = "Span::seconds::<10>")]
-    pub connect_timeout: Span,
-    /// Shown in the console and beside every evaluation.
-    pub label: Option<String>,
-    /// The name under which an `openai` provider gets the output limit. Unset, it goes by the address.
-    pub max_tokens_field: Option<LimitField>,
-}
-
-impl ProviderSettings {
-    /// OpenAI's reasoning models refuse the old name, and some other servers ignore the new one.
-    /// Any other address may lead to either kind, so there the limit keeps the name that it has.
-    pub fn limit_field(&self) -> Option<LimitField> {
-        const NEW: [&str; 3] =
-            ["api.openai.com", "openai.azure.com", "cognitiveservices.azure.com"];
-        const OLD: [&str; 4] = ["ollama.com", "deepseek.com", "z.ai", "mistral.ai"];
-        const OLLAMA_PORT: u16 = 11434;
-        let url = self.base_url.as_ref();
-        let host = format!(".{}", url.and_then(Url::host_str).unwrap_or(NEW[0]));
-        let is_at = |domain: &&str| host.ends_with(&format!(".{domain}"));
-        let is_old = OLD.iter().any(is_at) || url.and_then(Url::port) == Some(OLLAMA_PORT);
-        let new = NEW.iter().any(is_at).then_some(LimitField::MaxCompletionTokens);
-        let field = self.max_tokens_field.or(new).or(is_old.then_some(LimitField::MaxTokens));
-        field.filter(|_| self.kind == ProviderKind::Openai)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ProviderKind {
-    Openai,
-    Anthropic,
-}
-
-impl ProviderKind {
-    pub fn protocol(self) -> Protocol {
-        match self {
-            Self::Openai => Protocol::OpenAi,
-            Self::Anthropic => Protocol::Anthropic,
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

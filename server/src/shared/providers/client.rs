@@ -3,9 +3,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::Context as _;
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, StatusCode};
 use bytes::Bytes;
 use domain::{Limits, Object};
 use engine::bundle::Bundle;
@@ -13,23 +11,34 @@ use engine::input::holds_more_values;
 use engine::prepare::{PrepareError, Prepared};
 use engine::protocol::{LimitField, Protocol, StreamEvent, Upstream};
 use futures::{Stream, StreamExt as _};
-use reqwest::Response;
 use reqwest::redirect::Policy;
+use reqwest::{RequestBuilder, Response};
+use serde_json::Value;
 use sse_stream::SseByteStream;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::platform::settings::{ProviderKind, ProviderSettings};
+use super::credentials::ProviderKeys;
+use super::route::CoolDowns;
+use crate::platform::settings::ProviderSettings;
 use crate::platform::{Error, Result};
+
+/// For how many time-outs a stream may bring nothing but comments, as some do while a model thinks.
+const MOST_IDLE_TIMEOUTS: usize = 10;
 
 pub(crate) struct Provider {
     pub name: String,
-    pub kind: ProviderKind,
+    pub protocol: Protocol,
     pub label: Option<String>,
+    pub(super) failover: Vec<String>,
+    pub(super) cool_downs: CoolDowns,
     client: reqwest::Client,
+    /// What the routes are added to.
+    base: Url,
     endpoint: Url,
-    key: Option<String>,
+    credentials: ProviderKeys,
     limit_field: Option<LimitField>,
+    stream_usage: bool,
     timeout: Duration,
     answer_bytes: usize,
     answer_values: usize,
@@ -37,42 +46,26 @@ pub(crate) struct Provider {
 
 impl Provider {
     pub fn new(name: &str, settings: &ProviderSettings, limits: &Limits) -> anyhow::Result<Self> {
-        let mut headers = HeaderMap::new();
-        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let (key_header, key_prefix) = match settings.kind {
-            ProviderKind::Openai => ("authorization", "Bearer "),
-            ProviderKind::Anthropic => {
-                headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
-                ("x-api-key", "")
-            }
-        };
-        let mut secret = None;
-        if let Some(variable) = &settings.api_key_env {
-            let key =
-                std::env::var(variable).ok().with_context(|| format!("{variable} is not set"))?;
-            let mut value = HeaderValue::try_from(format!("{key_prefix}{}", key.trim()))?;
-            value.set_sensitive(true);
-            headers.insert(key_header, value);
-            secret = Some(key.trim().to_owned()).filter(|key| !key.is_empty());
-        }
+        let (credentials, headers) = ProviderKeys::new(settings)?;
         // A redirect would carry the prompt to an address that the settings never named.
         let client = reqwest::Client::builder().redirect(Policy::none()).default_headers(headers);
+        let base = base_url(settings)?;
         Ok(Self {
             name: name.to_owned(),
-            kind: settings.kind,
+            protocol: settings.kind,
             label: settings.label.clone(),
+            failover: settings.failover.clone(),
+            cool_downs: CoolDowns::new(settings.cool_down.0),
             client: client.connect_timeout(settings.connect_timeout.0).build()?,
-            endpoint: endpoint(settings)?,
-            key: secret,
+            endpoint: below(&base, settings.kind.spec().route),
+            base,
+            credentials,
             limit_field: settings.limit_field(),
+            stream_usage: settings.stream_usage,
             timeout: settings.timeout.0,
             answer_bytes: limits.answer_bytes,
             answer_values: limits.bulk_json_values(),
         })
-    }
-
-    pub fn protocol(&self) -> Protocol {
-        self.kind.protocol()
     }
 
     /// The request as this provider takes it. `options` are in the protocol `from`.
@@ -83,19 +76,22 @@ impl Provider {
         options: Object,
         from: Protocol,
     ) -> Result<Upstream> {
-        let mut upstream = Upstream::new(bundle, prepared, options, from, self.protocol())?;
+        let mut upstream = Upstream::new(bundle, prepared, options, from, self.protocol)?;
         if upstream.messages.is_empty() {
             return Err(PrepareError::NoMessage.into());
         }
         self.limit_field.into_iter().for_each(|field| upstream.name_limit(field));
+        if !self.stream_usage {
+            upstream.options.shift_remove("stream_options");
+        }
         Ok(upstream)
     }
 
     /// Makes one call and never retries: the callers' SDKs already do. Dropping the future or
     /// the response closes the connection, which is how a provider learns to stop.
     pub async fn send(&self, body: Bytes, headers: HeaderMap) -> Result<Response> {
-        let call = self.client.post(self.endpoint.clone()).headers(headers).body(body).send();
-        let response = self.in_time(call).await?.map_err(|error| self.failed(error))?;
+        let response =
+            self.call(self.client.post(self.endpoint.clone()).body(body), headers).await?;
         match response.status() {
             status if status.is_redirection() => {
                 Err(self.garbled(format!("it is a redirect ({status}); check `base-url`")))
@@ -106,14 +102,24 @@ impl Provider {
 
     /// Asks for the list of models, which takes the same key as a call and costs nothing.
     pub async fn list_models(&self) -> Result<Response> {
-        let call = match self.kind {
-            ProviderKind::Openai => "chat/completions",
-            ProviderKind::Anthropic => "messages",
-        };
-        let mut url = self.endpoint.clone();
-        let base = self.endpoint.path().strip_suffix(call).unwrap_or("/");
-        url.set_path(&format!("{base}models"));
-        self.in_time(self.client.get(url).send()).await?.map_err(|error| self.failed(error))
+        self.call(self.client.get(below(&self.base, "models")), HeaderMap::new()).await
+    }
+
+    /// None unless the provider counts tokens, and does so now.
+    pub async fn count_tokens(&self, request: &Upstream, headers: HeaderMap) -> Option<u64> {
+        let url = below(&self.base, self.protocol.spec().count_route?);
+        let body = serde_json::to_vec(request).ok()?;
+        let response = self.call(self.client.post(url).body(body), headers).await.ok()?;
+        let counted: Value = serde_json::from_str(&self.read_whole(response).await.ok()?).ok()?;
+        counted["input_tokens"].as_u64()
+    }
+
+    async fn call(&self, request: RequestBuilder, mut headers: HeaderMap) -> Result<Response> {
+        self.credentials.add_fresh_key(&mut headers).await.map_err(|why| {
+            let message = format!("the key cannot be read (providers.{}.api-key-file)", self.name);
+            Error::new(StatusCode::BAD_GATEWAY, "PROVIDER_UNREACHABLE", message).because(why)
+        })?;
+        self.in_time(request.headers(headers).send()).await?.map_err(|error| self.failed(error))
     }
 
     pub async fn read_whole(&self, mut response: Response) -> Result<String> {
@@ -128,23 +134,11 @@ impl Provider {
         self.in_time(read).await??;
         let text = String::from_utf8(body).map_err(|_| self.garbled("it is not UTF-8"))?;
         self.check_values(&text)?;
-        Ok(self.without_key(text, !response.status().is_success()))
-    }
-
-    /// An error may quote the key, and a caller must not learn it that way.
-    fn without_key(&self, text: String, is_error: bool) -> String {
-        // A short one may be a dummy, and a word of an answer.
-        let Some(key) = self.key.as_deref().filter(|key| is_error || key.len() >= 16) else {
-            return text;
-        };
-        let hide = |text: String, key: &str| {
-            if text.contains(key) { text.replace(key, "[hidden]") } else { text }
-        };
-        hide(hide(text, key), &key.replace('/', "\\/"))
+        Ok(self.credentials.hide(text, !response.status().is_success()))
     }
 
     /// The events that carry data. The time-out is for each silence, so a long answer may run on.
-    pub fn events(&self, response: Response) -> impl Stream<Item = Result<StreamEvent>> {
+    pub fn events(self: Arc<Self>, response: Response) -> impl Stream<Item = Result<StreamEvent>> {
         // Bytes since the last event: the parser would buffer an endless one for ever.
         let pending = Arc::new(AtomicUsize::new(0));
         let (counter, limit) = (pending.clone(), self.answer_bytes);
@@ -154,12 +148,23 @@ impl Provider {
         };
         async_stream::try_stream! {
             let mut parser = std::pin::pin!(SseByteStream::new(response.bytes_stream().take_while(within_limit)));
-            while let Some(event) = self.in_time(parser.next()).await? {
+            let (mut heard, mut timeouts) = (0, 0);
+            loop {
+                let Ok(next) = timeout(self.timeout, parser.next()).await else {
+                    let before = std::mem::replace(&mut heard, pending.load(Ordering::Relaxed));
+                    timeouts += 1;
+                    if heard == before || timeouts == MOST_IDLE_TIMEOUTS {
+                        Err(self.too_slow())?;
+                    }
+                    continue;
+                };
+                let Some(event) = next else { break };
+                (heard, timeouts) = (0, 0);
                 let event = event.map_err(|_| self.broke_off())?;
                 pending.store(0, Ordering::Relaxed);
                 if let Some(data) = event.data.filter(|data| !data.is_empty()) {
                     self.check_values(&data)?;
-                    yield StreamEvent { name: event.event, data: self.without_key(data, false) };
+                    yield StreamEvent { name: event.event, data: self.credentials.hide(data, false) };
                 }
             }
             self.check_size(pending.load(Ordering::Relaxed))?;
@@ -223,20 +228,21 @@ impl Provider {
     }
 }
 
-fn endpoint(settings: &ProviderSettings) -> anyhow::Result<Url> {
-    let vendor = match settings.kind {
-        ProviderKind::Openai => "https://api.openai.com/v1",
-        ProviderKind::Anthropic => "https://api.anthropic.com",
-    };
-    let mut url = settings.base_url.clone().map_or_else(|| vendor.parse(), Ok)?;
-    let base = url.path().trim_end_matches('/');
-    let path = match settings.kind {
-        ProviderKind::Openai => format!("{base}/chat/completions"),
-        // Anthropic's SDKs leave `/v1` out of a base URL and OpenAI's put it in, so people write both.
-        ProviderKind::Anthropic => {
-            format!("{}/v1/messages", base.strip_suffix("/v1").unwrap_or(base))
-        }
-    };
-    url.set_path(&path);
+fn base_url(settings: &ProviderSettings) -> anyhow::Result<Url> {
+    let spec = settings.kind.spec();
+    let mut url = settings.base_url.clone().map_or_else(|| spec.vendor_url.parse(), Ok)?;
+    // Anthropic's SDKs leave `/v1` out of a base URL and OpenAI's put it in, so people write both.
+    let (path, prefix) = (url.path().trim_end_matches('/'), spec.route_prefix);
+    url.set_path(&format!("{}{prefix}/", path.strip_suffix(prefix).unwrap_or(path)));
+    for (name, value) in &settings.query {
+        url.query_pairs_mut().append_pair(name, value);
+    }
     Ok(url)
+}
+
+/// Unlike `Url::join`, this keeps the query.
+fn below(base: &Url, route: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}{route}", base.path()));
+    url
 }

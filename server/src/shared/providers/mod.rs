@@ -1,15 +1,19 @@
 //! The model providers that the settings name. No bundle or request can supply an address.
 
 mod client;
+mod credentials;
+mod route;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use engine::bundle::Bundle;
+use engine::prompt::ModelName;
 
 use crate::platform::{Error, Result, Settings};
 
 pub(crate) use client::Provider;
+pub(crate) use route::Route;
 
 pub(crate) struct Providers(BTreeMap<String, Arc<Provider>>);
 
@@ -39,13 +43,35 @@ impl Providers {
     }
 
     pub fn of(&self, bundle: &Bundle) -> Result<&Arc<Provider>> {
-        bundle.provider().and_then(|name| self.0.get(name)).ok_or_else(|| {
-            let why = match bundle.provider() {
-                Some(name) => format!("the provider `{name}` is not configured; add it under `providers` in the settings"),
-                None => format!("{} {} names no model", bundle.key(), bundle.version()),
-            };
-            Error::unprocessable("MODEL_COMPATIBILITY_MISSING", why)
+        self.serving(model_of(bundle)?)
+    }
+
+    fn serving(&self, ModelName { provider: name, .. }: &ModelName) -> Result<&Arc<Provider>> {
+        self.0.get(name).ok_or_else(|| {
+            missing(format!(
+                "the provider `{name}` is not configured; add it under `providers` in the settings"
+            ))
         })
+    }
+
+    /// Each model at its provider and then at that one's failovers. The first must be configured.
+    pub fn routes(&self, first: &ModelName, fallbacks: &[ModelName]) -> Result<Vec<Route>> {
+        self.serving(first)?;
+        let mut routes: Vec<Route> = Vec::new();
+        for name in std::iter::once(first).chain(fallbacks) {
+            let own = self.0.get(&name.provider);
+            let others =
+                own.into_iter().flat_map(|it| &it.failover).filter_map(|it| self.0.get(it));
+            for provider in own.into_iter().chain(others) {
+                let is_known =
+                    |it: &Route| Arc::ptr_eq(&it.provider, provider) && it.model == name.id;
+                if !routes.iter().any(is_known) {
+                    let (provider, model) = (provider.clone(), name.id.clone());
+                    routes.push(Route { provider, model, is_fallback: name != first });
+                }
+            }
+        }
+        Ok(routes)
     }
 
     /// The bundle's model, with its provider's label if that has one.
@@ -53,4 +79,13 @@ impl Providers {
         let label = self.of(bundle)?.label.iter().map(|label| format!(" ({label})"));
         Ok(bundle.model().model.iter().map(ToString::to_string).chain(label).collect())
     }
+}
+
+pub(crate) fn model_of(bundle: &Bundle) -> Result<&ModelName> {
+    let unnamed = || missing(format!("{} {} names no model", bundle.key(), bundle.version()));
+    bundle.model().model.as_ref().ok_or_else(unnamed)
+}
+
+fn missing(why: String) -> Error {
+    Error::unprocessable("MODEL_COMPATIBILITY_MISSING", why)
 }

@@ -8,11 +8,9 @@ use domain::usage::{Cost, Purpose};
 use domain::{Digest, PromptKey, Timestamp, Version};
 use engine::prepare::Prepared;
 use engine::prompt::{AssembledEvent, Loss};
-use engine::protocol::Usage;
+use engine::protocol::{Protocol, Usage};
 use engine::select::Source;
 use engine::text::excerpt;
-
-use crate::platform::settings::ProviderKind;
 
 const MAX_ROLE_TYPE_CHARS: usize = 64;
 const MAX_REPEATED_FRAGMENTS: usize = 32;
@@ -136,7 +134,7 @@ pub struct ModelCall {
     pub origin: Arc<Origin>,
     /// Its name in the settings.
     pub provider: String,
-    pub kind: ProviderKind,
+    pub kind: Protocol,
     /// The provider's own id for the model.
     pub model: String,
     pub temperature: Option<f64>,

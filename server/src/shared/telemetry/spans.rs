@@ -15,7 +15,7 @@ use time::OffsetDateTime;
 
 use super::event::{Assembly, HookEvent, ModelCall, Origin};
 use super::hooks::Handler;
-use crate::platform::settings::{OtlpSettings, ProviderKind};
+use crate::platform::settings::OtlpSettings;
 use crate::platform::{Error, Result};
 
 const TRACES_PATH: &str = "/v1/traces";
@@ -115,10 +115,7 @@ fn of_assembly(assembly: &Assembly) -> Vec<Attribute> {
 }
 
 fn of_call(call: &ModelCall, cost: Option<Cost>) -> Vec<Attribute> {
-    let vendor = match call.kind {
-        ProviderKind::Openai => "openai",
-        ProviderKind::Anthropic => "anthropic",
-    };
+    let vendor = call.kind.spec().vendor;
     let (usage, wait) = (call.usage, call.first_chunk.map(|wait| wait.as_secs_f64()));
     vec![
         ("gen_ai.operation.name", text("chat")),

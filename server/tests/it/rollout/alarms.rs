@@ -111,7 +111,9 @@ async fn an_answer_over_the_latency_limit_is_a_failure() {
 #[tokio::test]
 async fn a_canary_that_refuses_what_callers_send_is_stopped() {
     let file = prompt_file("callers: { tools: false }", "Sort.", ECHO);
-    let it = Guarded::with_candidate("", json!({ "steps": [50] }), &file).await.start().await;
+    // Requests with tools that are all alike would count as one conversation.
+    let rules = json!({ "steps": [50], "assign": "per-request" });
+    let it = Guarded::with_candidate("", rules, &file).await.start().await;
     let tools = json!({ "tools": [{ "type": "function", "function": { "name": "look_up" } }] });
     assert_eq!(it.chat_until_stopped(tools).await["alarm"]["cause"], "RENDER_FAILURE");
 }

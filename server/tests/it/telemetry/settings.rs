@@ -27,6 +27,7 @@ fn a_price_may_name_any_model_id_and_cached_tokens_default_to_the_input_price() 
         output_tokens: 9,
         cache_read_tokens: 500_000,
         cache_write_tokens: 500_000,
+        reasoning_tokens: None,
     };
     assert_eq!(settings.prices.get("hub", "Qwen/Qwen2.5:7B").unwrap().of(&usage).dollars(), 0.6);
     assert_eq!(settings.prices.get("other", "Qwen/Qwen2.5:7B"), None);

@@ -10,7 +10,7 @@ use engine::bundle::Registered;
 use engine::freeze::{FreezeNote, Library, PromptSource};
 use engine::prompt::{PromptFile, Skill};
 use serde_json::{Value, json};
-use server::platform::settings::ProviderKind;
+
 use server::shared::telemetry::{HookEvent, ModelCall, Origin};
 use server::testing::{TestApp, eventually};
 
@@ -79,7 +79,7 @@ pub fn report_call(app: &TestApp, key: &str, version: &str, run: usize) {
     app.node.telemetry.model_called(ModelCall {
         origin: Arc::new(origin),
         provider: "mock".into(),
-        kind: ProviderKind::Openai,
+        kind: engine::protocol::Protocol::OpenAi,
         model: "small".into(),
         temperature: None,
         top_p: None,

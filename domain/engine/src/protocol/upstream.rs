@@ -1,0 +1,177 @@
+//! What a provider is asked, in its own protocol.
+
+use schemars::JsonSchema;
+use serde::ser::SerializeMap as _;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+use strum::IntoStaticStr;
+
+use super::Protocol;
+use super::json::{given, is_given, items, take, with_rest};
+use super::neutral::{Unsupported, refuse_any, unsupported};
+use crate::Object;
+use crate::bundle::Bundle;
+use crate::prepare::{PrepareError, Prepared};
+use crate::text::excerpt;
+
+/// Names for one limit. A caller's must not stand beside the bundle's.
+const OUTPUT_LIMITS: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+
+/// The name under which a chat provider takes the limit on an answer's tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LimitField {
+    MaxTokens,
+    MaxCompletionTokens,
+}
+
+#[derive(Debug, Clone)]
+pub struct Upstream {
+    protocol: Protocol,
+    pub model: String,
+    /// Null if there is none, or if the protocol has it among the messages.
+    pub system: Value,
+    pub messages: Vec<Value>,
+    pub options: Object,
+    /// The caller's options that the bundle replaced with other values.
+    pub overridden: Vec<String>,
+}
+
+impl Serialize for Upstream {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (spec, mut body) = (self.protocol.spec(), serializer.serialize_map(None)?);
+        body.serialize_entry("model", &self.model)?;
+        if is_given(&self.system) {
+            body.serialize_entry(spec.system_field, &self.system)?;
+        }
+        body.serialize_entry(spec.turns_field, &self.messages)?;
+        self.options.iter().try_for_each(|(name, value)| body.serialize_entry(name, value))?;
+        body.end()
+    }
+}
+
+impl Upstream {
+    /// `options` and the caller's messages are in the protocol `from`.
+    pub fn new(
+        bundle: &Bundle,
+        prepared: &Prepared<'_>,
+        options: Object,
+        from: Protocol,
+        to: Protocol,
+    ) -> Result<Self, PrepareError> {
+        let offers = |name: &&str| options.get(*name).is_some_and(is_given);
+        if !bundle.callers.tools && ["tools", "functions", "mcp_servers"].iter().any(offers) {
+            return Err(PrepareError::Forbidden("tools"));
+        }
+        Self::build(bundle, prepared, options, from, to).map_err(|Unsupported(what)| {
+            PrepareError::Untranslatable { what: excerpt(&what, 100), protocol: to.spec().title }
+        })
+    }
+
+    fn build(
+        bundle: &Bundle,
+        prepared: &Prepared<'_>,
+        mut options: Object,
+        from: Protocol,
+        to: Protocol,
+    ) -> Result<Self, Unsupported> {
+        let mut messages = prepared.turns().map(|turn| turn.into_fields().into()).collect();
+        if from != to {
+            messages = to.codec().write_turns(from.codec().read_turns(messages)?)?;
+        }
+        let own_model = is_given(&take(&mut options, "model")).then(|| "model".to_owned());
+        let mut request = Self {
+            protocol: to,
+            model: bundle.model().model.as_ref().map(|model| model.id.clone()).unwrap_or_default(),
+            system: Value::Null,
+            messages,
+            options: translate(options, from, to)?,
+            overridden: own_model.into_iter().collect(),
+        };
+        request.impose(translate(bundle.openai_parameters(), Protocol::OpenAi, to)?);
+        // Unknown to the caller's protocol, one of these would take the prompt's place.
+        let spec = to.spec();
+        refuse_any(&request.options, "a caller's ", &[spec.turns_field])?;
+        refuse_any(&request.options, "a caller's ", spec.reserved)?;
+        to.codec().finish(&mut request, prepared);
+        Ok(request)
+    }
+
+    /// These options take the place of the caller's.
+    pub(super) fn impose(&mut self, mut fixed: Object) {
+        let differs = |winner: &Value, value: &Value| {
+            let same_number = winner.as_f64().is_some_and(|number| value.as_f64() == Some(number));
+            winner != value && !same_number && !value.is_null()
+        };
+        for name in self.protocol.spec().groups {
+            let Some(ours) = fixed.get_mut(*name) else { continue };
+            let mut theirs = given(take(&mut self.options, name));
+            if theirs.iter().any(|(inner, it)| ours.get(inner).is_some_and(|own| differs(own, it)))
+            {
+                self.overridden.push((*name).to_owned());
+            }
+            theirs.retain(|inner, _| ours.get(inner).is_none());
+            *ours = with_rest(ours.take(), theirs).into();
+        }
+        self.options.retain(|name, value| {
+            let is_limit = OUTPUT_LIMITS.contains(&name.as_str());
+            let synonyms: &[&str] = if is_limit { &OUTPUT_LIMITS } else { &[name] };
+            let winner = synonyms.iter().find_map(|name| fixed.get(*name));
+            if winner.is_some_and(|winner| differs(winner, value)) {
+                self.overridden.push(name.clone());
+            }
+            winner.is_none()
+        });
+        self.options.extend(fixed);
+    }
+
+    /// Of two limits, the one under the provider's own name stands.
+    pub fn name_limit(&mut self, field: LimitField) {
+        let wanted: &str = field.into();
+        let other = OUTPUT_LIMITS.into_iter().find(|name| *name != wanted).unwrap_or_default();
+        let limit = take(&mut self.options, other);
+        if !limit.is_null() && self.options.get(wanted).is_none_or(Value::is_null) {
+            self.options.insert(wanted.to_owned(), limit);
+        }
+    }
+
+    pub fn max_tokens(&self) -> Option<u64> {
+        OUTPUT_LIMITS.iter().find_map(|name| self.options.get(*name)?.as_u64())
+    }
+
+    pub fn streams(&self) -> bool {
+        self.options.get("stream").is_some_and(|stream| stream == true)
+    }
+}
+
+fn translate(options: Object, from: Protocol, to: Protocol) -> Result<Object, Unsupported> {
+    if from == to || options.is_empty() {
+        return Ok(options);
+    }
+    let options = from.codec().read_options(given(options.into()))?;
+    let (ours, theirs) = (from.spec(), to.spec());
+    let is_shared = |name: &str| ours.vendor == theirs.vendor && theirs.own_options.contains(&name);
+    let mut names = options.rest.keys().map(String::as_str);
+    match names.find(|name| ours.own_options.contains(name) && !is_shared(name)) {
+        Some(name) => unsupported(name),
+        None => to.codec().write_options(options),
+    }
+}
+
+impl Protocol {
+    /// A signature holds only for the account, the model and the prompt that it was made under. If
+    /// `refusal` says that one does not, this is the same body without any.
+    pub fn without_refused_reasoning(self, body: &str, refusal: &str) -> Option<String> {
+        let said = Self::error_message(refusal).to_lowercase();
+        ["thinking", "signature", "encrypted", "reasoning"]
+            .iter()
+            .find(|it| said.contains(**it))?;
+        let mut body: Object = serde_json::from_str(body).ok()?;
+        let turns = body.get_mut(self.spec().turns_field)?;
+        let mut kept = items(turns.clone());
+        self.codec().forget_reasoning(&mut kept);
+        let before = std::mem::replace(turns, kept.into());
+        (before != *turns).then(|| Value::Object(body).to_string())
+    }
+}
