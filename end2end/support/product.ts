@@ -131,7 +131,7 @@ export const test = base.extend<{ product: Product; demo: Product }, { demoFolde
     page.on("console", (message) => {
       // A refusal is a page with a 4xx status, which the browser logs too.
       const refusal = /status of (400|401|403|409|422)/.test(message.text());
-      if (message.type() === "error" && !refusal) errors.push(message.text());
+      if (message.type() === "error" && !refusal) errors.push(`${message.text()} ${message.location().url}`);
     });
     await use(page);
     expect(errors).toEqual([]);

@@ -22,7 +22,7 @@ test("the islands come alive: a hash is copied, and the queue's count keeps up",
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.clock.install();
   await signIn(page, demo, "admin");
-  await page.getByRole("link", { name: "v1", exact: true }).click();
+  await page.locator('a[href$="promptKey=triage&promptVersion=v1"]').first().click();
   await page.getByRole("button", { name: "Copy" }).click();
   const hash = await page.evaluate(() => navigator.clipboard.readText());
   expect(demo.run("cat promptgate-demo/prompt-bundles/manifests/triage/v1.json")).toContain(

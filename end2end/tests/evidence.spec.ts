@@ -56,7 +56,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByRole("link", { name: "Compare with live" }).click();
       await expect(card(page, "What changed").getByRole("article")).toContainText("You sort support tickets");
       await expect(card(page, "What changed").locator("article ins").first()).toBeVisible();
-      const pairs = rows(page, "Paired decisions");
+      const pairs = rows(page, "Pairs");
       await expect(pairs).toContainText(["Differs", "Agrees"]);
 
       await pairs.first().getByRole("link", { name: "v2-better:" }).click();

@@ -45,7 +45,7 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
     await examine(page, kind);
     const links = await page
       .locator("a[href]")
-      .evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).href));
+      .evaluateAll((all) => all.map((a) => new URL(a.getAttribute("href") ?? "", location.href).href));
     const isPage = (link: string) =>
       !/\/api\/|#|\/ID\/(request|answer)$/.test(kindOf(link) + new URL(link).hash);
     for (const link of links.filter(isPage)) if (!pages.has(kindOf(link))) pages.set(kindOf(link), link);

@@ -9,7 +9,7 @@ async function press(page: Page, key: string) {
 }
 
 test("a chart leads from the stopped version's scores to its worst answer", async ({ page, demo }) => {
-  await signIn(page, demo, "auditor");
+  await signIn(page, demo, "reviewer");
   await page.goto(`${demo.url}/prompts/detail?promptKey=help`);
   await page.getByRole("link", { name: "Quality" }).click();
   await expect(page.getByRole("main")).toContainText("The guard stopped v2");

@@ -97,6 +97,9 @@ fn describe(report: &QualityReport) {
         })
     });
     match scores.collect::<Vec<_>>() {
+        none if none.is_empty() && !monitors.is_empty() => {
+            say!("{key} has no scores in this period.")
+        }
         none if none.is_empty() => say!(
             "{key} has no scores in this period. Declare `monitors` in prompts/suites/{key}.yaml, or post to /api/v1/scores."
         ),
@@ -112,6 +115,10 @@ fn describe(report: &QualityReport) {
     output::line("");
     for monitor in monitors {
         say!("{}: {}.", monitor.name, monitor.agreement.describe());
+    }
+    for version in versions.iter().filter(|version| version.copies.unjudged > 0) {
+        let (count, name) = (version.copies.unjudged, &version.prompt_version);
+        output::warning(format!("the judge gave no score to {count} of {name}'s answers"));
     }
     let MonitorCalls { today, daily_call_cap, calls, priced_calls, cost_usd } = calls;
     let cost = cost_usd.map_or("none with a price".to_owned(), |it| {
@@ -137,7 +144,7 @@ fn describe_pairs(VersionQuality { prompt_version: version, pairs, copies, .. }:
         ["CANDIDATE", "MONITOR", "PAIRS", "WON", "LOST", "VERDICT"],
         pairs.iter().map(row),
     );
-    let Copies { sampled, repeated, capped, dropped, failed } = copies;
+    let Copies { sampled, repeated, capped, dropped, failed, .. } = copies;
     say!(
         "{sampled} requests sampled: {repeated} repeats, {capped} capped, {dropped} dropped, {failed} failed."
     );

@@ -95,6 +95,8 @@ pub fn LineChart(
             </g>
         }
     });
+    // An image cannot hold links.
+    let role = if series.iter().all(|line| line.details.is_empty()) { "img" } else { "group" };
     let legend = series.iter().zip(1..).map(|(line, nth)| {
         view! { <li class=line.tone.class(&format!("line-{nth}"))>{line.name.clone()}</li> }
     });
@@ -113,7 +115,7 @@ pub fn LineChart(
     });
     view! {
         <figure class="chart">
-            <svg viewBox=format!("0 0 {WIDTH} {HEIGHT}") role="img" aria-label=title>
+            <svg viewBox=format!("0 0 {WIDTH} {HEIGHT}") role=role aria-label=title>
                 {levels} {ends.collect_view()} {lines.collect_view()}
             </svg>
             <ul class="legend">{legend.collect_view()}</ul>

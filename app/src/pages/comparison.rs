@@ -89,8 +89,8 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
         {monitors}
         <Summary cases=cases.clone() changed elements=diff.elements.len() />
         <Changes texts elements=diff.elements />
-        {figures}
         <Pairs cases base candidate />
+        {figures}
     }
 }
 

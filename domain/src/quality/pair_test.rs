@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::evaluation::{Policy, TestedVersion};
-use crate::{Digest, Timestamp, Version};
+use crate::{Digest, PromptKey, Timestamp, Version};
 
 /// The parts of the wealth that are staked. The evidence is the mean over them.
 const BETS: [f64; 6] = [0.05, 0.1, 0.2, 0.4, 0.6, 0.8];
@@ -30,8 +30,8 @@ pub struct PairTest {
     pub definition: Digest,
     /// How many pairs had each difference: the base's score less the candidate's, in hundredths.
     differences: BTreeMap<i8, u64>,
-    /// The most evidence of harm that there has been.
-    peak: f64,
+    /// The evidence of harm has reached the threshold of its day.
+    is_worse: bool,
     /// The tries in which the judge gave no score.
     unscored: u64,
     /// How many more of those lacked only the candidate's score than only the base's.
@@ -81,7 +81,7 @@ impl PairTest {
             base,
             definition,
             differences: BTreeMap::new(),
-            peak: 1.0,
+            is_worse: false,
             unscored: 0,
             unscored_excess: 0,
             fault: None,
@@ -89,20 +89,20 @@ impl PairTest {
         }
     }
 
-    /// The same for the same content under other names, and in every scope.
-    pub fn id(&self) -> Digest {
+    /// The same for the same content under other version names, and in every scope.
+    pub fn id(&self, key: &PromptKey) -> Digest {
         let (candidate, base) = (self.candidate.bundle_hash, self.base.bundle_hash);
-        Digest::of(format!("{candidate} {base} {}", self.definition))
+        Digest::of(format!("{key} {candidate} {base} {}", self.definition))
     }
 
     /// Adds a pair of scores from 0 to 1. `is_new` is false for an input that has a pair already:
     /// it would mostly give the same pair again, which is no more evidence.
-    pub fn count(&mut self, [candidate, base]: [f64; 2], is_new: bool) {
+    pub fn count(&mut self, [candidate, base]: [f64; 2], is_new: bool, policy: &Policy) {
         self.fault = None;
         if is_new {
             let difference = ((base - candidate).clamp(-1.0, 1.0) * 100.0).round() as i8;
             *self.differences.entry(difference).or_default() += 1;
-            self.peak = self.peak.max(self.harm());
+            self.is_worse |= difference > 0 && self.harm() >= threshold(policy);
         }
     }
 
@@ -132,10 +132,10 @@ impl PairTest {
     }
 
     pub fn summary(&self, name: &str, policy: &Policy) -> PairSummary {
-        let threshold = DECISIVE * policy.monitors.len().max(FEWEST_SHARES) as f64;
+        let threshold = threshold(policy);
         // A judge may fail on just the bad answers, so those must not help the candidate to pass.
         let (doubts, margin) = (self.unscored_excess.max(0).unsigned_abs(), policy.guard.margin);
-        let verdict = if self.peak >= threshold {
+        let verdict = if self.is_worse {
             PairVerdict::Worse
         } else if self.wealth(doubts, |difference| -difference) >= threshold {
             PairVerdict::Better
@@ -158,6 +158,10 @@ impl PairTest {
             fault: self.fault.clone(),
         }
     }
+}
+
+fn threshold(policy: &Policy) -> f64 {
+    DECISIVE * policy.monitors.len().max(FEWEST_SHARES) as f64
 }
 
 /// One for each of the policy's monitors, those with no pair yet included.

@@ -41,7 +41,9 @@ pub fn plan_canary(
     let present = running.map(|canary| canary.percent);
     let share = request.canary_percent.or(match grows {
         true => present.filter(|share| share.splits()).or(rules.steps.first().copied()),
-        false if request.hold => present.or(rules.steps.first().copied()),
+        false if request.hold || running.is_some_and(|canary| canary.paused) => {
+            present.or(rules.steps.first().copied())
+        }
         false => None,
     });
     let share = share.unwrap_or(Share::ALL);

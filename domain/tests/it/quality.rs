@@ -24,7 +24,7 @@ fn test_of(pairs: impl IntoIterator<Item = [f64; 2]>) -> PairTest {
     let side =
         |name: &str| TestedVersion { prompt_version: parse(name), bundle_hash: Digest::of(name) };
     let mut test = PairTest::new(side("v2"), side("v1"), Digest::of("short"));
-    pairs.into_iter().for_each(|pair| test.count(pair, true));
+    pairs.into_iter().for_each(|pair| test.count(pair, true, &Policy::default()));
     test
 }
 
@@ -67,7 +67,7 @@ fn a_judge_that_fails_only_on_the_candidate_does_not_help_it_to_pass() {
     );
 
     (0..10).for_each(|_| test.miss([false, true], "it timed out"));
-    test.count(TIED, false);
+    test.count(TIED, false, &Policy::default());
     assert_eq!(
         (summary(&test).verdict, summary(&test).fault, summary(&test).count),
         (NoWorse, None, 300)

@@ -37,6 +37,8 @@ pub(super) struct Call {
     pub route: Route,
     /// The routes that have not been tried.
     pub left: Vec<RoutedRequest>,
+    /// The routes that could not be tried, and why. They are of note only if no other answers.
+    pub unfit: Vec<(Route, String)>,
     /// Those before the latest.
     pub attempts: Vec<FailedAttempt>,
     /// Of the provider's latest response.
@@ -108,13 +110,15 @@ fn new_report(
 }
 
 impl ReadyCall {
-    pub fn start(self, calls: &Arc<ModelCalls>, capture: Option<Capture>) -> Result<Call> {
+    pub fn start(mut self, calls: &Arc<ModelCalls>, capture: Option<Capture>) -> Result<Call> {
         let (origin, now) = (self.origin.clone(), calls.clock.now());
+        let unfit = std::mem::take(&mut self.unfit);
         let (request, left) = self.split(now);
         let mut call = Call {
             calls: calls.clone(),
             route: request.route.clone(),
             left,
+            unfit,
             attempts: Vec::new(),
             headers: HeaderMap::new(),
             status: None,

@@ -97,19 +97,15 @@ impl Exchange {
             Ok(Reply::Whole(first)) => self.enforce(&mut call, first, enforcer, &betas).await,
             Err(error) => Err(error),
         };
+        let held = delivery.as_ref().ok().and_then(Enforced::answer).filter(|_| streams);
+        let events =
+            held.map(|it| it.as_events(self.protocol, wants_usage, self.gateway.clock.now()));
+        let whole = delivery.and_then(|delivery| self.whole_answer(&mut call, delivery));
         // A failed call is sealed too: the provider may well have received it.
         let package_id = call.seal().await?;
         let header = package_id.as_deref().and_then(|id| HeaderValue::try_from(id).ok());
         self.headers.extend(header.map(|id| (PACKAGE_ID, id)));
-
-        let delivery = delivery?;
-        match delivery.answer().filter(|_| streams) {
-            Some(held) => {
-                let events = held.as_events(self.protocol, wants_usage, self.gateway.clock.now());
-                Ok(stream::replay(events, package_id.as_deref()))
-            }
-            None => self.whole_answer(&call, delivery),
-        }
+        whole.map(|whole| events.map_or(whole, |it| stream::replay(it, package_id.as_deref())))
     }
 
     fn describe_call(&mut self, call: &Call) {
@@ -117,15 +113,21 @@ impl Exchange {
         self.headers.extend(PASSED_BACK.into_iter().filter_map(passed));
         self.headers
             .extend(model_name(&call.route.to_string()).try_into().ok().map(|it| (MODEL, it)));
-        if call.attempts.is_empty() {
-            return;
+        for (route, why) in &call.unfit {
+            tracing::warn!(%route, why, "no route answered, and this one could not be asked");
         }
         let failed =
             call.attempts.iter().map(|it| format!("{}={}", model_name(&it.model), it.error));
-        let failed = failed.collect::<Vec<_>>().join(", ");
-        self.headers.extend(failed.try_into().ok().map(|it| (ATTEMPTS, it)));
+        let unfit = call
+            .unfit
+            .iter()
+            .map(|(it, _)| format!("{}=UNSUPPORTED_BY_PROVIDER", model_name(&it.to_string())));
+        let all = failed.chain(unfit).reduce(|all, next| format!("{all}, {next}"));
+        self.headers.extend(all.and_then(|all| Some((ATTEMPTS, all.try_into().ok()?))));
         // An SDK's own tries would multiply ours.
-        self.headers.insert(SHOULD_RETRY, HeaderValue::from_static("false"));
+        if !call.attempts.is_empty() {
+            self.headers.insert(SHOULD_RETRY, HeaderValue::from_static("false"));
+        }
     }
 
     async fn enforce(
@@ -143,15 +145,16 @@ impl Exchange {
         Ok(delivery)
     }
 
-    fn whole_answer(&self, call: &Call, delivery: Enforced) -> Result<Response> {
-        let write = |answer: Answer| {
+    fn whole_answer(&self, call: &mut Call, delivery: Enforced) -> Result<Response> {
+        let write = |call: &mut Call, answer: Answer| {
             let body = answer.to_json(self.protocol, self.gateway.clock.now());
-            let body = body.map_err(|why| call.route.provider.garbled(why))?;
+            let body = body.map_err(|why| call.route.provider.garbled(why));
+            let body = body.inspect_err(|error| call.failed(error.code))?;
             Ok(([(CONTENT_TYPE, JSON)], body).into_response())
         };
         let WholeAnswer { status, body, answer } = match delivery {
             Enforced::Whole(whole) => whole,
-            Enforced::Fallback(answer) => return write(answer),
+            Enforced::Fallback(answer) => return write(call, answer),
         };
         let translated = match answer {
             _ if call.route.provider.protocol == self.protocol => {
@@ -163,7 +166,7 @@ impl Exchange {
                 let content_type = [(CONTENT_TYPE, theirs.cloned().unwrap_or(JSON))];
                 return Ok((status, content_type, body).into_response());
             }
-            Some(answer) => return write(answer),
+            Some(answer) => return write(call, answer),
             None => self.protocol.error(
                 status.as_u16(),
                 "PROVIDER_ERROR",

@@ -29,23 +29,29 @@ impl Call {
     }
 
     pub async fn ask(&mut self, headers: &HeaderMap, listener: Option<Listener>) -> Result<Reply> {
-        let has_choice = !self.left.is_empty();
+        let has_choice = !self.left.is_empty() || !self.unfit.is_empty();
         loop {
             let reply = self.attempt(headers, listener).await;
-            let is_outage = match &reply {
+            let status = match &reply {
                 Ok(Reply::Whole(whole)) if self.forgets_reasoning(whole) => continue,
                 _ if !has_choice => return reply,
-                Ok(Reply::Whole(whole)) => matches!(whole.status.as_u16(), 408 | 429 | 500..),
-                Ok(Reply::Stream(_)) => false,
-                Err(error) if error.code.starts_with("PROVIDER_") => true,
+                Ok(Reply::Whole(whole)) => whole.status,
+                Ok(Reply::Stream(_)) => StatusCode::OK,
+                Err(error) if error.code.starts_with("PROVIDER_") => error.status,
                 Err(_) => return reply,
             };
+            // A standby's key or model may be wrong unnoticed, and its refusal is not the last word.
+            let is_standby = self.route.is_standby;
+            let is_outage = matches!(status.as_u16(), 408 | 429 | 500..)
+                || (is_standby && matches!(status.as_u16(), 401 | 403 | 404));
+            let moves_on = is_outage || (is_standby && !status.is_success());
             let now = self.calls.clock.now();
             self.route.note_outcome(is_outage, now);
-            match is_outage.then(|| take_next(&mut self.left, now)).flatten() {
+            match moves_on.then(|| take_next(&mut self.left, now)).flatten() {
                 Some(next) => self.turn_to(next)?,
                 None => {
                     self.left = Vec::new();
+                    self.unfit.retain(|_| moves_on);
                     return reply;
                 }
             }

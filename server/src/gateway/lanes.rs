@@ -24,6 +24,8 @@ const CHECKED_AT_ONCE: u32 = 2000;
 const CHECKED_EVERY: Duration = Duration::from_secs(10);
 /// How long a cap that is used up is not asked about again.
 const REST: Duration = Duration::from_secs(10);
+/// After so many answers in a row without a score, the judge is tried on one copy in so many.
+const JUDGE_IS_DOWN: (u32, u32) = (5, 10);
 pub(super) const HOUR: Duration = Duration::from_hours(1);
 
 pub(crate) struct Lanes {
@@ -43,6 +45,8 @@ struct Pace {
     spent_until: [Option<Timestamp>; 2],
     /// The cap that was found used up, and until when that is believed.
     capped: Option<(u32, Timestamp)>,
+    /// The answers in a row that got no score from the judge, and the copies spared it since.
+    unjudged: (u32, u32),
 }
 
 /// A copy's place in its lane, until this is dropped.
@@ -94,6 +98,18 @@ impl Lane {
         let has_checks = rubrics < monitoring.monitors.len();
         (has_checks && take(checks, CHECKED_EVERY, CHECKED_EVERY * CHECKED_AT_ONCE))
             .then_some(Scoring::Checks)
+    }
+
+    pub fn note_judged(&self, has_score: bool) {
+        let (in_a_row, _) = &mut self.pace.lock().unjudged;
+        *in_a_row = if has_score { 0 } else { in_a_row.saturating_add(1) };
+    }
+
+    /// Whether to drop a copy that only the judge could score, or its outage would use up the cap.
+    pub fn spares_judge(&self) -> bool {
+        let ((in_a_row, spared), (most, one_in)) = (&mut self.pace.lock().unjudged, JUDGE_IS_DOWN);
+        *spared = if *in_a_row < most { 0 } else { (*spared + 1) % one_in };
+        *spared > 0
     }
 
     /// Spares the request path its copies, once a pair has found the day's calls used up.

@@ -44,11 +44,13 @@ pub(crate) struct ScoredAnswer {
     /// One for each monitor, once it is scored. Why there is none is said in our own words, since
     /// a provider's error may quote the user.
     pub(super) grades: Vec<Result<Attempt, String>>,
+    /// Whether the judge gave every score that it was asked for. None if it was not asked.
+    pub(super) is_judged: Option<bool>,
 }
 
 impl ScoredAnswer {
     pub fn new(bundle: Arc<Bundle>, completion: Completion, package_id: String) -> Self {
-        Self { bundle, completion, package_id, grades: Vec::new() }
+        Self { bundle, completion, package_id, grades: Vec::new(), is_judged: None }
     }
 
     pub(super) fn value(&self, monitor: usize) -> Option<f64> {
@@ -85,11 +87,13 @@ impl Monitors {
                     let reply =
                         self.ask_judge((monitoring, scoring), request, &question, spent).await;
                     let judged = reply.map(|reply| checked.labelled(Ok(reply)));
-                    judged.and_then(|it| {
+                    let judged = judged.and_then(|it| {
                         it.value()
                             .map(|_| it)
                             .ok_or("the judge's reply has no score from 0 to 1".into())
-                    })
+                    });
+                    answer.is_judged = Some(judged.is_ok() && answer.is_judged != Some(false));
+                    judged
                 }
             });
         }

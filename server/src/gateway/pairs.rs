@@ -26,12 +26,12 @@ impl Monitors {
     }
 
     /// Keyed, so that the database alone cannot confirm a guess at what was asked.
-    fn mark(&self, test: &PairTest, input: Digest) -> Digest {
-        self.secret.derive(&format!("paired-input {} {input}", test.id()))
+    fn mark(&self, test: Digest, input: Digest) -> Digest {
+        self.secret.derive(&format!("paired-input {test} {input}"))
     }
 
     /// Whether every monitor has counted a pair of this input.
-    pub(super) async fn has_pair(
+    pub(crate) async fn has_pair(
         &self,
         monitoring: &Monitoring,
         sides: [&Bundle; 2],
@@ -39,7 +39,11 @@ impl Monitors {
     ) -> Result<bool> {
         let mut tx = self.database.read().await?;
         for monitor in &monitoring.monitors {
-            if !store::pairs::has_mark(&mut tx, self.mark(&new_test(monitor, sides), input)).await?
+            if !store::pairs::has_mark(
+                &mut tx,
+                self.mark(new_test(monitor, sides).id(sides[0].key()), input),
+            )
+            .await?
             {
                 return Ok(false);
             }
@@ -90,15 +94,15 @@ impl Monitors {
     ) -> Result<Option<PairScore>> {
         let (monitor, key) = (&monitors[index], &request.prompt_key);
         let new = new_test(monitor, answers.map(|answer| &*answer.bundle));
-        let mut test = store::pairs::test(tx, new.id()).await?.unwrap_or_else(|| new.clone());
+        let mut test = store::pairs::test(tx, new.id(key)).await?.unwrap_or_else(|| new.clone());
         (test.candidate, test.base, test.updated_at) = (new.candidate, new.base, self.clock.now());
         let was_worse = test.summary(&monitor.name, policy).verdict == PairVerdict::Worse;
         let values = answers.map(|answer| answer.value(index));
         let both = values[0].zip(values[1]);
         match both {
             Some(both) => {
-                let is_new = store::pairs::set_mark(tx, self.mark(&test, input)).await?;
-                test.count(both.into(), is_new);
+                let is_new = store::pairs::set_mark(tx, self.mark(test.id(key), input)).await?;
+                test.count(both.into(), is_new, policy);
             }
             None => {
                 let why =

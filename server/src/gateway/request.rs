@@ -21,8 +21,10 @@ pub(super) struct RoutedRequest {
 #[derive(Clone)]
 pub(super) struct ReadyCall {
     pub first: RoutedRequest,
-    /// For when that route is down. One whose protocol cannot express the request is not among them.
+    /// For when that route is down.
     pub others: Vec<RoutedRequest>,
+    /// Those whose protocol cannot express the request, and why.
+    pub unfit: Vec<(Route, String)>,
     pub origin: Arc<Origin>,
 }
 
@@ -42,8 +44,14 @@ impl ReadyCall {
         let mut routes = routes.into_iter();
         let first =
             routes.next().ok_or_else(|| Error::internal(anyhow::anyhow!("a call has no route")))?;
-        let others = routes.filter_map(|route| routed(route, options.clone()).ok()).collect();
-        Ok(Self { first: routed(first, options)?, others, origin })
+        let (mut others, mut unfit) = (Vec::new(), Vec::new());
+        for route in routes {
+            match routed(route.clone(), options.clone()) {
+                Ok(request) => others.push(request),
+                Err(why) => unfit.push((route, why.message)),
+            }
+        }
+        Ok(Self { first: routed(first, options)?, others, unfit, origin })
     }
 
     pub fn upstreams(&mut self) -> impl Iterator<Item = &mut Upstream> {
@@ -54,7 +62,7 @@ impl ReadyCall {
     pub fn by(self, route: &Route) -> Self {
         let is_it = |it: &RoutedRequest| it.route.to_string() == route.to_string();
         let first = self.others.into_iter().find(is_it).unwrap_or(self.first);
-        Self { first, others: Vec::new(), origin: self.origin }
+        Self { first, others: Vec::new(), unfit: Vec::new(), origin: self.origin }
     }
 
     /// The request to begin with, and those that are left.

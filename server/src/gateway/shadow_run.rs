@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, StatusCode};
 use domain::Version;
 use domain::evidence::{Package, Stage};
 use domain::usage::Purpose;
 use engine::bundle::Bundle;
+use engine::protocol::Answer;
 
 use super::allowance::{Caps, UsedUp};
 use super::call::Served;
@@ -56,7 +57,9 @@ impl<'a> ShadowRun<'a> {
         let _turn = stopping.run_until_cancelled(copy.lane.turns.acquire()).await;
         for candidate in &copy.candidates {
             let ended = match stopping.run_until_cancelled(self.pair(candidate)).await {
-                Some(Ok(Counter::Repeated)) => vec![Counter::Skipped, Counter::Repeated],
+                Some(Ok(why @ (Counter::Repeated | Counter::Dropped))) => {
+                    vec![Counter::Skipped, why]
+                }
                 Some(Ok(ended @ (Counter::Run | Counter::Capped))) => vec![ended],
                 // A stop also closes the sealer's queue, which is no fault of the version.
                 _ if stopping.is_cancelled() => vec![Counter::Skipped],
@@ -67,9 +70,17 @@ impl<'a> ShadowRun<'a> {
         if let Some(Err(error)) = stopping.run_until_cancelled(self.score_served()).await {
             error.log();
         }
+        for (version, has_score) in
+            self.answers.iter().filter_map(|(it, answer)| Some((it, answer.is_judged?)))
+        {
+            copy.lane.note_judged(has_score);
+            let place =
+                (copy.request.prompt_key.clone(), copy.request.scope.clone(), version.clone());
+            shadows.count(&place, (!has_score).then_some(Counter::Unjudged));
+        }
     }
 
-    /// A call that fails gives no pair, as in a suite. Failures are the guard's to count.
+    /// An outage gives no pair, as in a suite. Those are the guard's to count.
     async fn pair(&mut self, candidate: &SampledCandidate) -> Result<Counter> {
         let (Shadows { monitors, calls, clock, database, .. }, copy) = (self.shadows, self.copy);
         let (monitoring, sides) =
@@ -86,6 +97,9 @@ impl<'a> ShadowRun<'a> {
                 .await?
             {
                 return Ok(Counter::Repeated);
+            }
+            if monitoring.rubrics() == monitoring.monitors.len() && copy.lane.spares_judge() {
+                return Ok(Counter::Dropped);
             }
         }
         let mut unasked = Vec::new();
@@ -162,7 +176,12 @@ impl<'a> ShadowRun<'a> {
         });
         let wants_package = capture.is_some();
         let mut call = request.start(&shadows.calls, capture)?;
-        let answer = call.ask_whole(&HeaderMap::new()).await.ok().and_then(|whole| whole.answer);
+        // What the provider refuses of one version alone is that version's fault, so it loses the pair.
+        let is_refused = |status: StatusCode| {
+            matches!(status.as_u16(), 400 | 413 | 422) && self.copy.monitoring.is_some()
+        };
+        let whole = call.ask_whole(&HeaderMap::new()).await.ok();
+        let answer = whole.and_then(|it| it.answer.or(is_refused(it.status).then(Answer::default)));
         let package_id = call.seal().await?;
         let answer = answer.filter(|_| package_id.is_some() == wants_package);
         Ok(answer.map(|it| {
@@ -186,6 +205,9 @@ impl<'a> ShadowRun<'a> {
         };
         if let Some(mut scoring) = copy.alone.filter(|_| answer.grades.is_empty()) {
             let mut claim = CallClaim { at: clock.now(), calls: 0, alone: true };
+            if scoring == Scoring::All && copy.lane.spares_judge() {
+                scoring = Scoring::Checks;
+            }
             if scoring == Scoring::All {
                 let (wanted, traffic) =
                     (CallClaim { calls: monitoring.rubrics(), ..claim }, monitoring.policy.traffic);

@@ -22,6 +22,8 @@ pub(crate) enum Counter {
     Repeated,
     Capped,
     Failed,
+    /// An answer to which the judge gave no score.
+    Unjudged,
 }
 
 type UnsavedCounts = BTreeMap<(ReleaseKey, Counter), i64>;

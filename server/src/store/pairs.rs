@@ -142,7 +142,7 @@ pub async fn put_test(tx: &mut Tx, key: &PromptKey, test: &PairTest) -> Result<(
     let upsert = sql(
         "INSERT INTO pair_tests VALUES ($1, $2, $3) ON CONFLICT (test_id) DO UPDATE SET body = $3",
     );
-    upsert.with((test.id(), key, to_body(test)?)).run(tx).await
+    upsert.with((test.id(key), key, to_body(test)?)).run(tx).await
 }
 
 /// False if it was set before.

@@ -44,10 +44,11 @@ pub fn CallsCard(calls: MonitorCalls, versions: Vec<VersionQuality>) -> impl Int
             Some(priced),
         ),
     ];
-    const COLUMNS: &[&str] = &["Version", "Sampled", "Repeats", "Capped", "Dropped", "Failed"];
-    let rows = versions.into_iter().filter(|it| it.copies.sampled + it.copies.dropped > 0).map(|it| {
-        let Copies { sampled, repeated, capped, dropped, failed } = it.copies;
-        let cells = COLUMNS[1..].iter().zip([sampled, repeated, capped, dropped, failed]);
+    const COLUMNS: &[&str] =
+        &["Version", "Sampled", "Repeats", "Capped", "Dropped", "Failed", "No score"];
+    let rows = versions.into_iter().filter(|it| it.copies.sampled + it.copies.dropped + it.copies.unjudged > 0).map(|it| {
+        let Copies { sampled, repeated, capped, dropped, failed, unjudged } = it.copies;
+        let cells = COLUMNS[1..].iter().zip([sampled, repeated, capped, dropped, failed, unjudged]);
         let cells = cells.map(|(label, count)| view! { <td data-label=*label>{counted(count)}</td> });
         view! { <tr><th scope="row">{it.prompt_version.to_string()}</th>{cells.collect_view()}</tr> }
     });

@@ -17,6 +17,9 @@ use crate::page::Page;
 const FIRST_STEPS: &str =
     "Declare `monitors` in the prompt's policy, or have your application post to `/api/v1/scores`.";
 
+const NOTHING_YET: &str =
+    "No request was sampled, or the judge gave no score. The counts are below.";
+
 /// As the form sends it, with times that name no zone.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,8 +55,9 @@ pub async fn show(page: Page, Query(typed): Query<QualityForm>) -> Result<Respon
             view! { <PairsCard key=key.clone() scope=scope.clone() candidate=it.prompt_version pairs=it.pairs /> }
         });
         let pairs = pairs.collect_view();
+        let advice = if monitors.is_empty() { FIRST_STEPS } else { NOTHING_YET };
         let scores = match versions.iter().all(|version| version.scores.is_empty()) {
-            true => view! { <Empty title="No scores in this period"><Prose text=FIRST_STEPS /></Empty> }.into_any(),
+            true => view! { <Empty title="No scores in this period"><Prose text=advice /></Empty> }.into_any(),
             false => view! { <ScoreCharts report /> }.into_any(),
         };
         let monitoring = (!monitors.is_empty()).then(|| view! {

@@ -28,7 +28,7 @@ impl<'a> CallersTurns<'a> {
         if let Some((name, last)) = name.zip(last) {
             history.extend(trailing.drain(..last));
             let message = trailing.remove(0);
-            variables.to_mut().insert(name.clone(), message.text().into());
+            variables.to_mut().insert(name.clone(), message.question().into());
             question = Some(message);
         }
         Self { history, question, trailing, variables }

@@ -323,7 +323,7 @@ impl Prepared<'_> {
     /// The messages after the system text.
     pub(crate) fn turns(&self) -> impl Iterator<Item = Message> {
         let user = match self.question {
-            Some(question) => Some(question.with_text(self.assembled.user())),
+            Some(question) => Some(question.asking(self.assembled.user())),
             None => own_message("user", self.assembled.user()),
         };
         let Turns { before_history, before_user, after_user } = &self.own_turns;
@@ -360,8 +360,10 @@ impl Prepared<'_> {
                     .map(|turn| tokens(counting, turn))
                     .sum::<usize>();
 
-        let attached = self.question.into_iter().flat_map(Message::other_texts);
-        self.input_tokens += attached.map(|text| counting.count(text)).sum::<usize>();
+        // The user section has the place of the question's own text.
+        let attached =
+            self.question.map(|it| tokens(counting, &it.asking("")) - TOKENS_PER_MESSAGE);
+        self.input_tokens += attached.unwrap_or(0);
 
         // The bundle's take the place of the caller's.
         let sent = |name| bundle.chat_parameters().get(name).or_else(|| callers.get(name));

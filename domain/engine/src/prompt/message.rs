@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{InputError, Object};
 
@@ -100,19 +100,26 @@ impl Message {
         others.filter_map(Value::as_object).flatten().filter(|(name, _)| *name != "cache_control")
     }
 
-    /// With this in place of its text. Its images and files stay.
-    pub(crate) fn with_text(&self, text: &str) -> Self {
+    /// What it asks: its text or, among images and files, the last. Those before may be their labels.
+    pub(crate) fn question(&self) -> Cow<'_, str> {
+        let last = self.parts().filter_map(|part| part["text"].as_str()).last();
+        last.filter(|_| self.attachments().next().is_some()).map_or_else(|| self.text(), Cow::from)
+    }
+
+    /// With this in place of its [`Self::question`].
+    pub(crate) fn asking(&self, text: &str) -> Self {
         let mut parts: Vec<Value> = self.parts().cloned().collect();
-        let is_text = |part: &Value| part["text"].is_string();
-        // The last is the one that a cache mark is on.
-        let own = parts.iter().rfind(|part| is_text(part)).cloned();
-        parts.retain(|part| !is_text(part));
+        if self.attachments().next().is_none() {
+            // The last is the one that a cache mark is on.
+            parts.drain(..parts.len().saturating_sub(1));
+        }
         let is_responses =
             |part: &Value| part["type"] == "input_image" || part["type"] == "input_file";
         let kind = if parts.iter().any(is_responses) { "input_text" } else { "text" };
-        let mut own = own.unwrap_or_else(|| serde_json::json!({ "type": kind }));
-        own["text"] = text.into();
-        parts.extend((!text.is_empty()).then_some(own));
+        match parts.iter_mut().rfind(|part| part["text"].is_string()) {
+            Some(part) => part["text"] = text.into(),
+            None => parts.extend((!text.is_empty()).then(|| json!({ "type": kind, "text": text }))),
+        }
         let content = if self.parts().next().is_none() { text.into() } else { parts.into() };
         let mut fields = self.0.clone();
         fields.insert("content".to_owned(), content);

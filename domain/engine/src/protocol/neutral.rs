@@ -52,7 +52,7 @@ pub(super) enum Part {
         detail: Option<String>,
         rest: Object,
     },
-    /// Always a `data:` URL.
+    /// Always the file itself.
     File {
         url: String,
         name: Option<String>,

@@ -54,6 +54,10 @@ impl Answer {
     /// Returns the call's number.
     pub(super) fn add_call(&mut self, mut call: ToolCall, out: &mut Vec<Piece>) -> usize {
         let (number, arguments) = (self.tool_calls.len(), std::mem::take(&mut call.arguments));
+        // Some servers give none, and a result needs one to name.
+        if call.id.is_empty() {
+            call.id = format!("call_{number}");
+        }
         self.other_bytes += call.rest.values().map(built_bytes).sum::<usize>();
         self.tool_calls.push(call);
         out.push(Piece::Call(number));

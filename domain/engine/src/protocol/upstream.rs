@@ -17,6 +17,10 @@ use crate::text::excerpt;
 /// Names for one limit. A caller's must not stand beside the bundle's.
 const OUTPUT_LIMITS: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 
+/// They change no answer, and must not keep a request from a provider that caches in its own way.
+const CACHE_HINTS: [&str; 3] =
+    ["prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"];
+
 /// The name under which a chat provider takes the limit on an answer's tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -149,11 +153,18 @@ fn translate(options: Object, from: Protocol, to: Protocol) -> Result<Object, Un
     if from == to || options.is_empty() {
         return Ok(options);
     }
-    let options = from.codec().read_options(given(options.into()))?;
-    let (ours, theirs) = (from.spec(), to.spec());
-    let is_shared = |name: &str| ours.vendor == theirs.vendor && theirs.own_options.contains(&name);
-    let mut names = options.rest.keys().map(String::as_str);
-    match names.find(|name| ours.own_options.contains(name) && !is_shared(name)) {
+    let mut options = from.codec().read_options(given(options.into()))?;
+    let owns = |protocol: Protocol, name: &str| protocol.spec().own_options.contains(&name);
+    options.rest.retain(|name, _| owns(to, name) || !CACHE_HINTS.contains(&name.as_str()));
+    let is_unfit = |name: &&String| match (owns(from, name), owns(to, name)) {
+        (true, true) => from.spec().vendor != to.spec().vendor,
+        // Compatible chat servers take many options of other protocols, such as `top_k`.
+        (ours, false) => {
+            ours || (to != Protocol::OpenAi && Protocol::all().any(|it| owns(it, name)))
+        }
+        (false, true) => false,
+    };
+    match options.rest.keys().find(is_unfit) {
         Some(name) => unsupported(name),
         None => to.codec().write_options(options),
     }

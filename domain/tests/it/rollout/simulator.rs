@@ -220,7 +220,7 @@ impl Pairs {
         if let Some(input) = input {
             scores = *self.seen.entry(input).or_insert(scores);
         }
-        self.test.count(scores, is_new);
+        self.test.count(scores, is_new, &self.policy);
         is_new && scores[0] < scores[1]
     }
 }

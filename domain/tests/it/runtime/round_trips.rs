@@ -201,3 +201,25 @@ fn commentary_is_no_part_of_the_answer_and_a_response_with_no_deltas_is_read_who
         assert_eq!((&*answer.text, &*answer.reasoning), ("{}", "Hm."));
     }
 }
+
+#[test]
+fn an_id_that_is_too_long_for_openai_is_replaced_also_between_chat_providers() {
+    let id = "chatcmpl-tool-0123456789abcdef0123456789abcdef";
+    let call =
+        json!({ "id": id, "type": "function", "function": { "name": "look", "arguments": "{}" } });
+    let turns = json!([{ "role": "assistant", "tool_calls": [call] }, { "role": "tool", "tool_call_id": id, "content": "" }]);
+    let sent = translate(json!({ "messages": turns }), OpenAi, OpenAi)["messages"].take();
+    assert_eq!(sent[0]["tool_calls"][0]["id"], sent[1]["tool_call_id"]);
+    assert!(sent[1]["tool_call_id"].as_str().unwrap().len() <= 40);
+}
+
+#[test]
+fn a_custom_tools_call_is_no_empty_answer() {
+    let call =
+        json!({ "type": "custom_tool_call", "call_id": "c", "name": "patch", "input": "+ a line" });
+    let answer = Answer::read(Responses, &json!({ "output": [call] }).to_string()).unwrap();
+    assert_eq!(
+        answer.tool_calls[0].meaning()["function"],
+        json!({ "name": "patch", "arguments": { "input": "+ a line" } })
+    );
+}

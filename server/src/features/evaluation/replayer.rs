@@ -196,7 +196,11 @@ impl Replayer {
     ) -> Result<()> {
         let (Evaluations { monitors, clock, .. }, mut counted) = (&*self.evaluations, None);
         if let Some(monitoring) = &self.monitoring {
-            counted = Some(monitors.input_of([&ours.bundle, &theirs.bundle], input)?);
+            let sides = [&*ours.bundle, &*theirs.bundle];
+            let digest = monitors.input_of(sides, input)?;
+            counted = (!monitors.has_pair(monitoring, sides, digest).await?).then_some(digest);
+        }
+        if let Some(monitoring) = self.monitoring.as_ref().filter(|_| counted.is_some()) {
             let how = (monitoring, Scoring::AllPatiently);
             monitors.score(how, (request, input), &mut theirs, None, &mut spent).await;
             monitors.score(how, (request, input), &mut ours, Some(&theirs), &mut spent).await;

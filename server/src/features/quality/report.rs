@@ -59,10 +59,12 @@ pub struct Copies {
     pub repeated: i64,
     /// The day's calls were used up.
     pub capped: i64,
-    /// The queue was full.
+    /// The queue was full, or the judge down.
     pub dropped: i64,
     /// A version could not render them, or its call failed.
     pub failed: i64,
+    /// Its answers to which the judge gave no score.
+    pub unjudged: i64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -263,5 +265,6 @@ async fn copies(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Copie
         capped: of(Counter::Capped),
         dropped: of(Counter::Dropped),
         failed: of(Counter::Failed),
+        unjudged: of(Counter::Unjudged),
     })
 }

@@ -67,7 +67,8 @@ impl Providers {
                     |it: &Route| Arc::ptr_eq(&it.provider, provider) && it.model == name.id;
                 if !routes.iter().any(is_known) {
                     let (provider, model) = (provider.clone(), name.id.clone());
-                    routes.push(Route { provider, model, is_fallback: name != first });
+                    let (is_standby, is_fallback) = (!routes.is_empty(), name != first);
+                    routes.push(Route { provider, model, is_standby, is_fallback });
                 }
             }
         }

@@ -15,6 +15,8 @@ pub(crate) struct Route {
     pub provider: Arc<Provider>,
     /// The provider's own id for it.
     pub model: String,
+    /// It is not the first choice.
+    pub is_standby: bool,
     /// It is not the model that the bundle was written for.
     pub is_fallback: bool,
 }

@@ -88,3 +88,19 @@ async fn the_user_section_wraps_the_latest_question_unless_the_variable_is_given
         );
     }
 }
+
+#[tokio::test]
+async fn an_images_label_stays_with_it() {
+    let app = site("").await;
+    let mut talk = Conversation::new(Wire::Chat, false, "Which?").with_image();
+    talk.turns[0]["content"]
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({ "type": "text", "text": "A:" }));
+    talk.go_on(&app, "openai").await;
+    let sent = app.provider.received()[0].json["messages"][1]["content"].take();
+    assert_eq!(
+        items(&sent).iter().map(|it| it["text"].as_str()).collect::<Vec<_>>(),
+        [Some("A:"), None, Some("Q: Which?")]
+    );
+}

@@ -196,3 +196,45 @@ async fn a_canary_that_lives_on_its_fallback_is_stopped_though_no_request_failed
     }
     assert_eq!(prompt.states().await, json!({ "v1": "ACTIVE", "v2": "DEPRECATED" }));
 }
+
+#[tokio::test]
+async fn a_standby_with_a_wrong_key_does_not_keep_requests_from_a_provider_that_is_back() {
+    let app = site(PROVIDERS).await;
+    go_live(&app, "agent", "first", "").await;
+    break_some(&app, &["first"], down);
+    ask(&app).await.json_of(200);
+
+    break_some(&app, &["second"], || StatusCode::UNAUTHORIZED.into_response());
+    let reply = ask(&app).await;
+    assert_eq!(
+        (reply.status, route(&reply)),
+        (200, ("first/small", Some("second/small=PROVIDER_ERROR")))
+    );
+}
+
+#[tokio::test]
+async fn a_fallback_that_cannot_express_the_request_is_named_and_a_cache_hint_is_no_obstacle() {
+    let app = site(PROVIDERS).await;
+    go_live(&app, "agent", "second", FALLBACK).await;
+    break_some(&app, &["second"], down);
+    for (field, status, attempts) in [
+        ("seed", 503, "anthropic/other=UNSUPPORTED_BY_PROVIDER"),
+        ("prompt_cache_key", 200, "second/small=PROVIDER_ERROR"),
+    ] {
+        app.advance(Duration::from_secs(31));
+        let mut talk = Conversation::new(Wire::Chat, false, "Hi");
+        talk.options[field] = "7".into();
+        let reply = talk.send(&app, "agent").await;
+        assert_eq!((reply.status, route(&reply).1), (status, Some(attempts)));
+    }
+}
+
+#[tokio::test]
+async fn an_answer_that_the_caller_cannot_be_given_is_sealed_as_a_failure() {
+    let app = site("").await;
+    let call = json!({ "id": "c", "function": { "name": "look_up", "arguments": "{bad" } });
+    let body = json!({ "choices": [{ "message": { "tool_calls": [call] } }] });
+    app.provider.answer_with(move |_| std::future::ready(axum::Json(body.clone())));
+    let reply = Conversation::new(Wire::Messages, false, "Hi").send(&app, "openai").await;
+    assert_eq!(package(&app, &reply).await["outcome"]["error"], "PROVIDER_BAD_ANSWER");
+}

@@ -129,3 +129,24 @@ async fn an_answer_does_not_wait_for_the_package_that_only_a_monitor_wants() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_judge_that_is_down_is_counted_and_spared_until_it_is_back() {
+    let it = Watched::new(by_judge()).await;
+    it.app.provider.answer_with(async |call| match is_judge(&call) {
+        true => server::testing::completion("I am not myself."),
+        false => answer(&call),
+    });
+    for number in 0..30 {
+        it.traffic(&format!("down {number}"), 1).await;
+    }
+    assert!(it.judge_calls() < 12, "{}", it.judge_calls());
+    assert!(it.of("v1").await["copies"]["unjudged"].as_u64().unwrap() >= 5);
+
+    it.app.provider.answer_with(async |call| answer(&call));
+    for number in 0..15 {
+        it.traffic(&format!("back {number}"), 1).await;
+    }
+    let pairs = it.pairs().await;
+    assert!(pairs["count"].as_u64().unwrap() >= 4 && pairs["fault"].is_null(), "{pairs}");
+}

@@ -123,15 +123,17 @@ async fn the_guard_holds_while_the_judge_fails_and_promotes_only_what_is_shown_n
     it.traffic("unjudged", 30).await;
 
     let rollout = it.rollout().await;
-    assert_fields(
-        &rollout,
-        json!({ "status": "HOLDING", "pairs": [{ "count": 0, "unscored": 30 }] }),
-    );
+    assert_fields(&rollout, json!({ "status": "HOLDING", "pairs": [{ "count": 0 }] }));
     assert_mentions(text(&rollout["explanation"]), &["`right` gives no score", "PROVIDER_ERROR"]);
     assert_eq!(it.of("v2").await["scores"], json!([]));
 
     it.app.provider.answer_with(async |call| answer(&call));
-    it.traffic("easy", 29).await;
+    // The judge is spared most of the first ten.
+    for number in 0..40 {
+        if it.pairs().await["count"] != 29 {
+            it.traffic(&format!("easy {number}"), 1).await;
+        }
+    }
     assert_mentions(text(&it.rollout().await["explanation"]), &["needs 30 pairs, and has 29"]);
     it.traffic("last", 1).await;
     assert_eq!(it.rollout().await["status"], "PROMOTED");

@@ -216,3 +216,49 @@ async fn a_replay_makes_pairs_and_under_a_new_monitor_asks_no_version_again() {
         &[],
     );
 }
+
+#[tokio::test]
+async fn two_prompts_with_the_same_content_each_have_their_own_pairs() {
+    let it = Watched::new(by_check()).await;
+    let twin = Prompt::live(&it.app, "twin").await;
+    twin.push_suite(json!({ "policy": merged(by_check(), json!({ "min-cases": 2 })) }))
+        .await
+        .json_of(200);
+    twin.add("v2").await;
+    twin.qualify("v2").await;
+    it.traffic("hard", 2).await;
+
+    twin.chat(json!({ "promptgate": { "variables": { "ticket": "hard 0" } } })).await.json_of(200);
+
+    server::testing::eventually("the twin's pair", async || {
+        let report = it.app.admin.get("/api/v1/quality?promptKey=twin").await.json;
+        (report["versions"][0]["pairs"][0]["lost"] == 1).then_some(())
+    })
+    .await;
+    assert_eq!(it.pairs().await["count"], 2);
+}
+
+#[tokio::test]
+async fn more_monitors_do_not_lift_a_verdict() {
+    let it = Watched::new(by_check()).await;
+    it.traffic("hard", 10).await;
+    let mut policy = by_check();
+    (0..9)
+        .for_each(|number| policy["monitors"][format!("then {number}")] = json!({ "regex": "." }));
+    it.set_policy(policy).await;
+    assert_fields(
+        &it.pairs().await,
+        json!({ "name": "right", "verdict": "WORSE", "threshold": 200.0 }),
+    );
+}
+
+#[tokio::test]
+async fn a_request_that_the_provider_refuses_of_the_candidate_alone_is_a_lost_pair() {
+    let it = Watched::new(by_check()).await;
+    it.app.provider.answer_with(async |call| match call.text.contains("You are v2.") {
+        true => axum::response::IntoResponse::into_response(axum::http::StatusCode::BAD_REQUEST),
+        false => answer(&call),
+    });
+    it.traffic("easy", 3).await;
+    assert_fields(&it.pairs().await, json!({ "count": 3, "lost": 3 }));
+}

@@ -103,13 +103,13 @@ impl Watched {
 
     /// The first monitor's test of `v2`.
     pub async fn pairs(&self) -> Value {
-        self.of("v2").await["pairs"][0].take()
+        self.of("v2").await["pairs"][0].clone()
     }
 
     /// Waits until a version's first score has been given so often.
     pub async fn scored(&self, version: &str, count: usize) -> Value {
         eventually("scores", async || {
-            Some(self.of(version).await["scores"][0].take()).filter(|it| it["count"] == count)
+            Some(self.of(version).await["scores"][0].clone()).filter(|it| it["count"] == count)
         })
         .await
     }

@@ -207,7 +207,11 @@ fn write_part(part: Part, blocks: &mut Vec<Value>) -> Result<(), Unsupported> {
         Part::Image { url, rest, .. } => {
             (object([("type", "image".into()), ("source", source(&url))]), rest)
         }
-        Part::File { url, name, rest } => {
+        Part::File { mut url, name, rest } => {
+            // OpenAI also takes a PDF's bare base64.
+            if !url.starts_with("data:") {
+                url.insert_str(0, "data:application/pdf;base64,");
+            }
             let kind = "document".into();
             (object([("type", kind), ("source", source(&url)), ("title", name.into())]), rest)
         }

@@ -20,8 +20,11 @@ pub(super) fn read(choice: &Value, answer: &mut Answer) -> Result<(), InputError
     let (message, unused) = (&choice["message"], &mut Vec::new());
     words(message).into_iter().for_each(|piece| answer.add(piece, unused));
     answer.signed = signed_in(message);
-    answer.tool_calls = listed(&message["tool_calls"]).map(read_call).collect();
     answer.note_finish(text_of(&choice["finish_reason"]));
+    for call in listed(&message["tool_calls"]) {
+        let number = answer.add_call(read_call(call), unused);
+        answer.end_call(number, unused);
+    }
     // A filter may leave no message at all.
     if message.is_null() && answer.finish != Some(Finish::ContentFilter) {
         return Err(InputError::new("it has no choices"));

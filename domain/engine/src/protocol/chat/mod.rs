@@ -82,6 +82,7 @@ impl Codec for Chat {
             request.options.insert("stream_options".into(), wanted.into());
         }
         request::remove_fields(&mut request.messages, &answer::CARRIERS.map(|(_, field)| field));
+        request::fit_call_ids(&mut request.messages);
         let system = prepared.assembled().system();
         let content = match prepared.callers_cache_mark {
             _ if system.is_empty() => return,

@@ -9,7 +9,7 @@ use crate::Object;
 use crate::protocol::Protocol;
 use crate::protocol::call_ids::CallIds;
 use crate::protocol::json::{
-    given, items, object, parts, take, take_text, text_of, unless_empty, with_rest,
+    given, items, listed, object, parts, take, take_text, text_of, unless_empty, with_rest,
 };
 use crate::protocol::neutral::{
     AnswerFormat, NeutralOptions, NeutralTool, NeutralTurn, Part, Speaker, ToolChoice, Unsupported,
@@ -141,18 +141,19 @@ fn read_part(part: Value) -> Result<Option<Part>, Unsupported> {
 }
 
 pub(super) fn write_turns(turns: Vec<NeutralTurn>) -> Result<Vec<Value>, Unsupported> {
-    let (mut messages, mut ids) = (Vec::new(), CallIds::new(LONGEST_CALL_ID, |_| true));
+    let mut messages = Vec::new();
     for NeutralTurn { role, mut parts, rest } in turns {
         let message = match role {
             Speaker::Tool { call_id, is_error } => {
                 if is_error {
                     mark_failure(&mut parts);
                 }
-                let mut id = call_id.into();
-                ids.result(Some(&mut id));
-                Some(json!({ "role": "tool", "tool_call_id": id, "content": only_text(parts)? }))
+
+                Some(
+                    json!({ "role": "tool", "tool_call_id": call_id, "content": only_text(parts)? }),
+                )
             }
-            role => write_message(&role, parts, &mut ids),
+            role => write_message(&role, parts),
         };
         messages.extend(message.map(|message| Value::from(with_rest(message, rest))));
     }
@@ -168,7 +169,7 @@ fn only_text(parts: Vec<Part>) -> Result<String, Unsupported> {
 }
 
 /// None for a turn of nothing but reasoning, which no server takes.
-fn write_message(role: &Speaker, parts: Vec<Part>, ids: &mut CallIds) -> Option<Value> {
+fn write_message(role: &Speaker, parts: Vec<Part>) -> Option<Value> {
     let (mut said, mut calls, mut thought, mut own) =
         (Vec::new(), Vec::new(), String::new(), Vec::new());
     let typed = |kind: &str, body: Value, rest| {
@@ -190,11 +191,7 @@ fn write_message(role: &Speaker, parts: Vec<Part>, ids: &mut CallIds) -> Option<
                 thought += &text;
                 own.extend(signed.into_iter().filter(|it| it.0 == Protocol::OpenAi));
             }
-            Part::Call(call) => {
-                let mut call = write_call(&call);
-                ids.call(&mut call["id"]);
-                calls.push(call);
-            }
+            Part::Call(call) => calls.push(write_call(&call)),
         }
     }
     let is_empty = said.is_empty() && calls.is_empty();
@@ -211,5 +208,25 @@ pub(super) fn remove_fields(messages: &mut [Value], names: &[&str]) {
     let answers = messages.iter_mut().filter(|message| text_of(&message["role"]) == "assistant");
     for message in answers.filter_map(Value::as_object_mut) {
         message.retain(|name, _| !names.contains(&name.as_str()));
+    }
+}
+
+/// Chat servers take any alphabet, and an id twice. So only a bad length sets this off.
+pub(super) fn fit_call_ids(messages: &mut [Value]) {
+    // LiteLLM carries Gemini's signature in the id, and needs it back.
+    let is_too_long = |id: &str| id.len() > LONGEST_CALL_ID && !id.contains("__thought__");
+    if !messages
+        .iter()
+        .flat_map(|it| listed(&it["tool_calls"]))
+        .any(|it| is_too_long(text_of(&it["id"])))
+    {
+        return;
+    }
+    let mut ids = CallIds::new(LONGEST_CALL_ID, |_| true);
+    for message in messages {
+        let calls =
+            message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
+        calls.filter_map(|call| call.get_mut("id")).for_each(|id| ids.call(id));
+        ids.result(message.get_mut("tool_call_id"));
     }
 }

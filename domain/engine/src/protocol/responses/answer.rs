@@ -1,6 +1,6 @@
 //! Reads a response's items, whole or as a stream brings them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::protocol::codec::StreamReader;
 use crate::protocol::json::{is_given, joined, listed, text_of};
@@ -28,7 +28,9 @@ pub(super) fn read_call(item: &Value) -> ToolCall {
 
 /// Open models give their reasoning as `content`, and OpenAI's only a summary.
 pub(super) fn reasoning_in(item: &Value) -> String {
-    joined(&item["summary"]) + &joined(&item["content"])
+    let summaries: Vec<&str> =
+        listed(&item["summary"]).map(|part| text_of(&part["text"])).collect();
+    summaries.join("\n\n") + &joined(&item["content"])
 }
 
 /// Reasoning that we wrote, or of which only the id is left. Nothing is stored under that.
@@ -85,6 +87,9 @@ impl StreamReader for ItemReader {
             ("reasoning_summary_text.delta" | "reasoning_text.delta", _) => {
                 (self.has_items, self.has_reasoning_deltas) = (true, true);
                 answer.add(Piece::Reasoning(delta), out);
+            }
+            ("reasoning_summary_part.added", _) if !answer.reasoning.is_empty() => {
+                answer.add(Piece::Reasoning("\n\n".to_owned()), out);
             }
             ("function_call_arguments.delta", Some(call)) => {
                 answer.add(Piece::Arguments(call, delta), out);
@@ -156,12 +161,24 @@ impl ItemReader {
                 }
                 signed_in(item).into_iter().for_each(|it| answer.add(Piece::Signed(it), out));
             }
-            "message" if !self.has_text_deltas => {
+            "message" => {
                 self.is_commentary = item["phase"] == "commentary";
-                for part in listed(&item["content"]) {
+                for part in listed(&item["content"]).filter(|_| !self.has_text_deltas) {
                     answer.add(self.words(text_of(&part["text"]).to_owned()), out);
                     answer.add(Piece::Refusal(text_of(&part["refusal"]).to_owned()), out);
                 }
+                if self.is_commentary {
+                    answer.add(Piece::Signed(Signed(Protocol::Responses, item.clone())), out);
+                }
+            }
+            // A custom tool, a shell or a patch, which the caller runs as it would a function.
+            kind if kind.ends_with("_call") && item["call_id"].is_string() => {
+                let given =
+                    ["input", "action", "operation"].iter().find_map(|name| item.get(*name));
+                let name = item["name"].as_str().unwrap_or(kind).to_owned();
+                let arguments = json!({ "input": given }).to_string();
+                self.indexes.push(index);
+                answer.add_call(ToolCall { name, arguments, ..read_call(item) }, out);
             }
             _ => {}
         }

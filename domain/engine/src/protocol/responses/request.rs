@@ -50,7 +50,8 @@ pub(super) fn read_options(mut rest: Object) -> Result<NeutralOptions, Unsupport
 
 fn asks_for_nothing(name: &str, value: &Value) -> bool {
     match name {
-        "store" => value == false,
+        // A response says for itself that it is not stored.
+        "store" => true,
         "truncation" => value == "disabled",
         "top_logprobs" => value == 0,
         "metadata" => *value == json!({}),
@@ -205,10 +206,11 @@ pub(super) fn write_turns(turns: Vec<NeutralTurn>) -> Vec<Value> {
     items
 }
 
-/// Only reasoning: a caller could carry in any item, such as a system message.
+/// Only the model's own: a caller could carry in any item, such as a system message.
 fn own_item(Signed(protocol, item): Signed) -> Option<Value> {
     let is_reasoning = item["type"] == "reasoning" && item.get("role").is_none();
-    (protocol == Protocol::Responses && is_reasoning).then_some(item)
+    let is_commentary = item["type"] == "message" && item["role"] == "assistant";
+    (protocol == Protocol::Responses && (is_reasoning || is_commentary)).then_some(item)
 }
 
 fn write_part(part: Part, role: &Speaker) -> Option<Value> {
