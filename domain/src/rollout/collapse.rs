@@ -13,6 +13,8 @@ const ONE_IN: u64 = 15;
 /// Where the live version seldom fails. The more it does, the more are needed.
 const FEWEST_REQUESTS: f64 = 10.0;
 const MOST_REQUESTS: f64 = 24.0;
+/// A user whose requests often fail has long runs of failures. One must be less likely than this.
+const CHANCE_OF_A_RUN: f64 = 1e-8;
 
 /// Both arms' requests over some time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,14 +44,19 @@ impl Stretch {
         requests.saturating_sub(failed) <= requests / ONE_IN
     }
 
-    /// `failed_samples` are the canary's. Where each failure is evidence, the guard's test is about
-    /// to stop the canary, which says more than a pause. So it gets a few more requests to do that.
-    pub(super) fn is_collapse(&self, failed_samples: u64) -> bool {
+    /// `step` has the canary's requests in the whole step, and `failed_samples` its samples that
+    /// failed. Where each failure is evidence, the guard's test is about to stop the canary, which
+    /// says more than a pause. So it gets a few more requests to do that.
+    pub(super) fn is_collapse(&self, step: Traffic, failed_samples: u64) -> bool {
+        let requests = step.requests.saturating_sub(self.canary.requests);
+        let before = Traffic { requests, failed: step.failed.saturating_sub(self.canary.failed) };
+        let chance = before.rate().unwrap_or(0.0).powf(self.canary.failed as f64);
         let live = self.live.rate().unwrap_or(0.0);
         let needed = match 2 * failed_samples > self.canary.failed {
             true => MOST_REQUESTS,
             false => (FEWEST_REQUESTS * (1.0 + 5.0 * live)).min(MOST_REQUESTS),
         };
-        self.canary.requests as f64 >= needed.floor() && self.nearly_all_fail() && live < 0.5
+        let is_long = self.canary.requests as f64 >= needed.floor() && chance < CHANCE_OF_A_RUN;
+        is_long && self.nearly_all_fail() && live < 0.5
     }
 }

@@ -197,7 +197,9 @@ impl Rollout {
     pub(super) fn collapse(&self) -> Option<Stretch> {
         let Step { began_at, canary, live, .. } = self.step();
         let whole = Stretch { since: *began_at, canary: canary.traffic, live: live.traffic };
-        [self.stretch, whole].into_iter().find(|it| it.is_collapse(canary.failed_samples))
+        [self.stretch, whole]
+            .into_iter()
+            .find(|it| it.is_collapse(canary.traffic, canary.failed_samples))
     }
 
     /// What has yet to be shown before the guard may promote the canary.

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::json::{take, take_text};
 use super::neutral::Signed;
-use super::{Finish, Protocol, ProviderFault, ToolCall, Usage, carry, chat, written};
-use crate::input::{from_embedded_json, from_json_rounding, loses_digits};
+use super::{Finish, Protocol, ProviderFault, ToolCall, Usage, carry, written};
+use crate::input::{from_json_rounding, loses_digits};
 use crate::text::head;
 use crate::{InputError, Object, Timestamp};
 
@@ -40,16 +40,6 @@ pub enum NoAnswer {
     Failed(ProviderFault, Option<Usage>),
     #[error(transparent)]
     Unreadable(#[from] InputError),
-}
-
-/// What an evaluation judges of an answer.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Completion {
-    /// The text, and then any tool calls in OpenAI's JSON, as a last line of their own.
-    pub text: String,
-    pub usage: Option<Usage>,
-    /// None when the provider did not say. An answer that it gave up on is never a completion.
-    pub finish: Option<Finish>,
 }
 
 impl Answer {
@@ -159,29 +149,5 @@ impl Answer {
         };
         let calls: usize = self.tool_calls.iter().map(call).sum();
         self.text.len() + self.reasoning.len() + calls + self.other_bytes
-    }
-
-    pub fn completion(&self) -> Completion {
-        let calls = || self.tool_calls.iter().map(chat::plain_call).collect::<Value>();
-        let text = match (self.text.as_str(), self.tool_calls.is_empty()) {
-            (text, true) => text.to_owned(),
-            ("", false) => calls().to_string(),
-            (text, false) => format!("{text}\n{}", calls()),
-        };
-        Completion { text, usage: self.usage, finish: self.finish }
-    }
-}
-
-impl Completion {
-    /// Divides a completion's text into the model's own words and its tool calls.
-    pub fn split(text: &str) -> (&str, Vec<ToolCall>) {
-        let (words, last) = text.rsplit_once('\n').unwrap_or(("", text));
-        let calls: Vec<Value> = from_embedded_json(last).unwrap_or_default();
-        let is_call = |call: &Value| call["type"] == "function" && call["function"].is_object();
-        if !calls.is_empty() && calls.iter().all(is_call) {
-            (words, calls.iter().map(chat::read_call).collect())
-        } else {
-            (text, Vec::new())
-        }
     }
 }

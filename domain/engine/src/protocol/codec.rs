@@ -1,16 +1,13 @@
-//! What a protocol must provide. To add one, implement [`Codec`] and name it in [`Protocol`].
+//! What a protocol must provide. To add one, implement [`Codec`] and name it in `protocols.rs`.
 
 use std::fmt::Debug;
 
 use serde_json::{Value, json};
-use strum::VariantArray as _;
 
 use super::neutral::{NeutralOptions, NeutralTurn, Unsupported};
 use super::pieces::Piece;
-use super::{Answer, Protocol, StreamEvent, Upstream, Usage, anthropic, chat, responses};
-use crate::input::from_json_rounding;
+use super::{Answer, StreamEvent, Upstream, Usage};
 use crate::prepare::Prepared;
-use crate::text::excerpt;
 use crate::{InputError, Object, Timestamp};
 
 /// The facts of a protocol that need no code.
@@ -92,44 +89,6 @@ pub(super) trait StreamWriter: Debug + Send + Sync {
     fn piece(&mut self, answer: &Answer, piece: Piece, out: &mut Vec<StreamEvent>);
     /// The last of these events tells the caller that the answer is complete.
     fn end(&mut self, answer: &Answer, out: &mut Vec<StreamEvent>);
-}
-
-impl Protocol {
-    pub(super) fn codec(self) -> &'static dyn Codec {
-        match self {
-            Self::OpenAi => &chat::Chat,
-            Self::Anthropic => &anthropic::Messages,
-            Self::Responses => &responses::Responses,
-        }
-    }
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        Self::VARIANTS.iter().copied()
-    }
-
-    pub fn spec(self) -> &'static ProtocolSpec {
-        self.codec().spec()
-    }
-
-    /// Of a request's body in any protocol. The first is null if the turns hold the system text.
-    pub fn system_and_turns(body: &Value) -> (&Value, &[Value]) {
-        let specs = || Self::all().map(Self::spec);
-        let system = specs().find_map(|spec| body.get(spec.system_field));
-        let turns = specs().find_map(|spec| body[spec.turns_field].as_array());
-        (system.unwrap_or(&Value::Null), turns.map_or(&[], Vec::as_slice))
-    }
-
-    /// An error's body, as this protocol's SDKs expect it.
-    pub fn error(self, status: u16, code: &str, message: &str) -> Value {
-        self.codec().error_body(described(status, code, message))
-    }
-
-    /// What a provider's error body says. Gemini puts the usual object in a list.
-    pub fn error_message(body: &str) -> String {
-        let json: Value = from_json_rounding(body).unwrap_or_default();
-        let error = &json.get(0).unwrap_or(&json)["error"];
-        excerpt(error["message"].as_str().or(error.as_str()).unwrap_or(body), 1000)
-    }
 }
 
 pub(super) fn described(status: u16, code: &str, message: &str) -> Value {

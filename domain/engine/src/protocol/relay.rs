@@ -3,25 +3,10 @@
 use serde_json::Value;
 
 use super::codec::{StreamReader, StreamWriter, described};
-use super::{Answer, Protocol, ProviderFault};
+use super::event::{DONE, done};
+use super::{Answer, Protocol, ProviderFault, StreamEvent};
 use crate::Timestamp;
 use crate::input::from_json_rounding;
-
-const DONE: &str = "[DONE]";
-
-/// One server-sent event.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct StreamEvent {
-    pub name: Option<String>,
-    pub data: String,
-}
-
-impl From<Value> for StreamEvent {
-    /// An event is named after its `type`. A chat completion's chunks have neither.
-    fn from(data: Value) -> Self {
-        Self { name: data["type"].as_str().map(str::to_owned), data: data.to_string() }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StreamFault {
@@ -128,10 +113,6 @@ impl Relay {
     pub fn error(&self, status: u16, code: &str, message: &str) -> StreamEvent {
         self.caller.codec().error_event(described(status, code, message), self.sent).into()
     }
-}
-
-pub(super) fn done() -> StreamEvent {
-    StreamEvent { name: None, data: DONE.to_owned() }
 }
 
 impl Answer {

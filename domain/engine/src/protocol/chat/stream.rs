@@ -6,9 +6,9 @@ use super::answer::{
     finish_word, read_call, read_usage, signed_fields, signed_in, words, write_call, write_usage,
 };
 use crate::protocol::codec::{StreamReader, StreamWriter};
+use crate::protocol::event::done;
 use crate::protocol::json::{listed, text_of};
 use crate::protocol::pieces::Piece;
-use crate::protocol::relay::done;
 use crate::protocol::{Answer, StreamEvent};
 
 #[derive(Debug, Default)]
