@@ -159,11 +159,12 @@ impl Exchange {
         let translated = match answer {
             _ if call.route.provider.protocol == self.protocol => {
                 // An error may have taken the place of a stream.
-                let theirs = call
-                    .headers
-                    .get(CONTENT_TYPE)
-                    .filter(|it| !it.as_bytes().starts_with(b"text/event-stream"));
-                let content_type = [(CONTENT_TYPE, theirs.cloned().unwrap_or(JSON))];
+                let of_body = |theirs: &HeaderValue| match theirs.as_bytes() {
+                    kind if kind.starts_with(b"text/event-stream") && answer.is_none() => JSON,
+                    _ => theirs.clone(),
+                };
+                let content_type =
+                    call.headers.get(CONTENT_TYPE).map(|it| [(CONTENT_TYPE, of_body(it))]);
                 return Ok((status, content_type, body).into_response());
             }
             Some(answer) => return write(call, answer),
