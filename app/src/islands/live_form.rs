@@ -27,7 +27,8 @@ pub fn AsYouType(form: String, url: String, target: String) -> impl IntoView {
         let work = async move {
             let (form, url, target) = names.get_value();
             let mut status = None;
-            while changed.get_value() {
+            // The form itself has the text now, and may be ending the draft.
+ while changed.get_value() && !submitting.get_value() {
                 changed.set_value(false);
                 status = post_into(&form, &url, &target).await;
             }
