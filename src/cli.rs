@@ -5,8 +5,8 @@ use clap_complete::Shell;
 use domain::release::ReviewVerdict;
 
 use crate::commands::{
-    access, approval, backup, bundle, evaluation, evidence, import, init, pins, prompt, pull, push,
-    quality, release, replay, review, rollback, rollout, serve, shadow, status,
+    access, approval, backup, bundle, evaluation, evidence, import, init, keys, pins, prompt, pull,
+    push, quality, release, replay, review, rollback, rollout, serve, shadow, status,
 };
 use crate::failure::{Exit, Result};
 use crate::options::Options;
@@ -34,7 +34,7 @@ pub enum Command {
     Serve(serve::Serve),
     /// Start a workspace in this folder
     Init(init::Init),
-    /// Write the hash of every prompt, skill and axis to prompts/pins.json
+    /// Write the hash of every prompt, snippet, skill and axis to prompts/pins.json
     Pin(pins::PinArgs),
     /// List drift from the pins, compile every prompt, and verify the frozen bundles
     Check(pins::CheckArgs),
@@ -61,7 +61,7 @@ pub enum Command {
     /// Bring in what another tool made
     #[command(subcommand)]
     Import(import::ImportCommand),
-    /// Move a version through the gate
+    /// Move a version through the gate, or as an editor ask for that
     Release(release::ReleaseArgs),
     /// Show how a SHADOW version is doing, or set how much traffic it sees
     Shadow(shadow::Shadow),
@@ -79,9 +79,9 @@ pub enum Command {
     History(status::History),
     /// Stop the canary, or restore an earlier ACTIVE version
     Rollback(rollback::Rollback),
-    /// List what waits for a second admin
+    /// List what waits for a second person
     Approvals(approval::Approvals),
-    /// Approve another admin's promotion, waiver, change of policy or emergency
+    /// Approve someone else's move, waiver, change of policy or emergency
     Approve(approval::ReviewArgs),
     /// Turn a request down, withdraw your own, or disagree with an emergency; no traffic moves
     Reject(approval::ReviewArgs),
@@ -92,7 +92,7 @@ pub enum Command {
     /// Export, verify or erase the sealed evidence
     #[command(subcommand)]
     Evidence(evidence::EvidenceCommand),
-    /// Copy the database and the signing key, while the server runs or not
+    /// Copy the database and the key file, while the server runs or not
     Backup(backup::BackupArgs),
     /// Manage accounts, directly on the database
     #[command(subcommand)]
@@ -100,6 +100,9 @@ pub enum Command {
     /// Manage tokens, directly on the database
     #[command(subcommand)]
     Token(access::TokenCommand),
+    /// List or rotate the keys, directly on the key file and the database
+    #[command(subcommand)]
+    Key(keys::KeyCommand),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it
@@ -157,6 +160,7 @@ impl Command {
             Self::Backup(command) => command.run(options).await,
             Self::User(command) => command.run(options).await,
             Self::Token(command) => command.run(options).await,
+            Self::Key(command) => command.run(options).await,
             Self::Completions { shell } => Ok(completions(shell)),
         }
     }

@@ -21,6 +21,7 @@ push
 push triage
 pull
 eval triage v2
+eval triage --working-tree --markdown summary.md  # in a pull request
 add-case PACKAGE_ID --expected billing
 replay triage v2
 import folder ../app/prompts --model openai/gpt-5-mini
@@ -42,8 +43,8 @@ history triage
 rollback triage -m "Refunds reach the wrong team"
 rollback triage --to v1 --emergency -m "Refunds reach the wrong team"
 approvals
-approve EXECUTION_KEY
-reject EXECUTION_KEY -m "The figures are from last week"
+approve APR-1f0c9a2e
+reject APR-1f0c9a2e -m "The figures are from last week"
 archive triage -m "The help desk has closed"
 restore triage -m "The help desk has opened again"
 evidence export --out evidence.jsonl
@@ -53,8 +54,13 @@ evidence status
 evidence checkpoint > checkpoint.txt
 evidence erase --user u7 -m "The user asked for it"
 backup --out /backups/monday
+key list
+key rotate
 user add admin --role admin --password-stdin
 user add admin --role admin --password-stdin --with-token  # prints only the token
+user add mina --role editor --key-prefix support/ --password-stdin
+user add production --role releaser --service
+user grant mina --key-prefix support/ --scope staging --read-text
 user list
 user reset-password admin --password-stdin
 user set-role reviewer --role auditor

@@ -118,3 +118,10 @@ pub fn inspection(package_id: &str) -> String {
 pub fn export(selection: &PackageQuery) -> String {
     with_query("/api/v1/evidence/export", selection)
 }
+
+pub const USER: &str = "/admin/users/detail";
+
+/// A user's page, announcing the latest change.
+pub fn changed_user(name: &domain::UserName) -> String {
+    with_query(USER, [("name", name.as_str()), ("changed", "true")])
+}

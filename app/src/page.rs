@@ -9,7 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use hydration_context::SsrSharedContext;
 use leptos::nonce::{provide_nonce, use_nonce};
 use leptos::prelude::*;
@@ -54,9 +54,10 @@ impl FromRequestParts<Arc<Node>> for Page {
 
     async fn from_request_parts(request: &mut Parts, node: &Arc<Node>) -> Result<Self, Infallible> {
         let mut page = Self::new(node, request);
-        if page.viewer.is_some() {
+        if let Some(viewer) = &page.viewer {
             // If this fails, so does the page's own query, which reports it.
-            page.waiting = node.releases.awaiting_review().await.map_or(0, |queue| queue.len());
+            page.waiting =
+                node.releases.awaiting_review(viewer).await.map_or(0, |queue| queue.len());
         }
         if let Some(AnsweringPage(slot)) = request.extensions.get() {
             slot.get_or_init(|| page.clone());
@@ -101,6 +102,12 @@ impl Page {
             shown: ShownRevision(None),
             resumed: request.extensions.get::<Resumed>().is_some(),
         }
+    }
+
+    /// Whom the route's guard has let through.
+    pub fn viewer(&self) -> Result<&Principal> {
+        let nobody = || Error::new(StatusCode::UNAUTHORIZED, "UNAUTHENTICATED", "sign in first");
+        self.viewer.as_deref().ok_or_else(nobody)
     }
 
     pub fn with_status(&self, status: StatusCode) -> Self {
@@ -209,8 +216,9 @@ impl Page {
 
     fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
         let link = |(path, name): (&'static str, &'static str)| {
-            let is_of_a_prompt =
-                ["/drafts", "/playground", "/quality"].iter().any(|it| self.path.starts_with(it));
+            let is_of_a_prompt = ["/drafts", "/playground", "/quality", "/snippets"]
+                .iter()
+                .any(|it| self.path.starts_with(it));
             let here = match self.path.as_str() {
                 _ if is_of_a_prompt => "/prompts",
                 "/reference" => "/admin",
@@ -221,8 +229,10 @@ impl Page {
             let count = (path == "/approvals").then(|| view! { <WaitingCount initial /> });
             view! { <a href=href(path) aria-current=current>{name} {count}</a> }
         };
+        let is_offered =
+            |(path, _): &(&str, &str)| *path != "/evidence" || viewer.may(Permission::ReadText);
         view! {
-            <nav aria-label="Sections">{SECTIONS.iter().copied().map(link).collect_view()}</nav>
+            <nav aria-label="Sections">{SECTIONS.iter().copied().filter(is_offered).map(link).collect_view()}</nav>
             <form class="viewer" method="post" action=href("/logout")>
                 <span><a href=href("/account") title="Your account">{viewer.user.to_string()}</a> <small>{viewer.role.to_string().to_lowercase()}</small></span>
                 <button class="quiet">"Sign out"</button>

@@ -18,22 +18,26 @@ test("the SDK examples get their answers", async ({ demo }) => {
   model.stop();
 });
 
-test("the pull-request job passes a better version, and fails drift and a worse one", async ({ demo }) => {
+test("the pull-request job judges a change, and leaves main's rollout as it was", async ({ demo }) => {
   const git = "git -c user.name=ci -c user.email=ci@example.com";
-  const inWorkspace = (script: string) => demo.bash(`set -e; cd promptgate-demo; . ./demo.env; ${script}`);
+  const inWorkspace = (script: string) => demo.run(`cd promptgate-demo; . ./demo.env; ${script}`);
   const job = (change: string) =>
-    inWorkspace(`${change}; git add prompts prompt-bundles; ${git} commit -qm Change
+    demo.bash(`set -e; cd promptgate-demo; . ./demo.env; ${change}; git add prompts; ${git} commit -qm Change
       export PROMPTGATE_TOKEN=$(promptgate token create --user admin --scope publish)
-      ${EXAMPLES}/pull-request/evaluate.sh HEAD~`);
-  inWorkspace(`git init -q; promptgate pin; git add prompts prompt-bundles; ${git} commit -qm Start`);
+      ${EXAMPLES}/pull-request/evaluate.sh HEAD~ >../summary.md`);
+  inWorkspace(`git init -q; promptgate pin; git add prompts; ${git} commit -qm Start
+    promptgate eval triage v2-better; promptgate release triage v2-better --to SHADOW -m Next
+    promptgate release triage v2-better --to CANARY --guard -m Guarded`);
+  const main = () => inWorkspace("promptgate status --json; promptgate rollout triage; promptgate history");
+  const before = main();
 
-  const better = job("promptgate freeze triage v3 -m Better");
+  const better = job(`sed -i 's/^=== USER ===/Be brief.\\n&/' prompts/triage.md; promptgate pin
+    sed -i '$d' prompts/suites/triage.csv`);
   expect(better.status, better.output).toBe(0);
-  expect(better.output).toContain("PASSED");
+  expect(demo.run("cat summary.md")).toMatch(/^### `triage` `working-tree`: PASSED.*0 case.s. are added and 1 removed/s);
   const drifted = job("sed -i '/-> b/d' prompts/triage.md");
-  expect(drifted.status).toBe(1);
-  expect(drifted.output).toContain("TRIAGE_SYSTEM");
-  const worse = job("promptgate pin; promptgate freeze triage v4 -m Shorter");
-  expect(worse.status).toBe(1);
-  expect(worse.output).toMatch(/v4.*FAILED|FAILED.*v4/s);
+  expect([drifted.status, drifted.output]).toEqual([1, expect.stringContaining("TRIAGE_SYSTEM")]);
+  expect(job("sed -i /Be.brief/d prompts/triage.md; promptgate pin").status).toBe(1);
+  expect(demo.run("cat summary.md")).toContain("FAILED");
+  expect(main()).toBe(before);
 });

@@ -111,13 +111,13 @@ for (const [name, javaScriptEnabled, proxied] of [
       await submit(page, "Stop it now", { Reason: "Refunds go astray" });
       await expect(page.getByRole("status")).toContainText("CANARY → DEPRECATED");
       await section(page, "Home");
-      await expect(card(page, "Waiting for a second admin")).toContainText("Refunds go astray");
+      await expect(card(page, "Waiting for approval")).toContainText("Refunds go astray");
 
       // An account that the first admin has just made would not count as a second person.
       product.run(`echo '${PASSWORD}' | promptgate user add second --role admin --password-stdin`);
       await press(page, "Sign out");
       await submit(page, "Sign in", { "User name": "second", Password: PASSWORD });
-      await card(page, "Waiting for a second admin").getByRole("link").click();
+      await card(page, "Waiting for approval").getByRole("link").click();
       await press(page, "Approve");
       await section(page, "Home");
       await expect(page.getByText("Nothing needs you")).toBeVisible();

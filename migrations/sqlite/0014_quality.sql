@@ -28,8 +28,9 @@ CREATE TABLE score_counts (
     version TEXT NOT NULL,
     source TEXT NOT NULL,
     name TEXT NOT NULL,
+    scope TEXT NOT NULL,
     total BIGINT NOT NULL,
-    PRIMARY KEY (prompt_key, version, source, name)
+    PRIMARY KEY (prompt_key, version, source, name, scope)
 );
 
 -- Two versions' answers to one request. The text is in their packages.

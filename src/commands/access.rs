@@ -2,14 +2,15 @@ use std::io::IsTerminal as _;
 
 use clap::{Args, Subcommand};
 use domain::access::{
-    AccountEdit, NewToken, NewUser, Password, Role, Token, TokenScope, User, UserStatus,
+    AccountEdit, Grant, KeyPrefix, NewToken, NewUser, Password, Role, Token, TokenScope, User,
+    UserStatus,
 };
 use domain::{PromptKey, Scope, Timestamp, UserName};
 use serde_json::json;
-use server::Clock;
 use server::features::access::{Accounts, IssuedToken};
 use server::platform::settings::Span;
 use server::store::Database;
+use server::{Clock, Settings};
 
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Options;
@@ -23,8 +24,12 @@ pub struct OnDatabase {
 }
 
 impl OnDatabase {
+    pub(super) fn settings(self, options: &Options) -> Result<Settings> {
+        Ok(options.workspace_with([("database", self.database)])?.settings)
+    }
+
     fn url(self, options: &Options) -> Result<String> {
-        Ok(options.workspace_with([("database", self.database)])?.settings.database)
+        Ok(self.settings(options)?.database)
     }
 
     /// A new database has nobody to list or to give a token, so the folder must be wrong.
@@ -60,12 +65,17 @@ pub enum UserCommand {
     Add {
         /// The account's name
         name: UserName,
-        /// An auditor may only read
-        #[arg(long, value_name = "admin|auditor")]
+        /// What they may do
+        #[arg(long, value_name = ROLES)]
         role: Role,
+        #[command(flatten)]
+        grant: GrantArgs,
         /// Read the password from standard input, where no process list shows it
-        #[arg(long, required = true)]
+        #[arg(long, required_unless_present = "service")]
         password_stdin: bool,
+        /// An account that only owns tokens, so that they outlast any person
+        #[arg(long, conflicts_with = "password_stdin")]
+        service: bool,
         /// Also make a token that can do what the user can, and print only that
         #[arg(long)]
         with_token: bool,
@@ -82,13 +92,23 @@ pub enum UserCommand {
         #[arg(long, required = true)]
         password_stdin: bool,
     },
-    /// Change a role. A new auditor's publish and runtime tokens are revoked
+    /// Change a role. Tokens that the new one may not hold are revoked
     SetRole {
         #[command(flatten)]
         user: NamedUser,
-        /// An auditor may only read
-        #[arg(long, value_name = "admin|auditor")]
+        /// What they may do
+        #[arg(long, value_name = ROLES)]
         role: Role,
+    },
+    /// Replace an editor's or a releaser's grants by one, or add one
+    Grant {
+        #[command(flatten)]
+        user: NamedUser,
+        #[command(flatten)]
+        grant: GrantArgs,
+        /// Keep the grants that they have
+        #[arg(long)]
+        add: bool,
     },
     /// End a user's logins, revoke their tokens, and keep them out
     Disable(NamedUser),
@@ -96,6 +116,33 @@ pub enum UserCommand {
     Enable(NamedUser),
     /// Remove an account for good. Its name cannot be used again
     Remove(NamedUser),
+}
+
+const ROLES: &str = "admin|releaser|editor|auditor";
+
+#[derive(Args)]
+pub struct GrantArgs {
+    /// Only the prompts whose keys start so; may be repeated [default: all]
+    #[arg(long = "key-prefix", value_name = "PREFIX")]
+    key_prefixes: Vec<KeyPrefix>,
+    /// Move, ask and read text only in this scope; may be repeated [default: all]
+    #[arg(long = "scope", value_name = "SCOPE")]
+    scopes: Vec<Scope>,
+    /// Let them read users' text: evidence, and pairs to review
+    #[arg(long)]
+    read_text: bool,
+    /// Let a releaser do only what an editor may, for these prompts
+    #[arg(long)]
+    ask_only: bool,
+}
+
+impl GrantArgs {
+    fn read(self, options: &Options) -> Result<Grant> {
+        let Self { key_prefixes, scopes, read_text, ask_only } = self;
+        let settings = options.workspace()?.settings;
+        scopes.iter().try_for_each(|scope| settings.require_scope(scope))?;
+        Ok(Grant { key_prefixes, scopes, read_text, ask_only })
+    }
 }
 
 #[derive(Args)]
@@ -138,13 +185,20 @@ fn or_never(time: Option<Timestamp>) -> String {
 impl UserCommand {
     pub async fn run(self, options: &Options) -> Result {
         let users = match self {
-            Self::Add { name, role, on, with_token, .. } => {
-                let new = NewUser { name, role, password: read_password()? };
+            Self::Add { name, role, grant, service, on, with_token, .. } => {
+                let grants = Some(grant.read(options)?)
+                    .filter(|it| *it != Grant::default())
+                    .map(|it| vec![it]);
+                let password = (!service).then(read_password).transpose()?;
+                let new = NewUser { name, role, grants, password, service };
                 let accounts = on.accounts_or_new(options).await?;
                 let user = accounts.add_user(&new, None).await?;
                 if with_token {
                     let grant = NewToken::unrestricted(TokenScope::Admin);
-                    return Ok(print(&accounts.create_token(&user.name, grant).await?, options));
+                    return Ok(print(
+                        &accounts.create_token(&user.name, grant, None).await?,
+                        options,
+                    ));
                 }
                 vec![user]
             }
@@ -154,6 +208,17 @@ impl UserCommand {
                 vec![on.accounts(options).await?.reset_password(&name, &password, None).await?]
             }
             Self::SetRole { user, role } => user.edit(AccountEdit::Role(role), options).await?,
+            Self::Grant { user: NamedUser { name, on }, grant, add } => {
+                let (grant, accounts) = (grant.read(options)?, on.accounts(options).await?);
+                let mut grants = accounts.account(&name).await?.user.grants;
+                grants.retain(|other| add && *other != grant);
+                grants.push(grant);
+                vec![
+                    accounts
+                        .edit_user(&name, AccountEdit::Grants(grants), None, Default::default())
+                        .await?,
+                ]
+            }
             Self::Disable(user) => {
                 user.edit(AccountEdit::Status(UserStatus::Disabled), options).await?
             }
@@ -174,10 +239,16 @@ impl UserCommand {
                     user.status.to_string(),
                     user.created_at.readable(),
                     or_never(user.last_login_at),
+                    user.kind.to_string(),
+                    if user.role.has_grants() {
+                        Grant::describe_all(&user.grants)
+                    } else {
+                        String::new()
+                    },
                 ]
             };
             output::table(
-                ["USER", "ROLE", "STATUS", "CREATED", "LAST SIGN-IN"],
+                ["USER", "ROLE", "STATUS", "CREATED", "LAST SIGN-IN", "KIND", "GRANTS"],
                 users.into_iter().map(row),
             );
         }
@@ -225,13 +296,18 @@ impl TokenCommand {
     pub async fn run(self, options: &Options) -> Result {
         let tokens = match self {
             Self::Create { user, scope, registry_scope, keys, name, expires_in, on } => {
+                if let Some(scope) = &registry_scope {
+                    options.workspace()?.settings.require_scope(scope)?;
+                }
                 let expires_at = expires_in.map(|span| Clock::system().now() + span.0);
                 let grant = NewToken { name, scope, registry_scope, prompt_keys: keys, expires_at };
-                let issued = on.accounts(options).await?.create_token(&user, grant).await?;
+                let issued = on.accounts(options).await?.create_token(&user, grant, None).await?;
                 return Ok(print(&issued, options));
             }
             Self::List(on) => on.accounts(options).await?.tokens().await?,
-            Self::Revoke { id, on } => vec![on.accounts(options).await?.revoke_token(&id).await?],
+            Self::Revoke { id, on } => {
+                vec![on.accounts(options).await?.revoke_token(&id, None).await?]
+            }
         };
         if options.json {
             output::json(&json!({ "tokens": tokens }));

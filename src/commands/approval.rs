@@ -3,18 +3,23 @@
 use clap::Args;
 use domain::Version;
 use domain::release::{ExecutionStatus, Proposal, ProposalResult, Reason, ReviewVerdict};
+use engine::bundle::{Run, TextChange};
 use serde::Deserialize;
 use serde_json::json;
-use server::features::release::{Reviewed, Waiting};
+use server::features::release::{Briefing, Reviewed, Waiting};
 
 use super::{release, rollback};
 use crate::client::RELEASES;
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Exit, Result};
 use crate::options::Options;
 use crate::output::{self, say};
 
 #[derive(Args)]
-pub struct Approvals {}
+pub struct Approvals {
+    /// Show this move's change, its evaluation and its pairs
+    #[arg(value_parser = execution_key)]
+    execution_key: Option<String>,
+}
 
 #[derive(Deserialize)]
 struct Queue {
@@ -24,6 +29,13 @@ struct Queue {
 impl Approvals {
     pub async fn run(self, options: &Options) -> Result {
         let client = options.client()?;
+        if let Some(key) = self.execution_key {
+            client
+                .get(&format!("{RELEASES}/approvals/{key}"), &())
+                .await?
+                .print(options, describe_briefing);
+            return Ok(Exit::Done);
+        }
         client.get(&format!("{RELEASES}/approvals"), &()).await?.print(options, |queue: &Queue| {
             if queue.approvals.is_empty() {
                 output::line("Nothing is waiting.");
@@ -32,6 +44,25 @@ impl Approvals {
         });
         Ok(Exit::Done)
     }
+}
+
+fn describe_briefing(briefing: &Briefing) {
+    let marked = |run: &Run| match run {
+        Run::Kept(text) => text.clone(),
+        Run::Removed(text) => format!("[-{text}-]"),
+        Run::Added(text) => format!("{{+{text}+}}"),
+    };
+    for TextChange { name, runs } in &briefing.texts {
+        say!("{name}:");
+        runs.iter().map(marked).collect::<String>().lines().for_each(|line| say!("  {line}"));
+    }
+    for element in briefing.elements.iter().filter(|element| element.changed) {
+        say!("Changed: {} {}", element.id, element.id.title());
+    }
+    let verdict = briefing.evidence.as_ref().map(|evidence| evidence.verdict());
+    say!("Evaluation: {}", verdict.as_deref().unwrap_or("none counts"));
+    say!("On traffic: {}", briefing.rested_on);
+    briefing.pairs.iter().for_each(|pairs| say!("  {}", pairs.tally()));
 }
 
 /// Nothing is cut short: a reviewer must see all that they agree to.
@@ -68,6 +99,7 @@ fn details(proposal: &Proposal) -> Vec<String> {
 #[derive(Args)]
 pub struct ReviewArgs {
     /// The APR-... or RBX-... key, as `promptgate approvals` lists it
+    #[arg(value_parser = execution_key)]
     execution_key: String,
     /// Why; a rejection needs it
     #[arg(short, long, value_name = "TEXT", value_parser = super::message)]
@@ -76,13 +108,7 @@ pub struct ReviewArgs {
 
 impl ReviewArgs {
     pub async fn run(self, verdict: ReviewVerdict, options: &Options) -> Result {
-        let key = self.execution_key.trim();
-        // It becomes part of a URL.
-        if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-            return Err(Failure::bad_input(format!(
-                "{key:?} is not an execution key, which looks like APR-1f0c... or RBX-1f0c..."
-            )));
-        }
+        let key = &self.execution_key;
         let route = if verdict == ReviewVerdict::Approve { "approve" } else { "reject" };
         let (path, body) =
             (format!("{RELEASES}/approvals/{key}/{route}"), json!({ "reason": self.message }));
@@ -105,4 +131,15 @@ fn describe_verdict(result: &ProposalResult) {
     if *status == ExecutionStatus::Rejected && proposal.is_emergency() {
         output::line("No traffic has moved. To take the version out, use `promptgate rollback`.");
     }
+}
+
+/// It becomes part of a URL.
+fn execution_key(text: &str) -> Result<String, String> {
+    let key = text.trim();
+    if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        return Err(
+            "this is not an execution key, which looks like APR-1f0c... or RBX-1f0c...".to_owned()
+        );
+    }
+    Ok(key.to_owned())
 }

@@ -13,6 +13,9 @@ pub struct BackupArgs {
     /// A folder that does not exist yet [default: data/backups/<the time>, in the workspace]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// Leave the key file out, so that the folder tells nothing to whoever gets it
+    #[arg(long)]
+    without_key: bool,
     /// sqlite://PATH or postgres://... [default: the settings']
     #[arg(long, value_name = "URL")]
     database: Option<String>,
@@ -27,12 +30,17 @@ impl BackupArgs {
         }
         let name = now.to_string().replace(':', "-");
         let folder = self.out.unwrap_or_else(|| workspace.root().join("data/backups").join(name));
-        let backup = back_up(settings, &folder, now).await?;
+        let backup = back_up(settings, &folder, !self.without_key, now).await?;
         if options.json {
             output::json(&serde_json::json!({ "folder": folder, "backup": backup }));
         } else {
-            let (database, key, folder) = (backup.database, backup.key_file, folder.display());
-            say!("Wrote {database} and {key} to {folder}. Keep them as secret as the server.");
+            let (database, folder) = (backup.database, folder.display());
+            match backup.key_file {
+                Some(key) => say!(
+                    "Wrote {database} and {key} to {folder}. Keep them as secret as the server."
+                ),
+                None => say!("Wrote {database} to {folder}. It opens only with the key file."),
+            }
         }
         Ok(Exit::Done)
     }

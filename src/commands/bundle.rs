@@ -141,7 +141,8 @@ impl FreezeInputs {
     /// Also prints their warnings.
     pub fn read(workspace: &Workspace, key: &PromptKey) -> Result<Self> {
         let (draft, skills) = (workspace.draft(key)?, workspace.skills(SkillSearch::Machine)?);
-        let library = workspace.library_of(&skills, workspace.axes()?);
+        let mut library = workspace.library_of(&skills, workspace.axes()?);
+        workspace.read_snippets(&draft, &mut library.snippets)?;
         draft.warnings(&library).iter().chain(&skills.warnings).for_each(output::warning);
         let chosen = skills.found.into_iter().filter(|found| found.file.skill.serves(draft.node()));
         Ok(Self { skills: chosen.map(SkillOrigin::from).collect(), draft, library })

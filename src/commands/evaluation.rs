@@ -4,16 +4,21 @@ use std::time::Duration;
 use backon::{ConstantBuilder, Retryable as _};
 use clap::Args;
 use domain::evaluation::{
-    CaseResult, EvaluationReport, EvaluationRequest, Grade, Repeats, ReportFormat, RunStatus, Shift,
+    CaseResult, EvaluationReport, EvaluationRequest, Grade, Repeats, ReportFormat, RunStatus,
+    Shift, SuiteUpload, WorkingTreeRequest,
 };
 use domain::{InputError, PromptKey, Version};
+use engine::bundle::{Registered, Upload};
+use engine::freeze::FreezeNote;
 use engine::text::excerpt;
 use indicatif::ProgressBar;
 use serde::Deserialize;
+use server::Clock;
 use server::features::evaluation::{CasePage, CasesQuery, ExportQuery};
 use server::store::{CaseFilter, EvaluationsQuery};
 
 use super::InScope;
+use super::bundle::FreezeInputs;
 use crate::client::{ApiAnswer, Client};
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Options;
@@ -29,7 +34,11 @@ pub struct Eval {
     /// The prompt
     key: PromptKey,
     /// Its version
-    version: Version,
+    #[arg(required_unless_present = "working_tree")]
+    version: Option<Version>,
+    /// Evaluate the files as they are, on the suite as it is here; nothing on the server changes
+    #[arg(long, conflicts_with_all = ["version", "cancel"])]
+    working_tree: bool,
     /// Ask each case this often, for a noisy model [default: as the policy says]
     #[arg(long, value_name = "N")]
     repeats: Option<Repeats>,
@@ -58,17 +67,28 @@ pub(super) struct ReportFiles {
 impl Eval {
     pub async fn run(self, options: &Options) -> Result {
         let client = options.client()?;
-        if self.cancel {
-            return cancel(&client, options, &self.key, &self.version).await;
+        if let Some(version) = self.version.as_ref().filter(|_| self.cancel) {
+            return cancel(&client, options, &self.key, version).await;
         }
         self.files.check()?;
-        let request = EvaluationRequest {
-            registry_scope: self.scope.registry_scope,
-            prompt_key: self.key,
-            prompt_version: self.version,
-            repeats: self.repeats.unwrap_or_default(),
+        let (registry_scope, repeats) =
+            (self.scope.registry_scope, self.repeats.unwrap_or_default());
+        let mut answer: ApiAnswer<EvaluationReport> = match self.version {
+            Some(prompt_version) => {
+                let request = EvaluationRequest {
+                    registry_scope,
+                    prompt_key: self.key,
+                    prompt_version,
+                    repeats,
+                };
+                client.post("/evaluations", &request).await?
+            }
+            None => {
+                let (bundle, SuiteUpload { cases, policy, .. }) = working_tree(options, &self.key)?;
+                let request = WorkingTreeRequest { registry_scope, bundle, cases, policy, repeats };
+                client.post("/evaluations/working-tree", &request).await?
+            }
         };
-        let mut answer: ApiAnswer<EvaluationReport> = client.post("/evaluations", &request).await?;
         let path = path_of(&answer.value);
 
         let progress = ProgressBar::new(answer.value.evaluation.progress().1 as u64);
@@ -85,6 +105,15 @@ impl Eval {
         self.files.write(&client, &report).await?;
         Ok(Exit::done_if(report.passed && !report.suite_changed))
     }
+}
+
+fn working_tree(options: &Options, key: &PromptKey) -> Result<(Upload, SuiteUpload)> {
+    let workspace = options.workspace()?;
+    let FreezeInputs { draft, library, .. } = FreezeInputs::read(&workspace, key)?;
+    let version = "working-tree".parse().map_err(InputError::new)?;
+    let note = FreezeNote { version, ..FreezeNote::trial(Clock::system().now())? };
+    let bundle = Registered::Runnable(draft.freeze(&library, &note)?.into());
+    Ok((bundle.to_upload(), workspace.suite(key)?))
 }
 
 fn path_of(report: &EvaluationReport) -> String {

@@ -186,7 +186,14 @@ impl Verify {
         };
         let key: PublicKey =
             key.parse().map_err(|error| Failure::bad_input(format!("--key: {error}")))?;
-        let since = self.since.as_deref().map(|file| earlier_checkpoint(file, &key)).transpose()?;
+        let earlier = self.since.as_deref().map(last_note).transpose()?;
+        let unsigned = || {
+            let file = self.since.clone().unwrap_or_default();
+            InputError::new("there is no checkpoint here that the key has signed")
+                .in_file(file.display())
+        };
+        let since =
+            earlier.as_ref().map(|note| key.stated_in(note).ok_or_else(unsigned)).transpose()?;
 
         let mut entries = Vec::new();
         let mut verifier =
@@ -204,6 +211,13 @@ impl Verify {
             });
         each_line(&self.file, |line| verifier.read(line))?;
         let result = verifier.finish().map_err(|error| error.in_file(self.file.display()))?;
+        // The keys that came after the given one are known only now.
+        let is_signed = |note: &String| {
+            result.later_keys.iter().chain([&key]).any(|it| it.open(note).is_some())
+        };
+        if result.verified && !earlier.as_ref().is_none_or(is_signed) {
+            return Err(unsigned().into());
+        }
         if options.json {
             let mut answer = json!(result);
             answer["entries"] = json!(entries);
@@ -237,7 +251,7 @@ fn each_line(
 }
 
 /// The checkpoint at the end of an export, or in a file of its own.
-fn earlier_checkpoint(file: &Path, key: &PublicKey) -> Result<Checkpoint> {
+fn last_note(file: &Path) -> Result<String> {
     let mut note = String::new();
     each_line(file, |line| {
         match line.trim_start_matches('\u{feff}') {
@@ -250,11 +264,7 @@ fn earlier_checkpoint(file: &Path, key: &PublicKey) -> Result<Checkpoint> {
         }
         Ok(())
     })?;
-    let unsigned = || {
-        InputError::new("there is no checkpoint here that the key has signed")
-            .in_file(file.display())
-    };
-    Ok(key.open(&note).ok_or_else(unsigned)?)
+    Ok(note)
 }
 
 fn describe(result: &Verification, since: Option<Checkpoint>) {
@@ -264,6 +274,7 @@ fn describe(result: &Verification, since: Option<Checkpoint>) {
         "{intact} intact, {deleted_by_policy} deleted by policy, {missing} missing, \
          {altered} altered"
     );
+    result.later_keys.iter().for_each(|key| say!("Rotated to: {key}"));
     result.faults.iter().for_each(|fault| say!("Fault: {fault}"));
     match (result.checkpoint.filter(|_| result.verified), since) {
         (None, _) => output::line("NOT VERIFIED"),

@@ -8,6 +8,7 @@ pub mod evaluation;
 pub mod evidence;
 pub mod import;
 pub mod init;
+pub mod keys;
 pub mod pins;
 pub mod prompt;
 pub mod pull;

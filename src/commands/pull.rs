@@ -3,6 +3,7 @@ use domain::evaluation::SuiteChanges;
 use domain::release::VersionQuery;
 use domain::{PromptKey, Scope};
 use engine::bundle::{Manifest, Upload};
+use engine::prompt::snippet_file;
 use serde::Deserialize;
 use serde_json::json;
 use server::features::evaluation::ChangesQuery;
@@ -27,7 +28,7 @@ pub struct Pull {
 }
 
 #[derive(Deserialize)]
-struct Keys {
+struct PromptKeys {
     prompts: Vec<PromptKey>,
 }
 
@@ -46,7 +47,7 @@ impl Pull {
         let keys = match (named, self.suites_only) {
             (true, _) => self.keys,
             (false, true) => suites.into_iter().map(|suite| suite.prompt_key).collect(),
-            (false, false) => client.get::<Keys>("/prompts", &()).await?.value.prompts,
+            (false, false) => client.get::<PromptKeys>("/prompts", &()).await?.value.prompts,
         };
 
         let (mut files, edits) = (Vec::new(), workspace.pulled_edits()?);
@@ -126,6 +127,17 @@ fn write_prompt(
             "{file} stays as it is; --overwrite-prompts makes it {version}"
         ));
         return Ok(None);
+    }
+    // Other prompts share a snippet, so one that is here stays as it is.
+    for (path, text) in newest.snippets() {
+        match workspace.snippet(path)? {
+            None => workspace.write(&snippet_file(path), &format!("{text}\n"))?,
+            Some(own) if own == *text => {}
+            Some(_) => output::warning(format_args!(
+                "{} differs from the copy in {key} {version}",
+                snippet_file(path)
+            )),
+        }
     }
     workspace.write(&file, &newest.prompt_file()?)?;
     Ok(Some(PulledFile { file, change: format!("written from {version}; run `promptgate pin`") }))

@@ -1,8 +1,12 @@
 use clap::Args;
+use domain::Version;
 use domain::release::{BoardRow, Entry, LiveAt};
 use domain::{PromptKey, Scope, Timestamp};
+use engine::prompt::SnippetPath;
 use engine::registry::State;
 use engine::text::excerpt;
+use serde::{Deserialize, Serialize};
+use server::features::authoring::{Snippet, SnippetUse};
 use server::features::release::{Board, BoardQuery, HistoryPage, LiveQuery};
 use server::store::HistoryQuery;
 
@@ -25,7 +29,11 @@ impl StatusArgs {
         let query =
             BoardQuery { registry_scope: self.registry_scope, prompt_key: self.key, after: None };
         let client = options.client()?;
-        let answer = whole_board(&client, query.clone()).await?;
+        let mut answer = whole_board(&client, query.clone()).await?;
+        let stale = stale_snippets(&client, options, &answer.value).await?;
+        if !stale.is_empty() {
+            answer.raw["staleSnippets"] = serde_json::json!(stale);
+        }
         let inherited = match query.registry_scope.as_ref().filter(|scope| !scope.is_global()) {
             Some(scope) if !options.json => {
                 inherited_rows(&client, scope, query.prompt_key.clone(), &answer.value).await?
@@ -37,9 +45,47 @@ impl StatusArgs {
                 output::line("The gate is bypassed: with `selector: configuration`, the settings name the version that serves.");
             }
             output::table(["PROMPT", "SCOPE", "VERSION", "STATE", "HASH", "EVALUATION", "NEXT"], board.bundles.iter().map(board_row).chain(inherited));
+            for StaleSnippet { prompt_key: key, prompt_version: version, path } in &stale {
+                say!("{key} {version} is live with an earlier text of {path}. Freeze a new version to take the change.");
+            }
         });
         Ok(Exit::Done)
     }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StaleSnippet {
+    prompt_key: PromptKey,
+    prompt_version: Version,
+    path: SnippetPath,
+}
+
+/// Beside the workspace's file or, with none, the last text that the server has got.
+async fn stale_snippets(
+    client: &Client,
+    options: &Options,
+    board: &Board,
+) -> Result<Vec<StaleSnippet>> {
+    #[derive(Deserialize)]
+    struct Listed {
+        snippets: Vec<Snippet>,
+    }
+    let (workspace, mut stale) = (options.workspace().ok(), Vec::new());
+    for Snippet { path, hash, used_by, .. } in
+        client.get::<Listed>("/snippets", &()).await?.value.snippets
+    {
+        let own = workspace.as_ref().map(|it| it.snippet_hash(&path)).transpose()?.flatten();
+        let is_shown =
+            |it: &SnippetUse| board.bundles.iter().any(|row| row.prompt_key == it.prompt_key);
+        let is_stale = |it: &SnippetUse| {
+            !it.live_in.is_empty() && it.hash != own.unwrap_or(hash) && is_shown(it)
+        };
+        for SnippetUse { prompt_key, prompt_version, .. } in used_by.into_iter().filter(is_stale) {
+            stale.push(StaleSnippet { prompt_key, prompt_version, path: path.clone() });
+        }
+    }
+    Ok(stale)
 }
 
 /// All pages as one.
@@ -97,7 +143,7 @@ fn board_row(row: &BoardRow) -> [String; 7] {
         _ if !row.in_build => "record only".to_owned(),
         _ if !row.hash_matches_build => "does not verify".to_owned(),
         _ if row.stopped_by_guard.is_some() => "stopped by the guard".to_owned(),
-        _ if !row.awaiting_approval.is_empty() => "waits for a second admin".to_owned(),
+        _ if !row.awaiting_approval.is_empty() => "waits for approval".to_owned(),
         Some(check) if check.ready => format!("ready for {}", check.target_state),
         Some(check) => format!("{}: {} to clear", check.target_state, check.blockers.len()),
         None => String::new(),

@@ -37,7 +37,7 @@ impl People {
         let admins = [Admin::create(node, "admin").await?, Admin::create(node, "reviewer").await?];
         let app = node
             .accounts
-            .create_token(&admins[0].name, NewToken::unrestricted(TokenScope::Runtime))
+            .create_token(&admins[0].name, NewToken::unrestricted(TokenScope::Runtime), None)
             .await?;
         let people = Self { admins, app_token: app.secret };
         write_privately(workspace, FILE, &json!(people).to_string())?;
@@ -45,7 +45,12 @@ impl People {
     }
 
     pub fn first_admin(&self) -> Principal {
-        Principal { user: self.admins[0].name.clone(), role: Role::Admin, token: None }
+        Principal {
+            user: self.admins[0].name.clone(),
+            role: Role::Admin,
+            grants: Vec::new(),
+            token: None,
+        }
     }
 
     /// Writes `demo.env`, for a shell to source.
@@ -72,14 +77,12 @@ impl Admin {
     async fn create(node: &Node, name: &str) -> Result<Self> {
         let (name, password): (UserName, _) =
             (name.parse().map_err(Failure::bad_input)?, random_secret::<15>());
-        let user = NewUser {
-            name: name.clone(),
-            role: Role::Admin,
-            password: password.clone().try_into()?,
-        };
+        let user = NewUser::person(name.clone(), Role::Admin, password.clone().try_into()?);
         node.accounts.add_user(&user, None).await?;
-        let token =
-            node.accounts.create_token(&name, NewToken::unrestricted(TokenScope::Admin)).await?;
+        let token = node
+            .accounts
+            .create_token(&name, NewToken::unrestricted(TokenScope::Admin), None)
+            .await?;
         Ok(Self { name, password, token: token.secret })
     }
 }

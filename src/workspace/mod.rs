@@ -6,6 +6,7 @@ mod pins;
 mod prompts;
 mod pull;
 mod skills;
+mod snippets;
 mod suites;
 
 use std::path::{Path, PathBuf};

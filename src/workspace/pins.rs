@@ -1,8 +1,8 @@
 //! What `pin` and `check` read: the workspace's own files, and nothing else.
 
 use domain::{InputError, Timestamp};
-use engine::freeze::PromptSource;
-use engine::prompt::{Axes, LivePins, Pin, Pinned};
+use engine::freeze::{Library, PromptSource};
+use engine::prompt::{Axes, LivePins, Pin, Pinned, Snippets};
 use server::Clock;
 
 use super::Workspace;
@@ -33,15 +33,26 @@ impl WorkspaceScan {
 }
 
 impl Workspace {
-    /// Pins every prompt, skill and axis, and freezes each prompt in memory to see that it can be.
+    /// Pins every prompt, snippet, skill and axis, and freezes each prompt in memory to see that it can be.
     pub fn scan(&self, now: Timestamp) -> WorkspaceScan {
         let mut scan = WorkspaceScan::default();
         let (skills, axes) =
             (scan.sound(self.skills(SkillSearch::Workspace)), scan.sound(self.axes()));
         let paths = scan.sound(self.prompt_paths()).unwrap_or_default();
+        let mut read: Vec<_> = paths.iter().map(|path| (path, self.draft_at(path))).collect();
+        let mut snippets = Snippets::new();
+        for draft in read.iter().filter_map(|(_, draft)| draft.as_ref().ok()) {
+            scan.sound(self.read_snippets(draft, &mut snippets));
+        }
+        // A file that is included is no prompt, unless it has front matter.
+        read.retain(|(path, draft)| {
+            let is_included = snippets.keys().any(|snippet| snippet.as_str() == *path);
+            !is_included || draft.as_ref().is_ok_and(|it| !it.file.front_matter_text.is_empty())
+        });
+        scan.prompts = read.len();
         let drafts: Vec<PromptSource> =
-            paths.iter().filter_map(|path| scan.sound(self.draft_at(path))).collect();
-        scan.prompts = paths.len();
+            read.into_iter().filter_map(|(_, draft)| scan.sound(draft)).collect();
+        scan.pin(snippets.iter().map(super::snippets::pin));
         scan.pin(drafts.iter().flat_map(PromptSource::pins));
         scan.pin(skills.iter().flat_map(|it| &it.found).filter_map(FoundSkill::pin));
         scan.pin(axes.iter().flatten().flat_map(Axes::pins));
@@ -49,12 +60,12 @@ impl Workspace {
 
         // Without either, sound prompts would take the blame.
         let Some((skills, axes)) = skills.zip(axes) else { return scan };
-        let library = self.library_of(&skills, axes);
+        let library = Library { snippets, ..self.library_of(&skills, axes) };
         for draft in &drafts {
             scan.warnings.extend(draft.warnings(&library));
             scan.sound(draft.try_out(&library, now));
         }
-        if drafts.len() == paths.len() {
+        if drafts.len() == scan.prompts {
             scan.warnings.extend(skills.found.iter().filter_map(|skill| idle(skill, &drafts)));
             scan.warnings.extend(self.misnamed_axes(&drafts));
             let keys: Vec<_> = drafts.iter().map(|draft| draft.key.clone()).collect();

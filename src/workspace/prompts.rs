@@ -20,7 +20,7 @@ impl Workspace {
     }
 
     /// Its text goes into a bundle, so a link must not bring in just any file.
-    fn read_attachment(&self, path: &str) -> Result<String, InputError> {
+    pub(super) fn read_attachment(&self, path: &str) -> Result<String, InputError> {
         let real = |path: &str| self.root.join(path).canonicalize().ok();
         if real(path).zip(real("prompts")).is_some_and(|(file, ours)| !file.starts_with(ours)) {
             return Err(InputError::new("this is a link to a file outside prompts/").in_file(path));

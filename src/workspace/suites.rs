@@ -23,11 +23,19 @@ impl Workspace {
     pub fn suites(&self) -> Result<Vec<SuiteUpload>, InputError> {
         let mut pulled = self.pulled_edits()?;
         let read = |(key, files): (PromptKey, SuiteFiles)| {
-            let policy = self.read_policy(&files)?;
-            let cases = self.read_cases(&files, &policy.clone().unwrap_or_default())?;
-            Ok(SuiteUpload { cases, policy, pulled: pulled.remove(&key), ..SuiteUpload::of(&key) })
+            Ok(SuiteUpload { pulled: pulled.remove(&key), ..self.read_suite(&key, &files)? })
         };
         self.suite_files()?.into_iter().map(read).collect()
+    }
+
+    pub fn suite(&self, key: &PromptKey) -> Result<SuiteUpload, InputError> {
+        self.read_suite(key, &self.suite_files()?.remove(key).unwrap_or_default())
+    }
+
+    fn read_suite(&self, key: &PromptKey, files: &SuiteFiles) -> Result<SuiteUpload, InputError> {
+        let policy = self.read_policy(files)?;
+        let cases = self.read_cases(files, &policy.clone().unwrap_or_default())?;
+        Ok(SuiteUpload { cases, policy, ..SuiteUpload::of(key) })
     }
 
     pub(super) fn suite_files(&self) -> Result<BTreeMap<PromptKey, SuiteFiles>, InputError> {

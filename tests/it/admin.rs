@@ -47,7 +47,7 @@ async fn every_change_by_an_admin_ends_the_users_logins() {
     let app = console("").await;
     app.add_user("kim", Role::Auditor).await;
     let admin = browser(&app, "admin").await;
-    for actions in [&["promote"][..], &["demote"], &["disable", "enable"], &["reset"]] {
+    for actions in [&["admin"][..], &["auditor"], &["disable", "enable"], &["reset"]] {
         let kim = browser(&app, "kim").await;
         assert!(is_signed_in(&kim).await);
         for action in actions {

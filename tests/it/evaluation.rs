@@ -15,7 +15,7 @@ const POLICY: &str = "prompts/suites/triage.yaml";
 async fn pushed(suite: (&str, &str)) -> (TestApp, Shell) {
     let app = console("").await;
     let (admin, grant) = ("admin".parse().unwrap(), NewToken::unrestricted(TokenScope::Admin));
-    let token = app.node.accounts.create_token(&admin, grant).await.unwrap().secret;
+    let token = app.node.accounts.create_token(&admin, grant, None).await.unwrap().secret;
     let mut shell = Shell::new();
     shell.variables.extend([("PROMPTGATE_URL", app.url.clone()), ("PROMPTGATE_TOKEN", token)]);
     shell.write("promptgate.yaml", "");

@@ -117,7 +117,7 @@ async fn verify_tells_an_altered_export_from_a_truncated_or_foreign_one() {
     let export = shell.read("late.jsonl");
     for (copy, code, text) in [
         (format!("\u{feff}{}", export.replace('\n', "\r\n")), 0, "VERIFIED"),
-        (export.replace("Reviewed", "Approved"), 1, "entry 2: altered"),
+        (export.replace("Reviewed", "Approved"), 1, "entry 4: altered"),
         (export[..export.len() - 30].to_owned(), 2, "truncated"),
         (export[..export.trim_end().rfind('\n').unwrap()].to_owned(), 2, "truncated"),
         ("{\"hello\": 1}".to_owned(), 2, "not a promptgate evidence export"),

@@ -16,6 +16,7 @@ mod evidence;
 #[path = "../../server/tests/it/support/fixtures.rs"]
 #[expect(dead_code, reason = "the server's own tests use the rest")]
 mod fixtures;
+mod grants;
 mod help;
 mod import;
 mod layers;
@@ -24,6 +25,7 @@ mod private;
 mod sessions;
 mod skills;
 mod slips;
+mod snippets;
 mod starters;
 mod support;
 mod workspace;

@@ -3,56 +3,112 @@
 use std::collections::BTreeSet;
 
 use domain::access::{NewToken, Role, TokenScope};
+use serde_json::json;
 use server::testing::Reply;
 
 use crate::support::{browser, console};
 
-const NOBODY: &[&str] = &["nobody", "forged token"];
-const ADMINS: &[&str] = &["admin token", "admin session"];
-const READERS: &[&str] = &["admin token", "admin session", "auditor token", "auditor session"];
-const READING_TOKENS: &[&str] = &["admin token", "auditor token"];
-const PUBLISHERS: &[&str] = &["admin token", "admin session", "publish token"];
-const EVALUATION_READERS: &[&str] =
-    &["admin token", "admin session", "auditor token", "auditor session", "publish token"];
-const APPLICATIONS: &[&str] = &["admin token", "runtime token"];
+/// The kinds of caller. Each but the tokens for CI and applications comes by token and by session.
+const ADMINS: &[&str] = &["admin"];
+const AUDITORS: &[&str] = &["admin", "auditor"];
+const RELEASERS: &[&str] = &["admin", "releaser"];
+const EDITORS: &[&str] = &["admin", "releaser", "editor", "reading editor"];
+const PUBLISHERS: &[&str] = &["admin", "releaser", "editor", "reading editor", "publish"];
+const TEXT_READERS: &[&str] = &["admin", "auditor", "reading editor"];
+const READERS: &[&str] = &["admin", "auditor", "releaser", "editor", "reading editor"];
+const FOLLOWERS: &[&str] = &["admin", "auditor", "releaser", "editor", "reading editor", "publish"];
+const APPLICATIONS: &[&str] = &["admin", "releaser", "runtime"];
 
 /// Who may pass, or None for everyone. Stated here, apart from the routes: whatever is not
-/// listed may be read by admins and auditors, and written by admins alone.
+/// listed may be read by every role, and written by admins alone.
 fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
     let api = path.strip_prefix("/api/v1").or_else(|| path.strip_prefix("/contexa/admin/api"));
-    Some(match (method, api, path) {
-        (
-            _,
-            _,
-            "/healthz"
-            | "/readyz"
-            | "/api/v1/openapi.json"
-            | "/login"
-            | "/logout"
-            | "/setup"
-            | "/assets/{build}/{name}",
-        ) => return None,
-        (_, _, "/api/v1/render" | "/api/v1/evidence" | "/api/v1/outcomes" | "/api/v1/scores") => {
-            APPLICATIONS
-        }
-        (_, _, "/metrics") => READING_TOKENS,
-        (_, _, path) if path.starts_with("/v1/") || path.starts_with("/api/public/") => {
-            APPLICATIONS
-        }
-        (
-            "POST",
-            Some("/push" | "/evaluations" | "/evaluations/{id}/cancel" | "/evaluations/import"),
-            _,
-        ) => PUBLISHERS,
-        ("GET", Some(path), _)
-            if path.starts_with("/evaluations") || path.starts_with("/suite") =>
+    let route = api.map(|route| route.strip_prefix("/prompt-quality").unwrap_or(route));
+    let is = |starts: &[&str]| starts.iter().any(|start| route.unwrap_or(path).starts_with(start));
+    let ends = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
+    Some(match method {
+        _ if is(&[
+            "/healthz",
+            "/readyz",
+            "/openapi.json",
+            "/login",
+            "/logout",
+            "/setup",
+            "/assets/",
+        ]) =>
         {
-            EVALUATION_READERS
+            return None;
         }
-        ("POST", Some("/account/password"), _) | ("POST", _, "/account") => READERS,
-        ("GET", ..) | (_, _, "/console/count-waiting") => READERS,
+        _ if is_runtime(path) => APPLICATIONS,
+        "GET"
+            if is(&[
+                "/evidence/packages",
+                "/replays",
+                "/evaluations/replays",
+                "/quality/answers",
+                "/quality/review",
+            ]) || ends(&["/packages/{id}"])
+                || path == "/evidence" =>
+        {
+            TEXT_READERS
+        }
+        "GET"
+            if is(&[
+                "/evidence",
+                "/audit",
+                "/keys",
+                "/users",
+                "/webhooks",
+                "/providers",
+                "/settings",
+                "/metrics",
+            ]) || (is(&["/admin/"]) && !ends(&["/tokens"])) =>
+        {
+            AUDITORS
+        }
+        "GET"
+            if api.is_some()
+                && (is(&["/evaluations", "/suite", "/snippets", "/rollouts"])
+                    || ends(&[
+                        "/releases",
+                        "/releases/bundles",
+                        "/gate",
+                        "/revision",
+                        "/live",
+                    ])) =>
+        {
+            FOLLOWERS
+        }
+        "GET" => READERS,
+        _ if is(&["/account", "/console/count-waiting"]) => READERS,
+        _ if api.is_some() && (is(&["/push", "/evaluations"]) || ends(&["/transition"])) => {
+            PUBLISHERS
+        }
+        _ if is(&["/releases/rollback/"]) => ADMINS,
+        _ if ends(&["/rollback", "/shadow", "/approve"]) => RELEASERS,
+        _ if is(&[
+            "/drafts",
+            "/playground",
+            "/evaluations",
+            "/replays",
+            "/quality",
+            "/suite-changes",
+            "/prompts/suite",
+            "/tokens",
+            "/admin/tokens",
+            "/approvals",
+        ]) || ends(&["/case", "/reject", "/transition"]) =>
+        {
+            EDITORS
+        }
         _ => ADMINS,
     })
+}
+
+fn is_runtime(path: &str) -> bool {
+    ["render", "evidence", "outcomes", "scores"].iter().any(|it| path == format!("/api/v1/{it}"))
+        || path.starts_with("/v1/")
+        || path.starts_with("/api/public/")
 }
 
 fn was_turned_away(reply: &Reply) -> bool {
@@ -63,16 +119,28 @@ fn was_turned_away(reply: &Reply) -> bool {
 #[tokio::test]
 async fn every_route_admits_exactly_the_callers_that_it_should() {
     let app = console("").await;
-    let callers = [
-        ("nobody", app.anonymous.clone()),
-        ("forged token", app.anonymous.with_token("pgt_forged")),
-        ("auditor token", app.add_user("auditor", Role::Auditor).await),
-        ("auditor session", browser(&app, "auditor").await),
-        ("admin token", app.admin.clone()),
-        ("admin session", browser(&app, "admin").await),
-        ("publish token", app.token("admin", NewToken::unrestricted(TokenScope::Publish)).await),
-        ("runtime token", app.token("admin", NewToken::unrestricted(TokenScope::Runtime)).await),
+    let mut callers = vec![
+        ("nobody", false, app.anonymous.clone()),
+        ("nobody", false, app.anonymous.with_token("pgt_forged")),
+        ("admin", false, app.admin.clone()),
+        ("auditor", false, app.add_user("auditor", Role::Auditor).await),
+        ("releaser", false, app.add_user("releaser", Role::Releaser).await),
+        ("editor", false, app.add_user("editor", Role::Editor).await),
+        (
+            "reading editor",
+            false,
+            app.add_member("reader", Role::Editor, json!([{ "readText": true }])).await,
+        ),
+        ("publish", false, app.token("admin", NewToken::unrestricted(TokenScope::Publish)).await),
+        ("runtime", false, app.token("admin", NewToken::unrestricted(TokenScope::Runtime)).await),
     ];
+    for kind in READERS {
+        callers.push((
+            kind,
+            true,
+            browser(&app, if kind.contains(' ') { "reader" } else { kind }).await,
+        ));
+    }
 
     let mut guarded = 0;
     for route in &app.routes {
@@ -83,40 +151,29 @@ async fn every_route_admits_exactly_the_callers_that_it_should() {
             .map(|part| if part.starts_with('{') { "x" } else { part })
             .collect::<Vec<_>>()
             .join("/");
-        for (name, caller) in &callers {
+        // These have no sessions.
+        let takes_cookies = !is_runtime(&route.path) && path != "/metrics";
+        for (name, by_session, caller) in &callers {
             let reply = Reply::to(caller.request(route.method.clone(), &path)).await;
             let context =
                 format!("{} {path} as {name}: {} {}", route.method, reply.status, reply.text);
-            assert_eq!(was_turned_away(&reply), !admitted.contains(name), "{context}");
+            let passes = admitted.contains(name) && (takes_cookies || !by_session);
+            // A key that is no request's may be a stop's, which only an admin reviews.
+            let asks_more = passes
+                && reply.status == 403
+                && !ADMINS.contains(name)
+                && route.method == "POST"
+                && path.contains("/approvals/");
+            assert_eq!(was_turned_away(&reply) && !asks_more, !passes, "{context}");
             assert!(reply.status < 500 && !reply.text.contains("UNKNOWN_ROUTE"), "{context}");
             assert!(
-                reply.status != 403 || !NOBODY.contains(name),
+                reply.status != 403 || *name != "nobody",
                 "a stranger is asked to sign in: {context}"
             );
         }
         guarded += 1;
     }
-    assert!(guarded > 60, "only {guarded} routes were walked");
-}
-
-#[tokio::test]
-async fn the_evidence_pages_and_forms_are_among_the_walked_routes() {
-    let app = console("").await;
-    for (method, path, callers) in [
-        ("GET", "/evidence", READERS),
-        ("GET", "/evidence/packages/{id}", READERS),
-        ("GET", "/evidence/packages/{id}/{part}", READERS),
-        ("GET", "/evidence/custody", READERS),
-        ("GET", "/releases/compare", READERS),
-        ("POST", "/evidence/packages/{id}", ADMINS),
-        ("POST", "/evidence/holds", ADMINS),
-        ("POST", "/evidence/holds/{id}/lift", ADMINS),
-        ("POST", "/evidence/erasures", ADMINS),
-        ("POST", "/releases/shadow", ADMINS),
-    ] {
-        let walked = app.routes.iter().any(|route| route.method == method && route.path == path);
-        assert!(walked && admitted(method, path) == Some(callers), "{method} {path}");
-    }
+    assert!(guarded > 200, "only {guarded} routes were walked");
 }
 
 #[tokio::test]

@@ -2,16 +2,29 @@
 
 use domain::Timestamp;
 use domain::access::{
-    AccountEvent, EventKind, Password, Role, Token, TokenStatus, User, UserStatus,
+    AccountEvent, AccountKind, EventKind, Grant, Password, Role, Token, TokenStatus, User,
+    UserStatus,
 };
 use leptos::prelude::*;
 
 use crate::components::{Badge, Card, Fact, Field, PostForm, Table, Time, Tone};
 
+pub const NO_ACTOR: &str = "Command line, set-up or sign-on";
+
 pub fn role_name(role: Role) -> &'static str {
     match role {
         Role::Admin => "Admin",
         Role::Auditor => "Auditor",
+        Role::Editor => "Editor",
+        Role::Releaser => "Releaser",
+    }
+}
+
+pub fn kind_name(kind: AccountKind) -> &'static str {
+    match kind {
+        AccountKind::Password => "Password",
+        AccountKind::Oidc => "Single sign-on",
+        AccountKind::Service => "Service account",
     }
 }
 
@@ -45,12 +58,17 @@ pub fn NewPasswordField(label: &'static str) -> impl IntoView {
 
 #[component]
 pub fn Profile(user: User) -> impl IntoView {
-    let User { name, role, status, created_at, last_login_at, .. } = user;
+    let User { name, kind, role, grants, status, created_at, last_login_at, .. } = user;
+    let grants = role
+        .has_grants()
+        .then(|| view! { <Fact name="Grants">{Grant::describe_all(&grants)}</Fact> });
     view! {
         <Card title="Account">
             <dl class="facts">
                 <Fact name="User name">{name.to_string()}</Fact>
+                <Fact name="Kind">{kind_name(kind)}</Fact>
                 <Fact name="Role">{role_name(role)}</Fact>
+                {grants}
                 <Fact name="Status"><StatusBadge status /></Fact>
                 <Fact name="Created"><Time at=created_at /></Fact>
                 <Fact name="Last sign-in"><TimeOrNever at=last_login_at /></Fact>
@@ -64,6 +82,12 @@ pub fn event_name(kind: EventKind) -> &'static str {
         EventKind::Created => "Created",
         EventKind::MadeAdmin => "Made an admin",
         EventKind::MadeAuditor => "Made an auditor",
+        EventKind::MadeEditor => "Made an editor",
+        EventKind::MadeReleaser => "Made a releaser",
+        EventKind::GrantsChanged => "Grants changed",
+        EventKind::RoleWithdrawn => "Role withdrawn",
+        EventKind::TokenCreated => "Token made",
+        EventKind::TokenRevoked => "Token revoked",
         EventKind::Disabled => "Disabled",
         EventKind::Enabled => "Enabled",
         EventKind::Removed => "Removed",
@@ -74,13 +98,11 @@ pub fn event_name(kind: EventKind) -> &'static str {
 
 #[component]
 pub fn Changes(events: Vec<AccountEvent>) -> impl IntoView {
-    let row = |AccountEvent { kind, actor, at }| {
-        let nobody =
-            if kind == EventKind::Created { "Set-up or command line" } else { "Command line" };
-        let actor = actor.unwrap_or_else(|| nobody.to_owned());
+    let row = |AccountEvent { kind, detail, actor, at }| {
+        let actor = actor.unwrap_or_else(|| NO_ACTOR.to_owned());
         view! {
             <tr>
-                <th scope="row">{event_name(kind)}</th>
+                <th scope="row">{event_name(kind)} <small class="muted wrap">{detail}</small></th>
                 <td data-label="By" class="wrap">{actor}</td>
                 <td data-label="When"><Time at /></td>
             </tr>
@@ -96,7 +118,7 @@ pub fn Changes(events: Vec<AccountEvent>) -> impl IntoView {
 #[component]
 pub fn TokenCard(title: &'static str, tokens: Vec<Token>, revocable: bool) -> impl IntoView {
     if tokens.is_empty() {
-        let none = "None. An admin makes their own under Admin, Tokens.";
+        let none = "None. They are made under Admin, Tokens.";
         return view! { <Card title><p class="muted">{none}</p></Card> }.into_any();
     }
     let columns: &[&str] = &["Token", "Owner", "Kind", "Last used", "Ends", "Action"];

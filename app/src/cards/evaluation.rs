@@ -69,7 +69,8 @@ pub fn EvaluationCard(
         Some(evidence) => view! { <Findings evidence /> }.into_any(),
         None => {
             let none = "This bundle has no finished evaluation on the current suite.";
-            let text = runs.iter().find_map(EvaluationReport::caveat).unwrap_or(none);
+            let text =
+                runs.iter().find_map(EvaluationReport::caveat).unwrap_or_else(|| none.to_owned());
             view! { <p class="muted"><Prose text /></p> }.into_any()
         }
     };

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use domain::access::{Permission, Principal};
 use domain::release::Reason;
+use domain::{PromptKey, Scope};
 use leptos::prelude::*;
 
 use crate::links::action;
@@ -89,8 +90,16 @@ pub fn PeriodFields(from: String, to: String) -> impl IntoView {
     })
 }
 
-/// Whether to show the forms; their routes check for themselves. Call it while a page renders.
-pub fn may_act() -> bool {
-    let viewer = use_context::<Option<Arc<Principal>>>().flatten();
-    viewer.is_some_and(|viewer| viewer.may(Permission::Administer))
+/// Whether to show a form; its route checks for itself. Call it while a page renders.
+pub fn may(permission: Permission) -> bool {
+    viewer().is_some_and(|viewer| viewer.may(permission))
+}
+
+/// The same, for a form about one prompt.
+pub fn may_on(permission: Permission, key: &PromptKey, scope: Option<&Scope>) -> bool {
+    viewer().is_some_and(|viewer| viewer.authorize(permission, Some(key), scope).is_ok())
+}
+
+pub fn viewer() -> Option<Arc<Principal>> {
+    use_context::<Option<Arc<Principal>>>().flatten()
 }

@@ -9,7 +9,9 @@ pub mod numbers;
 mod values;
 
 pub use chart::{ChartLine, LineChart, PointDetail};
-pub use forms::{Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may_act};
+pub use forms::{
+    Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may, may_on, viewer,
+};
 pub use keys::KeySearch;
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};
 pub use notice::{FormOutcome, Notice};

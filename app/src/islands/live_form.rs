@@ -28,7 +28,7 @@ pub fn AsYouType(form: String, url: String, target: String) -> impl IntoView {
             let (form, url, target) = names.get_value();
             let mut status = None;
             // The form itself has the text now, and may be ending the draft.
- while changed.get_value() && !submitting.get_value() {
+            while changed.get_value() && !submitting.get_value() {
                 changed.set_value(false);
                 status = post_into(&form, &url, &target).await;
             }

@@ -7,7 +7,9 @@ const POLL_INTERVAL: Duration = Duration::from_secs(15);
 // The default endpoint hashes the checkout's path, so two builds would disagree.
 #[server(prefix = "/console", endpoint = "count-waiting")]
 pub async fn count_waiting() -> Result<usize, ServerFnError> {
-    let waiting = expect_context::<std::sync::Arc<server::Node>>().releases.awaiting_review().await;
+    let server::platform::http::Caller(by) = leptos_axum::extract().await?;
+    let node = expect_context::<std::sync::Arc<server::Node>>();
+    let waiting = node.releases.awaiting_review(&by).await;
     waiting.map(|queue| queue.len()).map_err(ServerFnError::new)
 }
 

@@ -1,6 +1,7 @@
 //! Two versions side by side: how they answered real traffic, and what differs in them.
 
 use axum::response::Response;
+use domain::access::Permission;
 use domain::access::Permission::Read;
 use domain::{PromptKey, Scope, Version};
 use engine::input::null_as_default;
@@ -14,7 +15,7 @@ use server::store::ComparisonQuery;
 use crate::cards::comparison::{Changes, Costs, Outcomes, Pairs, ReplayForm, Summary};
 use crate::cards::evaluation::EvidenceBadge;
 use crate::cards::quality::PairsCard;
-use crate::components::{Choice, Field, Heading, PeriodFields, may_act};
+use crate::components::{Choice, Field, Heading, Notice, PeriodFields, Tone, may};
 use crate::fields::{since, until};
 use crate::links::{self, href};
 use crate::page::{Page, Pages};
@@ -48,11 +49,12 @@ async fn show(
     let title = format!("{prompt_key} {base} → {candidate}");
     let query = ComparisonQuery { registry_scope, prompt_key, base, candidate, from, to };
     let found = page.node.evidence.comparison(&by, &query).await?;
-    let replay = Some(query).filter(|query| query.base != query.candidate);
+    let replay =
+        Some(query).filter(|query| query.base != query.candidate && !found.decisions_hidden);
     Ok(page.render(&title.clone(), move || {
         (
             sections(title, asked, found),
-            replay.filter(|_| may_act()).map(|asked| view! { <ReplayForm asked /> }),
+            replay.filter(|_| may(Permission::Edit)).map(|asked| view! { <ReplayForm asked /> }),
         )
     }))
 }
@@ -79,17 +81,30 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
     let (base, candidate) = (asked.base.clone(), asked.candidate.clone());
     let monitors = view! { <PairsCard key=asked.prompt_key.clone() scope=scope.clone() candidate=candidate.clone() pairs=monitors /> };
     let changed = diff.elements.iter().filter(|element| element.changed).count();
+    let hidden = found.decisions_hidden;
     let figures = (!costs.is_empty()).then(|| {
         let all = costs.clone();
-        view! { <div class="halves"><Outcomes outcomes costs /><Costs costs=all /></div> }
+        view! { <div class="halves">{(!hidden).then(|| view! { <Outcomes outcomes costs /> })}<Costs costs=all /></div> }
     });
+    let pairs = match hidden {
+        true => Notice::new(
+            Tone::Info,
+            "The answers are not shown: that takes a grant to read users' text.",
+        )
+        .view()
+        .into_any(),
+        false => {
+            let cases = cases.clone();
+            view! { <Pairs cases base candidate /> }.into_any()
+        }
+    };
     view! {
         <Heading title lead>{sides}</Heading>
         <Picker asked versions />
         {monitors}
-        <Summary cases=cases.clone() changed elements=diff.elements.len() />
+        <Summary cases changed elements=diff.elements.len() />
         <Changes texts elements=diff.elements />
-        <Pairs cases base candidate />
+        {pairs}
         {figures}
     }
 }

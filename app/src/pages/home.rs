@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use axum::response::Response;
 use domain::Timestamp;
+use domain::access::Permission;
 use domain::inspection::Verdict;
 use domain::rollout::{RolloutReport, Status};
 use leptos::prelude::*;
@@ -14,7 +15,7 @@ use server::features::release::Waiting;
 use server::store::FaultyPackages;
 
 use crate::components::numbers::counted;
-use crate::components::{Badge, Card, Empty, Heading, Prose, Time, Tone};
+use crate::components::{Badge, Card, Empty, Heading, Prose, Time, Tone, may};
 use crate::islands::KeepFresh;
 use crate::links::{self, href};
 use crate::page::Page;
@@ -34,21 +35,28 @@ struct Attention {
 
 pub async fn show(page: Page) -> Result<Response> {
     let (node, from) = (&page.node, page.node.clock.now() - LATELY);
-    let rollouts = node.rollouts.rollouts(&Default::default()).await?.rollouts;
+    let rollouts = node.rollouts.rollouts(page.viewer()?, &Default::default()).await?.rollouts;
+    let gaps = match page.viewer()?.may(Permission::Audit) {
+        true => evidence(&node.evidence.evidence_status().await?),
+        false => Vec::new(),
+    };
     let groups: [(&str, Vec<Attention>); 5] = [
-        ("Quality on traffic", node.quality.alarms(None).await?.into_iter().map(alarm).collect()),
         (
-            "Waiting for a second admin",
-            node.releases.awaiting_review().await?.iter().map(approval).collect(),
+            "Quality on traffic",
+            node.quality.alarms(page.viewer()?, None).await?.into_iter().map(alarm).collect(),
+        ),
+        (
+            "Waiting for approval",
+            node.releases.awaiting_review(page.viewer()?).await?.iter().map(approval).collect(),
         ),
         ("Held or stopped rollouts", rollouts.iter().filter_map(|it| rollout(it, from)).collect()),
         (
             "Failed inspections",
-            node.releases.faulty_packages().await?.iter().map(inspections).collect(),
+            node.releases.faulty_packages(page.viewer()?).await?.iter().map(inspections).collect(),
         ),
-        ("Gaps in the evidence", evidence(&node.evidence.evidence_status().await?)),
+        ("Gaps in the evidence", gaps),
     ];
-    let is_new = node.snapshots.prompt_keys().await?.is_empty();
+    let is_new = node.snapshots.keys_for(page.viewer()?).await?.is_empty();
     Ok(page.render("Home", move || {
         let quiet = groups.iter().all(|(_, items)| items.is_empty()).then(|| match is_new {
             true => view! {
@@ -59,7 +67,7 @@ pub async fn show(page: Page) -> Result<Response> {
             },
             false => view! {
                 <Empty title="Nothing needs you">
-                    <p>"No approval waits, no rollout is held, no live version has fallen, no inspection failed in the last day, and the evidence is whole."</p>
+                    <p>"No approval waits, no rollout is held, no live version has fallen, and no inspection failed in the last day." {may(Permission::Audit).then_some(" The evidence is whole.")}</p>
                     <a class="button" href=href("/releases")>"Open the board"</a>
                 </Empty>
             },

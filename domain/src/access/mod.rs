@@ -1,11 +1,18 @@
 //! Who may do what.
 
 mod account;
+mod claims;
 mod edit;
+mod grant;
 mod principal;
 mod token;
 
-pub use account::{AccountChange, NewUser, Password, PasswordChange, Role, User, UserStatus};
-pub use edit::{AccountEdit, AccountEvent, EventKind, LastAdmin};
+pub use account::{
+    AccountChange, AccountKind, NewUser, Password, PasswordChange, Role, User, UserStatus,
+    may_be_one_person,
+};
+pub use claims::{RoleRules, names_for};
+pub use edit::{AccountEdit, AccountEvent, EditRefusal, EventKind};
+pub use grant::{Grant, KeyPrefix, Reach};
 pub use principal::{Denied, Permission, Principal};
 pub use token::{NewToken, Token, TokenScope, TokenStatus};

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::Role;
+use super::{Permission, Role};
 use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,7 +14,7 @@ use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
 pub enum TokenScope {
     /// All that the token's owner may do.
     Admin,
-    /// For CI: push bundles, add cases, evaluate.
+    /// For CI: push bundles, add cases, evaluate, and see the board and the gate.
     Publish,
     /// For applications: render, and call the gateway.
     Runtime,
@@ -59,6 +59,21 @@ pub struct NewToken {
     pub expires_at: Option<Timestamp>,
 }
 
+impl Token {
+    /// For the log.
+    pub fn describe(&self) -> String {
+        let NewToken { name, scope, expires_at, .. } = &self.grant;
+        let ties = Some(self.grant.ties().join(", ")).filter(|ties| !ties.is_empty());
+        let parts = [
+            Some(format!("{scope} token {}", self.id)),
+            name.as_ref().map(|name| format!("named {name}")),
+            ties.map(|ties| format!("only {ties}")),
+            expires_at.map(|end| format!("until {}", end.readable())),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
 impl NewToken {
     pub const MAX_NAME_CHARS: usize = 80;
     pub const MAX_DAYS: u64 = 3650;
@@ -79,9 +94,12 @@ impl NewToken {
         }
     }
 
-    /// An auditor only reads, and so has no use for a publish or runtime token.
     pub fn suits(&self, owner: Role) -> bool {
-        owner == Role::Admin || self.scope == TokenScope::Admin
+        owner.has(match self.scope {
+            TokenScope::Admin => Permission::Read,
+            TokenScope::Publish => Permission::Publish,
+            TokenScope::Runtime => Permission::Serve,
+        })
     }
 
     /// The registry scope and the keys that it is tied to.
@@ -96,6 +114,8 @@ impl NewToken {
         let latest = now + Duration::from_hours(24 * days);
         let fault = if !self.ties().is_empty() && self.scope != TokenScope::Runtime {
             "only a runtime token can be tied to a registry scope or to keys".to_owned()
+        } else if !self.suits(owner) && owner == Role::Editor {
+            "an editor cannot own a runtime token, whose scores steer the guard".to_owned()
         } else if !self.suits(owner) {
             "an auditor only reads, so cannot own a publish or runtime token".to_owned()
         } else if name.chars().count() > chars || name.contains(char::is_control) {

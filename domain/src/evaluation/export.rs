@@ -102,7 +102,7 @@ fn markdown(run: &EvaluationReport, results: &[CaseResult]) -> String {
     let (key, version) = (&run.evaluation.prompt_key, &run.evaluation.candidate.prompt_version);
     let mut page =
         format!("### `{key}` `{version}`: {}\n\n{}\n", run.outcome(), prose(&run.verdict()));
-    page.extend(run.caveat().map(|caveat| format!("\n{caveat}\n")));
+    page.extend(run.caveat().map(|caveat| format!("\n{}\n", prose(&caveat))));
     if let Some(evidence) = &run.evidence {
         page += "\n| Measure | Result |\n|---|---|\n";
         let row = |(name, text): (&str, String)| format!("| {name} | {} |\n", prose(&text));

@@ -165,13 +165,19 @@ impl EvaluationReport {
     }
 
     /// Why the gate does not read a run that finished.
-    pub fn caveat(&self) -> Option<&'static str> {
+    pub fn caveat(&self) -> Option<String> {
+        if let Some(difference) = &self.evaluation.method.working_tree {
+            return Some(format!(
+                "This is a run of the working tree, which the gate does not read. {difference}"
+            ));
+        }
         self.evidence.as_ref()?;
-        if !self.accepted {
+        let caveat = if !self.accepted {
             Some("The gate does not read this import: the policy lacks `accept-imported: true`.")
         } else {
             self.suite_changed
                 .then_some("The suite has changed since this run, so the gate no longer reads it.")
-        }
+        };
+        caveat.map(str::to_owned)
     }
 }

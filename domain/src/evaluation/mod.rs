@@ -38,7 +38,7 @@ pub use result::{Attempt, CaseResult, Grade, Shift};
 pub use rubric::Judge;
 pub use run::{
     Evaluation, EvaluationReport, EvaluationRequest, Import, Method, Repeats, RunStatus,
-    TestedVersion, UnansweredCounts,
+    SuiteDifference, TestedVersion, UnansweredCounts, WorkingTreeRequest,
 };
 pub use statistics::{Rate, chance_of_this_many_losses};
 pub use suite::{Case, Suite, SuiteUpload};

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use engine::bundle::Bundle;
+use engine::bundle::{Bundle, Upload};
 use engine::input::null_as_default;
 use engine::prompt::Family;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{CaseResult, Evidence, Judge, Summary};
+use super::{Case, CaseResult, Evidence, Judge, Policy, Summary};
 use crate::{Digest, InputError, PromptKey, Scope, Timestamp, Version};
 
 /// More errors than one case in this many leave a run incomplete.
@@ -109,6 +109,50 @@ pub struct Method {
     pub was_live: bool,
     /// Set when another tool measured this, and promptgate saw no answer being given.
     pub imported: Option<Import>,
+    /// Set for a run of unfrozen files, which nothing else reads. It says how they differ from the server's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub working_tree: Option<SuiteDifference>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SuiteDifference {
+    pub added_cases: usize,
+    /// An altered case is one removed and one added.
+    pub removed_cases: usize,
+    /// Each as `name: old → new`.
+    pub policy_changes: Vec<String>,
+}
+
+/// A prompt with its suite, as their files stand.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct WorkingTreeRequest {
+    /// Decides which version counts as live.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub registry_scope: Scope,
+    pub bundle: Upload,
+    /// For this and the policy, None is the server's.
+    pub cases: Option<Vec<Case>>,
+    pub policy: Option<Policy>,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub repeats: Repeats,
+}
+
+impl std::fmt::Display for SuiteDifference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.added_cases, self.removed_cases) {
+            (0, 0) => write!(f, "The cases are the server's.")?,
+            (added, removed) => write!(
+                f,
+                "Beside the server's suite, {added} case(s) are added and {removed} removed."
+            )?,
+        }
+        match self.policy_changes.as_slice() {
+            [] => Ok(()),
+            changes => write!(f, " The policy changes: {}.", changes.join(", ")),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

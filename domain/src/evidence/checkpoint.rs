@@ -52,9 +52,25 @@ impl LogKey {
         &self.public
     }
 
-    pub fn sign(&self, Checkpoint { size, root }: Checkpoint) -> String {
+    /// Another key of the same log.
+    pub fn successor(&self, seed: &[u8; 32]) -> Self {
+        let mut key = Self::new(seed);
+        key.public.origin.clone_from(&self.public.origin);
+        key
+    }
+
+    pub fn sign(&self, checkpoint: Checkpoint) -> String {
+        self.note(checkpoint, "")
+    }
+
+    /// Signs that the log goes on from this checkpoint under the next key.
+    pub fn hand_over(&self, checkpoint: Checkpoint, next: &PublicKey) -> String {
+        self.note(checkpoint, &format!("{next}\n"))
+    }
+
+    fn note(&self, Checkpoint { size, root }: Checkpoint, extension: &str) -> String {
         let origin = &self.public.origin;
-        let body = format!("{origin}\n{size}\n{}\n", BASE64.encode(root.bytes()));
+        let body = format!("{origin}\n{size}\n{}\n{extension}", BASE64.encode(root.bytes()));
         let signature =
             [&self.public.id()[..], &self.secret.sign(body.as_bytes()).to_bytes()].concat();
         format!("{body}\n\u{2014} {origin} {}\n", BASE64.encode(signature))
@@ -76,7 +92,18 @@ impl PublicKey {
             self.key.verify_strict(body.as_bytes(), &signature).ok()
         };
         signatures.lines().find_map(signed)?;
-        let mut lines = body.lines();
+        self.stated_in(body)
+    }
+
+    /// The key to which this one has handed the log over, at this very checkpoint.
+    pub fn successor_in(&self, note: &str, at: Checkpoint) -> Option<Self> {
+        self.open(note).filter(|signed| *signed == at)?;
+        note.lines().nth(3)?.parse().ok()
+    }
+
+    /// The checkpoint in a note of this key's log, whoever has signed it.
+    pub fn stated_in(&self, note: &str) -> Option<Checkpoint> {
+        let mut lines = note.lines();
         lines.next().filter(|origin| *origin == self.origin)?;
         let size = lines.next()?.parse().ok()?;
         let root: [u8; 32] = BASE64.decode(lines.next()?).ok()?.try_into().ok()?;

@@ -52,13 +52,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The newest format of an export.
-    pub const FORMAT: u32 = 2;
-
-    /// The oldest that can express it, so that the most verifiers can read the export.
-    pub fn format(&self) -> u32 {
-        if self.package_ids.is_some() { Self::FORMAT } else { 1 }
-    }
+    /// Of an export. Older ones are read too.
+    pub const FORMAT: u32 = 3;
 
     pub fn includes(&self, leaf: &Leaf) -> bool {
         let (key, request) = match &leaf.fact {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
 
 use super::FORMAT;
+use crate::access::EventKind;
 use crate::{Digest, PromptKey, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +52,24 @@ pub enum Fact {
         action: AccessKind,
         actor: String,
         subject: String,
+    },
+    /// A change of a user, a grant or a token.
+    Account {
+        user: String,
+        change: EventKind,
+        /// The role and grants, or the token, that it concerns.
+        detail: String,
+        /// None on the command line, at set-up, and for the identity provider.
+        actor: Option<String>,
+        /// It was made without the key, and signed when a server found it in the database.
+        late: bool,
+    },
+    /// From this leaf on, the log is signed by another key.
+    Key {
+        generation: u16,
+        /// Signed by the key before: the checkpoint ahead of this leaf, and the new public key.
+        note: String,
+        actor: Option<String>,
     },
 }
 

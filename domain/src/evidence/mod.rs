@@ -4,6 +4,8 @@ mod checkpoint;
 mod decision;
 mod export;
 mod leaf;
+mod mask;
+mod masked;
 mod package;
 mod tree;
 mod verify;
@@ -12,9 +14,11 @@ pub use checkpoint::{Checkpoint, LogKey, PublicKey};
 pub use decision::Agreement;
 pub use export::{ExportLine, Selection};
 pub use leaf::{AccessKind, Deletion, Fact, Leaf, commitment};
+pub use mask::Masks;
+pub use masked::{Masked, search_key};
 pub use package::{
     CallOutcome, Columns, Content, FailedAttempt, Hashes, Package, Provenance, Replayed, Retry,
-    SealedRequest, Stage, search_key,
+    SealedRequest, Stage,
 };
 pub use tree::{Frontier, TreeNode, inclusion_nodes, inclusion_path, leaf_hash, root_from_path};
 pub use verify::{EntryFinding, EntryStatus, Verification, Verifier};

@@ -13,6 +13,8 @@ use strum::{Display, EnumString};
 
 use super::FORMAT;
 use super::decision::decision;
+use super::mask::Masks;
+use super::masked::{Masked, search_key};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 /// A longer decision is told from others by a hash after this much of it.
@@ -58,6 +60,9 @@ pub struct Package {
     pub model: Option<String>,
     pub outcome: CallOutcome,
     pub hashes: Option<Hashes>,
+    /// Set if `evidence.mask` has replaced any of the content.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub masked: Option<Masked>,
     /// None for a key that keeps hashes only.
     pub content: Option<Content>,
 }
@@ -97,6 +102,9 @@ pub struct CallOutcome {
     pub partial: bool,
     /// The part of a whole answer by which two versions are compared.
     pub decision: Option<String>,
+    /// Masking changed the decision, so there is none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub decision_masked: bool,
     pub usage: Option<Usage>,
     pub latency_ms: Option<u64>,
     pub first_chunk_ms: Option<u64>,
@@ -205,6 +213,7 @@ impl Package {
             model: None,
             outcome: CallOutcome::default(),
             hashes: None,
+            masked: None,
             content: Some(Content { input: serde_json::json!(input), ..Content::default() }),
         }
     }
@@ -237,11 +246,26 @@ impl Package {
             floor.map(|floor| floor.observe(Completion::split(&content.answer_text).0));
     }
 
+    pub fn mask(&mut self, masks: &Masks, decision_field: Option<&str>, salt: String) {
+        masks.event(&mut self.subject.event);
+        let Some(Content { input, request, answer, answer_text, retry }) = &mut self.content else {
+            return;
+        };
+        let decided = decision(answer_text, decision_field);
+        self.masked = masks.parts(salt, input, [request, answer, answer_text]);
+        // Two answers that differ in an address alone must not count as agreeing.
+        self.outcome.decision_masked = decided != decision(answer_text, decision_field);
+        if let Some(Retry { request, answer }) = retry {
+            masks.in_place(request);
+            masks.answer(answer).into_iter().for_each(|masked| *answer = masked);
+        }
+    }
+
     /// Fills in what follows from the content, and drops the content if only hashes are kept.
     pub fn finish(&mut self, decision_field: Option<&str>, hashes_only: bool) {
         let Some(content) = &self.content else { return };
         self.hashes = Some(content.hashes());
-        let answered = self.outcome.error.is_none();
+        let answered = self.outcome.error.is_none() && !self.outcome.decision_masked;
         let decided = answered.then(|| decision(&content.answer_text, decision_field)).flatten();
         self.outcome.decision = decided.map(|decided| match excerpt(&decided, DECISION_CHARS) {
             _ if hashes_only => format!("sha256:{}", Digest::of(&decided).short()),
@@ -275,11 +299,6 @@ impl Package {
             output_tokens: usage.map(|usage| number(usage.output_tokens)),
         }
     }
-}
-
-/// How an id of any length and content is indexed.
-pub fn search_key(id: &str) -> Digest {
-    Digest::of(id)
 }
 
 /// What a package is searched by. An export repeats it, so that editing it to hide one shows.

@@ -48,10 +48,14 @@ pub struct Verification {
     pub altered: u64,
     /// What is wrong with the log as a whole. With any of these, no entry can be trusted.
     pub faults: Vec<String>,
+    /// Those that the given key has led to, in order.
+    #[serde(skip)]
+    pub later_keys: Vec<PublicKey>,
 }
 
-pub struct Verifier<'a, F> {
-    key: &'a PublicKey,
+pub struct Verifier<F> {
+    /// The one in force.
+    key: PublicKey,
     since: Option<Checkpoint>,
     /// Told of each entry as soon as its status is known.
     report: F,
@@ -63,11 +67,11 @@ pub struct Verifier<'a, F> {
     note: Option<String>,
 }
 
-impl<'a, F: FnMut(EntryFinding)> Verifier<'a, F> {
+impl<F: FnMut(EntryFinding)> Verifier<F> {
     /// `since` is an earlier checkpoint, which the log must extend.
-    pub fn new(key: &'a PublicKey, since: Option<Checkpoint>, report: F) -> Self {
+    pub fn new(key: &PublicKey, since: Option<Checkpoint>, report: F) -> Self {
         Self {
-            key,
+            key: key.clone(),
             since,
             report,
             tree: Frontier::default(),
@@ -136,6 +140,15 @@ impl<'a, F: FnMut(EntryFinding)> Verifier<'a, F> {
         }
         let in_order = index >= self.next_index;
         self.next_index = self.next_index.max(index.saturating_add(1));
+        let leaf = serde_json::from_str::<Leaf>(text).ok().filter(|_| in_order);
+        // A handover that the key in force has not signed is passed over: it may be from before
+        // the given key. The last checkpoint must be signed by where the others lead.
+        if let Some(Fact::Key { note, .. }) = leaf.as_ref().map(|leaf| &leaf.fact)
+            && let Some(next) = self.key.successor_in(note, (&self.tree).into())
+        {
+            self.result.get_or_insert_default().later_keys.push(next.clone());
+            self.key = next;
+        }
         self.tree.push(text);
         // An earlier tree is a prefix of this one exactly if the roots meet at its size.
         if self
@@ -145,7 +158,7 @@ impl<'a, F: FnMut(EntryFinding)> Verifier<'a, F> {
             self.fault("the log was rewritten: it does not extend the earlier checkpoint");
         }
 
-        let Some(leaf) = serde_json::from_str::<Leaf>(text).ok().filter(|_| in_order) else {
+        let Some(leaf) = leaf else {
             return self.found(index, None, EntryStatus::Altered);
         };
         let package_id = leaf.package_id().map(str::to_owned);

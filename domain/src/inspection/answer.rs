@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::parse::ParsedPrompt;
 use super::result::Findings;
-use super::{Check, SealedParts};
+use super::{Check, MASKED, SealedParts};
 
 const NO_ANSWER: &str = "the call ended without a whole answer";
 
 pub(super) enum ParsedAnswer {
     /// The call failed or broke off.
     Unfinished,
+    Masked,
     /// A turn in which the model calls tools, with or without some words, is not yet its answer.
     ToolCalls,
     NotJson,
@@ -25,6 +26,9 @@ fn answer<'s>(sealed: &'s SealedParts<'_>) -> &'s ParsedAnswer {
     sealed.answer.get_or_init(|| {
         if sealed.package.outcome.error.is_some() {
             return ParsedAnswer::Unfinished;
+        }
+        if sealed.package.masked.as_ref().is_some_and(|it| it.answer_text.is_some()) {
+            return ParsedAnswer::Masked;
         }
         let (words, calls) = Completion::split(&sealed.content.answer_text);
         match from_embedded_json(words) {
@@ -39,6 +43,7 @@ pub(super) fn check_contract(sealed: &SealedParts<'_>, report: &mut Findings) {
     let (check, Some(schema)) = (Check::OutputContract, sealed.bundle.schema()) else { return };
     match answer(sealed) {
         ParsedAnswer::Unfinished => report.unverifiable(check, NO_ANSWER),
+        ParsedAnswer::Masked => report.unverifiable(check, MASKED),
         ParsedAnswer::ToolCalls => return,
         ParsedAnswer::Json(answer) => {
             let violation = schema.violation(answer);
@@ -61,6 +66,10 @@ pub(super) fn check_reasons(
     let answer = match answer(sealed) {
         ParsedAnswer::Unfinished => {
             report.unverifiable(check, NO_ANSWER);
+            return;
+        }
+        ParsedAnswer::Masked => {
+            report.unverifiable(check, MASKED);
             return;
         }
         ParsedAnswer::ToolCalls => return,

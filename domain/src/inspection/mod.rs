@@ -23,7 +23,7 @@ use engine::prompt::{Dictionary, Facts};
 use serde::Deserialize as _;
 
 use crate::Limits;
-use crate::evidence::{Content, Package};
+use crate::evidence::{Content, Masked, Package};
 use answer::ParsedAnswer;
 use result::Findings;
 
@@ -75,19 +75,24 @@ pub fn inspect(case: &InspectionInput<'_>) -> Inspection {
     };
     let dictionary_version = has(ElementId::B2).map(|b2| format!("v20@{}", b2.hash.short()));
     let sent = package.content.as_ref().map(|content| passages(&content.request));
+    let is_masked = package.masked.as_ref().is_some_and(Masked::hides_request);
     match &sent {
-        Some(sent) => secrets::check(sent, &mut report),
+        Some(sent) => secrets::check(sent, is_masked, &mut report),
         None => _ = report.unverifiable(Check::SecretExposure, HASHES_ONLY),
     }
 
-    let error = match open(package, case.bundle, sent.as_deref()) {
+    let opened = open(package, case.bundle, sent.as_deref());
+    if let Ok(sealed) = &opened {
+        answer::check_contract(sealed, &mut report);
+    }
+    let has_contract_result = opened.is_ok();
+    let error = match opened.and_then(|sealed| if is_masked { Err(MASKED) } else { Ok(sealed) }) {
         Ok(sealed) => {
             let dictionary = sealed.bundle.dictionary();
             let PromptInput { variables, pass, .. } = &sealed.input;
             let facts =
                 dictionary.map(|it| it.facts_of(variables).computing(it.expressions_of(*pass)));
             render_match::check(&sealed, facts.clone(), case.limits, &mut report);
-            answer::check_contract(&sealed, &mut report);
             dictionary.zip(facts).and_then(|(it, facts)| {
                 check_lines(&sealed, it, &facts, case.source, &mut report).err()
             })
@@ -95,6 +100,7 @@ pub fn inspect(case: &InspectionInput<'_>) -> Inspection {
         Err(why) => {
             let applies = |check: &Check| match check {
                 Check::RenderMatch => true,
+                Check::OutputContract if has_contract_result => false,
                 Check::OutputContract => {
                     case.bundle.map_or(has(ElementId::B4).is_some(), |it| it.schema().is_some())
                 }
@@ -108,6 +114,7 @@ pub fn inspect(case: &InspectionInput<'_>) -> Inspection {
     report.conclude(dictionary_version, error)
 }
 
+const MASKED: &str = "some of the text was masked";
 const HASHES_ONLY: &str = "only hashes of this request were kept";
 
 fn open<'a>(

@@ -6,7 +6,7 @@ use engine::text::{fixed_pattern, head};
 use regex::Regex;
 
 use super::result::Findings;
-use super::{Check, Passage};
+use super::{Check, MASKED, Passage};
 
 static SHAPES: LazyLock<[(&str, Regex); 9]> = LazyLock::new(|| {
     [
@@ -27,11 +27,15 @@ static SHAPES: LazyLock<[(&str, Regex); 9]> = LazyLock::new(|| {
     .map(|(what, shape)| (what, fixed_pattern(shape)))
 });
 
-pub(super) fn check(sent: &[Passage], report: &mut Findings) {
+pub(super) fn check(sent: &[Passage], is_masked: bool, report: &mut Findings) {
     for (index, Passage { text, .. }) in sent.iter().enumerate() {
         let present: Vec<_> = SHAPES.iter().filter(|(_, shape)| shape.is_match(text)).collect();
         if present.is_empty() {
-            report.matched(Check::SecretExposure);
+            // A mask may have taken a credential along, as with the password in a URL.
+            match is_masked {
+                true => _ = report.unverifiable(Check::SecretExposure, MASKED),
+                false => report.matched(Check::SecretExposure),
+            }
             continue;
         }
         report.message = index;

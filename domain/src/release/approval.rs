@@ -4,6 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::authorization::Authority;
 use super::review::PREPARATION_WINDOW;
 use super::{
     Act, Action, Blocker, Entry, ExecutionStatus, PromptState, Proposal, ProposalKind, Reason,
@@ -112,7 +113,7 @@ impl PromptState {
             }
             (_, ProposalKind::Promotion(movement) | ProposalKind::Waiver(movement)) => {
                 let StateChange { answer, registry, entries, proposals } =
-                    self.attempt(&movement.transition, &asked, Some(proposal))?;
+                    self.attempt(&movement.transition, &asked, Authority::Approved(proposal))?;
                 if !answer.applied {
                     return Ok(self.refuse(proposal, Refusal::GateBlocked, Some(answer), entry));
                 }

@@ -20,6 +20,26 @@ pub(super) struct Authorization {
     pub proposal: Option<Proposal>,
 }
 
+/// On whose say a move is tried.
+#[derive(Clone, Copy)]
+pub(super) enum Authority<'a> {
+    /// Of someone who may move traffic.
+    Own,
+    /// Of someone who may only ask.
+    Asked,
+    /// A second person is approving this.
+    Approved(&'a Proposal),
+}
+
+impl<'a> Authority<'a> {
+    pub fn approved(self) -> Option<&'a Proposal> {
+        match self {
+            Self::Approved(proposal) => Some(proposal),
+            Self::Own | Self::Asked => None,
+        }
+    }
+}
+
 /// A move as the gate has judged it.
 pub(super) struct GatedMove<'a> {
     pub request: &'a TransitionRequest,
@@ -34,24 +54,24 @@ pub(super) fn is_production(target: State, share: Share) -> bool {
 }
 
 impl PromptState {
-    /// `approved` is the proposal that a second admin is approving, if one is.
     pub(super) fn authorize(
         &self,
         it: &GatedMove,
-        approved: Option<&Proposal>,
+        authority: Authority<'_>,
         act: &Act,
     ) -> Authorization {
         let (request, policy) = (it.request, &self.measurements.policy);
         let mut blockers: Vec<Blocker> = it.checks.iter().filter_map(GateCheck::blocker).collect();
         let mut waived: Vec<_> = it.checks.iter().filter(|c| c.waived).map(|c| c.code).collect();
-        if let Some(movement) = approved.and_then(Proposal::movement) {
+        if let Some(movement) = authority.approved().and_then(Proposal::movement) {
             let covered = blockers.extract_if(.., |blocker| movement.waived.contains(blocker));
             waived.extend(covered.map(|blocker| blocker.code));
             return Authorization { blockers, waived, proposal: None };
         }
 
-        let needs_two =
-            self.needs_second_admin(request.target_release_status) && !self.is_agreed(it, act);
+        let needs_two = matches!(authority, Authority::Asked)
+            || (self.needs_second_admin(&request.registry_scope, request.target_release_status)
+                && !self.is_agreed(it, act));
         let waives = (request.waive || request.emergency)
             && self.may_waive(&request.registry_scope, &blockers);
         if !waives && (!blockers.is_empty() || !needs_two) {
@@ -99,10 +119,11 @@ impl PromptState {
             None => propose(ProposalKind::Promotion(movement)),
         };
         let remedy = if request.dry_run {
-            "It would wait in the approval queue for another admin.".to_owned()
+            "It would wait in the approval queue for a second person.".to_owned()
         } else {
+            let who = if waives { "an admin" } else { "a releaser or an admin" };
             format!(
-                "It waits for an admin other than {}, under Approvals or with `promptgate approve {}`.",
+                "It waits for {who} other than {}, under Approvals or with `promptgate approve {}`.",
                 proposal.author(),
                 proposal.execution_key
             )
@@ -111,8 +132,10 @@ impl PromptState {
         Authorization { blockers, waived: Vec::new(), proposal: Some(proposal) }
     }
 
-    pub(super) fn needs_second_admin(&self, target: State) -> bool {
-        self.measurements.policy.second_approver && target.serves()
+    pub(super) fn needs_second_admin(&self, scope: &Scope, target: State) -> bool {
+        self.measurements.policy.second_approver
+            && target.serves()
+            && !self.open_scopes.contains(scope)
     }
 
     /// Whether a move keeps a running canary within what it had, or within an approved rollout.

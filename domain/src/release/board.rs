@@ -187,7 +187,7 @@ impl PromptState {
             TargetCheck {
                 target_state: target,
                 ready: blockers.is_empty(),
-                needs_approval: self.needs_second_admin(target),
+                needs_approval: self.needs_second_admin(&release.scope, target),
                 waivable: self.may_waive(&release.scope, &blockers),
                 gate_state,
                 blockers,

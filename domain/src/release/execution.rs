@@ -85,7 +85,7 @@ impl Refusal {
                 "Nobody can review their own act or request. Ask another admin."
             }
             Self::ApproverNotIndependent => {
-                "One person stands behind both accounts, having created or changed one since the day before. Ask another admin."
+                "One person may stand behind both accounts: one has created or changed the other since the day before, or made its token, or they sign in in different ways. Ask someone else."
             }
             Self::GateBlocked => {
                 "The gate now blocks the move for a reason that the request does not cover."

@@ -103,8 +103,17 @@ impl<'a> Gate<'a> {
         Self { prompt, scope, registered, manifest, current, evidence }
     }
 
+    pub fn is_open(&self) -> bool {
+        self.prompt.open_scopes.contains(self.scope)
+    }
+
     /// The states that the version may ask for, the usual one first.
     pub fn targets(&self) -> Vec<State> {
+        if self.is_open() && !matches!(self.current, State::Active | State::Retired) {
+            let mut all = vec![State::Active, State::Canary];
+            all.extend(self.current.successors().iter().filter(|it| !it.serves()));
+            return all;
+        }
         let starts_scope = self.current == State::Available && self.live().is_none();
         let first = starts_scope.then_some(State::Active);
         first.into_iter().chain(self.current.successors().iter().copied()).collect()
@@ -137,6 +146,10 @@ impl<'a> Gate<'a> {
             return vec![IllegalStateTransition];
         }
         match (self.current, target) {
+            (_, State::Active) if self.is_open() => vec![BundleNotRunnable],
+            (_, State::Canary) if self.is_open() => {
+                vec![RollbackTargetMissing, BundleNotRunnable, StageOccupied]
+            }
             (State::Available, State::Active) => match registry.baseline {
                 Some(first) if first != self.manifest.bundle_hash => FOR_EVALUATED_START.to_vec(),
                 _ => vec![OverBudget, BundleNotRunnable],

@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Action, Blocker, Entry, ExecutionStatus, Reason, TransitionRequest};
+use crate::access::Permission;
 use crate::evaluation::Policy;
-use crate::{Digest, PromptKey, Timestamp, Version};
+use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +31,7 @@ pub struct Proposal {
 #[serde(tag = "kind", rename_all = "SCREAMING_SNAKE_CASE")]
 #[schemars(rename = "ProposalSubject")]
 pub enum ProposalKind {
-    /// The gate is open, and the policy asks for two people.
+    /// The gate lets it through, and an editor has asked, or the policy asks for two people.
     Promotion(Move),
     Waiver(Move),
     /// The move is made, and only the review is left.
@@ -91,6 +92,16 @@ impl Proposal {
 
     pub fn is_emergency(&self) -> bool {
         matches!(self.subject, ProposalKind::EmergencyWaiver(_))
+    }
+
+    /// What it takes to decide it, and where.
+    pub fn needs(&self) -> (Permission, Option<&Scope>) {
+        match &self.subject {
+            ProposalKind::Promotion(it) => {
+                (Permission::Release, Some(&it.transition.registry_scope))
+            }
+            _ => (Permission::Administer, None),
+        }
     }
 
     pub fn is_waiting(&self) -> bool {

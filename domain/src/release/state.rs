@@ -20,6 +20,8 @@ pub struct PromptState {
     pub traffic: TrafficRecord,
     /// The providers that the settings name.
     pub providers: BTreeSet<String>,
+    /// Where the settings let any runnable version go live at once.
+    pub open_scopes: Vec<Scope>,
     /// All that ever needed a second admin, oldest first.
     pub proposals: Vec<Proposal>,
 }

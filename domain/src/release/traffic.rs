@@ -21,7 +21,7 @@ pub struct TrafficRecord {
     pub scores: BTreeMap<Version, u64>,
 }
 
-/// How much real traffic was known of a version when it moved. Each count covers every scope.
+/// How much real traffic was known of a version when it moved. Each count covers every scope whose gate is not open.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[derive(derive_more::Display)]
 #[display("{requests} requests, {pairs} pairs and {scores} scores")]
@@ -61,13 +61,14 @@ impl PromptState {
 
     /// A stop marks the content, in every scope and under any name.
     pub fn stop_of(&self, hash: Digest) -> Option<&Execution> {
-        self.traffic.stops.iter().find(|stop| {
+        let stops = self.traffic.stops.iter();
+        stops.filter(|stop| !self.open_scopes.contains(&stop.registry_scope)).find(|stop| {
             let stopped = stop.from_version.as_ref().and_then(|version| self.tested(version));
             stopped.is_some_and(|stopped| stopped.bundle_hash == hash)
         })
     }
 
-    pub(super) fn rested_on(&self, scope: &Scope, version: &Version) -> RestedOn {
+    pub fn rested_on(&self, scope: &Scope, version: &Version) -> RestedOn {
         let of = |counts: &BTreeMap<Version, u64>| counts.get(version).copied().unwrap_or(0);
         RestedOn {
             requests: of(&self.traffic.requests),

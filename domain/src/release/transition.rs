@@ -3,12 +3,12 @@ use engine::registry::{Assign, Canary, Share, State, Targeting};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::authorization::{Authorization, GatedMove};
+use super::authorization::{Authority, Authorization, GatedMove};
 use super::gate::Gate;
 use super::plan::PlanError;
 use super::state::ChangeSet;
 use super::{
-    Act, Action, Blocker, BlockerCode, Entry, GateState, PromptState, Proposal, Reason, RestedOn,
+    Act, Action, Blocker, BlockerCode, Entry, GateState, PromptState, Reason, RestedOn,
     StateChange, UnknownVersion,
 };
 use crate::{PromptKey, Scope, Timestamp, Version};
@@ -118,20 +118,32 @@ impl PromptState {
         request: &TransitionRequest,
         act: &Act,
     ) -> Result<StateChange<Receipt>, TransitionError> {
-        let waives = (request.waive || request.emergency) && !request.dry_run;
-        if waives && request.rationale.as_str().is_empty() {
-            return Err(TransitionError::NoReason);
-        }
-        self.attempt(request, act, None)
+        self.attempt(request, act, Authority::Own)
     }
 
-    /// `approved` is the proposal that a second admin is approving, if one is.
+    /// For someone who may not move traffic: a move that the gate lets through waits in the queue.
+    pub fn ask(
+        &self,
+        request: &TransitionRequest,
+        act: &Act,
+    ) -> Result<StateChange<Receipt>, TransitionError> {
+        self.attempt(
+            &TransitionRequest { emergency: false, ..request.clone() },
+            act,
+            Authority::Asked,
+        )
+    }
+
     pub(super) fn attempt(
         &self,
         request: &TransitionRequest,
         act: &Act,
-        approved: Option<&Proposal>,
+        authority: Authority<'_>,
     ) -> Result<StateChange<Receipt>, TransitionError> {
+        let waives = (request.waive || request.emergency) && !request.dry_run;
+        if waives && request.rationale.as_str().is_empty() {
+            return Err(TransitionError::NoReason);
+        }
         let (scope, version) = (&request.registry_scope, &request.prompt_version);
         let target = request.target_release_status;
         let registered = self.version(version)?;
@@ -142,7 +154,7 @@ impl PromptState {
             gate.checks(target, canary.as_ref().map_or(Share::NONE, |canary| canary.percent));
         let bundle_hash = registered.manifest().bundle_hash;
         let judged = GatedMove { request, bundle_hash, canary: canary.as_ref(), checks: &checks };
-        let Authorization { blockers, waived, proposal } = self.authorize(&judged, approved, act);
+        let Authorization { blockers, waived, proposal } = self.authorize(&judged, authority, act);
         let proposal = proposal.filter(|_| !request.dry_run);
         // Or the guard would stop the canary at once, for the very thing that was accepted.
         if let Some(plan) = canary.as_mut().and_then(|canary| canary.guard.as_mut())
@@ -164,7 +176,10 @@ impl PromptState {
             gate_state,
             blockers,
             waived,
-            execution_key: proposal.as_ref().or(approved).map(|it| it.execution_key.clone()),
+            execution_key: proposal
+                .as_ref()
+                .or(authority.approved())
+                .map(|it| it.execution_key.clone()),
             canary,
             rested_on: self.rested_on(scope, version),
             superseded: superseded.cloned(),
@@ -184,10 +199,11 @@ impl PromptState {
             ..Entry::new(self.key(), Action::Transition, act, request.rationale.as_str())
         };
         let mut changes = ChangeSet::new(self, scope, entry);
-        let evaluation = gate.evidence.map(|evidence| evidence.evaluation_reference);
+        let evaluation =
+            gate.evidence.as_ref().map(|evidence| evidence.evaluation_reference.clone());
         if receipt.applied {
             apply(&mut changes, &receipt, evaluation);
-            if target == State::Active {
+            if target == State::Active && !gate.is_open() {
                 changes.registry.baseline.get_or_insert(bundle_hash);
             }
         } else if !request.dry_run && proposal.is_none() {

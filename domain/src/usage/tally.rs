@@ -135,11 +135,13 @@ impl Tally {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(EnumString, IntoStaticStr, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Purpose {
     Gateway,
     Render,
+    /// Either of those in a scope whose gate is open, on which no move rests.
+    OpenScope,
     Evaluation,
     Shadow,
     /// The judge, scoring real traffic.

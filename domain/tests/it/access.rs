@@ -6,20 +6,20 @@ use serde_json::json;
 use crate::support::*;
 
 fn principal(role: Role, token: Option<NewToken>) -> Principal {
-    Principal { user: parse("ada"), role, token }
+    Principal { grants: Vec::new(), user: parse("ada"), role, token }
 }
 
 #[test]
 fn a_principal_may_do_what_both_its_role_and_its_token_allow() {
-    const ALL: &[Permission] = &[Read, ReadEvaluations, Publish, Administer, Serve];
+    const ALL: &[Permission] = &[Read, Follow, Publish, Administer, Serve];
     let table: [(Role, Option<TokenScope>, &[Permission]); 8] = [
         (Role::Admin, None, ALL),
         (Role::Admin, Some(TokenScope::Admin), ALL),
-        (Role::Admin, Some(TokenScope::Publish), &[ReadEvaluations, Publish]),
+        (Role::Admin, Some(TokenScope::Publish), &[Follow, Publish]),
         (Role::Admin, Some(TokenScope::Runtime), &[Serve]),
-        (Role::Auditor, None, &[Read, ReadEvaluations]),
-        (Role::Auditor, Some(TokenScope::Admin), &[Read, ReadEvaluations]),
-        (Role::Auditor, Some(TokenScope::Publish), &[ReadEvaluations]),
+        (Role::Auditor, None, &[Read, Follow]),
+        (Role::Auditor, Some(TokenScope::Admin), &[Read, Follow]),
+        (Role::Auditor, Some(TokenScope::Publish), &[Follow]),
         (Role::Auditor, Some(TokenScope::Runtime), &[]),
     ];
     for (role, scope, expected) in table {
@@ -67,4 +67,41 @@ fn a_password_is_measured_in_characters_and_never_printed() {
     let of_length = |chars| Password::try_from("비".repeat(chars));
     assert_eq!([14, 15, 256, 257].map(|n| of_length(n).is_ok()), [false, true, true, false]);
     assert_eq!(format!("{:?}", of_length(15).unwrap()), "Password(..)");
+}
+
+fn rules() -> domain::access::RoleRules {
+    let rules = serde_json::json!({
+        "claim": "realm.roles", "admin": ["it"], "releaser": ["billing-leads"], "editor": ["support", "writers"],
+        "grants": { "billing-leads": { "key-prefixes": ["billing/"] }, "support": { "key-prefixes": ["support/"], "read-text": true } },
+    });
+    serde_json::from_value(rules).unwrap()
+}
+
+fn member(groups: serde_json::Value) -> Option<Principal> {
+    let claims = serde_json::json!({ "realm": { "roles": groups } });
+    let (role, grants) = rules().access_of(claims.as_object().unwrap())?;
+    Some(Principal { user: "kim".parse().unwrap(), role, grants, token: None })
+}
+
+#[test]
+fn each_group_gives_its_own_role_on_its_own_prompts() {
+    let kim = member(serde_json::json!(["support", "billing-leads"])).unwrap();
+    for (key, allowed) in [
+        ("billing/a", [true, true, false]),
+        ("support/a", [true, false, true]),
+        ("other", [false; 3]),
+    ] {
+        let may = |permission| kim.authorize(permission, Some(&key.parse().unwrap()), None).is_ok();
+        assert_eq!([Edit, Release, ReadText].map(may), allowed, "{key}");
+    }
+    assert_eq!(member("it".into()).unwrap().role, Role::Admin);
+}
+
+#[test]
+fn someone_whom_no_rule_names_gets_nothing() {
+    for groups in
+        [serde_json::json!([]), serde_json::json!(["IT", "i"]), "it support".into(), true.into()]
+    {
+        assert_eq!(member(groups), None);
+    }
 }

@@ -1,15 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { Product, ROOT } from "../../support/product.ts";
+import { FIXTURES, restore, unpack } from "../../support/fixtures.ts";
+import type { Product } from "../../support/product.ts";
 import { type Site, test } from "../../support/site.ts";
-
-const FIXTURES = `${ROOT}/end2end/fixtures`;
-
-/** The manual's commands for one database, as they stand there. */
-function restore(database: string) {
-  const manual = readFileSync(`${ROOT}/docs/operations.md`, "utf8");
-  return manual.split(`\n# ${database}\n`)[1].split(/\n\n|```/)[0];
-}
 
 async function loseAllButABackup(site: Site, node: Product) {
   const load = site.load(node);
@@ -66,16 +59,12 @@ test("a database from a newer release is refused untouched", async ({ site }) =>
   expect(node.run("sha256sum data/promptgate.db data/signing.key")).toBe(before);
 });
 
-async function expectWhole(site: Site, fixture: string, database: string, restoring: string) {
-  const node = new Product();
-  site.nodes.push(node);
-  Object.assign(node.env, site.env, { BACKUP: "backup" });
-  node.run(`tar -xzf ${FIXTURES}/${fixture}/${database}.tar.gz; ${restoring}`);
+async function expectWhole(site: Site, fixture: string, database: string) {
+  const node = unpack(site, fixture, database);
   node.run('promptgate check; promptgate evidence verify export.jsonl --key "$(cat public.key)"');
 
   await node.start("serve", "listening on");
-  site.token = node.run("cat admin.token");
-  node.env.PROMPTGATE_TOKEN = site.token;
+  
   for (const line of readFileSync(`${node.folder}/answers.jsonl`, "utf8").trim().split("\n")) {
     const { path, answer } = JSON.parse(line);
     expect(await site.json(node, path), path).toMatchObject(answer);
@@ -89,9 +78,9 @@ async function expectWhole(site: Site, fixture: string, database: string, restor
 
 for (const fixture of readdirSync(FIXTURES).filter((name) => name.startsWith("v"))) {
   test(`what ${fixture} stored in SQLite opens whole`, ({ site }) =>
-    expectWhole(site, fixture, "sqlite", restore("SQLite")));
+    expectWhole(site, fixture, "SQLite"));
   test(`what ${fixture} stored in Postgres opens whole`, async ({ site, postgres }) => {
-    await expectWhole(site, fixture, "postgres", restore("Postgres"));
+    await expectWhole(site, fixture, "Postgres");
     expect(postgres.query("SELECT COUNT(*) > 0 FROM packages")).toBe("t");
   });
 }

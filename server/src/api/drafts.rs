@@ -1,5 +1,6 @@
 use domain::Object;
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Edit, Read};
+use domain::access::Principal;
 use engine::authoring::DraftPreview;
 use engine::prepare::PromptInput;
 use engine::prompt::Message;
@@ -20,21 +21,21 @@ pub fn add(routes: Api<Authoring>) -> Api<Authoring> {
     routes
         .about("Drafts")
         .query("/drafts", Read, "List the latest 100 drafts",
-            async |it: Service<Authoring>, Query::<DraftsQuery>(asked)| {
-                it.drafts(asked.prompt_key.as_ref()).await.map(Listed)
+            async |it: Service<Authoring>, Caller(by), Query::<DraftsQuery>(asked)| {
+                it.drafts(&by, asked.prompt_key.as_ref()).await.map(Listed)
             })
-        .command("/drafts", Administer, "Start a draft", start)
+        .command("/drafts", Edit, "Start a draft", start)
         .query("/drafts/{id}", Read, "Get a draft, with its faults and preview", show)
-        .command("/drafts/{id}", Administer, "Save a draft; 409 if someone else has saved", save)
-        .command("/drafts/{id}/freeze", Administer, "Freeze a draft into a version",
+        .command("/drafts/{id}", Edit, "Save a draft; 409 if someone else has saved", save)
+        .command("/drafts/{id}/freeze", Edit, "Freeze a draft into a version",
             async |it: Service<Authoring>, Caller(by), Path::<String>(id), Json(asked)| {
                 it.freeze_draft(&by, &id, asked).await.map(Json)
             })
-        .command("/drafts/{id}/discard", Administer, "Discard a draft",
-            async |it: Service<Authoring>, Path::<String>(id), Json(DraftRevision { revision })| {
-                it.discard_draft(&id, revision).await.map(Json)
+        .command("/drafts/{id}/discard", Edit, "Discard a draft",
+            async |it: Service<Authoring>, Caller(by), Path::<String>(id), Json(DraftRevision { revision })| {
+                it.discard_draft(&by, &id, revision).await.map(Json)
             })
-        .command("/playground", Administer, "Have a draft or a version answer once", try_out)
+        .command("/playground", Edit, "Have a draft or a version answer once", try_out)
 }
 
 lists!(Draft => "drafts");
@@ -73,8 +74,12 @@ struct PlaygroundAnswer {
     usage: Option<Usage>,
 }
 
-async fn checked(authoring: &Authoring, draft: Draft) -> Result<Json<CheckedDraft>> {
-    let check = authoring.check_draft(&draft).await?;
+async fn checked(
+    authoring: &Authoring,
+    by: &Principal,
+    draft: Draft,
+) -> Result<Json<CheckedDraft>> {
+    let check = authoring.check_draft(by, &draft).await?;
     let warnings = check.warnings.iter().map(ToString::to_string).collect();
     let error = check.error.map(|error| error.to_string());
     Ok(Json(CheckedDraft { draft, error, warnings, preview: check.preview }))
@@ -92,11 +97,15 @@ async fn start(
     Json(new): Json<NewDraft>,
 ) -> Result<Created<CheckedDraft>> {
     let draft = authoring.start_draft(&by, new, None).await?;
-    Ok(Created(checked(&authoring, draft).await?.0))
+    Ok(Created(checked(&authoring, &by, draft).await?.0))
 }
 
-async fn show(authoring: Service<Authoring>, Path(id): Path<String>) -> Result<Json<CheckedDraft>> {
-    checked(&authoring, authoring.draft(&id).await?).await
+async fn show(
+    authoring: Service<Authoring>,
+    Caller(by): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<CheckedDraft>> {
+    checked(&authoring, &by, authoring.draft(&by, &id).await?).await
 }
 
 async fn save(
@@ -105,16 +114,17 @@ async fn save(
     Path(id): Path<String>,
     Json(edit): Json<DraftEdit>,
 ) -> Result<Json<CheckedDraft>> {
-    checked(&authoring, authoring.save_draft(&by, &id, edit).await?).await
+    checked(&authoring, &by, authoring.save_draft(&by, &id, edit).await?).await
 }
 
 async fn try_out(
     authoring: Service<Authoring>,
+    Caller(by): Caller,
     Json(trial): Json<PlaygroundRequest>,
 ) -> Result<Json<PlaygroundAnswer>> {
     let PlaygroundRequest { candidate, variables, history, section } = trial;
     let input = PromptInput { variables, history, section, ..PromptInput::default() };
-    let pieces = authoring.calls.try_out(authoring.candidate(&candidate).await?, input);
+    let pieces = authoring.calls.try_out(authoring.candidate(&by, &candidate).await?, input);
     let mut tried = PlaygroundAnswer::default();
     for said in pieces.try_collect::<Vec<_>>().await? {
         match said {

@@ -2,7 +2,7 @@ use axum::body::Body;
 use axum::extract::RawQuery;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse as _, Response};
-use domain::access::Permission::{Administer, Read, Serve};
+use domain::access::Permission::{Administer, Audit, Read, ReadText, Serve};
 use domain::release::Reason;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,24 +18,28 @@ use crate::store::{HoldInForce, PackageQuery};
 pub fn add(routes: Api<SealedEvidence>) -> Api<SealedEvidence> {
     routes
         .about("Evidence")
-        .query("/evidence/status", Read, "Get the checkpoint, the public key, gaps and disk use",
+        .query("/evidence/status", Audit, "Get the checkpoint, the public key, gaps and disk use",
             async |it: Service<SealedEvidence>| it.evidence_status().await.map(Json))
-        .query("/evidence/packages", Read, "List packages, newest first",
+        .query("/evidence/packages", ReadText, "List packages, newest first",
             async |it: Service<SealedEvidence>, Caller(by), Query(asked)| {
                 it.packages(&by, &asked).await.map(Json)
             })
-        .query("/evidence/packages/{id}", Read, "Read a package; the read is logged",
+        .query("/evidence/packages/{id}", ReadText, "Read a package; the read is logged",
             async |it: Service<SealedEvidence>, Caller(by), Path::<String>(id)| {
                 it.log.package(&by, &id).await.map(Json)
             })
-        .query("/evidence/export", Read, "Export the log and its packages", export)
+        .query("/evidence/export", Audit, "Export the log and its packages", export)
         .detail(|it| it.text("200", "JSON Lines", "application/jsonl"))
         .detail(|it| it.without(&["before", "size"]))
-        .query("/evidence/acts", Read, "List reads, exports, holds and deletions",
+        .query("/evidence/acts", Audit, "List reads, exports, holds and deletions",
             async |it: Service<SealedEvidence>, Query::<Before>(asked)| {
                 it.evidence_acts(asked.before).await.map(Listed)
             })
-        .query("/evidence/holds", Read, "List the legal holds",
+        .query("/audit", Audit, "List the changes of users, grants, tokens and keys",
+            async |it: Service<SealedEvidence>, Query::<Before>(asked)| {
+                it.log.changes(asked.before).await.map(Json)
+            })
+        .query("/evidence/holds", Audit, "List the legal holds",
             async |it: Service<SealedEvidence>| it.holds().await.map(Listed))
         .command("/evidence/holds", Administer, "Place a legal hold",
             async |it: Service<SealedEvidence>, Caller(by), Json(terms)| {

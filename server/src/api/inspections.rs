@@ -1,4 +1,4 @@
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Read, ReadText};
 
 use super::routes::Api;
 use crate::features::inspection::Inspector;
@@ -12,14 +12,14 @@ pub fn add(routes: Api<Inspector>) -> Api<Inspector> {
     routes
         .about("Inspector")
         .query("/overview", Read, "Get the dashboard's figures",
-            async |it: Service<Inspector>, Query(period)| {
-                it.inspection_overview(&period).await.map(Json)
+            async |it: Service<Inspector>, Caller(by), Query(period)| {
+                it.inspection_overview(&by, &period).await.map(Json)
             })
         .query("/packages", Read, "List inspected packages",
-            async |it: Service<Inspector>, Query(asked)| {
-                it.inspected_packages(&asked).await.map(Json)
+            async |it: Service<Inspector>, Caller(by), Query(asked)| {
+                it.inspected_packages(&by, &asked).await.map(Json)
             })
-        .query("/packages/{id}", Read, "Inspect a package afresh, without saving",
+        .query("/packages/{id}", ReadText, "Inspect a package afresh, without saving",
             async |it: Service<Inspector>, Caller(by), Path::<String>(id)| {
                 it.inspection(&by, &id).await.map(Json)
             })
@@ -28,8 +28,8 @@ pub fn add(routes: Api<Inspector>) -> Api<Inspector> {
                 it.reinspect(&by, &id).await.map(Json)
             })
         .query("/reinspections", Read, "Count a period's packages that wait",
-            async |it: Service<Inspector>, Query(period)| {
-                it.reinspection_progress(&period).await.map(Json)
+            async |it: Service<Inspector>, Caller(by), Query(period)| {
+                it.reinspection_progress(&by, &period).await.map(Json)
             })
         .command("/reinspections", Administer, "Inspect a period again", reinspect_period)
 }
@@ -37,9 +37,10 @@ pub fn add(routes: Api<Inspector>) -> Api<Inspector> {
 /// The period comes in the query, or else in the body.
 async fn reinspect_period(
     inspector: Service<Inspector>,
+    Caller(by): Caller,
     Query(in_query): Query<Period>,
     in_body: Result<Json<Period>>,
 ) -> Result<Json<Progress>> {
     let period = if in_query.from.or(in_query.to).is_some() { in_query } else { in_body?.0 };
-    inspector.reinspect_period(&period).await.map(Json)
+    inspector.reinspect_period(&by, &period).await.map(Json)
 }

@@ -8,6 +8,7 @@ pub(crate) mod evaluations;
 pub(crate) mod evidence;
 pub(crate) mod health;
 pub(crate) mod inspections;
+pub(crate) mod keys;
 pub(crate) mod langfuse;
 pub(crate) mod langfuse_scores;
 mod openapi;

@@ -1,4 +1,4 @@
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Audit};
 
 use super::routes::Api;
 use crate::features::providers::{Connections, ProviderSummary};
@@ -10,13 +10,13 @@ use crate::platform::settings::Setting;
 pub fn add(routes: Api<Connections>) -> Api<Connections> {
     routes
         .about("Providers and settings")
-        .query("/providers", Read, "List the providers",
+        .query("/providers", Audit, "List the providers",
             async |it: Service<Connections>| Listed(it.provider_summaries()))
         .command("/providers/{name}/test", Administer, "Test a connection; a failure is a 200 too",
             async |it: Service<Connections>, Path::<String>(name)| {
                 it.test_provider(&name).await.map(Json)
             })
-        .query("/settings", Read, "List the settings in force, with secrets hidden", settings)
+        .query("/settings", Audit, "List the settings in force, with secrets hidden", settings)
 }
 
 lists!(ProviderSummary => "providers", Setting => "settings");

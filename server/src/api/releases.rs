@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use axum::http::StatusCode;
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Edit, Follow, Publish, Read, Release};
 use domain::release::{
     Reason, Receipt, ReviewVerdict, RollbackRequest, RollbackResult, ShadowRequest,
     TransitionRequest, VersionQuery,
@@ -24,28 +24,45 @@ use crate::store::IdempotencyKey;
 pub fn add(routes: Api<Releases>) -> Api<Releases> {
     routes
         .about("Releases")
-        .query("/", Read, "List releases, with their descriptors",
-            async |it: Service<Releases>, Query(asked)| it.releases(&asked).await.map(Json))
-        .query("/bundles", Read, "Get the board",
-            async |it: Service<Releases>, Query(asked)| it.board(&asked).await.map(Json))
-        .query("/gate", Read, "Get a version's gate",
-            async |it: Service<Releases>, Query(asked)| it.release_detail(&asked).await.map(Json))
+        .query("/", Follow, "List releases, with their descriptors",
+            async |it: Service<Releases>, Caller(by), Query(asked)| {
+                it.releases(&by, &asked).await.map(Json)
+            })
+        .query("/bundles", Follow, "Get the board",
+            async |it: Service<Releases>, Caller(by), Query(asked)| {
+                it.board(&by, &asked).await.map(Json)
+            })
+        .query("/gate", Follow, "Get a version's gate",
+            async |it: Service<Releases>, Caller(by), Query(asked)| {
+                it.release_detail(&by, &asked).await.map(Json)
+            })
         .query("/history", Read, "List the history, newest first",
-            async |it: Service<Releases>, Query(asked)| it.history(&asked).await.map(Json))
+            async |it: Service<Releases>, Caller(by), Query(asked)| {
+                it.history(&by, &asked).await.map(Json)
+            })
         .query("/health", Read, "Count each version's requests and failures", health)
-        .query("/revision", Read, "Get the state that a change can name", revision)
-        .query("/live", Read, "Say what was live at a time",
-            async |it: Service<Releases>, Query(asked)| it.live_at(&asked).await.map(Json))
-        .query("/approvals", Read, "List what waits for a second admin",
-            async |it: Service<Releases>| it.awaiting_review().await.map(Listed))
-        .command("/approvals/{executionKey}/approve", Administer, "Approve a request", approve)
-        .command("/approvals/{executionKey}/reject", Administer, "Reject a request, with a reason",
+        .query("/revision", Follow, "Get the state that a change can name", revision)
+        .query("/live", Follow, "Say what was live at a time",
+            async |it: Service<Releases>, Caller(by), Query(asked)| {
+                it.live_at(&by, &asked).await.map(Json)
+            })
+        .query("/approvals", Read, "List what waits for a second person",
+            async |it: Service<Releases>, Caller(by)| {
+                it.awaiting_review(&by).await.map(Listed)
+            })
+        .query("/approvals/{executionKey}", Read, "Get a move's diff, evaluation and pairs",
+            async |it: Service<Releases>, Caller(by), Path::<String>(key)| {
+                it.briefing(&by, &key).await.map(Json)
+            })
+        .command("/approvals/{executionKey}/approve", Release, "Approve a request", approve)
+        .command("/approvals/{executionKey}/reject", Edit, "Reject a request, with a reason",
             reject)
         // These two keep their answers themselves, in the transaction of their change.
         .answering_repeats(false)
-        .command("/transition", Administer, "Move a version through the gate", transition)
-        .detail(|it| it.json::<Receipt>("202", "Waiting for a second admin"))
-        .command("/rollback", Administer, "Stop the canary, or restore an earlier version",
+        .command("/transition", Publish, "Move a version through the gate, or ask for that",
+            transition)
+        .detail(|it| it.json::<Receipt>("202", "Waiting for a second person"))
+        .command("/rollback", Release, "Stop the canary, or restore an earlier version",
             rollback)
         .answering_repeats(true)
         .command("/rollback/{executionKey}/approve", Administer, "Approve an emergency stop",
@@ -53,10 +70,11 @@ pub fn add(routes: Api<Releases>) -> Api<Releases> {
         .command("/rollback/{executionKey}/reject", Administer, "Disagree with an emergency stop",
             reject)
         .query("/shadow", Read, "Get a shadow's limits and counts",
-            async |it: Service<Releases>, Query(asked)| {
+            async |it: Service<Releases>, Caller(by), Query::<VersionQuery>(asked)| {
+                by.require_sight(&asked.prompt_key)?;
                 it.shadows.shadow_status(&asked).await.map(Json)
             })
-        .command("/shadow", Administer, "Set a shadow's limits", limit_shadow)
+        .command("/shadow", Release, "Set a shadow's limits", limit_shadow)
         .command("/archive", Administer, "End a whole prompt",
             async |it: Service<Releases>, Caller(by), seen, Json(request)| {
                 it.set_archived(&by, request, true, seen).await.map(Json)
@@ -146,9 +164,10 @@ struct OfKey {
 
 async fn health(
     releases: Service<Releases>,
+    Caller(by): Caller,
     Query(asked): Query<OfKey>,
 ) -> Result<Json<HealthByVersion>> {
-    Ok(Json(HealthByVersion { versions: releases.health(&asked.prompt_key).await? }))
+    Ok(Json(HealthByVersion { versions: releases.health(&by, &asked.prompt_key).await? }))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -158,7 +177,9 @@ struct Revision {
 
 async fn revision(
     releases: Service<Releases>,
+    Caller(by): Caller,
     Query(asked): Query<OfKey>,
 ) -> Result<Json<Revision>> {
+    by.require_sight(&asked.prompt_key)?;
     Ok(Json(Revision { revision: releases.prompts.revision_of(&asked.prompt_key).await? }))
 }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::openapi::{Input, Operation};
 use crate::platform::http::{Caller, read_body};
-use crate::platform::{Clock, Error, Result, Runner, Secret};
+use crate::platform::{Clock, Error, Keyring, Result, Runner};
 use crate::store::attempts::{HEADER, recall, remember, revise};
 use crate::store::{Database, IdempotencyKey, KeyUse, from_body, to_body};
 
@@ -56,7 +56,7 @@ pub struct RepeatedRequests {
     pub(crate) database: Database,
     pub(crate) clock: Clock,
     pub(crate) runner: Runner,
-    pub(crate) secret: Arc<Secret>,
+    pub(crate) keys: Arc<Keyring>,
 }
 
 impl RepeatedRequests {
@@ -78,11 +78,11 @@ impl RepeatedRequests {
 
         // Keyed, since a request may hold a password.
         let request =
-            self.secret.derive(&format!("request {} {}", parts.uri, content(&parts, &body)));
+            self.keys.derive(&format!("request {} {}", parts.uri, content(&parts, &body)));
         // Going back and sending other values from the same page is another act.
         let key = [key, form_key.map(|_| request.bytes().to_vec()).unwrap_or_default()].concat();
         let attempt = KeyUse::new(&by, Digest::of(&key), request, self.clock.now());
-        let secret = self.secret.derive(&format!("answer {}", hex::encode(key)));
+        let secret = self.keys.derive(&format!("answer {}", hex::encode(key)));
         let cipher =
             RandomizedNonceKey::new(&AES_256_GCM, secret.bytes()).map_err(Error::internal)?;
         let repeatable = Repeatable { repeats: self.clone(), attempt, cipher };

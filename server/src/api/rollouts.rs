@@ -1,4 +1,4 @@
-use domain::access::Permission::{Read, Serve};
+use domain::access::Permission::{Follow, Serve};
 
 use super::routes::Api;
 use crate::features::rollout::Rollouts;
@@ -8,10 +8,14 @@ use crate::platform::http::{Caller, Json, Path, Query, Service};
 pub fn add(routes: Api<Rollouts>) -> Api<Rollouts> {
     routes
         .about("Guarded rollouts")
-        .query("/rollouts", Read, "List up to 100 rollouts, running ones first",
-            async |it: Service<Rollouts>, Query(asked)| it.rollouts(&asked).await.map(Json))
-        .query("/rollouts/{id}", Read, "Get a rollout",
-            async |it: Service<Rollouts>, Path::<String>(id)| it.rollout(&id).await.map(Json))
+        .query("/rollouts", Follow, "List up to 100 rollouts, running ones first",
+            async |it: Service<Rollouts>, Caller(by), Query(asked)| {
+                it.rollouts(&by, &asked).await.map(Json)
+            })
+        .query("/rollouts/{id}", Follow, "Get a rollout",
+            async |it: Service<Rollouts>, Caller(by), Path::<String>(id)| {
+                it.rollout(&by, &id).await.map(Json)
+            })
 }
 
 pub fn add_outcomes(routes: Api<Rollouts>) -> Api<Rollouts> {

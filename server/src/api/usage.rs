@@ -1,11 +1,11 @@
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse as _, Response};
-use domain::access::Permission::Read;
+use domain::access::Permission::{Audit, Read};
 
 use super::routes::Api;
 use crate::features::usage::UsageReports;
 use crate::platform::Result;
-use crate::platform::http::{Json, Query, Service};
+use crate::platform::http::{Caller, Json, Query, Service};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -13,13 +13,15 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 pub fn add(routes: Api<UsageReports>) -> Api<UsageReports> {
     routes.about("Usage")
         .query("/usage", Read, "List each version's tokens and cost",
-            async |it: Service<UsageReports>, Query(asked)| it.usage(&asked).await.map(Json))
+            async |it: Service<UsageReports>, Caller(by), Query(asked)| {
+                it.usage(&by, &asked).await.map(Json)
+            })
 }
 
 /// At the root, where Prometheus looks by default.
 pub fn add_metrics(routes: Api<UsageReports>) -> Api<UsageReports> {
     routes
-        .query("/metrics", Read, "Get this node's metrics", metrics)
+        .query("/metrics", Audit, "Get this node's metrics", metrics)
         .detail(|it| it.text("200", "OpenMetrics", "application/openmetrics-text"))
 }
 

@@ -1,4 +1,4 @@
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Audit};
 
 use super::routes::Api;
 use crate::features::webhook::Webhooks;
@@ -9,9 +9,9 @@ use crate::shared::EndpointSummary;
 pub fn add(routes: Api<Webhooks>) -> Api<Webhooks> {
     routes
         .about("Webhooks")
-        .query("/webhooks", Read, "List the endpoints",
+        .query("/webhooks", Audit, "List the endpoints",
             async |it: Service<Webhooks>| Listed(it.webhook_endpoints()))
-        .query("/webhooks/deliveries", Read, "List deliveries, newest first",
+        .query("/webhooks/deliveries", Audit, "List deliveries, newest first",
             async |it: Service<Webhooks>, Query(asked)| it.deliveries(&asked).await.map(Json))
         .command("/webhooks/deliveries/{id}/resend", Administer, "Send a delivery again",
             async |it: Service<Webhooks>, Path::<String>(id)| it.send_again(&id).await.map(Json))

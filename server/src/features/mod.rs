@@ -5,6 +5,7 @@ pub mod authoring;
 pub mod evaluation;
 pub mod evidence;
 pub mod inspection;
+pub mod keys;
 pub(crate) mod langfuse;
 pub mod providers;
 pub mod quality;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use domain::access::Principal;
 use domain::usage::{Figures, Purpose, Tally};
 use domain::{Digest, PromptKey, Scope, ShortHash, Version};
 use engine::prompt::ModelName;
@@ -56,9 +57,11 @@ pub struct UsageReports {
 
 impl UsageReports {
     /// By key, and within a key the newest version first.
-    pub async fn usage(&self, asked: &UsageQuery) -> Result<UsagePage> {
-        let (keys, next) =
-            self.snapshots.page_of_keys(asked.prompt_key.as_ref(), asked.after.as_ref()).await?;
+    pub async fn usage(&self, by: &Principal, asked: &UsageQuery) -> Result<UsagePage> {
+        let (keys, next) = self
+            .snapshots
+            .page_of_keys(by, asked.prompt_key.as_ref(), asked.after.as_ref())
+            .await?;
         let mut tx = self.database.read().await?;
         let mut rows = Vec::new();
         for key in &keys {
@@ -67,7 +70,8 @@ impl UsageReports {
         Ok(UsagePage { rows, next })
     }
 
-    pub async fn usage_of(&self, key: &PromptKey) -> Result<Vec<UsageRow>> {
+    pub async fn usage_of(&self, by: &Principal, key: &PromptKey) -> Result<Vec<UsageRow>> {
+        by.require_sight(key)?;
         rows_of(&mut self.database.read().await?, key).await
     }
 }

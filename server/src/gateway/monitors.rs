@@ -12,7 +12,7 @@ use engine::protocol::Completion;
 
 use super::call::ModelCalls;
 use super::own_calls::Question;
-use crate::platform::{Clock, Result, Secret, Settings};
+use crate::platform::{Clock, Keyring, Result, Settings};
 use crate::shared::{Monitoring, Outbox, Scores};
 use crate::store::{self, CallClaim, Database, Score, ScoredRequest, Spent, Tx};
 
@@ -20,7 +20,7 @@ pub struct Monitors {
     pub(crate) settings: Arc<Settings>,
     pub(crate) database: Database,
     pub(crate) clock: Clock,
-    pub(crate) secret: Arc<Secret>,
+    pub(crate) keys: Arc<Keyring>,
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) scores: Arc<Scores>,
     pub(crate) calls: Arc<ModelCalls>,

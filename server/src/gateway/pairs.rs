@@ -27,7 +27,7 @@ impl Monitors {
 
     /// Keyed, so that the database alone cannot confirm a guess at what was asked.
     fn mark(&self, test: Digest, input: Digest) -> Digest {
-        self.secret.derive(&format!("paired-input {test} {input}"))
+        self.keys.derive(&format!("paired-input {test} {input}"))
     }
 
     /// Whether every monitor has counted a pair of this input.

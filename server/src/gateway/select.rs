@@ -63,6 +63,8 @@ impl Gateway {
     ) -> Arc<Origin> {
         let traceparent =
             headers.get("traceparent").and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let purpose =
+            if self.settings.is_open(&selected.id.scope) { Purpose::OpenScope } else { purpose };
         let origin = Origin::of(selected.bundle, purpose, &selected.id.nonce);
         let origin = Arc::new(Origin { source: Some(selected.source), traceparent, ..origin });
         self.telemetry.prompt_assembled(&origin, &selected.prepared);
@@ -109,6 +111,7 @@ impl Gateway {
             now,
             nonce: &request_key(now),
         };
+        self.settings.require_scope(context.scope)?;
         self.scopes.note(context.scope);
         let selected = deployment.select(request, &context)?;
         if let Some((version, cause)) = &selected.passed_over

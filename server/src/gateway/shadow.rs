@@ -90,7 +90,7 @@ impl Shadows {
         selected: &Selected<'_>,
     ) -> Option<Box<CopiedRequest>> {
         let (key, id) = (&request.prompt_key, &selected.id);
-        let monitoring = self.snapshots.monitoring(key);
+        let monitoring = self.monitoring_of(id);
         let is_in = |share: Share| {
             share.includes(SAMPLE_SALT, request.event.id.as_deref().unwrap_or(&id.nonce))
         };
@@ -155,7 +155,7 @@ impl Shadows {
         input: PromptInput,
         text: String,
     ) {
-        let Some(monitoring) = self.snapshots.monitoring(&id.prompt_key) else { return };
+        let Some(monitoring) = self.monitoring_of(id) else { return };
         let (lane, drawn) =
             (self.lanes.of(&id.prompt_key), subject.event.id.as_deref().unwrap_or(&id.nonce));
         let is_sampled = monitoring.policy.traffic.sample_percent.includes(SAMPLE_SALT, drawn);
@@ -181,6 +181,11 @@ impl Shadows {
         };
         let completion = Some(Completion { text, usage: None, finish: None });
         self.start(Box::new(copy), Served { completion, ..Served::default() });
+    }
+
+    /// What is asked in an open scope is made up, and must enter no test.
+    fn monitoring_of(&self, id: &RequestId) -> Option<Arc<Monitoring>> {
+        self.snapshots.monitoring(&id.prompt_key).filter(|_| !self.settings.is_open(&id.scope))
     }
 
     /// Monitors pair a candidate with the live version. Without them no call is made but the

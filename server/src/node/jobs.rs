@@ -29,6 +29,16 @@ impl Node {
             let job = Job::new("notifications", millis(400), "only the poll finds changes");
             repeat!(self.snapshots.refresh_on_notify, job);
         }
+        repeat!(
+            self.keys.follow_keys,
+            Job::new("keys", seconds(1), "no rotation can reach this node")
+        );
+        let job = Job::new(
+            "account-events",
+            seconds(1),
+            "changes made on the command line wait to be signed",
+        );
+        repeat!(self.log.sign_account_events, job);
         repeat!(self.counters.save_counters, Job::new("counters", seconds(1), unsaved));
         repeat!(self.scopes.save_scopes, Job::new("scopes", seconds(1), unsaved));
         repeat!(self.accounts.save_uses, Job::new("token-uses", seconds(30), unsaved));

@@ -6,9 +6,6 @@ mod routes;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::evidence::LogKey;
-use engine::select::Signer;
-
 use crate::api::health::NodeStatus;
 use crate::api::{ApiDocument, RepeatedRequests};
 use crate::features::access::{Accounts, Logins};
@@ -16,6 +13,7 @@ use crate::features::authoring::Authoring;
 use crate::features::evaluation::Evaluations;
 use crate::features::evidence::SealedEvidence;
 use crate::features::inspection::Inspector;
+use crate::features::keys::Keys;
 use crate::features::langfuse::LangfuseApi;
 use crate::features::providers::Connections;
 use crate::features::quality::Quality;
@@ -24,7 +22,7 @@ use crate::features::rollout::Rollouts;
 use crate::features::usage::UsageReports;
 use crate::features::webhook::Webhooks;
 use crate::gateway::{Gateway, ModelCalls, Monitors, Shadows};
-use crate::platform::{Clock, Error, Result, Runner, Secret, Settings};
+use crate::platform::{Clock, Error, Result, Runner, Settings};
 use crate::shared::telemetry::Telemetry;
 use crate::shared::{
     Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Scores, Sealer,
@@ -60,6 +58,7 @@ pub struct Node {
     pub inspector: Arc<Inspector>,
     pub connections: Arc<Connections>,
     pub releases: Arc<Releases>,
+    pub keys: Arc<Keys>,
     pub quality: Arc<Quality>,
     pub rollouts: Arc<Rollouts>,
     pub usage: Arc<UsageReports>,
@@ -79,9 +78,12 @@ impl Node {
     /// Opens and migrates the database, loads the first snapshot, and starts the background jobs.
     pub async fn start(settings: Settings, clock: Clock) -> Result<Arc<Self>> {
         let (settings, runner) = (Arc::new(settings), Runner::default());
-        let database = Database::open(&settings.database).await?;
-        let secret = Arc::new(Secret::load(&settings.key_file, &database).await?);
-        let (signer, key) = (Arc::new(Signer::new(&secret.0)), Arc::new(LogKey::new(&secret.0)));
+        settings.oidc.iter().try_for_each(|oidc| oidc.require_secret())?;
+        let database =
+            Database::open(&settings.database).await?.unlocked(&settings.key_file).await?;
+        database.finish_encrypting().await?;
+        let keys = database.keys()?.clone();
+        let signer = Arc::new(keys.signer());
 
         let providers = Arc::new(Providers::new(&settings));
         let endpoints = Arc::new(Endpoints::new(&settings)?);
@@ -91,19 +93,18 @@ impl Node {
         let scopes = share!(RequestedScopes: database, clock; names);
         let counters = share!(Counters: database; unsaved, saving);
         let observations = share!(Observations: database; unsaved, latest, round);
-        let log = share!(SignedLog: database, clock, key);
+        let log = share!(SignedLog: database, clock);
         let outbox = share!(Outbox: settings, clock, endpoints);
         let sealer = share!(
-            Sealer: settings, database, clock, runner, secret, sealing, snapshots, counters,
-            log; windows
+            Sealer: settings, database, clock, runner, keys, sealing, snapshots, counters; windows
         );
         let prompts = share!(
-            Prompts: settings, database, providers, snapshots, scopes, log, outbox
+            Prompts: settings, database, providers, snapshots, scopes, outbox
         );
 
         let scores = share!(Scores: settings, snapshots, observations);
         let calls = share!(ModelCalls: settings, clock, providers, telemetry, sealer; pacer);
-        let monitors = share!(Monitors: settings, database, clock, secret, outbox, scores, calls);
+        let monitors = share!(Monitors: settings, database, clock, keys, outbox, scores, calls);
         let shadows = share!(
             Shadows: settings, database, clock, runner, providers, snapshots, counters, prompts,
             calls, monitors; lanes
@@ -116,35 +117,36 @@ impl Node {
         let accounts = Accounts::new(database.clone(), clock.clone());
         let api = Arc::<ApiDocument>::default();
         let node = Arc::new(Self {
-            logins: share!(Logins: settings, database, clock, secret, accounts, snapshots),
+            logins: share!(Logins: settings, database, clock, keys, accounts, snapshots),
             authoring: share!(
-                Authoring: settings, database, clock, providers, snapshots, log, prompts, calls
+                Authoring: settings, database, clock, providers, snapshots, prompts, calls
             ),
             evaluations: share!(
                 Evaluations: settings, database, clock, runner, providers, signer, snapshots, log,
                 outbox, prompts, calls, monitors
             ),
             evidence: share!(
-                SealedEvidence: settings, database, clock, secret, signer, snapshots, counters,
+                SealedEvidence: settings, database, clock, keys, signer, snapshots, counters,
                 log, sealer, prompts, shadows
             ),
             inspector: share!(Inspector: settings, database, clock, log, outbox),
             langfuse: share!(LangfuseApi: settings, snapshots, prompts),
             connections: share!(Connections: settings, providers),
             quality: share!(
-                Quality: database, clock, secret, signer, snapshots, counters, observations, log,
+                Quality: settings, database, clock, keys, signer, snapshots, counters, observations, log,
                 outbox, prompts, scores
             ),
             releases: share!(
-                Releases: settings, database, clock, snapshots, log, outbox, prompts, shadows
+                Releases: settings, database, clock, snapshots, outbox, prompts, shadows
             ),
             rollouts: share!(
                 Rollouts: database, clock, signer, snapshots, observations, outbox, prompts
             ),
             usage: share!(UsageReports: database, snapshots, telemetry),
             webhooks: share!(Webhooks: database, clock, runner, outbox; senders),
-            repeats: share!(RepeatedRequests: database, clock, runner, secret),
+            repeats: share!(RepeatedRequests: database, clock, runner, keys),
             status: share!(NodeStatus: runner, api),
+            keys: Arc::new(Keys::new(database.clone(), clock.clone())),
             settings,
             clock,
             api,
@@ -162,6 +164,8 @@ impl Node {
             observations,
             gateway,
         });
+        node.keys.follow_keys().await?;
+        node.log.sign_account_events().await?;
         node.snapshots.refresh().await?;
         node.runner.spawn(sealer.keep_sealing(packages));
         node.start_jobs();
@@ -176,6 +180,7 @@ impl Node {
             drop(self.observations.save_observations().await.inspect_err(Error::log));
             drop(self.accounts.save_uses().await.inspect_err(Error::log));
             self.telemetry.flush_telemetry().await;
+            drop(self.keys.leave().await.inspect_err(Error::log));
             self.database.close().await;
         };
         if tokio::time::timeout(STOP_PATIENCE, wind_up).await.is_err() {

@@ -64,6 +64,7 @@ impl Node {
             .merge(api::usage::add(routes().using(&self.usage)))
             .merge(api::webhooks::add(routes().using(&self.webhooks)))
             .merge(api::users::add(routes().using(&self.logins)))
+            .merge(api::keys::add(routes().using(&self.keys)))
             .merge(api::providers::add(routes().using(&self.connections)))
     }
 

@@ -1,20 +1,24 @@
-//! What every layer stands on: settings, the clock, the key, errors, HTTP bodies and the job runner.
+//! What every layer stands on: settings, the clock, the keys, errors, HTTP bodies and the job runner.
 
+mod cipher;
 mod clock;
+mod encryption;
 mod error;
 pub mod http;
+mod keyring;
 mod lists;
 pub mod private;
 mod random;
 mod runner;
-mod secret;
+
 pub mod settings;
 
 pub use clock::Clock;
+pub(crate) use encryption::{ENCRYPTED, is_encrypted};
 pub use error::{Error, Result};
+pub(crate) use keyring::{Keyring, key_file_fault};
 pub(crate) use lists::{check_period, page_size, paged};
 pub use random::random_secret;
 pub(crate) use random::request_key;
 pub(crate) use runner::{Job, Runner};
-pub(crate) use secret::Secret;
 pub use settings::Settings;

@@ -29,6 +29,10 @@ impl Scores {
         let keeps_text = self.settings.evidence.capture_enabled
             && !self.snapshots.keeps_hashes_only(&request.prompt_key);
         score.comment = score.comment.filter(|comment| keeps_text && !comment.trim().is_empty());
+        score
+            .comment
+            .iter_mut()
+            .for_each(|comment| _ = self.settings.evidence.mask.in_place(comment));
         store::scores::put(tx, request, &score).await
     }
 

@@ -5,7 +5,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::{Digest, PromptKey, Version};
 use engine::bundle::Bundle;
 use engine::registry::Registry;
@@ -124,6 +124,18 @@ impl Snapshots {
         Ok(bundles)
     }
 
+    pub async fn keys_for(&self, by: &Principal) -> Result<Vec<PromptKey>> {
+        Ok(self
+            .fresh_snapshot()
+            .await?
+            .deployments
+            .keys()
+            .filter(|key| by.sees(key))
+            .cloned()
+            .collect())
+    }
+
+    /// For the server's own use. A caller gets [`Self::keys_for`].
     pub async fn prompt_keys(&self) -> Result<Vec<PromptKey>> {
         Ok(self.fresh_snapshot().await?.deployments.keys().cloned().collect())
     }
@@ -131,16 +143,19 @@ impl Snapshots {
     /// The one key that was asked for, or those after a key and where the next page starts.
     pub(crate) async fn page_of_keys(
         &self,
+        by: &Principal,
         only: Option<&PromptKey>,
         after: Option<&PromptKey>,
     ) -> Result<(Vec<PromptKey>, Option<PromptKey>)> {
         if let Some(key) = only {
+            by.require_sight(key)?;
             return Ok((vec![key.clone()], None));
         }
         let snapshot = self.fresh_snapshot().await?;
         let later = snapshot.deployments.range((after.map_or(Unbounded, Excluded), Unbounded));
         let size = page_size(None);
-        let keys = later.take(size + 1).map(|(key, _)| key.clone()).collect();
+        let keys =
+            later.map(|(key, _)| key).filter(|key| by.sees(key)).take(size + 1).cloned().collect();
         Ok(paged(keys, size, PromptKey::clone))
     }
 
@@ -151,7 +166,7 @@ impl Snapshots {
 
     pub(crate) fn deployment(&self, by: &Principal, key: &PromptKey) -> Result<Arc<Deployment>> {
         // Checked first, so that a token cannot learn which other keys exist.
-        by.runtime_scope(key, None)?;
+        by.authorize(Permission::Serve, Some(key), None)?;
         self.current().deployments.get(key).cloned().ok_or_else(|| Error::unknown_key(key))
     }
 

@@ -1,9 +1,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use domain::access::{
-    AccountChange, AccountEvent, EventKind, NewToken, Principal, Role, Token, User,
-};
+use domain::access::{NewToken, Principal, Role, Token, User};
 use domain::{Digest, Timestamp, UserName};
 
 use super::database::Tx;
@@ -13,8 +11,7 @@ use crate::platform::Result;
 row! {
     struct UserRow {
         name: String,
-        role: String,
-        status: String,
+        kind: String, role: String, grants: String, status: String,
         password_hash: String,
         created_by: Option<String>,
         created_at: i64,
@@ -27,7 +24,9 @@ impl UserRow {
     fn user(&self) -> Result<User> {
         Ok(User {
             name: parsed(&self.name)?,
+            kind: parsed(&self.kind)?,
             role: parsed(&self.role)?,
+            grants: from_body(&self.grants)?,
             status: parsed(&self.status)?,
             created_by: self.created_by.clone(),
             created_at: Timestamp::from_micros(self.created_at),
@@ -49,17 +48,23 @@ row! {
 }
 
 /// Returns false if the name is taken.
-pub async fn add_user(tx: &mut Tx, user: &User, password_hash: String) -> Result<bool> {
-    let added = sql("INSERT INTO users (name, role, password_hash, created_by, created_at) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (name) DO NOTHING")
-        .with((&user.name, user.role.to_string(), password_hash, user.created_by.clone()))
-        .bind(user.created_at);
+pub async fn add_user(
+    tx: &mut Tx,
+    user: &User,
+    password_hash: &str,
+    subject: Option<Digest>,
+) -> Result<bool> {
+    let added = sql("INSERT INTO users (name, role, password_hash, created_by, created_at, kind, grants, subject)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO NOTHING")
+    .with((&user.name, user.role.to_string(), password_hash, user.created_by.clone()))
+    .with((user.created_at, user.kind.to_string(), to_body(&user.grants)?, subject));
     Ok(added.execute(tx).await? == 1)
 }
 
 pub async fn update_user(tx: &mut Tx, user: &User) -> Result<()> {
-    sql("UPDATE users SET role = $2, status = $3, generation = $4 WHERE name = $1")
+    sql("UPDATE users SET role = $2, status = $3, generation = $4, grants = $5 WHERE name = $1")
         .with((&user.name, user.role.to_string(), user.status.to_string(), user.generation))
+        .bind(to_body(&user.grants)?)
         .run(tx)
         .await
 }
@@ -88,54 +93,23 @@ pub async fn users(tx: &mut Tx) -> Result<Vec<User>> {
     query.all(tx).await?.iter().map(UserRow::user).collect()
 }
 
-pub async fn has_admin(tx: &mut Tx) -> Result<bool> {
-    let query = sql("SELECT name FROM users WHERE role = $1 LIMIT 1").bind(Role::Admin.to_string());
-    Ok(query.optional::<(String,)>(tx).await?.is_some())
+/// Whom the identity provider knows by this, even if they have been removed.
+pub async fn by_subject(tx: &mut Tx, subject: Digest) -> Result<Option<User>> {
+    let row = sql("SELECT * FROM users WHERE subject = $1").bind(subject).optional(tx).await?;
+    row.as_ref().map(UserRow::user).transpose()
 }
 
-pub async fn add_event(
-    tx: &mut Tx,
-    user: &UserName,
-    kind: EventKind,
-    actor: Option<&UserName>,
-    at: Timestamp,
-) -> Result<()> {
-    sql("INSERT INTO account_events (user_name, kind, actor, changed_at) VALUES ($1, $2, $3, $4)")
-        .with((user, kind.to_string(), actor, at))
-        .run(tx)
-        .await
+/// The person of this name or, for a service account, all who have made its tokens.
+pub async fn people_behind(tx: &mut Tx, name: &str) -> Result<Vec<User>> {
+    let query = sql("SELECT * FROM users WHERE kind <> 'SERVICE' AND (name = $1 OR name IN
+         (SELECT actor FROM account_events WHERE user_name = $1 AND kind = 'TOKEN_CREATED'))");
+    query.bind(name).all(tx).await?.iter().map(UserRow::user).collect()
 }
 
-/// The latest, newest first.
-pub async fn events(tx: &mut Tx, user: &UserName) -> Result<Vec<AccountEvent>> {
-    let query = sql("SELECT kind, actor, changed_at FROM account_events
-         WHERE user_name = $1 ORDER BY id DESC LIMIT 100");
-    let event = |(kind, actor, at): (String, Option<String>, i64)| {
-        Ok(AccountEvent { kind: parsed(&kind)?, actor, at: Timestamp::from_micros(at) })
-    };
-    query.bind(user).all(tx).await?.into_iter().map(event).collect()
-}
-
-/// What other people did to an account.
-///
-/// Follows the chain, or an account made by an account that one made would count as a stranger's.
-pub async fn changes_to(
-    tx: &mut Tx,
-    user: &UserName,
-    since: Timestamp,
-) -> Result<Vec<AccountChange>> {
-    let query = sql("WITH RECURSIVE chain (actor, changed_at) AS (
-            SELECT actor, changed_at FROM account_events WHERE user_name = $1 AND changed_at >= $2
-            UNION
-            SELECT earlier.actor, earlier.changed_at FROM account_events AS earlier
-            JOIN chain ON earlier.user_name = chain.actor WHERE earlier.changed_at >= $2
-        )
-        SELECT actor, changed_at FROM chain WHERE actor <> $1");
-    let rows = query.with((user, since)).all(tx).await?;
-    Ok(rows
-        .into_iter()
-        .map(|(actor, at)| AccountChange { actor, at: Timestamp::from_micros(at) })
-        .collect())
+/// The identity provider may take the last admin's role, and that must not open the set-up again.
+pub async fn is_set_up(tx: &mut Tx) -> Result<bool> {
+    let query = sql("SELECT name FROM users WHERE role = $1 OR kind = 'OIDC' LIMIT 1");
+    Ok(query.bind(Role::Admin.to_string()).optional::<(String,)>(tx).await?.is_some())
 }
 
 pub async fn add_token(tx: &mut Tx, token: &Token, secret_hash: Digest) -> Result<()> {
@@ -150,10 +124,15 @@ pub async fn tokens(tx: &mut Tx, now: Timestamp) -> Result<Vec<Token>> {
     rows.into_iter().map(|row| token(row, now)).collect()
 }
 
-pub async fn revoke_token(tx: &mut Tx, id: &str, at: Timestamp) -> Result<Option<Token>> {
+pub async fn one_token(tx: &mut Tx, id: &str, now: Timestamp) -> Result<Option<Token>> {
+    let row = sql("SELECT * FROM tokens WHERE id = $1").bind(id).optional(tx).await?;
+    row.map(|row| token(row, now)).transpose()
+}
+
+pub async fn revoke_token(tx: &mut Tx, id: &str, at: Timestamp) -> Result<Token> {
     let update =
         sql("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING *");
-    update.with((id, at)).optional(tx).await?.map(|row| token(row, at)).transpose()
+    token(update.with((id, at)).one(tx).await?, at)
 }
 
 /// Never moves the time back: nodes save in no particular order.
@@ -180,11 +159,11 @@ fn token(row: TokenRow, now: Timestamp) -> Result<Token> {
 /// Expired ones too: a snapshot may outlive any expiry, so each request checks that.
 pub async fn valid_tokens(tx: &mut Tx) -> Result<HashMap<Digest, Arc<Principal>>> {
     let query = sql(
-        "SELECT secret_hash, name, role, body FROM tokens JOIN users ON name = user_name WHERE revoked_at IS NULL",
+        "SELECT secret_hash, name, role, grants, body FROM tokens JOIN users ON name = user_name WHERE revoked_at IS NULL",
     );
-    let entry = |(hash, user, role, grant): (String, String, String, String)| {
+    let entry = |(hash, user, role, grants, grant): (String, String, String, String, String)| {
         let (user, role, token) = (parsed(&user)?, parsed(&role)?, Some(from_body(&grant)?));
-        let principal = Principal { user, role, token };
+        let principal = Principal { user, role, grants: from_body(&grants)?, token };
         Ok((parsed(&hash)?, Arc::new(principal)))
     };
     query.all(tx).await?.into_iter().map(entry).collect()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::database::Tx;
-use super::query::{from_body, sql, to_body};
+use super::query::{sql, to_body, to_private_body};
 use crate::platform::{Error, Result};
 
 pub(crate) const HEADER: &str = "Idempotency-Key";
@@ -52,7 +52,7 @@ pub(crate) async fn recall<T: DeserializeOwned>(
     let query = sql("SELECT request_hash, answer FROM attempts WHERE name = $1 AND made_at > $2");
     match query.with((name.as_str(), *at - KEPT)).optional::<(String, String)>(tx).await? {
         Some((first, _)) if first != request.to_string() => Err(reused()),
-        found => found.map(|(_, answer)| from_body(&answer)).transpose(),
+        found => found.map(|(_, answer)| tx.body(&answer)).transpose(),
     }
 }
 
@@ -65,7 +65,7 @@ pub(crate) async fn remember(
     let insert = sql("INSERT INTO attempts (name, request_hash, answer, made_at)
          VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE
          SET request_hash = $2, answer = $3, made_at = $4 WHERE attempts.made_at <= $5");
-    let insert = insert.with((name.as_str(), *request, to_body(answer)?, *at));
+    let insert = insert.with((name.as_str(), *request, to_private_body(answer)?, *at));
     // Nothing is written if a request about another prompt has just taken the key.
     if insert.bind(*at - KEPT).execute(tx).await? == 1 { Ok(()) } else { Err(reused()) }
 }
@@ -78,7 +78,7 @@ pub(crate) async fn revise(
 ) -> Result<()> {
     let query = match answer {
         Some(answer) => {
-            sql("UPDATE attempts SET answer = $1 WHERE name = $2").bind(to_body(answer)?)
+            sql("UPDATE attempts SET answer = $1 WHERE name = $2").bind(to_private_body(answer)?)
         }
         None => sql("DELETE FROM attempts WHERE name = $1"),
     };

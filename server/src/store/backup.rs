@@ -13,7 +13,7 @@ use url::Url;
 
 use super::database::Database;
 use super::query::to_body;
-use crate::platform::{Error, Result, Secret, Settings, private};
+use crate::platform::{Error, Result, Settings, private};
 
 const FORMAT: u32 = 1;
 
@@ -24,13 +24,19 @@ pub struct Backup {
     pub format: u32,
     pub taken_at: Timestamp,
     pub taken_by_version: &'static str,
-    /// The names of the two files.
+    /// The files' names.
     pub database: &'static str,
-    pub key_file: &'static str,
+    /// None if it was left out.
+    pub key_file: Option<&'static str>,
 }
 
 /// The folder appears whole or not at all, and only its owner can enter it. Git ignores it.
-pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Result<Backup> {
+pub async fn back_up(
+    settings: &Settings,
+    folder: &Path,
+    with_key: bool,
+    now: Timestamp,
+) -> Result<Backup> {
     let unwritable = |error: io::Error| Error::invalid(format!("{}: {error}", folder.display()));
     let folder = std::path::absolute(folder).map_err(unwritable)?;
     let Some(parent) = folder.parent().filter(|_| !folder.exists()) else {
@@ -38,10 +44,10 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
     };
     let database = Database::open_as_it_is(&settings.database).await?;
     // Loading would make a key for a database that has none.
-    if !Secret::is_known_to(&database).await? {
+    if !database.has_keys().await? {
         return Err(failed("no server has started on this database"));
     }
-    Secret::load(&settings.key_file, &database).await?;
+    let database = database.unlocked(&settings.key_file).await?;
 
     // On Postgres, this may be the first thing in the workspace's `data/`.
     if let Some(data) = parent.parent().filter(|_| parent.ends_with("data/backups")) {
@@ -60,7 +66,7 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
         taken_at: now,
         taken_by_version: env!("CARGO_PKG_VERSION"),
         database: if readers.is_some() { "promptgate.db" } else { "promptgate.dump" },
-        key_file: "signing.key",
+        key_file: with_key.then_some("signing.key"),
     };
     match readers {
         Some(readers) => copy_sqlite(readers, &within(backup.database)).await?,
@@ -70,7 +76,9 @@ pub async fn back_up(settings: &Settings, folder: &Path, now: Timestamp) -> Resu
 
     let about = to_body(&backup)? + "\n";
     let finish = || {
-        fs::copy(&settings.key_file, within(backup.key_file))?;
+        if let Some(name) = backup.key_file {
+            fs::copy(&settings.key_file, within(name))?;
+        }
         fs::write(within("backup.json"), about)?;
         for file in fs::read_dir(draft.path())? {
             let file = file?.path();

@@ -5,7 +5,7 @@ use engine::bundle::{Manifest, Registered, Upload};
 use indexmap::IndexMap;
 
 use super::database::Tx;
-use super::query::{from_body, parsed, sql, to_body};
+use super::query::{parsed, sql, to_private_body};
 use crate::platform::Result;
 
 type BundleRow = (String, String, String);
@@ -15,7 +15,7 @@ pub async fn all(tx: &mut Tx, key: &PromptKey) -> Result<IndexMap<Version, Regis
     let query =
         sql("SELECT version, bundle_hash, body FROM bundles WHERE prompt_key = $1 ORDER BY number");
     let rows: Vec<BundleRow> = query.bind(key).all(tx).await?;
-    Ok(rows.iter().filter_map(|row| verified(key, row)).collect())
+    Ok(rows.iter().filter_map(|row| verified(tx, key, row)).collect())
 }
 
 pub async fn one(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Option<Registered>> {
@@ -23,7 +23,7 @@ pub async fn one(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Opti
         "SELECT version, bundle_hash, body FROM bundles WHERE prompt_key = $1 AND version = $2",
     );
     let row: Option<BundleRow> = query.with((key, version)).optional(tx).await?;
-    Ok(row.and_then(|row| verified(key, &row)).map(|(_, registered)| registered))
+    Ok(row.and_then(|row| verified(tx, key, &row)).map(|(_, registered)| registered))
 }
 
 /// The versions of each key that changed after a revision, in order of registration.
@@ -48,9 +48,13 @@ pub async fn hash(tx: &mut Tx, key: &PromptKey, version: &Version) -> Result<Opt
 }
 
 /// A row that cannot be read at all is left out, so that the key's other versions still work.
-fn verified(key: &PromptKey, (version, hash, body): &BundleRow) -> Option<(Version, Registered)> {
+fn verified(
+    tx: &Tx,
+    key: &PromptKey,
+    (version, hash, body): &BundleRow,
+) -> Option<(Version, Registered)> {
     let read = || -> Result<(Version, Digest, Upload)> {
-        Ok((parsed(version)?, parsed(hash)?, from_body(body)?))
+        Ok((parsed(version)?, parsed(hash)?, tx.body(body)?))
     };
     let (version, hash, upload) = read()
         .inspect_err(|_| tracing::error!(%key, version, "a stored bundle is unreadable"))
@@ -83,6 +87,6 @@ pub async fn put(tx: &mut Tx, upload: &Upload) -> Result<()> {
          VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM bundles WHERE prompt_key = $1), $3, $4)
          ON CONFLICT (prompt_key, version) DO UPDATE SET body = $4 WHERE bundles.bundle_hash = $3")
         .with((&manifest.prompt_key, &manifest.bundle_version, manifest.bundle_hash))
-        .bind(to_body(upload)?)
+        .bind(to_private_body(upload)?)
     .run(tx).await
 }

@@ -1,5 +1,5 @@
-//! Payloads are compressed against their bundle's fixed text, which is so stored only once.
-//! A dictionary holds nothing of any request, so it need never be erased.
+//! Payloads are compressed against their bundle's fixed text, which is so stored only once,
+//! and then encrypted. A dictionary holds nothing of any request, so it need never be erased.
 
 use std::collections::HashMap;
 use std::io::{self, Read as _};
@@ -45,7 +45,7 @@ impl ZstdDictionary {
     pub async fn store(&self, tx: &mut Tx) -> Result<()> {
         let insert =
             sql("INSERT INTO dictionaries (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        insert.with((self.hash, self.text.clone().into_bytes())).run(tx).await
+        insert.with((self.hash, tx.keys()?.encrypt(self.text.as_bytes())?)).run(tx).await
     }
 }
 
@@ -66,9 +66,12 @@ impl Decoder {
                 .bind(dictionary)
                 .optional(tx)
                 .await?;
-            self.0.insert(dictionary.to_owned(), row.map(|(body,)| body).unwrap_or_default());
+            let keys = tx.keys()?;
+            let text = row.and_then(|(body,): (Vec<u8>,)| keys.decrypt(&body));
+            self.0.insert(dictionary.to_owned(), text.unwrap_or_default());
         }
-        let decoder = zstd::Decoder::with_dictionary(stored, &self.0[dictionary]);
+        let Some(compressed) = tx.keys()?.decrypt(stored) else { return Ok(None) };
+        let decoder = zstd::Decoder::with_dictionary(&compressed[..], &self.0[dictionary]);
         Ok(decoder.and_then(|decoder| io::read_to_string(decoder.take(Limits::PACKAGE_BYTES))).ok())
     }
 }

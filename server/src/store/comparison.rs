@@ -15,17 +15,17 @@ use crate::platform::Result;
 pub(crate) const COMPARED_PACKAGES: usize = 2000;
 
 /// `period` is the key's packages in the scope and period, and `paired` the candidate's answers
-/// beside the base's to the same requests. The global scope takes in all the others.
-const TABLES: &str = "WITH sealed AS NOT MATERIALIZED (
+/// beside the base's to the same requests.
+const SEALED: &str = "WITH sealed AS NOT MATERIALIZED (
         SELECT package_id, request_key, version, stage, captured_at, decision, verdict, latency_ms, input_tokens, output_tokens
-        FROM packages WHERE prompt_key = $1 AND captured_at BETWEEN $4 AND $5 AND ($6 IS NULL OR scope = $6)
-    ), candidates AS (
-        SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7) AS a
-        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS b
+        FROM packages WHERE prompt_key = $1 AND captured_at BETWEEN $4 AND $5";
+const TABLES: &str = "), candidates AS (
+        SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $6) AS a
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $6) AS b
     ), period AS (
         SELECT * FROM candidates
-        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $7) AS c
-        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $7) AS d
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'SHADOW' ORDER BY captured_at DESC LIMIT $6) AS c
+        UNION ALL SELECT * FROM (SELECT * FROM sealed WHERE version = $2 AND $2 <> $3 AND stage = 'DECISION' ORDER BY captured_at DESC LIMIT $6) AS d
     ), paired AS (
         SELECT ours.request_key, ours.captured_at, theirs.package_id AS decision_id, theirs.decision AS decided,
             ours.package_id AS shadow_id, ours.decision AS shadowed, pairs.gap, pairs.body
@@ -121,13 +121,16 @@ pub(crate) struct ComparedPeriod<'a> {
     pub(crate) asked: &'a ComparisonQuery,
     pub(crate) from: Timestamp,
     pub(crate) to: Timestamp,
+    /// The scopes that the global one does not take in.
+    pub(crate) left_out: Vec<Scope>,
 }
 
 impl ComparedPeriod<'_> {
     fn select(&self, rest: &'static str) -> Statement {
         let ComparisonQuery { registry_scope: scope, prompt_key, base, candidate, .. } = self.asked;
-        let query = sql(TABLES).with((prompt_key, base, candidate, self.from, self.to));
-        query.with((Some(scope).filter(|scope| !scope.is_global()), COMPARED_PACKAGES)).then(rest)
+        let query =
+            sql(SEALED).with((prompt_key, base, candidate, self.from, self.to, COMPARED_PACKAGES));
+        query.in_scope(scope, &self.left_out).then(TABLES).then(rest)
     }
 
     pub(crate) async fn outcomes(&self, tx: &mut Tx) -> Result<Vec<StageOutcome>> {
@@ -137,19 +140,25 @@ impl ComparedPeriod<'_> {
                 COUNT(*) FILTER (WHERE verdict = 'PASS'), COUNT(*) FILTER (WHERE verdict = 'NOT_INSPECTED')
              FROM period GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 100",
         );
+        let rows = query.all(tx).await?;
         let outcome = |(version, stage, action, packages, failed, passed, not_inspected): Row| {
             let (bundle_version, stage) = (parsed(&version)?, parsed(&stage)?);
             Ok(StageOutcome {
                 bundle_version,
                 stage,
-                action,
+                action: tx.plain_or_null(action.as_ref())?,
                 packages,
                 failed,
                 passed,
                 not_inspected,
             })
         };
-        query.all(tx).await?.into_iter().map(outcome).collect()
+        let mut all: Vec<StageOutcome> = rows.into_iter().map(outcome).collect::<Result<_>>()?;
+        // SQL has sorted the actions as they are stored, which is encrypted.
+        all.sort_by_cached_key(|it| {
+            (-it.packages, it.bundle_version.to_string(), it.stage.to_string(), it.action.clone())
+        });
+        Ok(all)
     }
 
     pub(crate) async fn costs(&self, tx: &mut Tx) -> Result<Vec<MeanCost>> {
@@ -186,6 +195,16 @@ impl ComparedPeriod<'_> {
         let pairs = self.select("SELECT request_key, captured_at, decision_id, decided, shadow_id, shadowed, body FROM paired
              ORDER BY COALESCE(gap, 0) DESC, CASE WHEN decided <> shadowed THEN 0 WHEN decided = shadowed THEN 2 ELSE 1 END,
                 captured_at DESC LIMIT 50");
+        let mut changes: Vec<DecisionChange> = changes.all(tx).await?;
+        for action in
+            changes.iter_mut().flat_map(|it| [&mut it.decision_action, &mut it.shadow_action])
+        {
+            *action = tx.plain_or_null(action.as_ref())?;
+        }
+        changes.sort_by_cached_key(|it| {
+            (-it.requests, it.decision_action.clone(), it.shadow_action.clone())
+        });
+        let pairs = pairs.all(tx).await?;
         type Row = (String, i64, String, Option<String>, String, Option<String>, Option<String>);
         let pair = |(request_id, at, decision_id, decided, shadow_id, shadowed, scores): Row| {
             Ok(Pair {
@@ -194,15 +213,14 @@ impl ComparedPeriod<'_> {
                 captured_at: Timestamp::from_micros(at),
                 decision_package_id: decision_id,
                 decision_bundle_version: self.asked.base.clone(),
-                decision_action: decided,
+                decision_action: tx.plain_or_null(decided.as_ref())?,
                 shadow_package_id: shadow_id,
                 shadow_bundle_version: self.asked.candidate.clone(),
-                shadow_action: shadowed,
+                shadow_action: tx.plain_or_null(shadowed.as_ref())?,
                 scores: scores.as_deref().map(from_body).transpose()?.unwrap_or_default(),
             })
         };
-        let changes = changes.all(tx).await?;
-        let pairs = pairs.all(tx).await?.into_iter().map(pair).collect::<Result<_>>()?;
+        let pairs = pairs.into_iter().map(pair).collect::<Result<_>>()?;
         Ok(Cases { shadows, paired, changed, not_comparable, changes, pairs })
     }
 }

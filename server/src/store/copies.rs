@@ -5,7 +5,7 @@ use domain::{Digest, Timestamp};
 
 use super::database::Tx;
 use super::holds::IS_HELD;
-use super::query::sql;
+use super::query::{indexed, sql};
 use crate::platform::Result;
 
 /// From now on no suite takes a case of these packages. Returns their ids.
@@ -16,7 +16,7 @@ pub(crate) async fn mark_erased(
 ) -> Result<Vec<String>> {
     let mark = sql("UPDATE package_copies AS packages SET erased = TRUE
          WHERE user_key = $1 AND captured_at <= $2 AND NOT ");
-    mark.with((user, up_to)).then(IS_HELD).then(" RETURNING package_id").column(tx).await
+    mark.with((indexed(user), up_to)).then(IS_HELD).then(" RETURNING package_id").column(tx).await
 }
 
 /// Forgets whose they were, once their cases are gone. Returns how many a hold still keeps.
@@ -24,9 +24,9 @@ pub(crate) async fn unlink_erased(tx: &mut Tx, user: Digest, up_to: Timestamp) -
     let unlink = sql(
         "UPDATE package_copies SET user_key = NULL, tenant_key = NULL WHERE user_key = $1 AND erased",
     );
-    unlink.bind(user).execute(tx).await?;
+    unlink.bind(indexed(user)).execute(tx).await?;
     let kept = sql("SELECT COUNT(*) FROM package_copies WHERE user_key = $1 AND captured_at <= $2");
-    kept.with((user, up_to)).scalar(tx).await
+    kept.with((indexed(user), up_to)).scalar(tx).await
 }
 
 pub(crate) async fn erased_packages(tx: &mut Tx) -> Result<Vec<String>> {

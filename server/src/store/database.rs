@@ -2,6 +2,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use domain::{Digest, PromptKey};
@@ -14,7 +15,7 @@ use sqlx::{
 
 use super::migrations;
 use super::query::sql;
-use crate::platform::{Error, Result, private};
+use crate::platform::{Error, Keyring, Result, private};
 
 const CHANNEL: &str = "promptgate_changed";
 /// A node that freezes or loses its host keeps its locks until Postgres ends its session. Behind a
@@ -33,7 +34,10 @@ const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(hashtext('promptgate 
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub struct Database(Pools);
+pub struct Database {
+    pools: Pools,
+    keys: Option<Arc<Keyring>>,
+}
 
 #[derive(Clone)]
 enum Pools {
@@ -52,7 +56,12 @@ enum Migrations {
 }
 
 /// Every query runs in a transaction. Dropping one rolls it back.
-pub enum Tx {
+pub struct Tx {
+    pub(super) connection: OpenTransaction,
+    keys: Option<Arc<Keyring>>,
+}
+
+pub(super) enum OpenTransaction {
     Sqlite(Transaction<'static, Sqlite>),
     Postgres(Transaction<'static, Postgres>),
 }
@@ -69,11 +78,20 @@ impl Database {
     }
 
     async fn connect(url: &str, migrate: Migrations) -> Result<Self> {
-        match url.split_once(':').map(|(scheme, _)| scheme) {
+        let pools = match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("sqlite") => Self::open_sqlite(url, migrate).await,
             Some("postgres" | "postgresql") => Self::open_postgres(url, migrate).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
-        }
+        };
+        Ok(Self { pools: pools?, keys: None })
+    }
+
+    pub(super) fn with_keys(self, keys: Arc<Keyring>) -> Self {
+        Self { keys: Some(keys), ..self }
+    }
+
+    pub(crate) fn keys(&self) -> Result<&Arc<Keyring>> {
+        self.keys.as_ref().ok_or_else(locked)
     }
 
     /// The SQLite file that opening this URL would have to create.
@@ -82,7 +100,7 @@ impl Database {
         Some(options.ok()?.get_filename().to_owned()).filter(|file| !file.exists())
     }
 
-    async fn open_sqlite(url: &str, migrate: Migrations) -> Result<Self> {
+    async fn open_sqlite(url: &str, migrate: Migrations) -> Result<Pools> {
         let options = SqliteConnectOptions::from_str(url).map_err(bad_url)?;
         let options = options
             .create_if_missing(true)
@@ -106,13 +124,10 @@ impl Database {
         if migrate == Migrations::Run {
             migrations::sqlite()?.run(&writer).await.map_err(migration_failed)?;
         }
-        Ok(Self(Pools::Sqlite {
-            readers: pool(4).connect_lazy_with(options.read_only(true)),
-            writer,
-        }))
+        Ok(Pools::Sqlite { readers: pool(4).connect_lazy_with(options.read_only(true)), writer })
     }
 
-    async fn open_postgres(url: &str, migrate: Migrations) -> Result<Self> {
+    async fn open_postgres(url: &str, migrate: Migrations) -> Result<Pools> {
         // PgBouncer refuses this parameter, and Postgres has not needed it since version 12.
         let options = PgConnectOptions::from_str(url).map_err(bad_url)?.extra_float_digits(None);
         // A pool would retry a refused connection until its time-out, and then hide the cause.
@@ -132,25 +147,29 @@ impl Database {
             .max_connections(10)
             .acquire_timeout(PATIENCE)
             .connect_lazy_with(options);
-        Ok(Self(Pools::Postgres(pool)))
+        Ok(Pools::Postgres(pool))
     }
 
     /// A transaction in which every query sees the same instant.
     pub(crate) async fn read(&self) -> Result<Tx> {
-        Ok(match &self.0 {
-            Pools::Sqlite { readers, .. } => Tx::Sqlite(readers.begin().await?),
-            Pools::Postgres(pool) => Tx::Postgres(
+        let connection = match &self.pools {
+            Pools::Sqlite { readers, .. } => OpenTransaction::Sqlite(readers.begin().await?),
+            Pools::Postgres(pool) => OpenTransaction::Postgres(
                 pool.begin_with(begin!("ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?,
             ),
-        })
+        };
+        Ok(Tx { connection, keys: self.keys.clone() })
     }
 
     /// A transaction that excludes every other writer with the same lock, on any node.
     pub(crate) async fn write(&self, lock: &str) -> Result<Tx> {
-        let mut tx = match &self.0 {
-            Pools::Sqlite { writer, .. } => Tx::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Pools::Postgres(pool) => Tx::Postgres(pool.begin_with(begin!("")).await?),
+        let connection = match &self.pools {
+            Pools::Sqlite { writer, .. } => {
+                OpenTransaction::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
+            }
+            Pools::Postgres(pool) => OpenTransaction::Postgres(pool.begin_with(begin!("")).await?),
         };
+        let mut tx = Tx { connection, keys: self.keys.clone() };
         tx.lock(lock).await?;
         Ok(tx)
     }
@@ -161,7 +180,7 @@ impl Database {
 
     /// Hears of other nodes' changes. None on SQLite, where polling alone finds them.
     pub(crate) async fn listen(&self) -> Result<Option<PgListener>> {
-        let Pools::Postgres(pool) = &self.0 else { return Ok(None) };
+        let Pools::Postgres(pool) = &self.pools else { return Ok(None) };
         let mut listener = PgListener::connect_with(pool).await?;
         listener.listen(CHANNEL).await?;
         Ok(Some(listener))
@@ -169,7 +188,7 @@ impl Database {
 
     /// None on Postgres.
     pub(crate) fn sqlite_readers(&self) -> Option<&SqlitePool> {
-        match &self.0 {
+        match &self.pools {
             Pools::Sqlite { readers, .. } => Some(readers),
             Pools::Postgres(_) => None,
         }
@@ -177,14 +196,29 @@ impl Database {
 
     /// SQLite's log still holds the pages of what was just deleted. Postgres's is beyond our reach.
     pub(crate) async fn empty_write_ahead_log(&self) -> Result<()> {
-        if let Pools::Sqlite { writer, .. } = &self.0 {
+        if let Pools::Sqlite { writer, .. } = &self.pools {
             writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
         }
         Ok(())
     }
 
+    /// Rewrites the files, so that nothing lingers of what has been replaced.
+    pub(super) async fn compact(&self) -> Result<()> {
+        match &self.pools {
+            Pools::Sqlite { writer, .. } => {
+                // The copy is as large as the database.
+                writer
+                    .execute("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")
+                    .await?;
+            }
+            // The planner's statistics hold samples of each column.
+            Pools::Postgres(pool) => _ = pool.execute("VACUUM (FULL, ANALYZE)").await?,
+        }
+        self.empty_write_ahead_log().await
+    }
+
     pub async fn close(&self) {
-        match &self.0 {
+        match &self.pools {
             Pools::Sqlite { readers, writer } => {
                 readers.close().await;
                 writer.close().await;
@@ -195,13 +229,21 @@ impl Database {
 }
 
 impl Tx {
+    pub(crate) fn keys(&self) -> Result<&Arc<Keyring>> {
+        self.keys.as_ref().ok_or_else(locked)
+    }
+
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self.connection, OpenTransaction::Postgres(_))
+    }
+
     /// Take several keys in sorted order, and all of them before [`Tx::announce`].
     pub async fn lock_key(&mut self, key: &PromptKey) -> Result<()> {
         self.lock(&key_lock(key)).await
     }
 
     pub async fn lock(&mut self, name: &str) -> Result<()> {
-        if matches!(self, Self::Postgres(_)) {
+        if self.is_postgres() {
             sql("SELECT pg_advisory_xact_lock($1)")
                 .bind(Digest::of(name).prefix().cast_signed())
                 .execute(self)
@@ -216,7 +258,7 @@ impl Tx {
     pub async fn announce(&mut self) -> Result<i64> {
         let (number,) =
             sql("UPDATE revision SET number = number + 1 RETURNING number").one(self).await?;
-        if matches!(self, Self::Postgres(_)) {
+        if self.is_postgres() {
             sql("SELECT pg_notify($1, '')").bind(CHANNEL).execute(self).await?;
         }
         Ok(number)
@@ -227,19 +269,17 @@ impl Tx {
     }
 
     pub async fn database_bytes(&mut self) -> Result<i64> {
-        let query = match self {
-            Self::Sqlite(_) => {
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            }
-            Self::Postgres(_) => "SELECT pg_database_size(current_database())",
+        let query = match self.is_postgres() {
+            true => "SELECT pg_database_size(current_database())",
+            false => "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
         };
         sql(query).scalar(self).await
     }
 
     pub async fn commit(self) -> Result<()> {
-        match self {
-            Self::Sqlite(tx) => tx.commit().await?,
-            Self::Postgres(tx) => tx.commit().await?,
+        match self.connection {
+            OpenTransaction::Sqlite(tx) => tx.commit().await?,
+            OpenTransaction::Postgres(tx) => tx.commit().await?,
         }
         Ok(())
     }
@@ -256,6 +296,10 @@ fn turn_to_migrate(database: &Path) -> io::Result<File> {
         private::options().open(database)?;
     }
     Ok(lock)
+}
+
+fn locked() -> Error {
+    Error::internal(anyhow::anyhow!("the database was opened without its key file"))
 }
 
 fn key_lock(key: &PromptKey) -> String {

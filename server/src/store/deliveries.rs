@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{sql, to_private_body};
 use crate::platform::Result;
 
 /// How many finished deliveries are kept for each endpoint.
@@ -18,7 +18,7 @@ pub async fn put(tx: &mut Tx, delivery: &Delivery) -> Result<()> {
          VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (delivery_id) DO UPDATE SET status = $3, due_at = $4, body = $5")
     .with((delivery.id.as_str(), delivery.endpoint.as_str(), delivery.status.to_string()))
-    .with((delivery.next_attempt_at, to_body(delivery)?))
+    .with((delivery.next_attempt_at, to_private_body(delivery)?))
     .run(tx)
     .await
 }

@@ -1,10 +1,11 @@
+use domain::access::Reach;
 use domain::{PromptKey, Timestamp, Version};
 use engine::authoring::DraftText;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{sql, to_private_body};
 use crate::platform::{Error, Result};
 
 pub(crate) async fn get(tx: &mut Tx, id: &str) -> Result<Draft> {
@@ -13,9 +14,13 @@ pub(crate) async fn get(tx: &mut Tx, id: &str) -> Result<Draft> {
     found.ok_or_else(|| Error::not_found("UNKNOWN_DRAFT", gone))
 }
 
-pub(crate) async fn latest(tx: &mut Tx, key: Option<&PromptKey>) -> Result<Vec<Draft>> {
+pub(crate) async fn latest(
+    tx: &mut Tx,
+    key: Option<&PromptKey>,
+    reach: &Reach,
+) -> Result<Vec<Draft>> {
     let query = sql("SELECT body FROM drafts WHERE TRUE").and("prompt_key =", key);
-    query.then(" ORDER BY updated_at DESC, draft_id LIMIT 100").bodies(tx).await
+    query.within(reach).then(" ORDER BY updated_at DESC, draft_id LIMIT 100").bodies(tx).await
 }
 
 pub(crate) async fn put(tx: &mut Tx, draft: &Draft) -> Result<()> {
@@ -23,13 +28,16 @@ pub(crate) async fn put(tx: &mut Tx, draft: &Draft) -> Result<()> {
         sql("INSERT INTO drafts (draft_id, prompt_key, updated_at, body) VALUES ($1, $2, $3, $4)
          ON CONFLICT (draft_id) DO UPDATE SET updated_at = $3, body = $4");
     let upsert = upsert.with((draft.draft_id.as_str(), &draft.prompt_key, draft.updated_at));
-    upsert.bind(to_body(draft)?).run(tx).await
+    upsert.bind(to_private_body(draft)?).run(tx).await
 }
 
 /// Only at that revision.
 pub(crate) async fn remove(tx: &mut Tx, draft: &Draft) -> Result<()> {
-    let delete = sql("DELETE FROM drafts WHERE draft_id = $1 AND body = $2");
-    delete.with((draft.draft_id.as_str(), to_body(draft)?)).run(tx).await
+    let stored = sql("SELECT body FROM drafts WHERE draft_id = $1").bind(draft.draft_id.as_str());
+    if stored.body::<Draft>(tx).await?.is_some_and(|it| it.last.revision == draft.last.revision) {
+        sql("DELETE FROM drafts WHERE draft_id = $1").bind(draft.draft_id.as_str()).run(tx).await?;
+    }
+    Ok(())
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

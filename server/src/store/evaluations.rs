@@ -1,19 +1,40 @@
-use std::collections::BTreeSet;
-
-use domain::evaluation::{Case, CaseResult, Evaluation, Grade, Measurements, RunStatus};
+use domain::access::Reach;
+use domain::evaluation::{Case, CaseResult, Evaluation, Grade, Measurements, Policy, RunStatus};
 use domain::{PromptKey, Timestamp, Version};
+use engine::bundle::Upload;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
 use super::database::Tx;
-use super::query::{Statement, sql, to_body};
+use super::query::{Statement, sql, to_private_body};
 use super::suites;
 use crate::platform::Result;
 
+/// Only its own id finds a run of a working tree.
+const IS_LISTED: &str = " AND NOT EXISTS (SELECT 1 FROM working_trees WHERE working_trees.evaluation_id = evaluations.evaluation_id)";
+
+/// What such a run is made of, besides its plan.
+#[derive(Serialize, Deserialize)]
+pub struct WorkingTree {
+    pub bundle: Upload,
+    pub policy: Policy,
+}
+
+pub async fn put_working_tree(tx: &mut Tx, id: &str, tree: &WorkingTree) -> Result<()> {
+    sql("INSERT INTO working_trees VALUES ($1, $2)")
+        .with((id, to_private_body(tree)?))
+        .run(tx)
+        .await
+}
+
+pub async fn working_tree(tx: &mut Tx, id: &str) -> Result<Option<WorkingTree>> {
+    sql("SELECT body FROM working_trees WHERE evaluation_id = $1").bind(id).body(tx).await
+}
+
 pub async fn measurements(tx: &mut Tx, key: &PromptKey) -> Result<Measurements> {
-    let ended = sql("SELECT body FROM evaluations WHERE prompt_key = $1 AND status <> 'RUNNING'
-         ORDER BY updated_at DESC, id DESC");
+    let ended = sql("SELECT body FROM evaluations WHERE prompt_key = $1 AND status <> 'RUNNING'");
+    let ended = ended.then(IS_LISTED).then(" ORDER BY updated_at DESC, id DESC");
     Ok(Measurements {
         policy: suites::policy(tx, key).await?,
         suite_hash: suites::suite_hash(tx, key).await?,
@@ -31,7 +52,7 @@ pub async fn put_run(tx: &mut Tx, run: &Evaluation) -> Result<()> {
          VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (evaluation_id) DO UPDATE SET status = $4, updated_at = $5, body = $6")
     .with((id, &run.prompt_key, &run.candidate.prompt_version, run.status.to_string()))
-    .with((run.finished_at.unwrap_or(run.started_at), to_body(run)?))
+    .with((run.finished_at.unwrap_or(run.started_at), to_private_body(run)?))
     .run(tx)
     .await
 }
@@ -46,7 +67,7 @@ pub async fn running(tx: &mut Tx, id: &str) -> Result<Option<Evaluation>> {
 
 pub async fn running_of(tx: &mut Tx, key: &PromptKey) -> Result<Vec<Evaluation>> {
     let query = sql("SELECT body FROM evaluations WHERE prompt_key = $1 AND status = 'RUNNING'");
-    query.bind(key).bodies(tx).await
+    query.then(IS_LISTED).bind(key).bodies(tx).await
 }
 
 /// The ids of the jobs that are not over, and whose lease no node holds.
@@ -61,9 +82,12 @@ pub async fn unattended(tx: &mut Tx, now: Timestamp) -> Result<Vec<String>> {
 pub async fn latest_runs(
     tx: &mut Tx,
     asked: &EvaluationsQuery,
+    reach: &Reach,
     count: usize,
 ) -> Result<Vec<Evaluation>> {
     let mut query = sql("SELECT body FROM evaluations WHERE TRUE")
+        .then(IS_LISTED)
+        .within(reach)
         .and("prompt_key =", asked.prompt_key.as_ref())
         .and("version =", asked.prompt_version.as_ref());
     if let Some(id) = asked.before.as_deref() {
@@ -75,7 +99,7 @@ pub async fn latest_runs(
 
 pub async fn put_plan(tx: &mut Tx, id: &str, plan: &[Case]) -> Result<()> {
     let insert = sql("INSERT INTO evaluation_plans (evaluation_id, body) VALUES ($1, $2)");
-    insert.with((id, to_body(&plan)?)).run(tx).await
+    insert.with((id, to_private_body(&plan)?)).run(tx).await
 }
 
 pub async fn plan(tx: &mut Tx, id: &str) -> Result<Vec<Case>> {
@@ -87,7 +111,7 @@ pub async fn add_result(tx: &mut Tx, id: &str, result: &CaseResult) -> Result<()
     sql("INSERT INTO evaluation_cases (evaluation_id, number, missed, flipped, probe, body)
          VALUES ($1, $2, $3, $4, $5, $6)")
     .with((id, result.number, result.candidate.grade != Grade::Passed))
-    .with((result.shift().is_some(), result.probe, to_body(result)?))
+    .with((result.shift().is_some(), result.probe, to_private_body(result)?))
     .run(tx)
     .await
 }
@@ -147,16 +171,13 @@ pub enum CaseFilter {
     Probes,
 }
 
-/// The runs that have a case made of one of these packages.
-pub async fn runs_naming(tx: &mut Tx, packages: &[String]) -> Result<BTreeSet<String>> {
-    let runs = sql("SELECT evaluation_id FROM evaluation_plans");
-    let planned = suites::naming(runs, packages).column(tx).await?;
-    let runs = sql("SELECT evaluation_id FROM evaluation_cases");
-    Ok(planned.into_iter().chain(suites::naming(runs, packages).column(tx).await?).collect())
+/// Of every run.
+pub async fn ids(tx: &mut Tx) -> Result<Vec<String>> {
+    sql("SELECT evaluation_id FROM evaluations").column(tx).await
 }
 
 pub async fn replace_result(tx: &mut Tx, id: &str, result: &CaseResult) -> Result<()> {
     let update =
         sql("UPDATE evaluation_cases SET body = $3 WHERE evaluation_id = $1 AND number = $2");
-    update.with((id, result.number, to_body(result)?)).run(tx).await
+    update.with((id, result.number, to_private_body(result)?)).run(tx).await
 }

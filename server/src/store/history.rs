@@ -1,6 +1,7 @@
 //! The history table, to which rows are only ever added.
 
-use domain::evidence::{Fact, Leaf, LogKey, commitment};
+use domain::access::Reach;
+use domain::evidence::{Fact, Leaf, commitment};
 use domain::release::Entry;
 use domain::{PromptKey, Scope, Version};
 use schemars::JsonSchema;
@@ -8,21 +9,21 @@ use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
 use super::log;
-use super::query::{sql, to_body};
+use super::query::{private, sql, to_body};
 use crate::platform::{Result, random_secret};
 
 /// Adds each entry to the table, and its salted hash to the log.
-pub async fn append(tx: &mut Tx, key: &LogKey, entries: &[Entry]) -> Result<()> {
+pub async fn append(tx: &mut Tx, entries: &[Entry]) -> Result<()> {
     for entry in entries {
         let (salt, body) = (random_secret::<16>(), to_body(entry)?);
         let fact = Fact::History {
             prompt_key: entry.prompt_key.clone(),
             commitment: commitment(&salt, &body),
         };
-        let leaf_index = log::append(tx, key, &[Leaf::new(entry.recorded_at, fact)]).await?;
+        let leaf_index = log::append(tx, &[Leaf::new(entry.recorded_at, fact)]).await?;
         sql("INSERT INTO history (prompt_key, scope, version, leaf_index, salt, body) VALUES ($1, $2, $3, $4, $5, $6)")
         .with((&entry.prompt_key, entry.registry_scope.as_ref(), entry.prompt_version.as_ref()))
-        .with((leaf_index, salt, body))
+        .with((leaf_index, salt, private(body)))
             .execute(tx)
             .await?;
     }
@@ -31,7 +32,9 @@ pub async fn append(tx: &mut Tx, key: &LogKey, entries: &[Entry]) -> Result<()> 
 
 /// The salt and the entry that a leaf commits to.
 pub async fn opening(tx: &mut Tx, leaf_index: i64) -> Result<Option<(String, String)>> {
-    sql("SELECT salt, body FROM history WHERE leaf_index = $1").bind(leaf_index).optional(tx).await
+    let query = sql("SELECT salt, body FROM history WHERE leaf_index = $1").bind(leaf_index);
+    let row: Option<(String, String)> = query.optional(tx).await?;
+    Ok(row.map(|(salt, body)| (salt, tx.plain(&body).unwrap_or_default().into_owned())))
 }
 
 /// Oldest first.
@@ -50,13 +53,17 @@ pub async fn last_id(tx: &mut Tx, key: &PromptKey) -> Result<i64> {
     query.bind(key).scalar(tx).await
 }
 
-pub async fn page(tx: &mut Tx, asked: &HistoryQuery) -> Result<(Vec<Entry>, Option<i64>)> {
+pub async fn page(
+    tx: &mut Tx,
+    asked: &HistoryQuery,
+    reach: &Reach,
+) -> Result<(Vec<Entry>, Option<i64>)> {
     let query =
         sql("SELECT id, body FROM history WHERE ($1 IS NULL OR scope IS NULL OR scope = $1)")
             .bind(asked.registry_scope.as_ref())
             .and("prompt_key =", asked.prompt_key.as_ref())
             .and("version =", asked.prompt_version.as_ref());
-    query.page(tx, asked.before, asked.size).await
+    query.within(reach).page(tx, asked.before, asked.size).await
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

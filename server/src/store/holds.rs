@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{indexed, sql, to_private_body};
 use crate::platform::{Error, Result};
 
 /// True of a row of `packages` that some hold keeps. One on a package keeps its whole request.
@@ -94,8 +94,8 @@ pub(crate) async fn covered(tx: &mut Tx, terms: &HoldRequest) -> Result<i64> {
         )
         .then(if terms.package_id.is_some() { ")" } else { "" })
         .and("prompt_key =", terms.prompt_key.as_ref())
-        .and("user_key =", terms.user_id.as_deref().map(search_key))
-        .and("tenant_key =", terms.tenant_id.as_deref().map(search_key));
+        .and("user_key =", terms.user_id.as_deref().map(search_key).map(indexed))
+        .and("tenant_key =", terms.tenant_id.as_deref().map(search_key).map(indexed));
     query.scalar(tx).await
 }
 
@@ -104,8 +104,8 @@ pub(super) async fn would_hold(tx: &mut Tx, package: &Columns) -> Result<bool> {
     let query = sql("SELECT request_key FROM
             (SELECT $1 AS request_key, $2 AS prompt_key, $3 AS user_key, $4 AS tenant_key) AS packages
          WHERE ")
-        .with((package.request_key.as_str(), &package.prompt_key, package.user_key))
-        .bind(package.tenant_key);
+        .with((package.request_key.as_str(), &package.prompt_key, indexed(package.user_key)))
+        .bind(indexed(package.tenant_key));
     Ok(query.then(IS_HELD).optional::<(String,)>(tx).await?.is_some())
 }
 
@@ -126,8 +126,8 @@ pub async fn insert_hold(
     sql("INSERT INTO holds (hold_id, package_id, prompt_key, user_key, tenant_key, body, request_key, requester)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8)")
         .with((hold.hold_id.as_str(), terms.package_id.as_deref(), terms.prompt_key.as_ref()))
-        .bind(terms.user_id.as_deref().map(search_key))
-        .with((terms.tenant_id.as_deref().map(search_key), to_body(hold)?, request_key, requester))
+        .bind(indexed(terms.user_id.as_deref().map(search_key)))
+        .with((indexed(terms.tenant_id.as_deref().map(search_key)), to_private_body(hold)?, request_key, requester))
         .run(tx).await
 }
 

@@ -1,5 +1,6 @@
 //! The list of inspected packages.
 
+use domain::access::Reach;
 use domain::evidence::Stage;
 use domain::inspection::{Check, INSPECTOR, Outcome, Verdict};
 use domain::{PromptKey, Timestamp, Version};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::database::Tx;
 use super::inspections;
 use super::period::{Detail, Period, TOTAL};
-use super::query::{Statement, parsed, sql};
+use super::query::{Statement, indexed, parsed, sql};
 use crate::platform::Result;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -36,6 +37,9 @@ pub struct InspectionQuery {
     /// From 0.
     pub page: Option<usize>,
     pub size: Option<usize>,
+    /// The prompts that the caller may see.
+    #[serde(skip)]
+    pub reach: Reach,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -61,7 +65,12 @@ pub struct InspectedRow {
 
 impl InspectionQuery {
     pub fn period(&self) -> Period {
-        Period { from: self.from, to: self.to, prompt_key: self.prompt_key.clone() }
+        Period {
+            from: self.from,
+            to: self.to,
+            prompt_key: self.prompt_key.clone(),
+            reach: self.reach.clone(),
+        }
     }
 
     fn needs_findings(&self) -> bool {
@@ -99,7 +108,7 @@ impl InspectionQuery {
                 .and("outcome =", self.outcome.map(|outcome| outcome.to_string()))
                 .and("block =", self.block.clone())
                 .and("entry =", self.entry.clone())
-                .and("resource =", self.resource.clone())
+                .and("resource =", self.resource.clone().map(indexed))
                 .then(")");
         }
         query

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use domain::Timestamp;
+use domain::access::Reach;
 use domain::evidence::Package;
 use domain::inspection::{Check, INSPECTOR, Inspection, Outcome};
 use engine::prompt::RulingResult;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::database::{Database, Tx};
 use super::log;
 use super::period::TOTAL;
-use super::query::{row, sql, to_body};
+use super::query::{indexed, row, sql, to_body};
 use crate::platform::Result;
 
 pub(crate) const LOCK: &str = "inspection";
@@ -26,8 +27,7 @@ row! {
         pub leaf_index: i64,
         pub package_id: String,
         pub prompt_key: String,
-        pub version: String,
-        captured_at: i64,
+        pub scope: String, pub version: String, captured_at: i64,
     }
 }
 
@@ -48,7 +48,8 @@ pub enum Trigger {
     Operator,
 }
 
-const DUE: &str = "SELECT leaf_index, package_id, prompt_key, version, captured_at FROM packages";
+const DUE: &str =
+    "SELECT leaf_index, package_id, prompt_key, scope, version, captured_at FROM packages";
 
 /// With the log's lock too: all who write packages add to the same counts, and could deadlock.
 pub(crate) async fn write(database: &Database) -> Result<Tx> {
@@ -67,10 +68,14 @@ pub(crate) async fn named(tx: &mut Tx, package_id: &str) -> Result<Option<DuePac
     sql(DUE).push(" WHERE package_id =", package_id).optional(tx).await
 }
 
-pub(super) async fn backlog(tx: &mut Tx) -> Result<i64> {
-    let query =
-        sql(TOTAL).push(" FROM package_counts WHERE prompt_key = '' AND inspected_by <", VERSION);
-    query.scalar(tx).await
+pub(super) async fn backlog(tx: &mut Tx, reach: &Reach) -> Result<i64> {
+    let query = sql(TOTAL).push(" FROM package_counts WHERE inspected_by <", VERSION);
+    let rows = if matches!(reach, Reach::Everything) {
+        " AND prompt_key = ''"
+    } else {
+        " AND prompt_key <> ''"
+    };
+    query.then(rows).within(reach).scalar(tx).await
 }
 
 pub(crate) async fn pass_over(tx: &mut Tx, due: &DuePackage) -> Result<()> {
@@ -121,7 +126,7 @@ pub(crate) async fn save(
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
         let insert = insert.with((index, due.captured_at, due.prompt_key.as_str()));
         let insert = insert.with((check.to_string(), outcome.to_string()));
-        insert.with((block.clone(), entry.clone(), resource.clone())).execute(tx).await?;
+        insert.with((block.clone(), entry.clone(), indexed(resource.clone()))).execute(tx).await?;
     }
     Ok(true)
 }

@@ -1,6 +1,6 @@
 //! The Merkle log. Leaves are appended, and the new root signed, in the caller's transaction.
 
-use domain::evidence::{Frontier, Leaf, LogKey};
+use domain::evidence::{Checkpoint, Fact, Frontier, Leaf};
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
@@ -17,27 +17,50 @@ pub struct Head {
     pub tree: Frontier,
     /// The signed checkpoint.
     pub note: String,
+    /// How often the key has been replaced.
+    #[serde(default)]
+    rotations: u16,
 }
 
-pub async fn head(tx: &mut Tx, key: &LogKey) -> Result<Head> {
-    let empty =
-        || Head { tree: Frontier::default(), note: key.sign((&Frontier::default()).into()) };
-    // An unreadable head is one that nobody signed.
-    Ok(meta::get(tx, HEAD).await?.map_or_else(empty, |body| from_body(&body).unwrap_or_default()))
+impl Head {
+    pub fn generation(&self) -> u16 {
+        self.rotations.saturating_add(1)
+    }
+
+    /// The note's checkpoint, if the key in force has signed it.
+    pub fn signed(&self, tx: &Tx) -> Result<Option<Checkpoint>> {
+        let keys = tx.keys()?.generation(self.generation());
+        Ok(keys.and_then(|keys| keys.signing.public().open(&self.note)))
+    }
+
+    /// Only a tree that we have signed is signed again. Otherwise whoever can write to the
+    /// database could have the server vouch for a rewritten log.
+    pub fn is_vouched_for(&self, tx: &Tx) -> Result<bool> {
+        Ok(self.tree.is_well_formed() && self.signed(tx)? == Some((&self.tree).into()))
+    }
+}
+
+pub async fn head(tx: &mut Tx) -> Result<Head> {
+    Ok(match meta::get(tx, HEAD).await? {
+        // An unreadable head is one that nobody signed.
+        Some(body) => from_body(&body).unwrap_or_default(),
+        None => {
+            let note = tx.keys()?.require(1)?.signing.sign((&Frontier::default()).into());
+            Head { note, ..Head::default() }
+        }
+    })
 }
 
 /// Returns the index of the first of the leaves.
-pub async fn append(tx: &mut Tx, key: &LogKey, leaves: &[Leaf]) -> Result<i64> {
+pub async fn append(tx: &mut Tx, leaves: &[Leaf]) -> Result<i64> {
     tx.lock(LOCK).await?;
-    let mut head = head(tx, key).await?;
-    // Only a tree that this key signed is signed again. Otherwise whoever can write to the
-    // database could have the server vouch for a rewritten log.
-    let vouched_for =
-        head.tree.is_well_formed() && key.public().open(&head.note) == Some((&head.tree).into());
+    let mut head = head(tx).await?;
+    let vouched_for = head.is_vouched_for(tx)?;
     let first = head.tree.size().cast_signed();
     let mut rows = Vec::new();
     for (index, leaf) in (first..).zip(leaves) {
         let text = to_body(leaf)?;
+        head.rotations += u16::from(matches!(leaf.fact, Fact::Key { .. }));
         let nodes = to_body(&head.tree.push(&text))?;
         rows.push([
             index.into(),
@@ -49,7 +72,7 @@ pub async fn append(tx: &mut Tx, key: &LogKey, leaves: &[Leaf]) -> Result<i64> {
     }
     sql("INSERT INTO log (leaf_index, kind, package_id, leaf, nodes)").insert(tx, rows).await?;
     if vouched_for {
-        head.note = key.sign((&head.tree).into());
+        head.note = tx.keys()?.require(head.generation())?.signing.sign((&head.tree).into());
     } else {
         tracing::error!("the log's head was tampered with, so new entries are left unsigned");
     }
@@ -83,11 +106,27 @@ pub async fn has_package(tx: &mut Tx, package_id: &str) -> Result<bool> {
 /// Reads, exports, holds and deletions, newest first.
 pub async fn acts(tx: &mut Tx, before: i64, count: usize) -> Result<Vec<(i64, String)>> {
     sql("SELECT leaf_index, leaf FROM log
-         WHERE kind NOT IN ('package', 'history') AND leaf_index < $1
+         WHERE kind NOT IN ('package', 'history') AND kind NOT IN ('account', 'key') AND leaf_index < $1
          ORDER BY leaf_index DESC LIMIT $2")
     .with((before, count))
     .all(tx)
     .await
+}
+
+/// Changes of users, grants, tokens and keys, newest first.
+pub async fn changes(tx: &mut Tx, before: i64, count: usize) -> Result<Vec<(i64, String)>> {
+    sql("SELECT leaf_index, leaf FROM log WHERE kind IN ('account', 'key') AND leaf_index < $1
+         ORDER BY leaf_index DESC LIMIT $2")
+    .with((before, count))
+    .all(tx)
+    .await
+}
+
+/// Oldest first.
+pub async fn rotations(tx: &mut Tx) -> Result<Vec<Leaf>> {
+    sql("SELECT leaf FROM log WHERE kind IN ('account', 'key') AND kind = 'key' ORDER BY leaf_index")
+        .bodies(tx)
+        .await
 }
 
 pub async fn leaves_after(tx: &mut Tx, index: i64, count: usize) -> Result<Vec<(i64, String)>> {

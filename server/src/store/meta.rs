@@ -13,3 +13,7 @@ pub async fn set(tx: &mut Tx, name: &str, value: &str) -> Result<()> {
     let upsert = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
     sql(upsert).with((name, value)).run(tx).await
 }
+
+pub async fn remove(tx: &mut Tx, name: &str) -> Result<()> {
+    sql("DELETE FROM meta WHERE name = $1").bind(name).run(tx).await
+}

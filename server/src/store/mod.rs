@@ -1,5 +1,6 @@
 //! All SQL: one text for SQLite and Postgres, in a file for each group of tables.
 
+pub(crate) mod account_events;
 pub(crate) mod accounts;
 pub(crate) mod attempts;
 mod backup;
@@ -14,11 +15,12 @@ pub(crate) mod deliveries;
 pub(crate) mod drafts;
 pub(crate) mod erasures;
 pub(crate) mod evaluations;
+mod first_encryption;
 pub(crate) mod history;
 pub(crate) mod holds;
 pub(crate) mod inspected;
 pub(crate) mod inspections;
-mod key_check;
+pub(crate) mod keys;
 mod lease;
 pub(crate) mod log;
 pub(crate) mod meta;
@@ -38,6 +40,7 @@ pub(crate) mod rollouts;
 pub(crate) mod score_custody;
 pub(crate) mod scores;
 pub(crate) mod sessions;
+pub(crate) mod snippets;
 pub(crate) mod suites;
 pub(crate) mod usage;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use domain::access::Reach;
 use domain::inspection::{Check, Outcome, Verdict};
 use domain::{PromptKey, Timestamp, Version};
 use engine::prompt::RulingResult;
@@ -99,6 +100,7 @@ pub async fn overview(
     tx: &mut Tx,
     period: &Period,
     now: Timestamp,
+    text: &Reach,
     enabled: bool,
 ) -> Result<Overview> {
     let (from, to) = period.ends(now)?;
@@ -127,10 +129,16 @@ pub async fn overview(
             .then(" AND outcome = 'MISMATCH' AND entry IS NOT NULL")
             .then(" GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 10");
     let resources = select("SELECT resource, COUNT(DISTINCT leaf_index) AS packages FROM findings")
+        .within(text)
         .then(" AND outcome = 'MISMATCH' AND resource IS NOT NULL")
         .then(" GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10");
     let date = |day: i64| Timestamp::from_micros(day * DAY_MICROS).date();
     let trend = days.into_iter().map(|((day, _), counts)| Trend { day: date(day), counts });
+    let mut resources: Vec<TopResource> = resources.all(tx).await?;
+    for top in &mut resources {
+        top.resource = tx.plain(&top.resource)?.into_owned();
+    }
+    resources.sort_by(|a, b| (b.packages, &a.resource).cmp(&(a.packages, &b.resource)));
     Ok(Overview {
         from,
         to,
@@ -140,8 +148,8 @@ pub async fn overview(
         trend: trend.collect(),
         versions: versions(tx, period, (from, to)).await?,
         entries: entries.all(tx).await?,
-        resources: resources.all(tx).await?,
-        backlog: inspections::backlog(tx).await?,
+        resources,
+        backlog: inspections::backlog(tx, &period.reach).await?,
         enabled,
     })
 }
@@ -165,6 +173,7 @@ async fn prompts_shown(
     let first = sql("SELECT DISTINCT prompt_key FROM package_counts WHERE prompt_key > ''")
         .push(" AND packages > 0 AND day >=", day_of(from))
         .push(" AND day <=", day_of(to))
+        .within(&period.reach)
         .then(" ORDER BY 1");
     let mut keys = Vec::new();
     for query in [failing, first] {
@@ -213,12 +222,16 @@ pub(crate) async fn faulty(
     tx: &mut Tx,
     now: Timestamp,
     key: Option<&PromptKey>,
+    reach: &Reach,
 ) -> Result<Vec<FaultyPackages>> {
     let query = sql(
         "SELECT prompt_key, version, verdict, COUNT(*) FROM packages WHERE verdict IN ('FAIL', 'ERROR')",
     );
     // As an expression, or the key's index is chosen over that of the few faults.
-    let query = query.push(" AND captured_at >=", now - LATELY).and("prompt_key || '' =", key);
+    let query = query
+        .push(" AND captured_at >=", now - LATELY)
+        .and("prompt_key || '' =", key)
+        .within(reach);
     let rows: Vec<(String, String, String, i64)> =
         query.then(" GROUP BY 3, 1, 2 ORDER BY 4 DESC, 1, 2, 3 LIMIT 50").all(tx).await?;
     let read = |(key, version, verdict, packages): (String, String, String, i64)| {

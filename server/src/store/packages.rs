@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use domain::access::Reach;
 use domain::evidence::{Columns, Package, Stage, search_key};
 use domain::{Digest, PromptKey, Scope, Timestamp, Version};
 use engine::input::blank_as_none;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::codec::Decoder;
 use super::database::Tx;
 use super::holds::IS_HELD;
-use super::query::{Statement, parsed, row, sql};
+use super::query::{Statement, indexed, parsed, row, sql};
 use crate::platform::Result;
 
 row! {
@@ -19,8 +20,7 @@ row! {
         pub leaf_index: i64,
         pub package_id: String,
         pub request_key: String,
-        prompt_key: String,
-        scope: String,
+        pub prompt_key: String, pub scope: String,
         version: String,
         stage: String,
         captured_at: i64,
@@ -38,8 +38,10 @@ row! {
 }
 
 impl StoredPackage {
-    pub fn columns(&self) -> Result<Columns> {
-        let digest = |column: &Option<String>| column.as_deref().map(parsed).transpose();
+    pub fn columns(&self, tx: &Tx) -> Result<Columns> {
+        let digest = |column: &Option<String>| {
+            tx.plain_or_null(column.as_ref())?.as_deref().map(parsed).transpose()
+        };
         Ok(Columns {
             package_id: self.package_id.clone(),
             request_key: self.request_key.clone(),
@@ -51,7 +53,7 @@ impl StoredPackage {
             correlation_key: digest(&self.correlation_key)?,
             user_key: digest(&self.user_key)?,
             tenant_key: digest(&self.tenant_key)?,
-            decision: self.decision.clone(),
+            decision: tx.plain_or_null(self.decision.as_ref())?,
             latency_ms: self.latency_ms,
             input_tokens: self.input_tokens,
             output_tokens: self.output_tokens,
@@ -88,10 +90,10 @@ pub(crate) async fn insert(tx: &mut Tx, packages: Vec<(i64, Sealed)>) -> Result<
             (&columns.version).into(),
             columns.stage.to_string().into(),
             columns.captured_at.into(),
-            columns.correlation_key.into(),
-            columns.user_key.into(),
-            columns.tenant_key.into(),
-            columns.decision.into(),
+            indexed(columns.correlation_key),
+            indexed(columns.user_key),
+            indexed(columns.tenant_key),
+            indexed(columns.decision),
             columns.latency_ms.into(),
             columns.input_tokens.into(),
             columns.output_tokens.into(),
@@ -130,10 +132,11 @@ pub(crate) async fn search(
     tx: &mut Tx,
     asked: &PackageQuery,
     request: Option<&str>,
+    reach: &Reach,
     count: usize,
 ) -> Result<Vec<StoredPackage>> {
     let query = matching(sql("SELECT * FROM packages WHERE TRUE"), asked, request);
-    query.push(" ORDER BY leaf_index DESC LIMIT", count).all(tx).await
+    query.within(reach).push(" ORDER BY leaf_index DESC LIMIT", count).all(tx).await
 }
 
 /// Of all that [`search`] would page through.
@@ -152,8 +155,8 @@ fn matching(query: Statement, asked: &PackageQuery, request: Option<&str>) -> St
         .and("scope =", asked.registry_scope.as_ref())
         .and("version =", asked.prompt_version.as_ref())
         .and("stage =", asked.stage.map(|stage| stage.to_string()))
-        .and("user_key =", asked.user_id.as_deref().map(search_key))
-        .and("tenant_key =", asked.tenant_id.as_deref().map(search_key))
+        .and("user_key =", asked.user_id.as_deref().map(search_key).map(indexed))
+        .and("tenant_key =", asked.tenant_id.as_deref().map(search_key).map(indexed))
         .and("captured_at >=", asked.from)
         .and("captured_at <=", asked.to)
         .and("leaf_index <", asked.before)
@@ -171,7 +174,7 @@ pub(crate) async fn request_keys(tx: &mut Tx, request: &str) -> Result<Vec<Strin
 fn matching_request(query: Statement, request: Option<&str>) -> Statement {
     let Some(request) = request else { return query };
     let query = query.push(" AND (request_key =", request).push(" OR package_id =", request);
-    query.push(" OR correlation_key =", search_key(request)).then(")")
+    query.push(" OR correlation_key =", indexed(search_key(request))).then(")")
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -231,7 +234,7 @@ pub async fn delete_some(tx: &mut Tx, which: Deletable, up_to: Timestamp) -> Res
     let delete = match which {
         Deletable::All => delete,
         Deletable::Clean => delete.then(" clean AND"),
-        Deletable::OfUser(user) => delete.push(" user_key =", user).then(" AND"),
+        Deletable::OfUser(user) => delete.push(" user_key =", indexed(user)).then(" AND"),
     };
     let delete = delete.push(" captured_at <=", up_to).then(" AND NOT ").then(IS_HELD);
     let deleted = delete.push(" LIMIT", BATCH).then(") RETURNING leaf_index").column(tx).await?;

@@ -1,5 +1,6 @@
 //! Pairs, their reviews, and the tests that they feed.
 
+use domain::access::Reach;
 use domain::quality::{PairScore, PairTest, Preference};
 use domain::{Digest, PromptKey, Timestamp, Version};
 
@@ -85,10 +86,16 @@ pub async fn get(tx: &mut Tx, id: &str) -> Result<Option<StoredPair>> {
     row.map(StoredPair::read).transpose()
 }
 
-fn unreviewed(select: &'static str, key: &PromptKey, candidate: Option<&Version>) -> Statement {
+fn unreviewed(
+    select: &'static str,
+    reach: &Reach,
+    key: &PromptKey,
+    candidate: Option<&Version>,
+) -> Statement {
     sql(select)
         .push(" FROM pairs WHERE review IS NULL AND prompt_key =", key)
         .and("candidate =", candidate)
+        .within(reach)
         .then(
             " AND EXISTS (SELECT 1 FROM packages WHERE package_id = candidate_package)
                 AND EXISTS (SELECT 1 FROM packages WHERE package_id = base_package)",
@@ -98,11 +105,12 @@ fn unreviewed(select: &'static str, key: &PromptKey, candidate: Option<&Version>
 /// First those whose scores differ most, and then those whose answers differ.
 pub async fn next_to_review(
     tx: &mut Tx,
+    reach: &Reach,
     key: &PromptKey,
     candidate: Option<&Version>,
     skip: usize,
 ) -> Result<Option<StoredPair>> {
-    let query = unreviewed("SELECT *", key, candidate);
+    let query = unreviewed("SELECT *", reach, key, candidate);
     let query = query
         .push(" ORDER BY gap DESC, differs DESC, captured_at DESC, pair_id LIMIT 1 OFFSET", skip);
     query.optional(tx).await?.map(StoredPair::read).transpose()
@@ -111,10 +119,11 @@ pub async fn next_to_review(
 /// Those whose answers or scores differ, and all of them.
 pub async fn count_to_review(
     tx: &mut Tx,
+    reach: &Reach,
     key: &PromptKey,
     candidate: Option<&Version>,
 ) -> Result<(i64, i64)> {
-    unreviewed("SELECT COUNT(*) FILTER (WHERE differs OR gap > 0), COUNT(*)", key, candidate)
+    unreviewed("SELECT COUNT(*) FILTER (WHERE differs OR gap > 0), COUNT(*)", reach, key, candidate)
         .one(tx)
         .await
 }

@@ -1,5 +1,6 @@
 //! The stretch of time that the inspector's figures cover, and how its packages are counted.
 
+use domain::access::{Permission, Principal, Reach};
 use domain::{PromptKey, Timestamp};
 use engine::input::blank_as_none;
 use schemars::JsonSchema;
@@ -23,6 +24,9 @@ pub struct Period {
     pub to: Option<Timestamp>,
     #[serde(deserialize_with = "blank_as_none")]
     pub prompt_key: Option<PromptKey>,
+    /// The prompts that the caller may see.
+    #[serde(skip)]
+    pub reach: Reach,
 }
 
 /// What a query tells apart, when it is of all prompts.
@@ -35,6 +39,11 @@ pub(super) enum Detail<'a> {
 }
 
 impl Period {
+    pub(crate) fn seen_by(&self, by: &Principal) -> Result<Self> {
+        by.authorize(Permission::Read, self.prompt_key.as_ref(), None)?;
+        Ok(Self { reach: by.reach(Permission::Read), ..self.clone() })
+    }
+
     pub(crate) fn ends(&self, now: Timestamp) -> Result<(Timestamp, Timestamp)> {
         check_period(self.from, self.to)?;
         let to = self.to.unwrap_or(now.max(self.from.unwrap_or(now)));
@@ -45,7 +54,7 @@ impl Period {
     /// Adds a WHERE clause to a query of packages or of findings.
     pub(super) fn narrow(&self, query: Statement, (from, to): (Timestamp, Timestamp)) -> Statement {
         let query = query.push(" WHERE captured_at >=", from).push(" AND captured_at <=", to);
-        query.and("prompt_key =", self.prompt_key.as_ref())
+        query.and("prompt_key =", self.prompt_key.as_ref()).within(&self.reach)
     }
 
     /// Adds FROM and WHERE, for rows whose `packages` add up to those of the period: the counts
@@ -63,8 +72,10 @@ impl Period {
             query.push(" FROM package_counts WHERE day >=", first).push(" AND day <=", last);
         let mut query = match (key, detail) {
             (Some(key), _) => query.push(" AND prompt_key =", key),
-            (None, Detail::None) => query.then(" AND prompt_key = ''"),
-            (None, Detail::Versions) => query.then(" AND prompt_key <> ''"),
+            (None, Detail::None) if matches!(self.reach, Reach::Everything) => {
+                query.then(" AND prompt_key = ''")
+            }
+            (None, Detail::None | Detail::Versions) => query.then(" AND prompt_key <> ''"),
             (None, Detail::VersionsOf(keys)) => {
                 let list = query.then(" AND prompt_key IN (NULL");
                 keys.iter().fold(list, |list, key| list.push(",", key.as_str())).then(")")
@@ -80,7 +91,7 @@ impl Period {
                 // As an expression, or the key's index is chosen over the few hours in question.
                 .and("prompt_key || '' =", key);
         }
-        query.then(") AS counts WHERE TRUE")
+        query.then(") AS counts WHERE TRUE").within(&self.reach)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use domain::Digest;
-use domain::evidence::{Checkpoint, Leaf, LogKey, inclusion_nodes, inclusion_path, root_from_path};
+use domain::evidence::{Checkpoint, Leaf, inclusion_nodes, inclusion_path, root_from_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,9 +37,9 @@ pub(crate) struct Prover {
 }
 
 impl Prover {
-    pub async fn new(tx: &mut Tx, key: &LogKey) -> Result<Self> {
-        let head = log::head(tx, key).await?;
-        Ok(Self { signed: key.public().open(&head.note), head, subtrees: HashMap::new() })
+    pub async fn new(tx: &mut Tx) -> Result<Self> {
+        let head = log::head(tx).await?;
+        Ok(Self { signed: head.signed(tx)?, head, subtrees: HashMap::new() })
     }
 
     pub async fn prove(
@@ -52,7 +52,7 @@ impl Prover {
         let leaf = log::leaf(tx, row.leaf_index).await?.unwrap_or_default();
         let path = self.path(tx, index, size).await?;
         let opens = from_body::<Leaf>(&leaf)
-            .is_ok_and(|leaf| leaf.opens_with(&row.salt, payload, row.columns().ok().as_ref()));
+            .is_ok_and(|leaf| leaf.opens_with(&row.salt, payload, row.columns(tx).ok().as_ref()));
         let reached =
             root_from_path(&leaf, index, size, &path).map(|root| Checkpoint { size, root });
         Ok(Proof {

@@ -1,17 +1,18 @@
 //! The table of promotions, waivers and policy changes that needed a second admin.
 
 use domain::PromptKey;
+use domain::access::Reach;
 use domain::release::{ExecutionStatus, Proposal};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{sql, to_private_body};
 use crate::platform::Result;
 
 pub async fn put(tx: &mut Tx, proposal: &Proposal) -> Result<()> {
     sql("INSERT INTO proposals (execution_key, prompt_key, status, body) VALUES ($1, $2, $3, $4)
          ON CONFLICT (execution_key) DO UPDATE SET status = $3, body = $4")
     .with((proposal.execution_key.as_str(), &proposal.prompt_key))
-    .with((proposal.status.to_string(), to_body(proposal)?))
+    .with((proposal.status.to_string(), to_private_body(proposal)?))
     .run(tx)
     .await
 }
@@ -31,7 +32,8 @@ pub async fn waiting(tx: &mut Tx) -> Result<Vec<Proposal>> {
     sql("SELECT body FROM proposals WHERE status = $1 ORDER BY id").bind(status).bodies(tx).await
 }
 
-pub async fn lately_closed(tx: &mut Tx) -> Result<Vec<Proposal>> {
-    let query = sql("SELECT body FROM proposals WHERE status <> $1 ORDER BY id DESC LIMIT 20");
-    query.bind(ExecutionStatus::AwaitingApproval.to_string()).bodies(tx).await
+pub async fn lately_closed(tx: &mut Tx, reach: &Reach) -> Result<Vec<Proposal>> {
+    let query = sql("SELECT body FROM proposals WHERE status <> $1");
+    let query = query.bind(ExecutionStatus::AwaitingApproval.to_string()).within(reach);
+    query.then(" ORDER BY id DESC LIMIT 20").bodies(tx).await
 }

@@ -1,8 +1,10 @@
 //! A query that runs on either database. Its text is made of literals, so values can only be bound.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::str::FromStr;
 
+use domain::access::{Grant, KeyPrefix, Reach};
 use domain::{Digest, PromptKey, Scope, ShortHash, Timestamp, UserName, Version};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,8 +12,8 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::database::Tx;
-use crate::platform::{Error, Result, page_size, paged};
+use super::database::{OpenTransaction, Tx};
+use crate::platform::{ENCRYPTED, Error, Result, page_size, paged};
 
 pub(crate) struct Statement {
     text: String,
@@ -21,7 +23,7 @@ pub(crate) struct Statement {
 /// Postgres needs the type of a NULL too.
 #[derive(derive_more::From)]
 pub(crate) enum Argument {
-    Text(Option<String>),
+    Text(Option<String>, TextForm),
     Integer(Option<i64>),
     #[from]
     Real(f64),
@@ -29,6 +31,52 @@ pub(crate) enum Argument {
     Boolean(bool),
     #[from]
     Bytes(Vec<u8>),
+}
+
+/// How a text is stored. It is encrypted as its statement runs.
+#[derive(Clone, Copy)]
+pub(crate) enum TextForm {
+    Plain,
+    Private,
+    Indexed,
+}
+
+/// Encrypted. Read it with [`Tx::plain`], or as a body.
+pub(super) fn private(text: impl Into<Argument>) -> Argument {
+    text.into().stored(TextForm::Private)
+}
+
+/// Encrypted so that it can be compared with `=`, and grouped by.
+pub(super) fn indexed(text: impl Into<Argument>) -> Argument {
+    text.into().stored(TextForm::Indexed)
+}
+
+impl Argument {
+    fn stored(self, form: TextForm) -> Self {
+        match self {
+            Self::Text(text, _) => Self::Text(text, form),
+            other => other,
+        }
+    }
+}
+
+impl Tx {
+    /// A column's text, which is decrypted if it was stored so.
+    pub(super) fn plain<'a>(&self, stored: &'a str) -> Result<Cow<'a, str>> {
+        if !stored.starts_with(ENCRYPTED) {
+            return Ok(stored.into());
+        }
+        let altered = || Error::internal(anyhow::anyhow!("a stored value does not decrypt"));
+        self.keys()?.decrypt_text(stored).map(Cow::Owned).ok_or_else(altered)
+    }
+
+    pub(super) fn plain_or_null(&self, stored: Option<&String>) -> Result<Option<String>> {
+        stored.map(|stored| self.plain(stored).map(Cow::into_owned)).transpose()
+    }
+
+    pub(super) fn body<T: DeserializeOwned>(&self, stored: &str) -> Result<T> {
+        from_body(&self.plain(stored)?)
+    }
 }
 
 pub(crate) trait AnyRow:
@@ -63,14 +111,17 @@ pub(crate) fn sql(text: &'static str) -> Statement {
 /// Expands the same expression for both drivers, whose types differ.
 macro_rules! run {
     ($self:ident, $tx:ident, $make:path, $method:ident $(, $then:expr)?) => {
-        match $tx {
-            Tx::Sqlite(tx) => run!(@bind $self, $make).$method(&mut **tx).await$(.map($then))?,
-            Tx::Postgres(tx) => run!(@bind $self, $make).$method(&mut **tx).await$(.map($then))?,
+        {
+            let query = $self.encrypted($tx)?;
+            match &mut $tx.connection {
+                OpenTransaction::Sqlite(tx) => run!(@bind query, $make).$method(&mut **tx).await$(.map($then))?,
+                OpenTransaction::Postgres(tx) => run!(@bind query, $make).$method(&mut **tx).await$(.map($then))?,
+            }
         }
     };
     (@bind $self:ident, $make:path) => {
         $self.arguments.into_iter().fold($make(AssertSqlSafe($self.text)), |query, argument| match argument {
-            Argument::Text(text) => query.bind(text),
+            Argument::Text(text, _) => query.bind(text),
             Argument::Integer(number) => query.bind(number),
             Argument::Real(number) => query.bind(number),
             Argument::Boolean(flag) => query.bind(flag),
@@ -106,10 +157,10 @@ impl Statement {
     /// Adds `VALUES` for the rows, and runs it. Each statement is a round trip, and each length of
     /// one is prepared and cached, so they go a few at a time.
     pub async fn insert<const N: usize>(self, tx: &mut Tx, rows: Vec<[Argument; N]>) -> Result<()> {
-        let add: fn(Self, &'static str, Argument) -> Self = match tx {
+        let add: fn(Self, &'static str, Argument) -> Self = match tx.is_postgres() {
             // SQLite takes quadratic time over numbered placeholders.
-            Tx::Sqlite(_) => |query, text, value| query.then(text).then("?").bind(value),
-            Tx::Postgres(_) => Self::push,
+            false => |query, text, value| query.then(text).then("?").bind(value),
+            true => Self::push,
         };
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
@@ -135,6 +186,48 @@ impl Statement {
         }
     }
 
+    /// Keeps the rows whose `prompt_key` and, where a grant names any, `scope` a caller has.
+    pub fn within(self, reach: &Reach) -> Self {
+        let Reach::Granted(grants) = reach else { return self };
+        let starts = |query: Self, prefix: &KeyPrefix| {
+            let length = query.push(" OR SUBSTR(prompt_key, 1, LENGTH(", prefix.as_str());
+            length.push(")) =", prefix.as_str())
+        };
+        let grant = |query: Self, grant: &Grant| {
+            let any_key = query.push(" OR (", grant.key_prefixes.is_empty());
+            let any_scope = grant
+                .key_prefixes
+                .iter()
+                .fold(any_key, starts)
+                .push(") AND (", grant.scopes.is_empty());
+            grant.scopes.iter().fold(any_scope, |query, it| query.push(" OR scope =", it)).then(")")
+        };
+        grants.iter().fold(self.then(" AND (FALSE"), grant).then(")")
+    }
+
+    /// The global scope takes in all the others, but those that are left out.
+    pub fn in_scope(self, scope: &Scope, left_out: &[Scope]) -> Self {
+        match scope.is_global() {
+            true => left_out.iter().fold(self, |query, it| query.push(" AND scope <>", it)),
+            false => self.push(" AND scope =", scope),
+        }
+    }
+
+    fn encrypted(mut self, tx: &Tx) -> Result<Self> {
+        for argument in &mut self.arguments {
+            match argument {
+                Argument::Text(Some(text), TextForm::Private) => {
+                    *text = tx.keys()?.encrypt_text(text)?
+                }
+                Argument::Text(Some(text), TextForm::Indexed) => {
+                    *text = tx.keys()?.index_text(text)?
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
+    }
+
     /// Returns how many rows were changed.
     pub async fn execute(self, tx: &mut Tx) -> Result<u64> {
         Ok(run!(self, tx, sqlx::query, execute, |done| done.rows_affected())?)
@@ -149,7 +242,7 @@ impl Statement {
         if self
             .arguments
             .iter()
-            .any(|value| matches!(value, Argument::Text(Some(text)) if text.contains('\0')))
+            .any(|value| matches!(value, Argument::Text(Some(text), _) if text.contains('\0')))
         {
             return Err(Error::invalid("an id cannot hold a NUL character"));
         }
@@ -181,7 +274,7 @@ impl Statement {
 
     /// For a query of one JSON column.
     pub async fn bodies<T: DeserializeOwned>(self, tx: &mut Tx) -> Result<Vec<T>> {
-        self.all::<(String,)>(tx).await?.iter().map(|(body,)| from_body(body)).collect()
+        self.all::<(String,)>(tx).await?.iter().map(|(body,)| tx.body(body)).collect()
     }
 
     /// One page, newest first, and the next one's cursor. The query selects `id, body` and has a WHERE.
@@ -194,7 +287,7 @@ impl Statement {
         let size = page_size(size);
         let query = self.and("id <", before).push(" ORDER BY id DESC LIMIT", size + 1);
         let (rows, next) = paged(query.all::<(i64, String)>(tx).await?, size, |(id, _)| *id);
-        Ok((rows.iter().map(|(_, body)| from_body(body)).collect::<Result<_>>()?, next))
+        Ok((rows.iter().map(|(_, body)| tx.body(body)).collect::<Result<_>>()?, next))
     }
 
     pub async fn body<T: DeserializeOwned>(self, tx: &mut Tx) -> Result<Option<T>> {
@@ -207,6 +300,11 @@ pub(crate) fn to_body(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(Error::internal)
 }
 
+/// For all JSON that may hold a prompt, or a text or an id of a team's users.
+pub(super) fn to_private_body(value: &impl Serialize) -> Result<Argument> {
+    to_body(value).map(private)
+}
+
 pub(crate) fn from_body<T: DeserializeOwned>(body: &str) -> Result<T> {
     serde_json::from_str(body).map_err(Error::internal)
 }
@@ -217,7 +315,7 @@ pub(crate) fn parsed<T: FromStr<Err: Into<anyhow::Error>>>(column: &str) -> Resu
 }
 
 macro_rules! arguments {
-    ($variant:ident, $convert:expr, $($type:ty),+) => {$(
+    ($variant:expr, $convert:expr, $($type:ty),+) => {$(
         impl From<$type> for Argument {
             fn from(value: $type) -> Self {
                 Some(value).into()
@@ -226,14 +324,18 @@ macro_rules! arguments {
 
         impl From<Option<$type>> for Argument {
             fn from(value: Option<$type>) -> Self {
-                Self::$variant(value.map($convert))
+                $variant(value.map($convert))
             }
         }
     )+};
 }
 
+fn text(value: Option<String>) -> Argument {
+    Argument::Text(value, TextForm::Plain)
+}
+
 arguments!(
-    Text,
+    text,
     |value| value.to_string(),
     &str,
     &PromptKey,
@@ -243,10 +345,10 @@ arguments!(
     Digest,
     ShortHash
 );
-arguments!(Text, std::convert::identity, String);
-arguments!(Integer, std::convert::identity, i64);
-arguments!(Integer, |count| count.try_into().unwrap_or(i64::MAX), usize);
-arguments!(Integer, Timestamp::micros, Timestamp);
+arguments!(text, std::convert::identity, String);
+arguments!(Self::Integer, std::convert::identity, i64);
+arguments!(Self::Integer, |count| count.try_into().unwrap_or(i64::MAX), usize);
+arguments!(Self::Integer, Timestamp::micros, Timestamp);
 
 pub(crate) trait Arguments {
     fn add_to(self, arguments: &mut Vec<Argument>);

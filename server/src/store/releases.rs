@@ -4,7 +4,7 @@ use domain::{PromptKey, Scope, Timestamp};
 use engine::registry::{Registry, Release, State};
 
 use super::database::Tx;
-use super::query::{from_body, parsed, row, sql, to_body};
+use super::query::{from_body, parsed, private, row, sql, to_body};
 use crate::platform::{Error, Result};
 
 row! {
@@ -33,7 +33,7 @@ row! {
 pub async fn registry(tx: &mut Tx, key: &PromptKey) -> Result<Option<Registry>> {
     let prompts = sql("SELECT * FROM prompts WHERE prompt_key = $1").bind(key).all(tx).await?;
     let releases = sql("SELECT * FROM releases WHERE prompt_key = $1").bind(key).all(tx).await?;
-    Ok(assemble(prompts, releases)?.pop())
+    Ok(assemble(tx, prompts, releases)?.pop())
 }
 
 pub async fn require(tx: &mut Tx, key: &PromptKey) -> Result<Registry> {
@@ -44,20 +44,25 @@ pub async fn changed_since(tx: &mut Tx, revision: i64) -> Result<Vec<Registry>> 
     let prompts = sql("SELECT * FROM prompts WHERE revision > $1").bind(revision).all(tx).await?;
     let query =
         sql("SELECT releases.* FROM releases JOIN prompts USING (prompt_key) WHERE revision > $1");
-    assemble(prompts, query.bind(revision).all(tx).await?)
+    let releases = query.bind(revision).all(tx).await?;
+    assemble(tx, prompts, releases)
 }
 
-fn assemble(prompts: Vec<PromptRow>, releases: Vec<StoredRelease>) -> Result<Vec<Registry>> {
+fn assemble(
+    tx: &Tx,
+    prompts: Vec<PromptRow>,
+    releases: Vec<StoredRelease>,
+) -> Result<Vec<Registry>> {
     let mut by_key: BTreeMap<String, Vec<Release>> = BTreeMap::new();
     for row in releases {
         by_key.entry(row.prompt_key).or_default().push(Release {
             scope: parsed(&row.scope)?,
             version: parsed(&row.version)?,
             state: parsed(&row.state)?,
-            canary: row.canary.as_deref().map(from_body).transpose()?,
+            canary: row.canary.as_deref().map(|it| tx.body(it)).transpose()?,
             shadow: from_body(&row.shadow)?,
             stops: row.stops.try_into().unwrap_or(u32::MAX),
-            decision: row.decision.as_deref().map(from_body).transpose()?,
+            decision: row.decision.as_deref().map(|it| tx.body(it)).transpose()?,
             updated_at: Timestamp::from_micros(row.updated_at),
         });
     }
@@ -95,8 +100,8 @@ pub async fn save(tx: &mut Tx, before: &Registry, after: &Registry) -> Result<()
              ON CONFLICT (prompt_key, scope, version)
              DO UPDATE SET state = $4, canary = $5, stops = $6, decision = $7, updated_at = $8, shadow = $9")
         .with((&after.key, &release.scope, &release.version, release.state.to_string()))
-        .with((release.canary.as_ref().map(to_body).transpose()?, i64::from(release.stops)))
-        .with((release.decision.as_ref().map(to_body).transpose()?, release.updated_at))
+        .with((private(release.canary.as_ref().map(to_body).transpose()?), i64::from(release.stops)))
+        .with((private(release.decision.as_ref().map(to_body).transpose()?), release.updated_at))
         .bind(to_body(&release.shadow)?)
         .execute(tx)
         .await?;

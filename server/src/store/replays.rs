@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{Statement, parsed, sql, to_body};
+use super::query::{Statement, indexed, parsed, sql, to_private_body};
 use crate::platform::{Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -25,11 +25,14 @@ pub struct Replay {
     /// Each ends as one of answered, skipped and failed.
     pub packages: usize,
     pub answered: usize,
-    /// It keeps hashes only, was altered, or has been deleted since.
+    /// It keeps hashes only, is masked, was altered, or has been deleted since.
     pub skipped: usize,
     pub failed: usize,
     /// Why the last of those failed, or why the replay ended early.
     pub fault: Option<String>,
+    /// The scopes that the global one does not take in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) left_out: Vec<Scope>,
     /// The log index below which packages remain to be done.
     pub(crate) before: i64,
     /// The hash of the set of monitors that score its pairs. None if the key has no monitor.
@@ -54,7 +57,7 @@ impl Replay {
             .push(" AND captured_at >=", self.from)
             .push(" AND captured_at <=", self.to)
             .push(" AND leaf_index <", self.before)
-            .and("scope =", Some(&self.registry_scope).filter(|scope| !scope.is_global()));
+            .in_scope(&self.registry_scope, &self.left_out);
         let other = match self.monitors {
             None => decided.push(
                 " AND NOT EXISTS (SELECT 1 FROM packages AS other WHERE other.version =",
@@ -75,7 +78,7 @@ impl Replay {
         sql("INSERT INTO replays (replay_id, prompt_key, status, body) VALUES ($1, $2, $3, $4)
              ON CONFLICT (replay_id) DO UPDATE SET status = $3, body = $4")
         .with((self.replay_id.as_str(), &self.prompt_key, self.status.to_string()))
-        .bind(to_body(self)?)
+        .bind(to_private_body(self)?)
         .run(tx)
         .await
     }
@@ -104,7 +107,8 @@ pub async fn running_replays(tx: &mut Tx, key: &PromptKey) -> Result<Vec<Replay>
 
 /// A replay's last fault is a provider's error, which may quote any request that it replayed.
 pub(crate) async fn forget_replay_faults(tx: &mut Tx, user: Digest) -> Result<()> {
-    let keys = sql("SELECT DISTINCT prompt_key FROM packages WHERE user_key = $1").bind(user);
+    let keys =
+        sql("SELECT DISTINCT prompt_key FROM packages WHERE user_key = $1").bind(indexed(user));
     for (key,) in keys.all::<(String,)>(tx).await? {
         let of_key =
             sql("SELECT body FROM replays WHERE prompt_key = $1").bind(&parsed::<PromptKey>(&key)?);

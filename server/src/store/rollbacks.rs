@@ -1,17 +1,18 @@
 //! The table of rollback attempts.
 
+use domain::access::Reach;
 use domain::release::{ACTOR, Execution, ExecutionStatus};
 use domain::{PromptKey, Scope};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{sql, to_private_body};
 use crate::platform::Result;
 
 pub async fn put(tx: &mut Tx, execution: &Execution) -> Result<()> {
     sql("INSERT INTO rollbacks (execution_key, prompt_key, scope, status, body) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (execution_key) DO UPDATE SET status = $4, body = $5")
         .with((execution.execution_key.as_str(), &execution.prompt_key))
-        .with((&execution.registry_scope, execution.status.to_string(), to_body(execution)?))
+        .with((&execution.registry_scope, execution.status.to_string(), to_private_body(execution)?))
     .run(tx).await
 }
 
@@ -32,9 +33,11 @@ pub async fn awaiting_review(tx: &mut Tx) -> Result<Vec<Execution>> {
     sql("SELECT body FROM rollbacks WHERE status = $1 ORDER BY id").bind(status).bodies(tx).await
 }
 
-pub async fn lately_reviewed(tx: &mut Tx) -> Result<Vec<Execution>> {
-    sql("SELECT body FROM rollbacks WHERE status IN ($1, $2) ORDER BY id DESC LIMIT 20")
+pub async fn lately_reviewed(tx: &mut Tx, reach: &Reach) -> Result<Vec<Execution>> {
+    sql("SELECT body FROM rollbacks WHERE status IN ($1, $2)")
         .with((ExecutionStatus::Approved.to_string(), ExecutionStatus::Rejected.to_string()))
+        .within(reach)
+        .then(" ORDER BY id DESC LIMIT 20")
         .bodies(tx)
         .await
 }

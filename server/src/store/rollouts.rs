@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use domain::access::Reach;
 use domain::evaluation::{Policy, TestedVersion};
 use domain::quality::summarize;
 use domain::release::VersionQuery;
@@ -11,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{sql, to_body};
+use super::query::{sql, to_private_body};
 use crate::platform::Result;
 
 const MARKS_PER_INSERT: usize = 500;
@@ -30,11 +31,12 @@ pub async fn all_running(tx: &mut Tx) -> Result<Vec<Rollout>> {
 }
 
 /// Those that run, and then the newest.
-pub async fn latest(tx: &mut Tx, asked: &RolloutsQuery) -> Result<Vec<Rollout>> {
+pub async fn latest(tx: &mut Tx, asked: &RolloutsQuery, reach: &Reach) -> Result<Vec<Rollout>> {
     sql("SELECT body FROM rollouts WHERE TRUE")
         .and("prompt_key =", asked.prompt_key.as_ref())
         .and("scope =", asked.registry_scope.as_ref())
         .and("version =", asked.prompt_version.as_ref())
+        .within(reach)
         .then(" ORDER BY running DESC, id DESC LIMIT 100")
         .bodies(tx)
         .await
@@ -45,7 +47,7 @@ pub async fn put(tx: &mut Tx, rollout: &Rollout) -> Result<()> {
          VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (rollout_id) DO UPDATE SET running = $5, body = $6")
     .with((rollout.plan.rollout_id.to_string(), &rollout.prompt_key, &rollout.registry_scope))
-    .with((&rollout.prompt_version, rollout.ending.is_none(), to_body(rollout)?))
+    .with((&rollout.prompt_version, rollout.ending.is_none(), to_private_body(rollout)?))
     .run(tx)
     .await
 }

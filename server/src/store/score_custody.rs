@@ -41,11 +41,11 @@ pub async fn delete_some(
         "DELETE FROM scores WHERE (request_key, version, source, name) IN
              (SELECT request_key, version, source, name FROM scores",
     );
-    let scores = scores.then(") RETURNING prompt_key, version, source, name");
-    let scores: Vec<(String, String, String, String)> = scores.all(tx).await?;
-    let mut kinds = BTreeMap::<[&str; 4], i64>::new();
-    for (key, version, source, name) in &scores {
-        *kinds.entry([key, version, source, name]).or_default() -= 1;
+    let scores = scores.then(") RETURNING prompt_key, version, source, name, scope");
+    let scores: Vec<(String, String, String, String, String)> = scores.all(tx).await?;
+    let mut kinds = BTreeMap::<[&str; 5], i64>::new();
+    for (key, version, source, name, scope) in &scores {
+        *kinds.entry([key, version, source, name, scope]).or_default() -= 1;
     }
     for (kind, fewer) in kinds {
         add_to_count(tx, kind, fewer).await?;

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::Tx;
-use super::query::{Statement, from_body, parsed, sql, to_body};
+use super::query::{Statement, parsed, sql, to_private_body};
 use crate::platform::Result;
 
 /// Held by whoever writes scores or pairs. It comes after a prompt's lock, and before the log's.
@@ -51,7 +51,7 @@ pub struct Score {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct QualityQuery {
     pub prompt_key: PromptKey,
-    /// The global scope takes in all the others.
+    /// The global scope takes in all the others whose gate is not open.
     #[serde(default, deserialize_with = "engine::input::null_as_default")]
     pub registry_scope: Scope,
     /// None is 7 days before the end.
@@ -113,11 +113,16 @@ pub async fn put(tx: &mut Tx, request: &ScoredRequest, score: &Score) -> Result<
         .with(identity)
         .with((&request.prompt_key, &request.scope, request.requester, request.captured_at))
         .bind(score.definition.map(|it| it.to_string()).unwrap_or_default())
-        .with((score.value, score.package_id.as_deref().unwrap_or_default(), to_body(score)?))
+        .with((
+            score.value,
+            score.package_id.as_deref().unwrap_or_default(),
+            to_private_body(score)?,
+        ))
         .run(tx)
         .await?;
     if !replaced {
-        let kind = [request.prompt_key.as_str(), version.as_str(), &source, name];
+        let kind =
+            [request.prompt_key.as_str(), version.as_str(), &source, name, request.scope.as_str()];
         add_to_count(tx, kind, 1).await?;
     }
     Ok(replaced)
@@ -125,12 +130,12 @@ pub async fn put(tx: &mut Tx, request: &ScoredRequest, score: &Score) -> Result<
 
 pub(super) async fn add_to_count(
     tx: &mut Tx,
-    [key, version, source, name]: [&str; 4],
+    [key, version, source, name, scope]: [&str; 5],
     more: i64,
 ) -> Result<()> {
-    let add = sql("INSERT INTO score_counts VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (prompt_key, version, source, name) DO UPDATE SET total = score_counts.total + $5");
-    add.with((key, version, source, name, more)).run(tx).await
+    let add = sql("INSERT INTO score_counts VALUES ($1, $2, $3, $4, $5, $6)
+         ON CONFLICT (prompt_key, version, source, name, scope) DO UPDATE SET total = score_counts.total + $6");
+    add.with((key, version, source, name, scope, more)).run(tx).await
 }
 
 /// The names under which applications have scores stored.
@@ -141,37 +146,42 @@ pub async fn reported_names(tx: &mut Tx, key: &PromptKey) -> Result<Vec<String>>
     query.bind(key).column(tx).await
 }
 
-pub async fn counts(tx: &mut Tx, key: &PromptKey) -> Result<BTreeMap<Version, u64>> {
-    let query = sql(
-        "SELECT version, CAST(SUM(total) AS BIGINT) FROM score_counts WHERE prompt_key = $1 GROUP BY 1",
-    );
-    let rows: Vec<(String, i64)> = query.bind(key).all(tx).await?;
+pub async fn counts(
+    tx: &mut Tx,
+    key: &PromptKey,
+    left_out: &[Scope],
+) -> Result<BTreeMap<Version, u64>> {
+    let query =
+        sql("SELECT version, CAST(SUM(total) AS BIGINT) FROM score_counts WHERE prompt_key = $1");
+    let query = query.bind(key).in_scope(&Scope::global(), left_out);
+    let rows: Vec<(String, i64)> = query.then(" GROUP BY 1").all(tx).await?;
     rows.iter().map(|(version, total)| Ok((parsed(version)?, total.unsigned_abs()))).collect()
 }
 
-fn within(
-    select: Statement,
-    key: &PromptKey,
-    scope: &Scope,
-    [from, to]: [Timestamp; 2],
-) -> Statement {
-    select
-        .push(" FROM scores WHERE prompt_key =", key)
-        .push(" AND captured_at >=", from)
-        .push(" AND captured_at <=", to)
-        .and("scope =", Some(scope).filter(|scope| !scope.is_global()))
+/// The scores that a report covers.
+pub struct ScoredTraffic<'a> {
+    pub key: &'a PromptKey,
+    pub scope: &'a Scope,
+    /// The scopes that the global one does not take in.
+    pub left_out: Vec<Scope>,
+    pub period: [Timestamp; 2],
+}
+
+impl ScoredTraffic<'_> {
+    fn of(&self, select: Statement) -> Statement {
+        select
+            .push(" FROM scores WHERE prompt_key =", self.key)
+            .push(" AND captured_at >=", self.period[0])
+            .push(" AND captured_at <=", self.period[1])
+            .in_scope(self.scope, &self.left_out)
+    }
 }
 
 /// When the period's earliest and latest scored requests came.
-pub async fn span(
-    tx: &mut Tx,
-    asked: &QualityQuery,
-    period: [Timestamp; 2],
-) -> Result<Option<[Timestamp; 2]>> {
+pub async fn span(tx: &mut Tx, traffic: &ScoredTraffic<'_>) -> Result<Option<[Timestamp; 2]>> {
     let mut ends = Vec::new();
     for order in [" ORDER BY 1 LIMIT 1", " ORDER BY 1 DESC LIMIT 1"] {
-        let query =
-            within(sql("SELECT captured_at"), &asked.prompt_key, &asked.registry_scope, period);
+        let query = traffic.of(sql("SELECT captured_at"));
         ends.extend(query.then(order).column(tx).await?.into_iter().map(Timestamp::from_micros));
     }
     Ok(ends.try_into().ok())
@@ -188,16 +198,11 @@ pub struct Bucket {
 }
 
 /// By kind, and then oldest first.
-pub async fn buckets(
-    tx: &mut Tx,
-    asked: &QualityQuery,
-    period: [Timestamp; 2],
-    micros: i64,
-) -> Result<Vec<Bucket>> {
+pub async fn buckets(tx: &mut Tx, traffic: &ScoredTraffic<'_>, micros: i64) -> Result<Vec<Bucket>> {
     type Row = (String, String, String, String, i64, i64, f64, f64, f64, f64);
     let select = sql("SELECT version, source, name, definition, captured_at / $1,
          COUNT(*), SUM(value), SUM(value * value), MIN(value), MAX(value)");
-    let query = within(select.bind(micros), &asked.prompt_key, &asked.registry_scope, period);
+    let query = traffic.of(select.bind(micros));
     let rows: Vec<Row> =
         query.then(" GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5").all(tx).await?;
     let bucket =
@@ -218,22 +223,24 @@ const WITH_PACKAGE: &str =
     "SELECT body, EXISTS (SELECT 1 FROM packages WHERE packages.package_id = scores.package_id)";
 
 async fn read(query: Statement, tx: &mut Tx) -> Result<Vec<Score>> {
+    let rows = query.all(tx).await?;
     let score = |(body, is_stored): (String, bool)| {
-        let score: Score = from_body(&body)?;
+        let score: Score = tx.body(&body)?;
         Ok(Score { package_id: score.package_id.filter(|_| is_stored), ..score })
     };
-    query.all(tx).await?.into_iter().map(score).collect()
+    rows.into_iter().map(score).collect()
 }
 
 /// Worst first. `definition` is that of the monitor with this name, if there is one.
 pub async fn worst(
     tx: &mut Tx,
     asked: &AnswersQuery,
-    period: [Timestamp; 2],
+    traffic: &ScoredTraffic<'_>,
     (better, definition): (Better, Option<Digest>),
     count: usize,
 ) -> Result<Vec<Score>> {
-    let query = within(sql(WITH_PACKAGE), &asked.prompt_key, &asked.registry_scope, period)
+    let query = traffic
+        .of(sql(WITH_PACKAGE))
         .push(" AND name =", asked.name.as_str())
         .push(" AND definition IN ('',", definition)
         .then(")")

@@ -5,7 +5,7 @@ use domain::release::Act;
 use domain::{Digest, PromptKey};
 
 use super::database::Tx;
-use super::query::{Statement, from_body, parsed, sql, to_body};
+use super::query::{parsed, sql, to_private_body};
 use crate::platform::Result;
 
 pub async fn policy(tx: &mut Tx, key: &PromptKey) -> Result<Policy> {
@@ -15,7 +15,7 @@ pub async fn policy(tx: &mut Tx, key: &PromptKey) -> Result<Policy> {
 
 pub async fn put_policy(tx: &mut Tx, key: &PromptKey, policy: &Policy) -> Result<()> {
     let upsert = "INSERT INTO policies (prompt_key, body) VALUES ($1, $2) ON CONFLICT (prompt_key) DO UPDATE SET body = $2";
-    sql(upsert).with((key, to_body(policy)?)).run(tx).await?;
+    sql(upsert).with((key, to_private_body(policy)?)).run(tx).await?;
     // Every node's request path must learn of its monitors.
     let revision = tx.announce().await?;
     sql("UPDATE prompts SET revision = $2 WHERE prompt_key = $1")
@@ -30,7 +30,7 @@ pub async fn policies_since(tx: &mut Tx, revision: i64) -> Result<Vec<(PromptKey
         "SELECT prompt_key, body FROM policies JOIN prompts USING (prompt_key) WHERE revision > $1",
     );
     let rows: Vec<(String, String)> = query.bind(revision).all(tx).await?;
-    rows.iter().map(|(key, body)| Ok((parsed(key)?, from_body(body)?))).collect()
+    rows.iter().map(|(key, body)| Ok((parsed(key)?, tx.body(body)?))).collect()
 }
 
 pub async fn suite_hash(tx: &mut Tx, key: &PromptKey) -> Result<Option<Digest>> {
@@ -46,7 +46,7 @@ pub async fn cases(tx: &mut Tx, key: &PromptKey) -> Result<Vec<Case>> {
 pub async fn put_suite(tx: &mut Tx, key: &PromptKey, suite: &Suite) -> Result<()> {
     sql("INSERT INTO suites (prompt_key, suite_hash, body) VALUES ($1, $2, $3)
          ON CONFLICT (prompt_key) DO UPDATE SET suite_hash = $2, body = $3")
-    .with((key, suite.hash(), to_body(&suite.cases())?))
+    .with((key, suite.hash(), to_private_body(&suite.cases())?))
     .run(tx)
     .await
 }
@@ -63,7 +63,7 @@ pub(crate) async fn record_edit(
     }
     let insert = sql("INSERT INTO suite_edits (prompt_key, number, edit_id, body)
          SELECT $1, COUNT(*) + 1, $2, $3 FROM suite_edits WHERE prompt_key = $1");
-    insert.with((key, act.id.as_str(), to_body(touched)?)).run(tx).await
+    insert.with((key, act.id.as_str(), to_private_body(touched)?)).run(tx).await
 }
 
 /// What the later edits touched, and the id of the last. An unknown id has seen none of them.
@@ -77,20 +77,8 @@ pub(crate) async fn edits_after(
          ORDER BY number");
     let edits: Vec<(String, String)> = query.with((key, seen)).all(tx).await?;
     edits.into_iter().try_fold((EditedParts::default(), None), |(all, _), (id, body)| {
-        Ok((all.and(from_body(&body)?), Some(id)))
+        Ok((all.and(tx.body(&body)?), Some(id)))
     })
-}
-
-/// The rows whose JSON holds one of the ids.
-pub(super) fn naming(select: Statement, packages: &[String]) -> Statement {
-    let any = |query: Statement, id: &String| query.push(" OR body LIKE", format!("%{id}%"));
-    packages.iter().fold(select.then(" WHERE (FALSE"), any).then(")")
-}
-
-pub async fn suite_names(tx: &mut Tx, key: &PromptKey, packages: &[String]) -> Result<bool> {
-    let suite =
-        naming(sql("SELECT prompt_key FROM suites"), packages).push(" AND prompt_key =", key);
-    Ok(suite.optional::<(String,)>(tx).await?.is_some())
 }
 
 pub async fn remove_suite(tx: &mut Tx, key: &PromptKey) -> Result<()> {

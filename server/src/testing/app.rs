@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use domain::access::{NewToken, NewUser, Role, TokenScope};
+use domain::access::{AccountEdit, NewToken, NewUser, Role, TokenScope};
 use domain::{Limits, Timestamp};
 use engine::bundle::{Registered, Upload};
 use engine::freeze::{FreezeNote, Library, PromptSource};
@@ -127,17 +127,25 @@ impl TestApp {
 
     /// Adds a user as the command line does, and returns a client with an admin token of theirs.
     pub async fn add_user(&self, name: &str, role: Role) -> Client {
-        let user = NewUser {
-            name: name.parse().unwrap(),
-            role,
-            password: PASSWORD.to_owned().try_into().unwrap(),
-        };
+        let user =
+            NewUser::person(name.parse().unwrap(), role, PASSWORD.to_owned().try_into().unwrap());
         self.node.accounts.add_user(&user, None).await.unwrap();
         self.token(name, NewToken::unrestricted(TokenScope::Admin)).await
     }
 
+    /// An editor or a releaser with these grants, as the API takes them.
+    pub async fn add_member(&self, name: &str, role: Role, grants: serde_json::Value) -> Client {
+        let client = self.add_user(name, role).await;
+        let edit = AccountEdit::Grants(serde_json::from_value(grants).unwrap());
+        let name = name.parse().unwrap();
+        self.node.accounts.edit_user(&name, edit, None, Default::default()).await.unwrap();
+        self.node.snapshots.refresh().await.unwrap();
+        client
+    }
+
     pub async fn token(&self, user: &str, grant: NewToken) -> Client {
-        let issued = self.node.accounts.create_token(&user.parse().unwrap(), grant).await.unwrap();
+        let issued =
+            self.node.accounts.create_token(&user.parse().unwrap(), grant, None).await.unwrap();
         self.node.snapshots.refresh().await.unwrap();
         self.anonymous.with_token(&issued.secret)
     }
@@ -149,6 +157,18 @@ fn no_console(node: &Arc<Node>) -> Routes {
 
 /// Freezes the text of a prompt file, ready to be pushed.
 pub fn freeze(key: &str, version: &str, prompt_file: &str) -> Upload {
+    freeze_with(key, version, prompt_file, &[])
+}
+
+/// The same, with snippets by their paths.
+pub fn freeze_with(
+    key: &str,
+    version: &str,
+    prompt_file: &str,
+    snippets: &[(&str, &str)],
+) -> Upload {
+    let snippets = snippets.iter().map(|(path, text)| (path.parse().unwrap(), (*text).to_owned()));
+    let library = Library { snippets: snippets.collect(), ..Library::default() };
     let file = PromptFile::parse(prompt_file, &Limits::default()).unwrap();
     let draft = PromptSource { key: key.parse().unwrap(), file, attachments: Default::default() };
     let note = FreezeNote {
@@ -158,5 +178,5 @@ pub fn freeze(key: &str, version: &str, prompt_file: &str) -> Upload {
         author: "tests".to_owned(),
         at: Timestamp::from_micros(START),
     };
-    Registered::Runnable(Arc::new(draft.freeze(&Library::default(), &note).unwrap())).to_upload()
+    Registered::Runnable(Arc::new(draft.freeze(&library, &note).unwrap())).to_upload()
 }

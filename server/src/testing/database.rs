@@ -2,6 +2,8 @@ use sqlx::{AssertSqlSafe, Connection as _, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 use url::Url;
 
+use crate::platform::Keyring;
+
 /// An empty database that is removed when this is dropped.
 pub struct TestDatabase {
     pub url: String,
@@ -33,8 +35,39 @@ impl TestDatabase {
         execute(&self.url, statement).await;
     }
 
-    /// The tables in which any value holds the text.
+    fn keys(&self) -> Keyring {
+        Keyring::read(&self.folder.path().join("data/signing.key")).unwrap()
+    }
+
+    /// An SQL literal of the bytes, encrypted as by an intruder who has the key file too.
+    pub fn encrypted(&self, bytes: &[u8]) -> String {
+        let hex = hex::encode(self.keys().encrypt(bytes).unwrap());
+        if self.postgres.is_some() {
+            format!("decode('{hex}', 'hex')")
+        } else {
+            format!("x'{hex}'")
+        }
+    }
+
+    /// Replaces text in the encrypted `body` of the one row that a condition finds.
+    pub async fn edit_body(&self, table: &str, condition: &str, [old, new]: [&str; 2]) {
+        let body =
+            self.texts(&format!("SELECT body FROM {table} WHERE {condition}")).await.concat();
+        assert!(body.contains(old), "{body}");
+        let body = self.keys().encrypt_text(&body.replace(old, new)).unwrap();
+        self.execute(&format!("UPDATE {table} SET body = '{body}' WHERE {condition}")).await;
+    }
+
+    /// The tables in which any value holds the text, for someone who has the key file.
     pub async fn tables_with(&self, text: &str) -> Vec<String> {
+        self.search(text, Some(self.keys())).await
+    }
+
+    /// The same, for someone who has only the database.
+    pub async fn tables_showing(&self, text: &str) -> Vec<String> {
+        self.search(text, None).await
+    }
+    async fn search(&self, text: &str, keys: Option<Keyring>) -> Vec<String> {
         let (hex, mut found) = (hex::encode(text), Vec::new());
         let columns = match self.postgres {
             Some(_) => {
@@ -44,13 +77,19 @@ impl TestDatabase {
                 "SELECT t.name || ' ' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
             }
         };
-        for name in self.texts(columns).await {
+        for name in self.stored(columns).await {
             let (table, column) = name.split_once(' ').unwrap();
             let value = match self.postgres {
                 Some(_) => format!("\"{column}\"::text"),
                 None => format!("lower(hex(\"{column}\"))"),
             };
-            let values = self.texts(&format!("SELECT COALESCE({value}, '') FROM {table}")).await;
+            let mut values =
+                self.stored(&format!("SELECT COALESCE({value}, '') FROM {table}")).await;
+            let decrypted = |value: &String| {
+                let text = hex::decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+                keys.as_ref()?.decrypt_text(text.as_ref().unwrap_or(value))
+            };
+            values.extend(values.iter().filter_map(decrypted).collect::<Vec<_>>());
             if values.iter().any(|value| value.contains(text) || value.contains(&hex)) {
                 found.push(table.to_owned());
             }
@@ -60,8 +99,13 @@ impl TestDatabase {
         found
     }
 
-    /// The one text column of a query.
+    /// The one text column of a query, decrypted.
     pub async fn texts(&self, query: &str) -> Vec<String> {
+        let (keys, stored) = (self.keys(), self.stored(query).await);
+        stored.into_iter().map(|text| keys.decrypt_text(&text).unwrap_or(text)).collect()
+    }
+
+    async fn stored(&self, query: &str) -> Vec<String> {
         let query = AssertSqlSafe(query);
         if self.postgres.is_some() {
             sqlx::query_scalar(query)

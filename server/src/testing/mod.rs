@@ -11,7 +11,7 @@ mod contract;
 mod database;
 mod provider;
 
-pub use app::{PASSWORD, TestApp, WEBHOOK_SECRET, freeze};
+pub use app::{PASSWORD, TestApp, WEBHOOK_SECRET, freeze, freeze_with};
 pub use client::{Client, Reply};
 pub use contract::{assert_published, published};
 pub use database::TestDatabase;

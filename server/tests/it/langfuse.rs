@@ -8,7 +8,7 @@ use crate::support::*;
 const PROMPTS: &str = "/api/public/v2/prompts";
 
 async fn basic(app: &TestApp, grant: NewToken) -> Client {
-    let issued = app.node.accounts.create_token(&"admin".parse().unwrap(), grant).await;
+    let issued = app.node.accounts.create_token(&"admin".parse().unwrap(), grant, None).await;
     let pair = format!("pk-anything:{}", issued.unwrap().secret);
     let encoded = base64::engine::general_purpose::STANDARD.encode(pair);
     app.anonymous.with_header("authorization", &format!("Basic {encoded}"))

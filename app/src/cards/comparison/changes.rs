@@ -6,19 +6,21 @@ use crate::components::Card;
 #[component]
 pub fn Changes(texts: Vec<TextChange>, mut elements: Vec<ElementDiff>) -> impl IntoView {
     elements.retain(|element| element.changed);
-    if elements.is_empty() {
+    if elements.is_empty() && texts.is_empty() {
         let same = "Nothing: the two versions have the same hash.";
         return view! { <Card title="What changed"><p class="muted">{same}</p></Card> }.into_any();
     }
     // With no text to show, the elements are all that there is to read.
     let open = texts.is_empty();
+    let heading = (!elements.is_empty())
+        .then(|| view! { <h3 class="label">"Changed elements, as they are hashed"</h3> });
     let legend = (!open).then(|| {
         view! { <small class="words"><del>"removed"</del> " " <ins>"added"</ins></small> }
     });
     view! {
         <Card title="What changed" aside=legend.into_any()>
             {texts.into_iter().map(|text| view! { <Words text /> }).collect_view()}
-            <h3 class="label">"Changed elements, as they are hashed"</h3>
+            {heading}
             {elements.into_iter().map(|element| view! { <Patch element open /> }).collect_view()}
         </Card>
     }

@@ -48,7 +48,9 @@ fn row(LoggedAct { index, leaf }: LoggedAct) -> Option<impl IntoView> {
             let about = format!("{} package{}", of.len(), if of.len() == 1 { "" } else { "s" });
             (Tone::Bad, act, actor.unwrap_or_else(|| "the server".to_owned()), about, Some(reason))
         }
-        Fact::Package { .. } | Fact::History { .. } => return None,
+        Fact::Package { .. } | Fact::History { .. } | Fact::Account { .. } | Fact::Key { .. } => {
+            return None;
+        }
     };
     let about = match link {
         Some(link) => view! { <a href=link>{about}</a> }.into_any(),

@@ -1,6 +1,6 @@
 //! What is known about a package besides its text.
 
-use domain::evidence::{Agreement, Fact as Logged, Package, Provenance, Stage};
+use domain::evidence::{Agreement, Fact as Logged, Masked, Package, Provenance, Stage};
 use engine::prompt::Ruling;
 use leptos::prelude::*;
 use server::shared::{LoggedAct, PackageRow};
@@ -31,7 +31,8 @@ pub fn Outcome(package: Package) -> impl IntoView {
 
 #[component]
 pub fn RequestCard(package: Package) -> impl IntoView {
-    let Package { subject, provenance, outcome, .. } = package;
+    let Package { subject, provenance, outcome, masked, .. } = package;
+    let masked = masked.map(|it| view! { <MaskedParts masked=it /> });
     let witness = match provenance {
         Provenance::Observed => "promptgate, which made the call",
         Provenance::Reported => "The application, which says that it made this call",
@@ -65,9 +66,19 @@ pub fn RequestCard(package: Package) -> impl IntoView {
                 <Fact name="Witness">{witness}</Fact>
                 <Fact name="Scope">{subject.registry_scope.to_string()}</Fact>
                 {ids.map(id)}
+                {masked}
             </dl>
         </Card>
     }
+}
+
+#[component]
+fn MaskedParts(masked: Masked) -> impl IntoView {
+    let Masked { input, request, answer, answer_text, .. } = masked;
+    let parts = [("input", input), ("request", request), ("answer", answer.or(answer_text))];
+    let changed: Vec<&str> =
+        parts.iter().filter(|(_, hash)| hash.is_some()).map(|(name, _)| *name).collect();
+    view! { <Fact name="Masked">"In the " {changed.join(", ")} ". The package keeps a salted hash of each original."</Fact> }
 }
 
 #[component]

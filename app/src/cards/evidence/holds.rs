@@ -1,6 +1,7 @@
 //! The holds in force, and the forms that keep or erase packages.
 
 use domain::PromptKey;
+use domain::access::Permission;
 use domain::release::Reason;
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -8,7 +9,7 @@ use server::Result;
 use server::store::{Hold, HoldInForce, HoldRequest};
 
 use crate::components::numbers::counted;
-use crate::components::{Card, Choice, Field, PostForm, ReasonField, Table, Time, may_act};
+use crate::components::{Card, Choice, Field, PostForm, ReasonField, Table, Time, may};
 use crate::fields::{field, optional};
 use crate::links::{self, href};
 
@@ -42,7 +43,7 @@ pub fn Holds(holds: Vec<HoldInForce>) -> impl IntoView {
         return view! { <Card title="Legal holds"><p class="muted">{none}</p></Card> }.into_any();
     }
     let columns: &[&str] = &["Keeps", "Packages", "Placed", "Why", "Lift"];
-    let columns = if may_act() { columns } else { &columns[..4] };
+    let columns = if may(Permission::Administer) { columns } else { &columns[..4] };
     let rows = holds.into_iter().map(|hold| view! { <Row hold /> }).collect_view();
     view! { <Card title="Legal holds"><Table columns cards=true>{rows}</Table></Card> }.into_any()
 }
@@ -59,7 +60,7 @@ fn Row(hold: HoldInForce) -> impl IntoView {
         terms.user_id.map(|id| format!("User {id}")),
         terms.tenant_id.map(|id| format!("Tenant {id}")),
     ];
-    let lift = may_act().then(|| {
+    let lift = may(Permission::Administer).then(|| {
         let action = links::action(&format!("/evidence/holds/{hold_id}/lift"));
         view! {
             <td>

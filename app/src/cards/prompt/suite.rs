@@ -1,12 +1,13 @@
 //! A prompt's cases and policy, with their forms.
 
+use domain::access::Permission;
 use domain::evaluation::{Case, SuiteUpload};
 use engine::input::to_yaml;
 use engine::text::excerpt;
 use leptos::prelude::*;
 
 use crate::components::numbers::{grouped, percent};
-use crate::components::{Card, Field, PostForm, TextArea, may_act};
+use crate::components::{Card, Field, PostForm, TextArea, may};
 use crate::links::{action, with_query};
 
 const CASES_SHOWN: usize = 50;
@@ -30,7 +31,7 @@ pub fn SuiteCard(suite: SuiteUpload, policy: Option<String>) -> impl IntoView {
     let list = (!cases.is_empty()).then(|| view! {
         <details><summary>"The first cases"</summary><ol class="cases" tabindex="0">{items}</ol></details>
     });
-    let upload = may_act().then(|| view! {
+    let upload = may(Permission::Edit).then(|| view! {
         <form class="stack" method="post" enctype="multipart/form-data" action=action(&path("/prompts/suite"))>
             <Field label="Suite file" hint="CSV or Excel with a column for each variable and one named expected, or JSON Lines.">
                 <input type="file" name="cases" accept=".csv,.tsv,.xlsx,.jsonl" required />
@@ -52,7 +53,7 @@ pub fn SuiteCard(suite: SuiteUpload, policy: Option<String>) -> impl IntoView {
                 <summary>"The gate's policy"</summary>
                 <PostForm path=policy_path>
                     <Field label="Policy"><TextArea name="policy" text rows=12 /></Field>
-                    {may_act().then(|| view! { <div class="row"><button>"Save the policy"</button></div> })}
+                    {may(Permission::Administer).then(|| view! { <div class="row"><button>"Save the policy"</button></div> })}
                 </PostForm>
             </details>
         </Card>

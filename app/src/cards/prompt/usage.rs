@@ -1,5 +1,6 @@
 //! What one version is made of, and what it has used on all nodes.
 
+use domain::access::Permission;
 use domain::usage::{Figures, Purpose};
 use domain::{Scope, ShortHash};
 use engine::registry::State;
@@ -9,7 +10,7 @@ use server::features::usage::UsageRow;
 use super::figures::{Totals, dollars, tokens};
 use crate::cards::drafts::EditButton;
 use crate::components::numbers::{grouped, percent};
-use crate::components::{Badge, Hash, StateBadge, Table, Tone, may_act};
+use crate::components::{Badge, Hash, StateBadge, Table, Tone, may};
 use crate::links::{self, href};
 
 #[component]
@@ -24,7 +25,7 @@ pub fn VersionUsage(row: UsageRow) -> impl IntoView {
         (row.total.over_budget, "over budget"),
     ];
     let (key, version) = (row.prompt_key.clone(), row.prompt_version.clone());
-    let tools = (may_act() && !row.pins.is_empty()).then(|| {
+    let tools = (may(Permission::Edit) && !row.pins.is_empty()).then(|| {
         let playground = href(&links::playground(&key, "promptVersion", version.as_str()));
         let label = format!("Try {version}");
         view! { <div class="row tools"><a class="button" href=playground aria-label=label>"Try"</a> <EditButton key version /></div> }

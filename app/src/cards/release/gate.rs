@@ -1,5 +1,6 @@
 //! The moves that a release can ask for, each with the gate's checklist and its form.
 
+use domain::access::Permission;
 use domain::release::{GateCheck, GateReport, GateState, TargetCheck, VersionQuery};
 use engine::registry::{Canary, State};
 use leptos::prelude::*;
@@ -7,7 +8,7 @@ use leptos::prelude::*;
 use super::form::ReleaseForm;
 use super::proposal::{ExceptionButtons, Exceptions};
 use crate::cards::rollout::{GuardFields, GuardMode};
-use crate::components::{Badge, Card, Field, PostForm, Prose, ReasonField, Tone, may_act};
+use crate::components::{Badge, Card, Field, PostForm, Prose, ReasonField, Tone, may, may_on};
 use crate::links::with_query;
 
 #[component]
@@ -50,16 +51,26 @@ pub fn Moves(
             check.waivable || (check.ready && target == State::Canary && typed.target.is_some());
         let exceptions = Exceptions {
             waiver: waivable,
-            emergency: emergencies && (waivable || (check.ready && check.needs_approval)),
+            emergency: emergencies
+                && may(Permission::Administer)
+                && (waivable || (check.ready && check.needs_approval)),
         };
         // A canary shrinks without one.
         let is_paused = target == State::Canary && canary.as_ref().is_some_and(|it| it.paused);
         let button = match (check.needs_approval && (current != target || is_paused), is_paused) {
+            _ if !may_on(
+                Permission::Release,
+                &release.prompt_key,
+                Some(&release.registry_scope),
+            ) =>
+            {
+                "Ask for this move"
+            }
             (true, _) => "Ask a second admin",
             (false, true) => "Resume the canary",
             (false, false) => button,
         };
-        let form = may_act().then(|| view! { <MoveForm release=release.clone() target typed button exceptions primary=index == 0 /> });
+        let form = may_on(Permission::Edit, &release.prompt_key, Some(&release.registry_scope)).then(|| view! { <MoveForm release=release.clone() target typed button exceptions primary=index == 0 /> });
         view! {
             <details class="card" open=open aria-label=title>
                 <summary>{title} {verdict}</summary>

@@ -76,7 +76,7 @@ pub fn ReleaseProposals(waiting: Vec<Proposal>, waivers: Vec<Proposal>) -> impl 
         let aside = proposals.iter().any(Proposal::is_waiting).then_some(queue).into_any();
         (!proposals.is_empty()).then(|| view! { <Card title aside><Proposals proposals /></Card> })
     };
-    [card("Waiting for a second admin", waiting), card("Waivers of this hash", waivers)]
+    [card("Waiting for approval", waiting), card("Waivers of this hash", waivers)]
 }
 
 #[component]

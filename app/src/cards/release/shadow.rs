@@ -1,12 +1,13 @@
 //! How much traffic a SHADOW release sees, and what became of the copies.
 
+use domain::access::Permission;
 use domain::release::VersionQuery;
 use leptos::prelude::*;
 use server::gateway::ShadowStatus;
 
 use super::form::ReleaseForm;
 use crate::components::numbers::{FigureList, counted, grouped};
-use crate::components::{Card, Field, PostForm, ReasonField, may_act};
+use crate::components::{Card, Field, PostForm, ReasonField, may_on};
 use crate::links::{href, with_query};
 
 /// After the release has left SHADOW, only the counts remain.
@@ -41,7 +42,9 @@ pub fn ShadowCard(
         ("stage", "SHADOW"),
     ];
     let aside = view! { <a href=href(&with_query("/evidence", search))>"Its packages"</a> };
-    let form = (in_shadow && may_act()).then(|| view! { <Limits release status typed /> });
+    let form = (in_shadow
+        && may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)))
+    .then(|| view! { <Limits release status typed /> });
     view! {
         <Card title="Shadow runs" aside=aside.into_any()>
             <p class="muted">{state}</p>

@@ -1,12 +1,14 @@
 use std::net::SocketAddr;
 
 use axum::extract::ConnectInfo;
-use axum::response::Response;
+use axum::http::HeaderMap;
+use axum::http::header::SET_COOKIE;
+use axum::response::{IntoResponse as _, Redirect, Response};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use server::Result;
-use server::features::access::{sign_in, sign_out};
+use server::features::access::{OidcAnswer, OidcStart, sign_in, sign_out};
 use server::platform::http::{Form, Query};
+use server::{Error, Result};
 use tower_sessions::Session;
 
 use crate::components::{Card, Field, FormOutcome, Notice, Tone};
@@ -41,7 +43,8 @@ pub struct Credentials {
 pub async fn show(page: Page, Query(destination): Query<Destination>) -> Result<Response> {
     let hint =
         "Nobody can sign in yet. Open the set-up link that the server printed when it started.";
-    let notice = (!page.node.accounts.has_admin().await?).then(|| Notice::new(Tone::Info, hint));
+    let notice = (page.node.settings.oidc.is_none() && !page.node.accounts.is_set_up().await?)
+        .then(|| Notice::new(Tone::Info, hint));
     Ok(form(&page.saying(notice), with_query("/login", destination), Vec::new(), String::new()))
 }
 
@@ -52,7 +55,7 @@ pub async fn submit(
     Query(destination): Query<Destination>,
     Form(typed): Form<Credentials>,
 ) -> Result<Response> {
-    match page.node.accounts.check_login(&typed.username, &typed.password, peer.ip()).await {
+    match page.node.logins.check_login(&typed.username, &typed.password, peer.ip()).await {
         Ok(user) => sign_in(&page.node.logins, &session, &user)
             .await
             .map(|()| page.redirect(destination.path())),
@@ -63,6 +66,38 @@ pub async fn submit(
     }
 }
 
+pub async fn begin_oidc(
+    page: Page,
+    headers: HeaderMap,
+    Query(destination): Query<Destination>,
+) -> Response {
+    match page.node.logins.begin_oidc(&headers, destination.path()).await {
+        Ok(OidcStart { address, cookie }) => {
+            ([(SET_COOKIE, cookie)], Redirect::to(&address)).into_response()
+        }
+        Err(error) => again(&page, &error),
+    }
+}
+
+pub async fn finish_oidc(
+    page: Page,
+    session: Session,
+    headers: HeaderMap,
+    Query(answer): Query<OidcAnswer>,
+) -> Result<Response> {
+    match page.node.logins.finish_oidc(&headers, answer).await {
+        Ok((user, next)) => {
+            sign_in(&page.node.logins, &session, &user).await.map(|()| page.redirect(&next))
+        }
+        Err(error) => Ok(again(&page, &error)),
+    }
+}
+
+fn again(page: &Page, error: &Error) -> Response {
+    error.log();
+    form(&page.with_error(error), "/login".to_owned(), Vec::new(), String::new())
+}
+
 pub async fn leave(page: Page, session: Session) -> Result<Response> {
     sign_out(&session).await.map(|()| page.redirect("/login"))
 }
@@ -70,20 +105,36 @@ pub async fn leave(page: Page, session: Session) -> Result<Response> {
 /// It posts to `path`, with the `carried` fields of another form.
 pub fn form(page: &Page, path: String, carried: CarriedFields, username: String) -> Response {
     let hidden = |(name, value)| view! { <input type="hidden" name=name value=value /> };
+    let settings = &page.node.settings;
+    // A form that waits to be sent again cannot travel to the provider and back.
+    let next = path.strip_prefix("/login").unwrap_or_default();
+    let oidc = settings.oidc.is_some().then(|| format!("/login/oidc{next}"));
+    let (takes_passwords, keeps_form) =
+        (settings.takes_passwords(), oidc.is_some() && !carried.is_empty());
     page.render("Sign in", move || {
-        view! {
-            <div class="narrow">
-                <h1>"Sign in"</h1>
-                <FormOutcome />
-                <Card title="Your account">
-                    <form class="stack" method="post" action=href(&path)>
-                        {carried.into_iter().map(hidden).collect_view()}
-                        <Field label="User name"><input name="username" value=username autocomplete="username" required autofocus /></Field>
-                        <Field label="Password"><input name="password" type="password" autocomplete="current-password" required /></Field>
-                        <button class="primary">"Sign in"</button>
-                    </form>
-                </Card>
-            </div>
-        }
+        let resume = keeps_form.then(|| view! {
+            <form class="stack" method="post" action=href(&path)>
+                {carried.clone().into_iter().map(hidden).collect_view()}
+                <p class="muted">"That opens a new tab. Come back to this one afterwards."</p>
+                <button>"Get my form back"</button>
+            </form>
+        });
+        let single = oidc.map(|start| view! {
+            <Card title="Single sign-on">
+                <a class="button primary" href=href(&start) target=keeps_form.then_some("_blank")>"Sign in with your company account"</a>
+                {resume}
+            </Card>
+        });
+        let password = takes_passwords.then(|| view! {
+            <Card title="Your account">
+                <form class="stack" method="post" action=href(&path)>
+                    {carried.into_iter().map(hidden).collect_view()}
+                    <Field label="User name"><input name="username" value=username autocomplete="username" required autofocus /></Field>
+                    <Field label="Password"><input name="password" type="password" autocomplete="current-password" required /></Field>
+                    <button class="primary">"Sign in"</button>
+                </form>
+            </Card>
+        });
+        view! { <div class="narrow"><h1>"Sign in"</h1> <FormOutcome /> {single} {password}</div> }
     })
 }

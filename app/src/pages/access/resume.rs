@@ -58,15 +58,14 @@ pub async fn resume(State(node): State<Arc<Node>>, request: Request, next: Next)
         return next.run(Request::from_parts(parts, body)).await;
     }
     let page = Page::new(&node, &parts);
-    let carried = carry(&page, parts, body, &address, next).await;
+    let carried = carry(&page, (parts, body), (&address, is_signed_out), next).await;
     carried.unwrap_or_else(|error| page.failure(&error))
 }
 
 async fn carry(
     page: &Page,
-    mut parts: Parts,
-    body: Body,
-    address: &str,
+    (mut parts, body): (Parts, Body),
+    (address, is_signed_out): (&str, bool),
     next: Next,
 ) -> Result<Response> {
     let too_large = |error: Error| {
@@ -96,11 +95,21 @@ async fn carry(
     let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
     let found = parts.extensions.get::<Session>().zip(peer);
     let (session, peer) = found.ok_or_else(|| Error::invalid("this request has no session"))?;
-    match page.node.accounts.check_login(&name, &password, peer).await {
-        Ok(user) => sign_in(&page.node.logins, session, &user).await?,
-        Err(error) => {
-            return Ok(login::form(&page.with_error(&error), address.to_owned(), fields, name));
-        }
+    let signed_in = match name.is_empty() && password.is_empty() {
+        // By single sign-on, in another tab.
+        true if !is_signed_out => Ok(()),
+        true => Err(Error::new(
+            StatusCode::UNAUTHORIZED,
+            "UNAUTHENTICATED",
+            "you are not signed in yet",
+        )),
+        false => match page.node.logins.check_login(&name, &password, peer).await {
+            Ok(user) => sign_in(&page.node.logins, session, &user).await,
+            Err(error) => Err(error),
+        },
+    };
+    if let Err(error) = signed_in {
+        return Ok(login::form(&page.with_error(&error), address.to_owned(), fields, name));
     }
     parts.uri = original.parse().map_err(Error::invalid)?;
     parts.headers.remove(CONTENT_LENGTH);

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use axum::extract::ConnectInfo;
 use axum::response::Response;
-use domain::access::{PasswordChange, Principal};
+use domain::access::{AccountKind, PasswordChange, Permission, Principal};
 use leptos::prelude::*;
 use serde::Deserialize;
 use server::features::access::{Account, change_password};
@@ -13,7 +13,7 @@ use server::{Error, Result};
 use tower_sessions::Session;
 
 use crate::cards::account::{Changes, NewPasswordField, Profile, TokenCard};
-use crate::components::{Card, Field, FormOutcome, Heading, Notice, PostForm, Tone, may_act};
+use crate::components::{Card, Field, FormOutcome, Heading, Notice, PostForm, Tone, may};
 use crate::links::with_query;
 use crate::page::Page;
 
@@ -75,25 +75,34 @@ async fn own(page: &Page, by: &Principal) -> Result<Response> {
     let Account { user, tokens, events, .. } = page.node.accounts.account(&by.user).await?;
     let name = user.name.to_string();
     Ok(page.render("Your account", move || {
+        let password =
+            (user.kind == AccountKind::Password).then(|| view! { <PasswordCard name /> });
         view! {
             <Heading title="Your account" />
             <FormOutcome />
             <div class="halves">
                 <Profile user />
-                <Card title="Change your password">
-                    <p class="muted">"It signs you out everywhere else. Your tokens keep working."</p>
-                    <PostForm path=PATH>
-                        // Tells a password manager whose password this is.
-                        <input hidden readonly autocomplete="username" value=name />
-                        <Field label="Current password"><input name="current" type="password" autocomplete="current-password" required /></Field>
-                        <NewPasswordField label="New password" />
-                        <Field label="Repeat it"><input name="repeated" type="password" autocomplete="new-password" required /></Field>
-                        <div class="row"><button class="primary">"Change the password"</button></div>
-                    </PostForm>
-                </Card>
+                {password}
             </div>
-            <TokenCard title="Your tokens" tokens revocable=may_act() />
+            <TokenCard title="Your tokens" tokens revocable=may(Permission::Edit) />
             <Changes events />
         }
     }))
+}
+
+#[component]
+fn PasswordCard(name: String) -> impl IntoView {
+    view! {
+        <Card title="Change your password">
+            <p class="muted">"It signs you out everywhere else. Your tokens keep working."</p>
+            <PostForm path=PATH>
+                // Tells a password manager whose password this is.
+                <input hidden readonly autocomplete="username" value=name />
+                <Field label="Current password"><input name="current" type="password" autocomplete="current-password" required /></Field>
+                <NewPasswordField label="New password" />
+                <Field label="Repeat it"><input name="repeated" type="password" autocomplete="new-password" required /></Field>
+                <div class="row"><button class="primary">"Change the password"</button></div>
+            </PostForm>
+        </Card>
+    }
 }

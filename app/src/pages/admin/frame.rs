@@ -1,16 +1,18 @@
+use domain::access::Permission::{self, Audit, Read};
 use leptos::prelude::*;
 
-use super::{providers, reference, settings, tokens, users};
-use crate::components::Heading;
+use super::{audit, providers, reference, settings, tokens, users};
+use crate::components::{Heading, may};
 use crate::links::{WEBHOOKS, href};
 
-const PAGES: [(&str, &str); 6] = [
-    (users::PATH, "Users"),
-    (tokens::PATH, "Tokens"),
-    (providers::PATH, "Providers"),
-    (WEBHOOKS, "Webhooks"),
-    (settings::PATH, "Settings"),
-    (reference::PATH, "API"),
+const PAGES: [(&str, &str, Permission); 7] = [
+    (users::PATH, "Users", Audit),
+    (tokens::PATH, "Tokens", Read),
+    (audit::PATH, "Audit", Audit),
+    (providers::PATH, "Providers", Audit),
+    (WEBHOOKS, "Webhooks", Audit),
+    (settings::PATH, "Settings", Audit),
+    (reference::PATH, "API", Read),
 ];
 
 /// The links between the admin pages, and this one's title. `under` is its link's path.
@@ -20,9 +22,9 @@ pub fn AdminHeading(
     #[prop(into)] title: String,
     lead: &'static str,
 ) -> impl IntoView {
-    let link = |(path, name): (&str, &'static str)| {
+    let link = |(path, name, needs): (&str, &'static str, Permission)| {
         let current = (path == under).then_some("page");
-        view! { <a href=href(path) aria-current=current>{name}</a> }
+        may(needs).then(|| view! { <a href=href(path) aria-current=current>{name}</a> })
     };
     view! {
         <nav class="subnav" aria-label="Admin">{PAGES.map(link)}</nav>

@@ -1,6 +1,7 @@
 //! The providers that the settings name, each with a connection test.
 
 use axum::response::Response;
+use domain::access::Permission;
 use leptos::prelude::*;
 use serde::Deserialize;
 use server::Result;
@@ -8,7 +9,7 @@ use server::features::providers::{ConnectionOutcome, ConnectionTest, ProviderSum
 use server::platform::http::Form;
 
 use super::frame::AdminHeading;
-use crate::components::{Card, Empty, Fact, Notice, PostForm, Prose, Tone, may_act};
+use crate::components::{Card, Empty, Fact, Notice, PostForm, Prose, Tone, may};
 use crate::page::Page;
 
 pub const PATH: &str = "/admin/providers";
@@ -61,7 +62,7 @@ fn Provider(provider: ProviderSummary, test: Option<ConnectionTest>) -> impl Int
         (None, false) => "None",
     };
     let title = name.clone();
-    let form = (may_act() && fault.is_none()).then(|| {
+    let form = (may(Permission::Administer) && fault.is_none()).then(|| {
         view! { <PostForm path=PATH><div class="row"><button name="name" value=name>"Test the connection"</button></div></PostForm> }
     });
     let fault = fault.map(|why| Notice::new(Tone::Warning, format!("Not in use: {why}.")).view());

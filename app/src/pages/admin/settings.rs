@@ -15,7 +15,8 @@ pub const PATH: &str = "/admin/settings";
 pub async fn show(page: Page) -> Result<Response> {
     let (defaults, own): (Vec<_>, Vec<_>) =
         page.node.settings.effective()?.into_iter().partition(|it| it.is_default);
-    let warnings = page.node.settings.warnings(&page.node.snapshots.prompt_keys().await?);
+    let warnings =
+        page.node.settings.warnings(&page.node.snapshots.keys_for(page.viewer()?).await?);
     Ok(page.render("Settings", move || {
         let warning = |text: String| Notice::new(Tone::Warning, text).view();
         let warnings = warnings.into_iter().map(warning).collect_view();

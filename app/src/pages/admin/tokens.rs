@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use axum::response::Response;
 use domain::Timestamp;
-use domain::access::{NewToken, TokenScope, TokenStatus};
+use domain::access::{AccountKind, NewToken, Permission, TokenScope, TokenStatus};
 use leptos::prelude::*;
 use serde::Deserialize;
 use server::Result;
@@ -13,7 +13,7 @@ use server::platform::http::{Caller, Form, Path};
 
 use super::frame::AdminHeading;
 use crate::cards::account::TokenCard;
-use crate::components::{Card, Choice, Field, Notice, PostForm, Tone, may_act};
+use crate::components::{Card, Choice, Field, Notice, PostForm, Tone, may, viewer};
 use crate::fields::{field, optional};
 use crate::islands::CopyButton;
 use crate::page::Page;
@@ -24,6 +24,8 @@ pub const PATH: &str = "/admin/tokens";
 #[serde(default, rename_all = "camelCase")]
 pub struct TokenForm {
     name: String,
+    /// A service account, or else the viewer.
+    owner: String,
     scope: String,
     days: String,
     registry_scope: String,
@@ -65,7 +67,10 @@ pub async fn create(
     Form(typed): Form<TokenForm>,
 ) -> Result<Response> {
     let node = &page.node;
-    let issued = async { node.logins.create_token(&by.user, typed.read(node.clock.now())?).await };
+    let issued = async {
+        let owner = optional("Owner", &typed.owner)?.unwrap_or_else(|| by.user.clone());
+        node.logins.create_token(&by.user, &owner, typed.read(node.clock.now())?).await
+    };
     let (status, typed, outcome) = match issued.await {
         Ok(issued) => {
             (StatusCode::CREATED, TokenForm::fresh(), TokenOutcome::Issued(issued.secret))
@@ -76,12 +81,18 @@ pub async fn create(
 }
 
 pub async fn revoke(page: Page, Path(id): Path<String>) -> Result<Response> {
-    page.node.logins.revoke_token(&id).await?;
+    page.node.logins.revoke_token(page.viewer()?, &id).await?;
     Ok(page.redirect(PATH))
 }
 
 async fn list(page: &Page, typed: TokenForm, outcome: Option<TokenOutcome>) -> Result<Response> {
-    let newest_first = page.node.accounts.tokens().await?.into_iter().rev();
+    let mut services = page.node.accounts.users().await?;
+    let by = page.viewer()?;
+    services.retain(|it| {
+        it.kind == AccountKind::Service && it.is_active() && by.may(Permission::Administer)
+    });
+    let services: Vec<String> = services.iter().map(|it| it.name.to_string()).collect();
+    let newest_first = page.node.logins.tokens(by).await?.into_iter().rev();
     let (tokens, ended): (Vec<_>, Vec<_>) =
         newest_first.partition(|token| token.status == TokenStatus::Active);
     Ok(page.render("Tokens", move || {
@@ -94,8 +105,8 @@ async fn list(page: &Page, typed: TokenForm, outcome: Option<TokenOutcome>) -> R
         view! {
             <AdminHeading under=PATH title="Tokens" lead="For applications, CI and the command line. A token acts as its owner, and ends when they are disabled." />
             {outcome}
-            <TokenCard title="In force" tokens revocable=may_act() />
-            {may_act().then(|| view! { <NewForm typed /> })}
+            <TokenCard title="In force" tokens revocable=may(Permission::Edit) />
+            {may(Permission::Edit).then(|| view! { <NewForm typed services /> })}
             {ended}
         }
     }))
@@ -113,17 +124,24 @@ fn Issued(secret: String) -> impl IntoView {
 }
 
 #[component]
-fn NewForm(typed: TokenForm) -> impl IntoView {
+fn NewForm(typed: TokenForm, services: Vec<String>) -> impl IntoView {
     let scopes = [TokenScope::Runtime, TokenScope::Publish, TokenScope::Admin];
-    let options = scopes.map(|scope| scope.to_string()).to_vec();
+    let suits = |scope: &TokenScope| {
+        viewer().is_some_and(|it| NewToken::unrestricted(*scope).suits(it.role))
+    };
+    let options = scopes.into_iter().filter(suits).map(|scope| scope.to_string()).collect();
+    let owner = (!services.is_empty()).then(|| view! {
+        <Field label="Owner" hint="A service account's token outlasts you."><Choice name="owner" options=services chosen=typed.owner blank="You" /></Field>
+    });
     view! {
         <Card title="Make a token">
             <p class="muted">
-                "A runtime token calls prompts. A publish token pushes and evaluates them. An admin token does all that you can."
+                "A runtime token calls prompts. A publish token pushes and evaluates them. An admin token does all that its owner can."
             </p>
             <PostForm path=PATH>
                 <div class="fields">
                     <Field label="Name" hint="What will use it."><input name="name" value=typed.name maxlength=NewToken::MAX_NAME_CHARS required /></Field>
+                    {owner}
                     <Field label="Kind"><Choice name="scope" options chosen=typed.scope /></Field>
                     <Field label="Days until it expires" hint="Empty for never.">
                         <input name="days" type="number" min="1" max=NewToken::MAX_DAYS value=typed.days />

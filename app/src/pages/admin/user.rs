@@ -2,7 +2,10 @@
 
 use axum::response::Response;
 use domain::UserName;
-use domain::access::{AccountEdit, Password, Principal, Role, Token, User, UserStatus};
+use domain::access::{
+    AccountEdit, AccountKind, EditRefusal, Password, Permission, Principal, Role, Token, User,
+    UserStatus,
+};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use server::Result;
@@ -11,13 +14,14 @@ use server::platform::http::{Caller, Form, Query};
 use server::shared::Seen;
 
 use super::frame::AdminHeading;
+use super::grants::GrantsCard;
 use super::{account, users};
 use crate::cards::account::{Changes, NewPasswordField, Profile, TokenCard, event_name};
-use crate::components::{Card, FormOutcome, Notice, PostForm, Tone, may_act};
-use crate::links::{href, with_query};
+use crate::components::{Card, FormOutcome, Notice, PostForm, Tone, may};
+use crate::links::{self, href, with_query};
 use crate::page::Page;
 
-pub const PATH: &str = "/admin/users/detail";
+pub const PATH: &str = links::USER;
 pub const SECOND_PERSON: &str = "An account that you add or change cannot be your second person \
     for anything that waits now, or that you do within a day.";
 
@@ -38,8 +42,10 @@ pub struct UserActionForm {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum UserAction {
-    Promote,
-    Demote,
+    Admin,
+    Releaser,
+    Editor,
+    Auditor,
     Disable,
     Enable,
     Remove,
@@ -48,10 +54,6 @@ enum UserAction {
 
 pub fn address(name: &UserName) -> String {
     with_query(PATH, UserQuery { name: name.clone(), changed: None })
-}
-
-pub fn after_change(name: &UserName) -> String {
-    with_query(PATH, UserQuery { name: name.clone(), changed: Some(true) })
 }
 
 pub async fn show(
@@ -74,7 +76,7 @@ pub async fn submit(
 ) -> Result<Response> {
     match act(&page, &by.user, &name, typed, seen).await {
         Ok(user) if user.status == UserStatus::Removed => Ok(page.redirect(users::PATH)),
-        Ok(_) => Ok(page.redirect(&after_change(&name))),
+        Ok(_) => Ok(page.redirect(&links::changed_user(&name))),
         Err(error) => {
             let account = page.node.accounts.account(&name).await?;
             Ok(detail(&page.with_error(&error), &by, account))
@@ -90,8 +92,10 @@ async fn act(
     seen: Seen,
 ) -> Result<User> {
     let edit = match typed.action {
-        UserAction::Promote => AccountEdit::Role(Role::Admin),
-        UserAction::Demote => AccountEdit::Role(Role::Auditor),
+        UserAction::Admin => AccountEdit::Role(Role::Admin),
+        UserAction::Releaser => AccountEdit::Role(Role::Releaser),
+        UserAction::Editor => AccountEdit::Role(Role::Editor),
+        UserAction::Auditor => AccountEdit::Role(Role::Auditor),
         UserAction::Disable => AccountEdit::Status(UserStatus::Disabled),
         UserAction::Enable => AccountEdit::Status(UserStatus::Active),
         UserAction::Remove => AccountEdit::Status(UserStatus::Removed),
@@ -107,16 +111,18 @@ fn detail(page: &Page, by: &Principal, account: Account) -> Response {
     let Account { user, is_last_admin, tokens, events } = account;
     let (title, is_own) = (user.name.to_string(), by.user == user.name);
     page.at_revision(user.generation).render(&title.clone(), move || {
-        let forms = may_act().then(|| {
-            let (access, password) = (access(&user, &tokens, is_last_admin), password(&user, is_own));
-            view! { <div class="halves">{access} {password}</div> }
+        let forms = may(Permission::Administer).then(|| {
+            let access = access(&user, &tokens, is_last_admin);
+            let password = (user.kind == AccountKind::Password).then(|| password(&user, is_own));
+            let grants = (user.role.has_grants() && user.kind != AccountKind::Oidc).then(|| view! { <GrantsCard user=user.clone() /> });
+            view! { {grants} <div class="halves">{access} {password}</div> }
         });
         view! {
             <AdminHeading under=users::PATH title lead="Any change to an account signs its user out everywhere." />
             <FormOutcome />
             <Profile user />
             {forms}
-            <TokenCard title="Tokens" tokens revocable=may_act() />
+            <TokenCard title="Tokens" tokens revocable=may(Permission::Administer) />
             <Changes events />
         }
     })
@@ -124,7 +130,7 @@ fn detail(page: &Page, by: &Principal, account: Account) -> Response {
 
 fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
     if is_last_admin {
-        let why = "This is the last admin, who cannot be made an auditor, disabled or removed. \
+        let why = "This is the last admin, who cannot be given another role, disabled or removed. \
                    Make someone else an admin first.";
         return view! { <Card title="Access"><p class="muted">{why}</p></Card> }.into_any();
     }
@@ -133,14 +139,33 @@ fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
         1 => "1 token is revoked for good, and whatever uses it stops.".to_owned(),
         _ => format!("{count} tokens are revoked for good, and whatever uses them stops."),
     };
-    let unsuited = tokens.iter().filter(|token| !token.grant.suits(Role::Auditor)).count();
-    let role = match user.role {
-        Role::Auditor => ("promote", "Make an admin", "They may then do everything.".to_owned()),
-        Role::Admin => {
-            ("demote", "Make an auditor", format!("They may then only read. {}", revoked(unsuited)))
-        }
-    };
-    let mut offers = vec![role];
+    let roles = [
+        (Role::Admin, "admin", "Make an admin", "They may then do everything."),
+        (
+            Role::Releaser,
+            "releaser",
+            "Make a releaser",
+            "They may then edit, release and roll back, within their grants.",
+        ),
+        (
+            Role::Editor,
+            "editor",
+            "Make an editor",
+            "They may then edit and ask for moves, within their grants.",
+        ),
+        (Role::Auditor, "auditor", "Make an auditor", "They may then only read."),
+    ];
+    let mut offers = Vec::new();
+    for (role, action, label, effect) in roles.into_iter().filter(|(role, ..)| *role != user.role) {
+        let unsuited = tokens.iter().filter(|token| !token.grant.suits(role)).count();
+        let is_possible = user
+            .edited(&AccountEdit::Role(role), &[])
+            .err()
+            .is_none_or(|why| matches!(why, EditRefusal::LastAdmin(_)));
+        offers.extend(
+            is_possible.then(|| (action, label, format!("{effect} {}", revoked(unsuited)))),
+        );
+    }
     if user.is_active() {
         let effect = format!("They can no longer sign in. {}", revoked(tokens.len()));
         offers.push(("disable", "Disable", effect));
@@ -152,7 +177,11 @@ fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
     }
     let offer = |(action, label, effect): (&'static str, &'static str, String)| {
         let path = address(&user.name);
-        let look = if matches!(action, "promote" | "enable") { "primary" } else { "danger" };
+        let look = if matches!(action, "admin" | "releaser" | "editor" | "enable") {
+            "primary"
+        } else {
+            "danger"
+        };
         view! {
             <details class="confirm">
                 <summary>{label}</summary>

@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::access::Permission;
 use domain::webhook::{Delivery, DeliveryAttempt, DeliveryStatus, Format};
 use leptos::prelude::*;
 use server::Result;
@@ -8,7 +9,7 @@ use server::store::DeliveryQuery;
 
 use super::frame::AdminHeading;
 use crate::components::{
-    Badge, Card, Choice, Empty, Field, Pager, PostForm, Prose, Table, Time, Tone, may_act,
+    Badge, Card, Choice, Empty, Field, Pager, PostForm, Prose, Table, Time, Tone, may,
 };
 use crate::links::{WEBHOOKS, href, with_query};
 use crate::page::Page;
@@ -123,7 +124,7 @@ fn Row(delivery: Delivery) -> impl IntoView {
         .map(|attempt| view! { <li><Time at=attempt.at /> ": " {answer(attempt)}</li> })
         .collect_view();
     let path = format!("{WEBHOOKS}/{id}/resend");
-    let again = may_act().then(
+    let again = may(Permission::Administer).then(
         || view! { <PostForm path><div class="row"><button>"Send again"</button></div></PostForm> },
     );
     view! {

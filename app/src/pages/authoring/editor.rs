@@ -1,5 +1,6 @@
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse as _, Response};
+use domain::access::Permission;
 use domain::access::Principal;
 use domain::{PromptKey, Scope};
 use engine::authoring::DraftText;
@@ -11,7 +12,7 @@ use server::store::{Draft, DraftEdit};
 use server::{Error, Result};
 
 use crate::cards::preview::{Preview, Unsaved};
-use crate::components::{Card, Field, FormOutcome, Heading, TextArea, may_act};
+use crate::components::{Card, Field, FormOutcome, Heading, TextArea, may};
 use crate::fields::{field, optional};
 use crate::islands::AsYouType;
 use crate::links::{self, href};
@@ -53,7 +54,7 @@ impl EditorForm {
 }
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
-    let draft = page.node.authoring.draft(&id).await?;
+    let draft = page.node.authoring.draft(page.viewer()?, &id).await?;
     let (id, typed) = (draft.draft_id.clone(), EditorForm::of(draft.clone()));
     editor(&page, id, typed, Ok(draft)).await
 }
@@ -67,7 +68,7 @@ pub async fn preview(
 ) -> Response {
     let checked = async {
         let draft = page.node.authoring.save_draft(&by, &id?.0, typed?.0.edit()?).await?;
-        page.node.authoring.check_draft(&draft).await
+        page.node.authoring.check_draft(page.viewer()?, &draft).await
     };
     match checked.await {
         Ok(check) => Html(page.fragment(|| view! { <Preview check /> })).into_response(),
@@ -118,13 +119,16 @@ pub async fn submit(
 async fn go_on(page: &Page, by: &Principal, draft: &Draft, typed: &EditorForm) -> Result<String> {
     let (id, key, revision) = (&draft.draft_id, &draft.prompt_key, draft.last.revision);
     match typed.then.as_str() {
-        "try" => match page.node.authoring.check_draft(draft).await?.error {
+        "try" => match page.node.authoring.check_draft(page.viewer()?, draft).await?.error {
             Some(_) => Err(Error::invalid("mend the draft before you try it")),
             None => Ok(links::playground(key, "draftId", id)),
         },
-        "discard" => {
-            page.node.authoring.discard_draft(id, revision).await.map(|_| "/prompts".to_owned())
-        }
+        "discard" => page
+            .node
+            .authoring
+            .discard_draft(page.viewer()?, id, revision)
+            .await
+            .map(|_| "/prompts".to_owned()),
         "freeze" => {
             let (version, message) = (
                 field("Version name", typed.version.trim())?,
@@ -145,7 +149,7 @@ async fn editor(
     saved: Result<Draft, Error>,
 ) -> Result<Response> {
     let check = match saved {
-        Ok(draft) => Ok(page.node.authoring.check_draft(&draft).await?),
+        Ok(draft) => Ok(page.node.authoring.check_draft(page.viewer()?, &draft).await?),
         Err(error) => Err(error),
     };
     if typed.version.is_empty() {
@@ -166,7 +170,7 @@ async fn editor(
         let url = format!("{}/preview", href(&links::draft(&id)));
         let EditorForm { prompt_key, parent, revision, writer, text, sample, version, message, .. } = typed;
         let hidden = [("promptKey", prompt_key), ("parent", parent), ("revision", revision), ("writer", writer)];
-        let buttons = may_act().then(|| view! {
+        let buttons = may(Permission::Edit).then(|| view! {
             <AsYouType form="editor".to_owned() url target="preview".to_owned() />
             <button name="then" value="save">"Save and preview"</button>
             <button name="then" value="try">"Try it"</button>
@@ -179,7 +183,7 @@ async fn editor(
                 <Heading title lead>{buttons}</Heading>
                 <FormOutcome />
                 <div class="halves">
-                    <fieldset class="stack" disabled=!may_act()><Fields text providers /></fieldset>
+                    <fieldset class="stack" disabled=!may(Permission::Edit)><Fields text providers /></fieldset>
                     <div class="stack">
                         <div id="preview" class="stack">{preview}</div>
                         <div class="card">
@@ -187,7 +191,7 @@ async fn editor(
                                 <TextArea name="sample" text=sample rows=3 />
                             </Field>
                         </div>
-                        {may_act().then(|| view! { <Finish version message /> })}
+                        {may(Permission::Edit).then(|| view! { <Finish version message /> })}
                     </div>
                 </div>
             </form>
@@ -197,8 +201,8 @@ async fn editor(
 
 /// The first of v1, v2 and so on that is past the number of versions, and free.
 async fn next_version(page: &Page, key: &PromptKey) -> String {
-    let taken =
-        page.node.authoring.prompt(key).await.map(|prompt| prompt.versions).unwrap_or_default();
+    let taken = async { page.node.authoring.prompt(page.viewer()?, key).await };
+    let taken = taken.await.map(|prompt| prompt.versions).unwrap_or_default();
     let mut names = (taken.len() + 1..).map(|number| format!("v{number}"));
     names.find(|name| taken.iter().all(|it| it.bundle_version.as_str() != name)).unwrap_or_default()
 }

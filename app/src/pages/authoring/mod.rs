@@ -5,16 +5,16 @@ mod editor;
 mod input;
 mod playground;
 
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Edit, Read};
 
 use crate::page::Pages;
 
 pub fn add(routes: Pages) -> Pages {
     routes
         .get("/drafts/{id}", Read, editor::show)
-        .post("/drafts/{id}", Administer, editor::submit)
-        .post("/drafts/{id}/preview", Administer, editor::preview)
+        .post("/drafts/{id}", Edit, editor::submit)
+        .post("/drafts/{id}/preview", Edit, editor::preview)
         .get("/playground", Read, playground::show)
-        .post("/playground", Administer, playground::submit)
-        .post("/playground/answer", Administer, playground::stream)
+        .post("/playground", Edit, playground::submit)
+        .post("/playground/answer", Edit, playground::stream)
 }

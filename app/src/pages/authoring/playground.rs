@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::response::{Html, IntoResponse as _, Response};
+use domain::access::Permission;
 use domain::access::Principal;
 use domain::evaluation::{Case, Expectation};
 use domain::push::PushedSuite;
@@ -20,7 +21,7 @@ use server::{Error, Result};
 use super::answer;
 use super::input::{InputFields, InputForm};
 use crate::cards::cases::in_place;
-use crate::components::{Card, Choice, Field, FormOutcome, Heading, Notice, Tone, may_act};
+use crate::components::{Card, Choice, Field, FormOutcome, Heading, Notice, Tone, may};
 use crate::islands::RunButton;
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -62,7 +63,7 @@ async fn load(
         return Ok((from_fields(content.input)?, Some(id)));
     }
     if let Some(number) = source.case {
-        let bundle = page.node.authoring.candidate(asked).await?;
+        let bundle = page.node.authoring.candidate(page.viewer()?, asked).await?;
         let found = cases(page, asked)
             .await
             .get(number.wrapping_sub(1))
@@ -70,13 +71,13 @@ async fn load(
         return found.ok_or_else(|| Error::invalid(format!("the suite has no case {number}")));
     }
     let Some(id) = &asked.draft_id else { return Ok(Default::default()) };
-    let variables = page.node.authoring.draft(id).await?.last.sample()?;
+    let variables = page.node.authoring.draft(page.viewer()?, id).await?.last.sample()?;
     Ok((PromptInput { variables, ..Default::default() }, None))
 }
 
 /// None for a prompt that is only a draft so far.
 async fn cases(page: &Page, asked: &Candidate) -> Vec<Case> {
-    let suite = page.node.prompts.suite(&asked.prompt_key).await;
+    let suite = async { page.node.prompts.suite(page.viewer()?, &asked.prompt_key).await }.await;
     suite.ok().and_then(|suite| suite.cases).unwrap_or_default()
 }
 
@@ -85,7 +86,7 @@ async fn trial(
     asked: &Candidate,
     typed: &InputForm,
 ) -> Result<(Arc<Bundle>, PromptInput)> {
-    Ok((page.node.authoring.candidate(asked).await?, typed.input()?))
+    Ok((page.node.authoring.candidate(page.viewer()?, asked).await?, typed.input()?))
 }
 
 /// One side's answer, as it comes.
@@ -149,8 +150,8 @@ async fn save_case(
 
 /// What was asked for and, if that is something else, the live version.
 async fn sides(page: &Page, asked: &Candidate) -> Result<Vec<(String, Candidate, Arc<Bundle>)>> {
-    let bundle = page.node.authoring.candidate(asked).await?;
-    let live = page.node.authoring.candidate(&asked.live()).await.ok();
+    let bundle = page.node.authoring.candidate(page.viewer()?, asked).await?;
+    let live = page.node.authoring.candidate(page.viewer()?, &asked.live()).await.ok();
     let is_live = asked.draft_id.is_none()
         && live.as_ref().is_some_and(|it| it.version() == bundle.version());
     let live = live.map(|bundle| (format!("Live {}", bundle.version()), asked.live(), bundle));
@@ -195,12 +196,12 @@ async fn playground(
                 <Card title="Input">
                     <InputFields variables typed />
                     <div class="row">
-                        {may_act().then(|| view! { <RunButton form="trial".to_owned() runs /> })}
+                        {may(Permission::Edit).then(|| view! { <RunButton form="trial".to_owned() runs /> })}
                         <small class="muted">"What reads as JSON is sent as JSON, and the rest as text."</small>
                     </div>
                 </Card>
                 <div class="halves">{sides}</div>
-                {may_act().then(|| view! { <SaveCase typed=expectation /> })}
+                {may(Permission::Edit).then(|| view! { <SaveCase typed=expectation /> })}
             </form>
         }
     }))

@@ -15,8 +15,15 @@ use crate::page::Page;
 const COLUMNS: &[&str] = &["Version", "Result", "95% interval", "Against live", "Started"];
 
 pub async fn show(page: Page, Query(asked): Query<EvaluationsQuery>) -> Result<Response> {
-    let runs = page.node.evaluations.evaluations(&asked).await?;
-    let keys = page.node.snapshots.prompt_keys().await?.iter().map(ToString::to_string).collect();
+    let runs = page.node.evaluations.evaluations(page.viewer()?, &asked).await?;
+    let keys = page
+        .node
+        .snapshots
+        .keys_for(page.viewer()?)
+        .await?
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     Ok(page.render("Evaluations", move || {
         view! {
             <Heading title="Evaluations" lead="Every run, judged by today's policy." />

@@ -5,7 +5,7 @@ mod replay;
 mod report;
 
 use axum::response::Response;
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Edit, Read, ReadText};
 use server::Result;
 use server::platform::http::{Caller, Path};
 
@@ -16,10 +16,10 @@ pub fn add(routes: Pages) -> Pages {
     routes
         .get("/evaluations", Read, list::show)
         .get("/evaluations/{id}", Read, report::show)
-        .post("/evaluations/{id}/cancel", Administer, cancel)
-        .post("/evaluations/replays", Administer, replay::start)
-        .get("/evaluations/replays/{id}", Read, replay::show)
-        .post("/evaluations/replays/{id}/cancel", Administer, replay::cancel)
+        .post("/evaluations/{id}/cancel", Edit, cancel)
+        .post("/evaluations/replays", Edit, replay::start)
+        .get("/evaluations/replays/{id}", ReadText, replay::show)
+        .post("/evaluations/replays/{id}/cancel", Edit, replay::cancel)
 }
 
 async fn cancel(page: Page, Caller(by): Caller, Path(id): Path<String>) -> Result<Response> {

@@ -44,7 +44,7 @@ pub async fn cancel(page: Page, Caller(by): Caller, Path(id): Path<String>) -> R
 }
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
-    let replay = page.node.evaluations.replay(&id).await?;
+    let replay = page.node.evaluations.replay(page.viewer()?, &id).await?;
     let status = replay.status;
     Ok(following(status, page.render("Replay", move || view! { <Outcome replay /> })))
 }

@@ -2,6 +2,7 @@ use axum::http::HeaderValue;
 use axum::http::header::REFRESH;
 use axum::response::Response;
 use domain::Scope;
+use domain::access::Permission;
 use domain::evaluation::{Evaluation, EvaluationReport, ReportFormat, RunStatus};
 use leptos::prelude::*;
 use server::Result;
@@ -10,7 +11,7 @@ use server::platform::http::{Path, Query};
 
 use crate::cards::cases::Cases;
 use crate::cards::evaluation::{Findings, RunBadge};
-use crate::components::{Card, Heading, Notice, PostForm, Tone, may_act};
+use crate::components::{Card, Heading, Notice, PostForm, Tone, may};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
 
@@ -19,8 +20,8 @@ pub async fn show(
     Path(id): Path<String>,
     Query(asked): Query<CasesQuery>,
 ) -> Result<Response> {
-    let run = page.node.evaluations.evaluation(&id).await?;
-    let cases = page.node.evaluations.evaluation_cases(&id, asked).await?;
+    let run = page.node.evaluations.evaluation(page.viewer()?, &id).await?;
+    let cases = page.node.evaluations.evaluation_cases(page.viewer()?, &id, asked).await?;
     let status = run.evaluation.status;
     let response = page.render("Evaluation", move || {
         let evaluation = run.evaluation.clone();
@@ -40,7 +41,7 @@ pub(super) fn following(status: RunStatus, mut page: Response) -> Response {
 /// `path` is the job's own page.
 #[component]
 pub(super) fn Progress(done: usize, all: usize, path: String) -> impl IntoView {
-    let cancel = may_act().then(|| {
+    let cancel = may(Permission::Edit).then(|| {
         let path = format!("{path}/cancel");
         view! {
             <PostForm path>

@@ -1,6 +1,7 @@
 //! The page of holds, erasure and recorded acts, and what its forms do.
 
 use axum::response::Response;
+use domain::access::Permission;
 use leptos::prelude::*;
 use serde::Deserialize;
 use server::features::evidence::{Erased, ErasureRequest, NO_SUCH_ID};
@@ -8,7 +9,7 @@ use server::platform::http::{Caller, Form, Path, Query};
 use server::{Error, Result};
 
 use crate::cards::evidence::{Acts, CustodyForm, ErasureForm, HoldForm, Holds};
-use crate::components::{FormOutcome, Heading, Notice, Tone, may_act};
+use crate::components::{FormOutcome, Heading, Notice, Tone, may};
 use crate::fields::field;
 use crate::links::{self, href};
 use crate::page::Page;
@@ -103,14 +104,15 @@ async fn custody(
     (hold, erasure): (CustodyForm, CustodyForm),
 ) -> Result<Response> {
     let node = &page.node;
-    let (holds, keys) = (node.evidence.holds().await?, node.snapshots.prompt_keys().await?);
+    let (holds, keys) =
+        (node.evidence.holds().await?, node.snapshots.keys_for(page.viewer()?).await?);
     let acts = node.evidence.evidence_acts(before).await?;
     let mut next = acts.last().map(|act| act.index);
     if next.is_some() && node.evidence.evidence_acts(next).await?.is_empty() {
         next = None;
     }
     Ok(page.render(TITLE, move || {
-        let forms = may_act().then(|| {
+        let forms = may(Permission::Administer).then(|| {
             view! {
                 <div class="halves"><HoldForm typed=hold keys /><ErasureForm typed=erasure /></div>
             }

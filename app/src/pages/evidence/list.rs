@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::access::Permission;
 use leptos::prelude::*;
 use server::Result;
 use server::features::evidence::{EvidenceStatus, NO_SUCH_ID, PackagePage};
@@ -27,8 +28,9 @@ pub async fn show(
         Ok::<_, server::Error>((node.evidence.packages(&by, &asked).await?, asked))
     };
     let found = found.await;
-    let (status, keys) =
-        (node.evidence.evidence_status().await?, node.snapshots.prompt_keys().await?);
+    let keys = node.snapshots.keys_for(&by).await?;
+    let status =
+        if by.may(Permission::Audit) { Some(node.evidence.evidence_status().await?) } else { None };
     let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
     Ok(page.render("Evidence", move || {
         let results = match found {
@@ -37,11 +39,12 @@ pub async fn show(
             }
             Err(error) => Notice::from(&error).view().into_any(),
         };
+        let custody = status.is_some().then(|| view! { <a class="button" href=href(links::CUSTODY)>"Holds, erasure and access"</a> });
         view! {
             <Heading title="Evidence" lead=LEAD>
-                <a class="button" href=href(links::CUSTODY)>"Holds, erasure and access"</a>
+                {custody}
             </Heading>
-            <Status status />
+            {status.map(|status| view! { <Status status /> })}
             <FilterForm filter keys />
             {results}
         }

@@ -1,5 +1,6 @@
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse as _, Response};
+use domain::access::Permission;
 use domain::access::Principal;
 use domain::evidence::{Package, Provenance};
 use leptos::prelude::*;
@@ -15,7 +16,7 @@ use crate::cards::evidence::{
 };
 use crate::cards::quality::ScoreList;
 use crate::components::{
-    Badge, Card, FormOutcome, Heading, Notice, PostForm, ReasonField, Tone, may_act,
+    Badge, Card, FormOutcome, Heading, Notice, PostForm, ReasonField, Tone, may,
 };
 use crate::links::{self, href};
 use crate::page::Page;
@@ -85,7 +86,7 @@ pub async fn show_package(
     Ok(page.render(&format!("Evidence of {title}"), move || {
         let (id, content) = (package.package_id.clone(), package.content.take());
         let labels = view! { <Labels package=package.clone() held has_text=content.is_some() /> };
-        let test = (may_act() && content.is_some()).then(|| view! { <AddToSuite id=id.clone() /> });
+        let test = (may(Permission::Edit) && content.is_some()).then(|| view! { <AddToSuite id=id.clone() /> });
         let exchange = match content {
             Some(content) => {
                 let (Package { protocol, hashes, .. }, form) =
@@ -97,11 +98,12 @@ pub async fn show_package(
         };
         let inspection = href(&links::inspection(&id));
         let export = PackageQuery { request: Some(id.clone()), ..PackageQuery::default() };
+ let export = may(Permission::Audit).then(|| view! { <a class="button" href=href(&links::export(&export))>"Export this request"</a> });
         view! {
             <Heading title lead=id.clone()>
                 {labels}
                 <a class="button" href=inspection>"Inspect"</a>
-                <a class="button" href=href(&links::export(&export))>"Export this request"</a>
+                {export}
             </Heading>
             {altered.map(Notice::view)} <FormOutcome />
             <Outcome package=package.clone() />
@@ -146,7 +148,7 @@ fn HoldCard(id: String, held: bool, reason: String) -> impl IntoView {
         true => "A hold keeps this package from retention and erasure.",
         false => "No hold keeps this package, so retention or an erasure may delete it.",
     };
-    let form = (may_act() && !held).then(|| {
+    let form = (may(Permission::Administer) && !held).then(|| {
         view! {
             <PostForm path=links::package(&id)>
                 <ReasonField typed=reason />

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use axum::response::Response;
 use domain::Timestamp;
+use domain::access::Permission;
 use domain::inspection::{Check, Outcome, Verdict};
 use leptos::prelude::*;
 use server::Result;
@@ -16,7 +17,7 @@ use crate::cards::inspection::{
 use crate::components::numbers::{counted, grouped};
 use crate::components::{
     Card, ChartLine, Empty, Heading, LineChart, Notice, PeriodFields, PostForm, Prose, Time, Tone,
-    may_act,
+    may,
 };
 use crate::links::{href, with_query};
 use crate::page::Page;
@@ -29,8 +30,11 @@ const FIRST_STEPS: &str = "The inspector reads sealed packages. Call a released 
 
 pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<Response> {
     let (filter, node) = (filter.period(), &page.node);
-    let found = async { node.inspector.inspection_overview(&filter.query()?.period()).await }.await;
-    let keys = node.snapshots.prompt_keys().await?;
+    let found = async {
+        node.inspector.inspection_overview(page.viewer()?, &filter.query()?.period()).await
+    }
+    .await;
+    let keys = node.snapshots.keys_for(page.viewer()?).await?;
     let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
     Ok(page.render("Inspector", move || {
         let body = match found {
@@ -58,7 +62,7 @@ pub async fn reinspect(
     Query(filter): Query<InspectorFilter>,
     Form(period): Form<Period>,
 ) -> Result<Response> {
-    page.node.inspector.reinspect_period(&period).await?;
+    page.node.inspector.reinspect_period(page.viewer()?, &period).await?;
     Ok(page.redirect(&with_query(PATH, filter)))
 }
 
@@ -90,7 +94,7 @@ fn Body(overview: Overview, filter: InspectorFilter) -> impl IntoView {
     let panels = checks.into_iter().map(panel).collect_view();
 
     let (key, again) = (filter.prompt_key.clone(), with_query(PATH, &filter));
-    let again = may_act().then(|| {
+    let again = may(Permission::Administer).then(|| {
         view! {
             <PostForm path=again>
                 <input type="hidden" name="from" value=from.to_string() />

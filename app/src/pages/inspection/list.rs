@@ -16,8 +16,9 @@ const TITLE: &str = "Inspected packages";
 
 pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<Response> {
     let node = &page.node;
-    let found = async { node.inspector.inspected_packages(&filter.query()?).await }.await;
-    let keys = node.snapshots.prompt_keys().await?;
+    let found =
+        async { node.inspector.inspected_packages(page.viewer()?, &filter.query()?).await }.await;
+    let keys = node.snapshots.keys_for(page.viewer()?).await?;
     let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
     Ok(page.render(TITLE, move || {
         let results = match found {

@@ -4,7 +4,7 @@ mod dashboard;
 mod list;
 mod package;
 
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Read, ReadText};
 
 use crate::page::Pages;
 
@@ -13,6 +13,6 @@ pub fn add(routes: Pages) -> Pages {
         .get("/inspector", Read, dashboard::show)
         .post("/inspector", Administer, dashboard::reinspect)
         .get("/inspector/packages", Read, list::show)
-        .get("/inspector/packages/{id}", Read, package::show)
+        .get("/inspector/packages/{id}", ReadText, package::show)
         .post("/inspector/packages/{id}", Administer, package::reinspect)
 }

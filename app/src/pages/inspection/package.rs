@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::access::Permission;
 use domain::inspection::CheckTally;
 use leptos::prelude::*;
 use server::Result;
@@ -7,7 +8,7 @@ use server::platform::http::{Caller, Path};
 use server::store::SavedInspection;
 
 use crate::cards::inspection::{Lines, Summary, VerdictBadge, check_name, wording};
-use crate::components::{Card, Heading, Notice, PostForm, Table, Time, Tone, may_act};
+use crate::components::{Card, Heading, Notice, PostForm, Table, Time, Tone, may};
 use crate::links::{self, href};
 use crate::page::Page;
 
@@ -100,7 +101,7 @@ fn History(id: String, history: Vec<SavedInspection>) -> impl IntoView {
         }
     };
     let entries = history.into_iter().map(entry).collect_view();
-    let again = may_act().then(|| {
+    let again = may(Permission::Administer).then(|| {
         view! {
             <PostForm path=links::inspection(&id)>
                 <div class="row"><button>"Inspect again and save"</button></div>

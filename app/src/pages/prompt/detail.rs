@@ -39,9 +39,11 @@ pub async fn show_with(
 ) -> Result<Response> {
     let node = &page.node;
     let page = &page.at_revision(node.prompts.revision_of(&key).await?);
-    let versions = node.usage.usage_of(&key).await?;
-    let (drafts, suite) =
-        (node.authoring.drafts(Some(&key)).await?, node.prompts.suite(&key).await?);
+    let versions = node.usage.usage_of(page.viewer()?, &key).await?;
+    let (drafts, suite) = (
+        node.authoring.drafts(page.viewer()?, Some(&key)).await?,
+        node.prompts.suite(page.viewer()?, &key).await?,
+    );
 
     let mut variables: Object =
         suite.cases.iter().flatten().next().map(|it| it.variables.clone()).unwrap_or_default();

@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::access::Permission;
 use engine::registry::State;
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -10,9 +11,7 @@ use server::{Error, Result};
 use crate::cards::drafts::Drafts;
 use crate::cards::prompt::dollars;
 use crate::components::numbers::{UNKNOWN, grouped};
-use crate::components::{
-    Card, Empty, Field, FormOutcome, Heading, KeySearch, Prose, Table, may_act,
-};
+use crate::components::{Card, Empty, Field, FormOutcome, Heading, KeySearch, Prose, Table, may};
 use crate::fields::{field, optional};
 use crate::links::{self, href};
 use crate::page::Page;
@@ -28,12 +27,12 @@ pub async fn show(page: Page, Query(search): Query<KeySearch>) -> Result<Respons
 
 /// `typed` is the key of a draft that could not be started.
 pub async fn show_list(page: &Page, search: KeySearch, typed: Option<String>) -> Result<Response> {
-    let (keys, has_more) = search.select(page.node.snapshots.prompt_keys().await?);
+    let (keys, has_more) = search.select(page.node.snapshots.keys_for(page.viewer()?).await?);
     let mut prompts = Vec::new();
     for key in keys {
-        prompts.push(page.node.usage.usage_of(&key).await?);
+        prompts.push(page.node.usage.usage_of(page.viewer()?, &key).await?);
     }
-    let drafts = page.node.authoring.drafts(None).await?;
+    let drafts = page.node.authoring.drafts(page.viewer()?, None).await?;
     Ok(page.render("Prompts", move || {
         let list = match (prompts.is_empty(), search.q.is_empty()) {
             (true, true) => view! { <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty> }.into_any(),
@@ -44,14 +43,14 @@ pub async fn show_list(page: &Page, search: KeySearch, typed: Option<String>) ->
                 view! { <Card title="All prompts"><Table columns cards=true>{rows}</Table> {pager}</Card> }.into_any()
             }
         };
-        let new = may_act().then(|| view! {
+        let new = may(Permission::Edit).then(|| view! {
             <form class="card search" method="post" action=links::action("/drafts")>
                 <Field label="Key of a new prompt"><input name="promptKey" value=typed placeholder="support/triage" required /></Field>
                 <div class="row"><button class="primary">"Start writing"</button></div>
             </form>
         });
         view! {
-            <Heading title="Prompts" lead=LEAD />
+            <Heading title="Prompts" lead=LEAD><a class="button" href=href("/snippets")>"Snippets"</a></Heading>
             <FormOutcome />
             <div class="halves">
                 <form class="card search" role="search" method="get" action=href(PATH)>
@@ -100,7 +99,9 @@ pub async fn start_draft(
     let started = async {
         let prompt_key = field("Key", form.prompt_key.trim())?;
         let parent = optional("Version", &form.parent)?;
-        if parent.is_none() && page.node.snapshots.prompt_keys().await?.contains(&prompt_key) {
+        if parent.is_none()
+            && page.node.snapshots.keys_for(page.viewer()?).await?.contains(&prompt_key)
+        {
             return Err(Error::invalid(format!(
                 "{prompt_key} exists; open it, and edit a version"
             )));

@@ -45,7 +45,8 @@ async fn store(
 ) -> Result<Notice> {
     let (node, replace) = (&page.node, form.has("replace"));
     let (name, bytes) = form.file("cases")?;
-    let cases = node.evaluations.read_suite_file(key, name, bytes).await?.into_cases();
+    let cases =
+        node.evaluations.read_suite_file(page.viewer()?, key, name, bytes).await?.into_cases();
     let lacking = lacking(page, key, &cases).await?;
     let edit = SuiteEdit { cases: Some(cases), replace, ..SuiteEdit::of(key) };
     let pushed = node.evaluations.edit_suite(by, edit, seen).await?;
@@ -64,7 +65,9 @@ async fn store(
 
 /// Only a warning, since the cases may be for a version that is still to come.
 async fn lacking(page: &Page, key: &PromptKey, cases: &[Case]) -> Result<Option<String>> {
-    let Some(newest) = page.node.authoring.prompt(key).await?.versions.into_iter().next() else {
+    let Some(newest) =
+        page.node.authoring.prompt(page.viewer()?, key).await?.versions.into_iter().next()
+    else {
         return Ok(None);
     };
     let registered = page.node.prompts.bundle(key, &newest.bundle_version).await?;

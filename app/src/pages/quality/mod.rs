@@ -3,15 +3,15 @@
 mod overview;
 mod review;
 
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Edit, Read, ReadText};
 
 use crate::page::Pages;
 
 pub fn add(routes: Pages) -> Pages {
     routes
         .get("/quality", Read, overview::show)
-        .get("/quality/answers", Read, overview::worst)
-        .get("/quality/review", Read, review::show)
-        .post("/quality/review", Administer, review::judge)
-        .post("/quality/case", Administer, review::make_case)
+        .get("/quality/answers", ReadText, overview::worst)
+        .get("/quality/review", ReadText, review::show)
+        .post("/quality/review", Edit, review::judge)
+        .post("/quality/case", Edit, review::make_case)
 }

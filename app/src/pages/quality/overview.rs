@@ -41,7 +41,7 @@ pub async fn show(page: Page, Query(typed): Query<QualityForm>) -> Result<Respon
         from: since("From", &from)?,
         to: until("To", &to)?,
     };
-    let report = page.node.quality.quality(&asked).await?;
+    let report = page.node.quality.quality(page.viewer()?, &asked).await?;
     let title = format!("Quality of {key}");
     Ok(page.render(&title.clone(), move || {
         let QualityReport { versions, monitors, calls, alarms, .. } = report.clone();

@@ -1,6 +1,7 @@
 //! One pair after another, by keyboard. Nothing on the page tells which version gave an answer.
 
 use axum::response::Response;
+use domain::access::Permission;
 use domain::access::Principal;
 use domain::push::PushOutcome;
 use leptos::prelude::*;
@@ -11,7 +12,7 @@ use server::features::quality::{BlindPair, Review, ReviewQuery, ReviewQueue};
 use server::platform::http::{Caller, Form, Query};
 
 use crate::components::numbers::counted;
-use crate::components::{Card, Empty, FormOutcome, Heading, Notice, PostForm, Tone, may_act};
+use crate::components::{Card, Empty, FormOutcome, Heading, Notice, PostForm, Tone, may};
 use crate::islands::Shortcuts;
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -96,7 +97,7 @@ async fn show_next(
     );
     Ok(page.render(&title.clone(), move || {
         let back = href(&links::quality(&asked.prompt_key, &Default::default()));
-        let case = good.filter(|_| may_act()).map(|id| view! {
+        let case = good.filter(|_| may(Permission::Edit)).map(|id| view! {
             <PostForm path=with_query("/quality/case", &asked)>
                 <input type="hidden" name="good" value=id />
                 <div class="row">
@@ -131,7 +132,7 @@ fn Key(name: &'static str) -> impl IntoView {
 fn Sides(pair: BlindPair, asked: ReviewQuery) -> impl IntoView {
     let BlindPair { pair_id, input, a, b } = pair;
     let text = |title: &'static str, text: String| view! { <Card title><p class="said" tabindex="0">{text}</p></Card> };
-    let buttons = may_act().then(|| CHOICES.map(|(value, label, key)| {
+    let buttons = may(Permission::Edit).then(|| CHOICES.map(|(value, label, key)| {
         view! { <button name="choice" value=value aria-keyshortcuts=key>{label} <Key name=key /></button> }
     }));
     let skip = href(&with_query(

@@ -1,20 +1,29 @@
+use std::collections::HashMap;
+
 use axum::http::StatusCode;
 use axum::response::Response;
-use domain::release::{Execution, ReviewVerdict};
+use domain::access::Permission;
+use domain::release::{Execution, ReviewVerdict, TransitionRequest};
 use leptos::prelude::*;
 use serde::Deserialize;
 use server::Result;
-use server::features::release::Waiting;
+use server::features::release::{Briefing, Waiting};
 use server::platform::http::{Caller, Form, Path};
 
+use crate::cards::comparison::Changes;
+use crate::cards::evaluation::Findings;
+use crate::cards::quality::PairsCard;
 use crate::cards::release::{Executions, ProposalCard, Proposals, route};
 use crate::cards::rollout::RolloutsCard;
 use crate::components::{
-    Card, Empty, Fact, FormOutcome, Heading, Notice, PostForm, ReasonField, Time, may_act,
+    Card, Empty, Fact, FormOutcome, Heading, Notice, PostForm, ReasonField, Time, may, may_on,
+    viewer,
 };
 use crate::links::{self, href};
 use crate::page::Page;
 
+/// Each reads its prompt whole. The later ones link to the same facts.
+const BRIEFED: usize = 10;
 const ALREADY_DONE: &str = "The traffic has moved, and neither verdict moves it back.";
 const NOT_YET_DONE: &str =
     "An approval takes effect at once. Its author withdraws it by rejecting.";
@@ -58,7 +67,7 @@ pub async fn review(
 }
 
 async fn reviewer_of(page: &Page, key: &str) -> Result<Option<String>> {
-    let (stops, proposals) = page.node.releases.lately_reviewed().await?;
+    let (stops, proposals) = page.node.releases.lately_reviewed(page.viewer()?).await?;
     let stops = stops.into_iter().map(|it| (it.execution_key, it.approved_by.or(it.rejected_by)));
     let mut all = stops.chain(proposals.into_iter().map(|it| (it.execution_key, it.reviewed_by)));
     Ok(all.find(|(execution_key, _)| execution_key == key).and_then(|(_, reviewer)| reviewer))
@@ -66,29 +75,45 @@ async fn reviewer_of(page: &Page, key: &str) -> Result<Option<String>> {
 
 /// `typed` is an execution key and the reason that was typed for it.
 async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response> {
-    let (waiting, (reviewed, closed)) =
-        (page.node.releases.awaiting_review().await?, page.node.releases.lately_reviewed().await?);
-    let stalled = page.node.rollouts.stalled_rollouts().await?;
+    let (waiting, (reviewed, closed)) = (
+        page.node.releases.awaiting_review(page.viewer()?).await?,
+        page.node.releases.lately_reviewed(page.viewer()?).await?,
+    );
+    let mut briefings = HashMap::new();
+    for item in waiting.iter().take(BRIEFED) {
+        if let Waiting::Proposal(asked) = item
+            && asked.movement().is_some()
+        {
+            let key = asked.execution_key.clone();
+            briefings.insert(key.clone(), page.node.releases.briefing(page.viewer()?, &key).await?);
+        }
+    }
+    let stalled = page.node.rollouts.stalled_rollouts(page.viewer()?).await?;
     Ok(page.render("Approvals", move || {
         let nothing_waits = waiting.is_empty() && stalled.is_empty();
-        let form = |key: &str, effect: &'static str| {
+        let form = |key: &str, effect: &'static str, may_approve: bool| {
             let typed = typed.clone().filter(|(typed_for, _)| typed_for == key).unwrap_or_default().1;
             let path = format!("/approvals/{key}");
-            may_act().then(|| view! { <ReviewFields path typed effect /> })
+            view! { <ReviewFields path typed effect may_approve /> }
         };
         let card = |item: Waiting| match item {
             Waiting::EmergencyStop(stop) => {
-                let form = form(&stop.execution_key, ALREADY_DONE);
+                let form = may(Permission::Administer).then(|| form(&stop.execution_key, ALREADY_DONE, true));
                 view! { <Stop stop=*stop>{form}</Stop> }.into_any()
             }
             Waiting::Proposal(proposal) => {
                 let effect = if proposal.is_emergency() { ALREADY_DONE } else { NOT_YET_DONE };
-                let form = form(&proposal.execution_key, effect);
-                view! { <ProposalCard proposal=*proposal>{form}</ProposalCard> }.into_any()
+                let (permission, scope) = proposal.needs();
+                let decides = may_on(permission, &proposal.prompt_key, scope);
+                let is_own = viewer().is_some_and(|it| it.user.as_str() == proposal.author());
+                let form = (decides || is_own).then(|| form(&proposal.execution_key, effect, decides));
+                let facts = briefings.remove(&proposal.execution_key).zip(proposal.movement());
+                let facts = facts.map(|(briefing, it)| view! { <Grounds briefing asked=it.transition.clone() /> });
+                view! { <ProposalCard proposal=*proposal>{facts} {form}</ProposalCard> }.into_any()
             }
         };
         view! {
-            <Heading title="Approvals" lead="Promotions, waivers and policy changes wait here for a second admin. An emergency acts first, and is reviewed here afterwards." />
+            <Heading title="Approvals" lead="Moves, waivers and policy changes wait here for a second person. An emergency acts first, and is reviewed here afterwards." />
             <FormOutcome />
             {waiting.into_iter().map(card).collect_view()}
             <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
@@ -97,6 +122,27 @@ async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response>
             {(!reviewed.is_empty()).then(|| view! { <Card title="Reviewed lately"><Executions executions=reviewed /></Card> })}
         }
     }))
+}
+
+#[component]
+fn Grounds(briefing: Briefing, asked: TransitionRequest) -> impl IntoView {
+    let Briefing { texts, elements, evidence, pairs, rested_on, .. } = briefing;
+    let TransitionRequest {
+        prompt_key: key, registry_scope: scope, prompt_version: candidate, ..
+    } = asked;
+    let evaluation = match evidence {
+        Some(evidence) => view! { <Findings evidence /> }.into_any(),
+        None => view! { <p class="muted">"No evaluation of this version counts."</p> }.into_any(),
+    };
+    let (quality, has_monitors) = (href(&links::quality(&key, &scope)), !pairs.is_empty());
+    view! {
+        <Changes texts elements />
+        <Card title="Evaluation">{evaluation}</Card>
+        <Card title="On traffic" aside=view! { <a href=quality>"Open the scores"</a> }.into_any()>
+            <p>{format!("So far {rested_on}.")} {(!has_monitors).then_some(" No monitor compares it with a live version.")}</p>
+        </Card>
+        <PairsCard key scope candidate pairs />
+    }
 }
 
 #[component]
@@ -120,12 +166,17 @@ fn Stop(stop: Execution, children: Children) -> impl IntoView {
 }
 
 #[component]
-fn ReviewFields(path: String, typed: String, effect: &'static str) -> impl IntoView {
+fn ReviewFields(
+    path: String,
+    typed: String,
+    effect: &'static str,
+    may_approve: bool,
+) -> impl IntoView {
     view! {
         <PostForm path>
             <ReasonField typed required=false />
             <div class="row">
-                <button class="primary" name="approve" value="true">"Approve"</button>
+                {may_approve.then(|| view! { <button class="primary" name="approve" value="true">"Approve"</button> })}
                 <button name="approve" value="false">"Reject"</button>
                 <small class="muted">{effect} " A rejection needs a reason."</small>
             </div>

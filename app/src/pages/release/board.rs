@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::response::Response;
+use domain::access::Permission;
 use domain::inspection::Verdict;
 use domain::release::BoardRow;
 use domain::{Scope, Version};
@@ -16,7 +17,7 @@ use crate::cards::rollout::RolloutsCard;
 use crate::components::numbers::{UNKNOWN, counted, grouped, percent};
 use crate::components::{
     Badge, Card, Choice, Empty, Field, Heading, KeySearch, Prose, StateBadge, Table, Time, Tone,
-    may_act,
+    may_on,
 };
 use crate::fields::optional;
 use crate::islands::KeepFresh;
@@ -29,18 +30,20 @@ const FIRST_STEPS: &str = "Write one under Prompts, or run `promptgate init`, `f
 
 pub async fn show(page: Page, Query(search): Query<KeySearch>) -> Result<Response> {
     let node = &page.node;
-    let (scope, places) =
-        (optional::<Scope>("Scope", &search.registry_scope)?, node.releases.scopes().await?);
+    let (scope, places) = (
+        optional::<Scope>("Scope", &search.registry_scope)?,
+        node.releases.scopes(page.viewer()?).await?,
+    );
     let here = places.iter().filter(|(_, own)| scope.as_ref().is_none_or(|scope| scope == own));
     let keys: BTreeSet<_> = here.map(|(key, _)| key.clone()).collect();
     let ((keys, has_more), mut prompts) = (search.select(keys.into_iter().collect()), Vec::new());
     for key in keys {
-        let health = node.releases.health(&key).await?;
+        let health = node.releases.health(page.viewer()?, &key).await?;
         let asked =
             BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key), after: None };
-        prompts.push((node.releases.board(&asked).await?.bundles, health));
+        prompts.push((node.releases.board(page.viewer()?, &asked).await?.bundles, health));
     }
-    let stalled = node.rollouts.stalled_rollouts().await?;
+    let stalled = node.rollouts.stalled_rollouts(page.viewer()?).await?;
     let scopes: BTreeSet<String> = places.iter().map(|(_, scope)| scope.to_string()).collect();
     Ok(page.render("Releases", || {
         let cards = prompts.iter().flat_map(|(rows, health)| {
@@ -98,7 +101,11 @@ fn Releases(
         rows.iter().filter(|row| row.decision.is_some()).count() > 1 || !scope.is_global();
     let stop = in_state(State::Canary)
         .or(in_state(State::Active))
-        .filter(|_| may_act() && has_past && !archived)
+        .filter(|_| {
+            may_on(Permission::Release, &rows[0].prompt_key, Some(&rows[0].registry_scope))
+                && has_past
+                && !archived
+        })
         .map(|row| {
             let link = href(&links::stop(&scope, &key, &row.bundle_version));
             view! { <a class="button danger" href=link>"Emergency stop"</a> }

@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::access::Permission;
 use domain::release::{ReleaseDetail, VersionQuery};
 use engine::registry::State;
 use leptos::prelude::*;
@@ -16,7 +17,7 @@ use crate::cards::release::{
 };
 use crate::cards::rollout::RolloutsCard;
 use crate::components::{
-    Badge, Card, FormOutcome, Heading, Notice, PostForm, ReasonField, StateBadge, Tone, may_act,
+    Badge, Card, FormOutcome, Heading, Notice, PostForm, ReasonField, StateBadge, Tone, may, may_on,
 };
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -36,7 +37,7 @@ pub async fn show(
     let mut notice = None;
     if done.is_some() {
         let latest = HistoryQuery { prompt_version: None, ..history_of(&asked) };
-        let entries = page.node.releases.history(&latest).await?.entries;
+        let entries = page.node.releases.history(page.viewer()?, &latest).await?.entries;
         // Someone else may have acted since, and that is not this viewer's success.
         let mut acts = entries.chunk_by(|a, b| a.reference == b.reference);
         let act = acts.find(|act| act[0].actor == by.user.as_str()).unwrap_or_default();
@@ -66,12 +67,12 @@ pub async fn show_release(
 ) -> Result<Response> {
     let node = &page.node;
     let page = page.at_revision(node.prompts.revision_of(&asked.prompt_key).await?);
-    let detail = node.releases.release_detail(asked).await?;
-    let entries = node.releases.history(&history_of(asked)).await?.entries;
+    let detail = node.releases.release_detail(page.viewer()?, asked).await?;
+    let entries = node.releases.history(page.viewer()?, &history_of(asked)).await?.entries;
     let runs = EvaluationsQuery::of(&asked.prompt_key, &asked.prompt_version);
-    let runs = node.evaluations.evaluations(&runs).await?;
+    let runs = node.evaluations.evaluations(page.viewer()?, &runs).await?;
     let status = node.shadows.shadow_status(asked).await?;
-    let rollouts = node.rollouts.rollouts(&asked.into()).await?.rollouts;
+    let rollouts = node.rollouts.rollouts(page.viewer()?, &asked.into()).await?.rollouts;
 
     let title = format!("{} {}", asked.prompt_key, asked.prompt_version);
     let release = asked.clone();
@@ -121,13 +122,13 @@ pub async fn show_release(
                     <Rollbacks executions=rollbacks version=row.bundle_version.clone() />
                 </div>
                 <div class="stack">
-                    {may_act().then(|| view! { <RollbackForm release=release.clone() options=rollback_options typed /> })}
-                    <EvaluationCard release=release.clone() evidence=gate.evidence runs may_run=may_act() && row.hash_matches_build />
+                    {may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)).then(|| view! { <RollbackForm release=release.clone() options=rollback_options typed /> })}
+                    <EvaluationCard release=release.clone() evidence=gate.evidence runs may_run=may(Permission::Edit) && row.hash_matches_build />
                     <ManifestCard manifest descriptor />
                 </div>
             </div>
             <Card title="History of this version" aside=all_history.into_any()><Entries entries /></Card>
-            {may_act().then(|| view! { <Archive release archived=row.archived typed=archive_reason /> })}
+            {may(Permission::Administer).then(|| view! { <Archive release archived=row.archived typed=archive_reason /> })}
         }
     }))
 }

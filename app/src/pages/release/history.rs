@@ -27,13 +27,19 @@ pub async fn show(
     Query(moment): Query<Moment>,
 ) -> Result<Response> {
     let node = &page.node;
-    let (history, keys) =
-        (node.releases.history(&asked).await?, node.snapshots.prompt_keys().await?);
+    let (history, keys) = (
+        node.releases.history(page.viewer()?, &asked).await?,
+        node.snapshots.keys_for(page.viewer()?).await?,
+    );
     let mut live = None;
     if let Some(prompt_key) = asked.prompt_key.clone() {
         let registry_scope = asked.registry_scope.clone().unwrap_or_default();
         let at = until("at", &moment.at)?;
-        live = Some(node.releases.live_at(&LiveQuery { registry_scope, prompt_key, at }).await?);
+        live = Some(
+            node.releases
+                .live_at(page.viewer()?, &LiveQuery { registry_scope, prompt_key, at })
+                .await?,
+        );
     }
     let from =
         |before: Option<i64>| with_query("/history", HistoryQuery { before, ..asked.clone() });

@@ -7,7 +7,7 @@ mod detail;
 mod history;
 mod stop;
 
-use domain::access::Permission::{Administer, Read};
+use domain::access::Permission::{Administer, Edit, Read, Release};
 
 use crate::page::Pages;
 
@@ -16,12 +16,12 @@ pub fn add(routes: Pages) -> Pages {
         .get("/releases", Read, board::show)
         .get("/releases/detail", Read, detail::show)
         .get("/releases/stop", Read, stop::show)
-        .post("/releases/transition", Administer, actions::transition)
-        .post("/releases/rollback", Administer, actions::rollback)
-        .post("/releases/shadow", Administer, actions::limit_shadow)
+        .post("/releases/transition", Edit, actions::transition)
+        .post("/releases/rollback", Release, actions::rollback)
+        .post("/releases/shadow", Release, actions::limit_shadow)
         .post("/releases/archive", Administer, actions::archive)
-        .post("/evaluations", Administer, actions::evaluate)
+        .post("/evaluations", Edit, actions::evaluate)
         .get("/approvals", Read, approvals::show)
-        .post("/approvals/{execution_key}", Administer, approvals::review)
+        .post("/approvals/{execution_key}", Edit, approvals::review)
         .get("/history", Read, history::show)
 }

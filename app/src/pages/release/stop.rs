@@ -2,6 +2,7 @@
 
 use axum::response::Response;
 use domain::Scope;
+use domain::access::Permission;
 use domain::release::{ReleaseDetail, VersionQuery};
 use engine::registry::State;
 use leptos::prelude::*;
@@ -9,13 +10,13 @@ use server::Result;
 use server::platform::http::Query;
 
 use crate::cards::release::{ReleaseForm, RollbackForm};
-use crate::components::{Card, Heading, Notice, PostForm, ReasonField, Tone, may_act};
+use crate::components::{Card, Heading, Notice, PostForm, ReasonField, Tone, may_on};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
 
 pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Response> {
     let page = page.at_revision(page.node.prompts.revision_of(&release.prompt_key).await?);
-    let detail = page.node.releases.release_detail(&release).await?;
+    let detail = page.node.releases.release_detail(page.viewer()?, &release).await?;
     let title = format!("Stop {} {}", release.prompt_key, release.prompt_version);
     Ok(page.render(&title.clone(), move || {
         let whole = links::release(&release.registry_scope, &release.prompt_key, &release.prompt_version);
@@ -24,7 +25,7 @@ pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Res
             Some(back) => {
                 let (to, changes) = (back.to_version.to_string(), changes(&detail, back.to_version.as_str()));
                 let again = back.was_stopped.then(|| Notice::new(Tone::Warning, format!("{to} was itself stopped before.")).view());
-                let form = may_act().then(|| view! {
+                let form = may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)).then(|| view! {
                     <PostForm path=with_query("/releases/rollback", &release)>
                         <input type="hidden" name="to" value=to />
                         <ReasonField autofocus=true />
@@ -38,7 +39,7 @@ pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Res
                 let why = "There is no usual version to go back to. If none is offered here, \
                     this version does not serve or is the only one that has; its page can archive the whole prompt.";
                 let options = detail.rollback_options;
-                let form = may_act().then(|| view! { <RollbackForm release options typed=ReleaseForm::default() /> });
+                let form = may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)).then(|| view! { <RollbackForm release options typed=ReleaseForm::default() /> });
                 view! { {Notice::new(Tone::Warning, why).view()} {form} }.into_any()
             }
         };

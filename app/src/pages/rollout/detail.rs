@@ -15,7 +15,7 @@ use crate::page::Page;
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
     let RolloutReport { status, explanation, rollout, rules } =
-        page.node.rollouts.rollout(&id).await?;
+        page.node.rollouts.rollout(page.viewer()?, &id).await?;
     let title = format!("Rollout of {}", name_of(&rollout));
     Ok(page.render(&title.clone(), move || {
         let Rollout { registry_scope, prompt_key, prompt_version, .. } = &rollout;

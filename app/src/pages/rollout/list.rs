@@ -9,9 +9,10 @@ use crate::components::{Empty, Heading, Prose};
 use crate::page::Page;
 
 pub async fn show(page: Page, Query(asked): Query<RolloutsQuery>) -> Result<Response> {
-    let (running, past): (Vec<_>, Vec<_>) = (page.node.rollouts.rollouts(&asked).await?.rollouts)
-        .into_iter()
-        .partition(|report| report.rollout.ending.is_none());
+    let (running, past): (Vec<_>, Vec<_>) =
+        (page.node.rollouts.rollouts(page.viewer()?, &asked).await?.rollouts)
+            .into_iter()
+            .partition(|report| report.rollout.ending.is_none());
     let lead = "The guard watches each canary, stops it if it does worse than the live version, and can grow it in steps.";
     Ok(page.render("Rollouts", move || {
         let none = (running.is_empty() && past.is_empty()).then(|| view! {

@@ -10,10 +10,16 @@ use crate::prompt::{AssemblySettings, Callers, Family, USER};
 use crate::{InputError, Limits, Object};
 
 impl Bundle {
-    /// The skills and axes that it was frozen with. A server reads none from disk.
+    /// The skills, snippets and axes that it was frozen with. A server reads none from disk.
     pub fn library(&self, limits: Limits) -> Library {
         let axes = self.part(ElementId::B1)["axes"].as_object().cloned();
-        Library { skills: self.skills().to_vec(), axes, limits, ..Library::default() }
+        Library {
+            skills: self.skills().to_vec(),
+            snippets: self.snippets().clone(),
+            axes,
+            limits,
+            ..Library::default()
+        }
     }
 
     pub fn draft_text(&self) -> Result<DraftText, InputError> {

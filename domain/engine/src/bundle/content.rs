@@ -16,7 +16,7 @@ use super::{ElementId, ElementState, Manifest};
 use crate::input::from_json;
 use crate::prompt::{
     AssemblySettings, Budget, Callers, ClientSettings, ModelName, ReasonCodes, Schema, Skill,
-    Syntax, Tool,
+    SnippetPath, Syntax, Tool,
 };
 use crate::text::unify_newlines;
 use crate::{Digest, InputError, Object};
@@ -117,6 +117,9 @@ pub(crate) struct SystemPart {
     pub system: Option<Lines>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<Skill>,
+    /// Those that any section includes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub snippets: BTreeMap<SnippetPath, Lines>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub axes: Option<Object>,
     pub assembly: AssemblySettings,

@@ -21,4 +21,4 @@ pub use manifest::{GoldenInputs, Manifest, sort_by_descent};
 pub(crate) use pins::section_pin;
 pub use runnable::Bundle;
 pub use upload::{Registered, Upload};
-pub use words::{Run, TextChange, word_diff};
+pub use words::{Run, TextChange, all_words, word_diff};

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::checked::CompiledChecks;
 use super::{
-    BundleFiles, ElementId, FORMAT, Manifest, ModelSpec, OutputPart, RENDERER, SystemPart,
+    BundleFiles, ElementId, FORMAT, Lines, Manifest, ModelSpec, OutputPart, RENDERER, SystemPart,
     UserPart, VocabularyPart, section_pin,
 };
 use crate::prompt::{
-    AXES, Assembler, Callers, ClientSettings, Compaction, Conversation, SYSTEM, Schema, Skill,
-    SystemTemplate, Template, Tool, Turn, USER, Use, bind,
+    AXES, Assembler, Callers, ClientSettings, Compaction, Conversation, Includer, SYSTEM, Schema,
+    Skill, Snippets, SystemTemplate, Template, Tool, Turn, USER, Use, bind,
 };
 use crate::{Digest, InputError, Object, PromptKey, ShortHash, Version};
 
@@ -27,6 +27,7 @@ pub struct Bundle {
     schema: Option<Schema>,
     decision_field: Option<String>,
     skills: Vec<Skill>,
+    snippets: Snippets,
     pins: IndexMap<String, ShortHash>,
     retrieval: Option<Object>,
     /// The model's parameters with the schema and tools, as a chat completion takes them.
@@ -88,9 +89,15 @@ impl Bundle {
         let constants: Object =
             system.axes.into_iter().map(|axes| (AXES.to_owned(), axes.into())).collect();
         let syntax = system.syntax;
+        let snippets: Snippets =
+            system.snippets.into_iter().map(|(path, it)| (path, it.text())).collect();
+        let expanded = |lines: Lines| match snippets.is_empty() {
+            true => Ok(lines.text()),
+            false => Includer::new(&snippets).expand(&lines.text()),
+        };
         let (mut sections, mut conversation) = (IndexMap::new(), Conversation::new());
         for (name, lines) in user.sections {
-            let text = lines.text();
+            let text = expanded(lines)?;
             let template = Template::compile_unmarked(syntax, &text, &constants)?;
             sections.extend(conversation.take(&name, &text, template)?.map(|it| (name, it)));
         }
@@ -99,7 +106,7 @@ impl Bundle {
         let node = system.node.as_deref().unwrap_or(manifest.prompt_key.as_str());
         let template = system
             .system
-            .map(|text| SystemTemplate::compile(syntax, &text.text(), &constants))
+            .map(|text| SystemTemplate::compile(syntax, &expanded(text)?, &constants))
             .transpose()?;
         let assembler = Assembler::new(node, system.assembly, &system.skills)
             .expecting(template.as_ref().map_or("", SystemTemplate::fixed_start));
@@ -118,6 +125,7 @@ impl Bundle {
             callers: system.callers,
             checked,
             skills: system.skills,
+            snippets,
             pins,
             retrieval: content.part(&manifest, ElementId::B7)?,
             chat_parameters,
@@ -170,6 +178,10 @@ impl Bundle {
 
     pub fn skills(&self) -> &[Skill] {
         &self.skills
+    }
+
+    pub fn snippets(&self) -> &Snippets {
+        &self.snippets
     }
 
     /// Each section's pin, as `pins.json` had it when the bundle was frozen.

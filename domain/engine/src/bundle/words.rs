@@ -26,7 +26,7 @@ pub enum Run {
 }
 
 impl Bundle {
-    /// The sections, the skills, and the model with its parameters, each as text by its name.
+    /// The sections, the snippets, the skills, and the model with its parameters, each as text by its name.
     pub fn texts(&self) -> IndexMap<String, String> {
         let (manifest, content) = (self.manifest(), self.content());
         let system = content.part::<SystemPart>(manifest, ElementId::B1).ok().flatten();
@@ -45,8 +45,20 @@ impl Bundle {
         let parameters =
             self.chat_parameters().iter().map(|(name, value)| format!("{name}: {value:#}"));
         let parameters = model.chain(parameters).collect::<Vec<_>>().join("\n");
-        sections.chain(skills).chain([("parameters".to_owned(), parameters)]).collect()
+        let snippets =
+            self.snippets().iter().map(|(path, text)| (format!("snippet {path}"), text.clone()));
+        sections
+            .chain(snippets)
+            .chain(skills)
+            .chain([("parameters".to_owned(), parameters)])
+            .collect()
     }
+}
+
+/// For a version with nothing to be compared with.
+pub fn all_words(bundle: &Bundle) -> Vec<TextChange> {
+    let added = |(name, text)| TextChange { name, runs: vec![Run::Added(text)] };
+    bundle.texts().into_iter().map(added).collect()
 }
 
 /// The texts that differ.

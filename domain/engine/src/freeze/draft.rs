@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use strum::VariantArray;
 
+use super::templates::expanded;
 use crate::bundle::{
     ANY_VERSION, Bundle, BundleFiles, Element, ElementId, ElementState, FORMAT, GOLDEN_FILE,
     GoldenInputs, Lines, Manifest, ModelSpec, OutputPart, RENDERER, SystemPart, UserPart,
@@ -12,8 +13,8 @@ use crate::bundle::{
 };
 use crate::input::{from_json, from_json_lines, from_yaml};
 use crate::prompt::{
-    AXES, Axes, Budget, Compaction, Conversation, Enforcement, Family, GoldenInput, InlineOrFile,
-    Pin, PromptFile, RuleDefaults, SECOND_PASS, SYSTEM, Skill, Syntax, SystemTemplate, Template,
+    AXES, Axes, Budget, Compaction, Enforcement, Family, GoldenInput, Includer, InlineOrFile, Pin,
+    PromptFile, RuleDefaults, SECOND_PASS, SYSTEM, Skill, Snippets, Syntax, SystemTemplate,
 };
 use crate::protocol::Protocol;
 use crate::text::{quoted_list, trim};
@@ -36,6 +37,7 @@ pub struct Library {
     /// For a prompt that names no syntax.
     pub syntax: Syntax,
     pub skills: Vec<Skill>,
+    pub snippets: Snippets,
     pub axes: Option<Object>,
     pub limits: Limits,
     pub minimum_action: RuleDefaults,
@@ -107,7 +109,8 @@ impl PromptSource {
     fn cache_warning(&self, library: &Library) -> Option<InputError> {
         let section = self.file.sections.get(SYSTEM)?;
         let syntax = self.file.front_matter.syntax.unwrap_or(library.syntax);
-        let system = SystemTemplate::compile(syntax, &section.text, &Object::new()).ok()?;
+        let text = expanded(syntax, &section.text, &mut Includer::new(&library.snippets)).ok()?;
+        let system = SystemTemplate::compile(syntax, &text, &Object::new()).ok()?;
         let names = quoted_list(system.variables_before_boundary().filter(|name| *name != AXES));
         let message =
             format!("move {names} below the cache boundary, or each value is cached apart");
@@ -194,7 +197,7 @@ impl PromptSource {
     fn system_part(&self, library: &Library) -> Result<SystemPart, InputError> {
         let front = &self.file.front_matter;
         let syntax = front.syntax.unwrap_or(library.syntax);
-        let uses_axes = self.check_templates(syntax)?;
+        let (snippets, uses_axes) = self.check_templates(syntax, &library.snippets)?;
         Ok(SystemPart {
             format: FORMAT,
             renderer: RENDERER,
@@ -207,34 +210,15 @@ impl PromptSource {
                 .filter(|skill| skill.serves(self.node()))
                 .cloned()
                 .collect(),
+            snippets: snippets
+                .iter()
+                .map(|(path, text)| (path.clone(), Lines::new(text)))
+                .collect(),
             // Left out when unused, or editing the axes would change every bundle's hash.
             axes: library.axes.clone().filter(|_| uses_axes),
             assembly: front.assembly,
             callers: front.callers,
             langfuse: front.langfuse.clone(),
-        })
-    }
-
-    /// Compiles each section where it stands in the file. Returns whether any reads the axes.
-    fn check_templates(&self, syntax: Syntax) -> Result<bool, InputError> {
-        let is_blank = self.file.sections.values().all(|section| section.text.is_empty());
-        if is_blank && self.file.front_matter.dictionary.is_none() {
-            return Err(InputError::new("the prompt has no text"));
-        }
-        let reads_axes = |template: &Template| template.variables().contains(AXES);
-        let mut conversation = Conversation::new();
-        self.file.sections.iter().try_fold(false, |found, (name, section)| {
-            let reads = if name == SYSTEM {
-                SystemTemplate::compile(syntax, &section.text, &Object::new())
-                    .and_then(|it| it.check_calls().map(|()| it.templates().any(reads_axes)))
-            } else {
-                Template::compile_unmarked(syntax, &section.text, &Object::new()).and_then(|it| {
-                    it.check_calls()?;
-                    let reads = reads_axes(&it);
-                    conversation.take(name, &section.text, it).map(|_| reads)
-                })
-            };
-            Ok(reads.map_err(|error| error.within(section.start))? || found)
         })
     }
 

@@ -4,5 +4,6 @@ mod checks;
 mod draft;
 mod golden;
 mod provider_fit;
+mod templates;
 
 pub use draft::{FreezeNote, Library, PromptSource};

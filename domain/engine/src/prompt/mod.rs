@@ -17,6 +17,7 @@ mod pins;
 mod reasons;
 mod sections;
 mod skill;
+mod snippets;
 mod standalone;
 mod strict_schema;
 mod system;
@@ -48,6 +49,9 @@ pub use reasons::{ReasonCode, ReasonCodes};
 pub(crate) use sections::header_name;
 pub use sections::{SECOND_PASS, SYSTEM, Section, USER};
 pub use skill::{Skill, SkillFile};
+pub use snippets::{
+    Includer, SnippetPath, Snippets, includes, snippet_file, snippet_text, without_includes,
+};
 pub use standalone::StandaloneAssembly;
 pub(crate) use strict_schema::{bind, for_anthropic, free_object, strict_obstacle};
 pub use system::{CACHE_BOUNDARY, SystemTemplate};

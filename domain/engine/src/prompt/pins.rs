@@ -26,7 +26,7 @@ impl Pin {
     }
 
     /// The hash of a whole file, which a BOM, CRLF or a last newline does not change.
-    pub(crate) fn hash_file(text: &str) -> ShortHash {
+    pub fn hash_file(text: &str) -> ShortHash {
         Digest::of(trim(&as_authored(text))).short()
     }
 }

@@ -1,4 +1,5 @@
 mod checkpoint;
+mod masks;
 mod package;
 mod tree;
 mod verifier;

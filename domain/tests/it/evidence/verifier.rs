@@ -213,7 +213,7 @@ fn a_foreign_export_is_refused_with_its_cause() {
     let export = log.export();
     for (text, cause) in [
         (export.replace(key().public().origin(), stranger.public().origin()), "another log"),
-        (export.replacen(r#""format":1"#, r#""format":3"#, 1), "newer promptgate"),
+        (export.replacen(r#""format":1"#, r#""format":4"#, 1), "newer promptgate"),
         (export.repeat(2), "two exports joined"),
         ("name,age\n".to_owned(), "not a promptgate evidence export"),
     ] {

@@ -96,7 +96,7 @@ fn a_broken_template_is_refused_at_freeze_with_file_line_and_column() {
         ("jinja", "Hi {{ first name }}", "8:6"),
         ("jinja", "Hi {{ first-name }}", "8:6"),
         ("jinja", "Hi {{}}", "8:6"),
-        ("jinja", "Hi\n{% include 'other.md' %}", "9:4"),
+        ("jinja", "Hi\n{% include 'other.md' %}", "9:1"),
         ("format", "Hi {name", "8:6"),
         ("format", "Hi\nname}", "9:5"),
         ("format", "Hi {}", "8:6"),

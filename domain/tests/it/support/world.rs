@@ -72,6 +72,7 @@ impl World {
     pub fn new() -> Self {
         let prompt = PromptState {
             traffic: Default::default(),
+            open_scopes: Vec::new(),
             registry: Registry::new(parse(KEY)),
             bundles: Default::default(),
             measurements: Measurements { suite_hash: Some(suite_hash()), ..Default::default() },

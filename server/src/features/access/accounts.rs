@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use domain::UserName;
 use domain::access::{
-    AccountEdit, AccountEvent, EventKind, NewUser, Password, PasswordChange, Role, Token,
-    TokenStatus, User, UserStatus,
+    AccountEdit, AccountEvent, AccountKind, EditRefusal, EventKind, Grant, NewUser, Password,
+    PasswordChange, Token, TokenStatus, User, UserStatus,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -55,21 +55,21 @@ impl Accounts {
     }
 
     pub async fn add_user(&self, new: &NewUser, by: Option<&UserName>) -> Result<User> {
-        let password_hash = password::hash(new.password.reveal()).await?;
+        let password_hash = hash_of(new).await?;
         let mut tx = self.write_as(by).await?;
-        let user = self.insert_user(&mut tx, new, password_hash, by).await?;
+        let user = self.insert_user(&mut tx, new, &password_hash, by).await?;
         tx.commit().await?;
         Ok(user)
     }
 
     /// None if there is an admin already. Of two people who race, one wins.
     pub(super) async fn add_first_admin(&self, new: &NewUser) -> Result<Option<User>> {
-        let password_hash = password::hash(new.password.reveal()).await?;
+        let password_hash = hash_of(new).await?;
         let mut tx = self.database.write(LOCK).await?;
-        if store::accounts::has_admin(&mut tx).await? {
+        if store::accounts::is_set_up(&mut tx).await? {
             return Ok(None);
         }
-        let user = self.insert_user(&mut tx, new, password_hash, None).await?;
+        let user = self.insert_user(&mut tx, new, &password_hash, None).await?;
         tx.commit().await?;
         Ok(Some(user))
     }
@@ -78,19 +78,11 @@ impl Accounts {
         &self,
         tx: &mut Tx,
         new: &NewUser,
-        password_hash: String,
+        password_hash: &str,
         by: Option<&UserName>,
     ) -> Result<User> {
-        let user = User {
-            name: new.name.clone(),
-            role: new.role,
-            status: UserStatus::Active,
-            created_by: by.map(ToString::to_string),
-            created_at: self.clock.now(),
-            last_login_at: None,
-            generation: 0,
-        };
-        if !store::accounts::add_user(tx, &user, password_hash).await? {
+        let user = new.to_user(by, self.clock.now())?;
+        if !store::accounts::add_user(tx, &user, password_hash, None).await? {
             let name = &user.name;
             let message = match store::accounts::user(tx, name).await? {
                 Some(_) => format!("the user {name} exists already"),
@@ -98,8 +90,7 @@ impl Accounts {
             };
             return Err(Error::conflict("USER_EXISTS", message));
         }
-        store::accounts::add_event(tx, &user.name, EventKind::Created, by, user.created_at).await?;
-        Ok(user)
+        self.log(tx, &user.name, (EventKind::Created, user.access()), by).await.map(|()| user)
     }
 
     pub async fn users(&self) -> Result<Vec<User>> {
@@ -112,12 +103,12 @@ impl Accounts {
         let mut tx = self.database.read().await?;
         let user = existing(&mut tx, name).await?;
         let is_last_admin = user.is_last_admin(&store::accounts::users(&mut tx).await?);
-        let events = store::accounts::events(&mut tx, name).await?;
+        let events = store::account_events::of_user(&mut tx, name).await?;
         Ok(Account { user, is_last_admin, tokens, events })
     }
 
-    pub async fn has_admin(&self) -> Result<bool> {
-        store::accounts::has_admin(&mut self.database.read().await?).await
+    pub async fn is_set_up(&self) -> Result<bool> {
+        store::accounts::is_set_up(&mut self.database.read().await?).await
     }
 
     /// Ends the user's logins, and revokes the tokens that they may no longer hold.
@@ -130,12 +121,17 @@ impl Accounts {
     ) -> Result<User> {
         let mut tx = self.write_as(by).await?;
         let before = existing(&mut tx, name).await?;
-        let user = before
-            .edited(edit, &store::accounts::users(&mut tx).await?)
-            .map_err(|last| Error::conflict("LAST_ADMIN", last))?;
+        if let AccountEdit::Grants(grants) = &edit {
+            Grant::check_size(grants)?;
+        }
+        let user = before.edited(&edit, &store::accounts::users(&mut tx).await?).map_err(
+            |why| match why {
+                EditRefusal::LastAdmin(_) => Error::conflict("LAST_ADMIN", why),
+                _ => Error::unprocessable("ACCOUNT_CANNOT_CHANGE", why),
+            },
+        )?;
         // Or changing one's password over and over would keep one from being shut out.
-        let gives = [AccountEdit::Role(Role::Admin), AccountEdit::Status(UserStatus::Active)];
-        let takes_away = user != before && !gives.contains(&edit);
+        let takes_away = before.is_narrowed_to(&user);
         if !takes_away && seen.0.is_some_and(|generation| generation != before.generation) {
             return Err(Error::changed(format!(
                 "Nothing was done, because the account of {name} has changed since you looked. Its changes are listed below."
@@ -145,17 +141,10 @@ impl Accounts {
         if user == before {
             return Ok(user);
         }
-        let now = self.clock.now();
-        for token in store::accounts::tokens(&mut tx, now).await? {
-            if token.user == user.name && !user.may_hold(&token.grant) {
-                store::accounts::revoke_token(&mut tx, &token.id, now).await?;
-            }
-        }
         if user.status == UserStatus::Removed {
             store::accounts::set_password(&mut tx, name, "").await?;
         }
         let user = self.record(&mut tx, user, edit.kind(), by).await?;
-        tx.announce().await?;
         tx.commit().await?;
         Ok(user)
     }
@@ -175,6 +164,12 @@ impl Accounts {
         let hash = password::hash(new.reveal()).await?;
         let mut tx = self.write_as(by).await?;
         let user = existing(&mut tx, name).await?;
+        if user.kind != AccountKind::Password {
+            return Err(Error::unprocessable(
+                "ACCOUNT_CANNOT_CHANGE",
+                format!("{name} has no password"),
+            ));
+        }
         store::accounts::set_password(&mut tx, name, &hash).await?;
         let user = self.record(&mut tx, user, EventKind::PasswordReset, by).await?;
         tx.commit().await?;
@@ -205,7 +200,7 @@ impl Accounts {
     }
 
     /// Looks at the actor again under the lock, or two admins could disable each other.
-    async fn write_as(&self, by: Option<&UserName>) -> Result<Tx> {
+    pub(super) async fn write_as(&self, by: Option<&UserName>) -> Result<Tx> {
         let mut tx = self.database.write(LOCK).await?;
         if let Some(name) = by
             && !store::accounts::user(&mut tx, name)
@@ -217,7 +212,8 @@ impl Accounts {
         Ok(tx)
     }
 
-    async fn record(
+    /// Stores a changed account, ends its logins, and revokes the tokens that it may no longer hold.
+    pub(super) async fn record(
         &self,
         tx: &mut Tx,
         user: User,
@@ -226,12 +222,47 @@ impl Accounts {
     ) -> Result<User> {
         let user = User { generation: user.generation + 1, ..user };
         store::accounts::update_user(tx, &user).await?;
-        store::accounts::add_event(tx, &user.name, kind, by, self.clock.now()).await?;
+        tx.announce().await?;
+        self.log(tx, &user.name, (kind, user.access()), by).await?;
+        let keeps = |token: &Token| kind != EventKind::RoleWithdrawn && user.may_hold(&token.grant);
+        for token in store::accounts::tokens(tx, self.clock.now()).await? {
+            if token.user == user.name && !keeps(&token) {
+                self.revoke(tx, token, by).await?;
+            }
+        }
         Ok(user)
+    }
+
+    pub(super) async fn log(
+        &self,
+        tx: &mut Tx,
+        user: &UserName,
+        (kind, detail): (EventKind, String),
+        by: Option<&UserName>,
+    ) -> Result<()> {
+        let (actor, at) = (by.map(ToString::to_string), self.clock.now());
+        store::account_events::add(tx, user, AccountEvent { kind, detail, actor, at }).await
+    }
+}
+
+/// Empty, which no password matches, for an account that has none.
+async fn hash_of(new: &NewUser) -> Result<String> {
+    match &new.password {
+        Some(password) => password::hash(password.reveal()).await,
+        None => Ok(String::new()),
     }
 }
 
 impl Logins {
+    pub async fn add_user(&self, by: &UserName, new: &NewUser) -> Result<User> {
+        self.check_scopes(new.grants.as_deref().unwrap_or_default())?;
+        self.accounts.add_user(new, Some(by)).await
+    }
+
+    fn check_scopes(&self, grants: &[Grant]) -> Result<()> {
+        grants.iter().flat_map(|it| &it.scopes).try_for_each(|it| self.settings.require_scope(it))
+    }
+
     /// Returns only when this node's next request will see the change.
     pub async fn edit_user(
         &self,
@@ -240,6 +271,9 @@ impl Logins {
         edit: AccountEdit,
         seen: Seen,
     ) -> Result<User> {
+        if let AccountEdit::Grants(grants) = &edit {
+            self.check_scopes(grants)?;
+        }
         let user = self.accounts.edit_user(name, edit, Some(by), seen).await?;
         self.snapshots.publish().await;
         Ok(user)

@@ -20,13 +20,6 @@ const GUESSES_FROM_ALL_ADDRESSES: i64 = 25;
 pub(super) const LOGINS_AT_ONCE: usize = 32;
 
 impl Accounts {
-    pub async fn check_login(&self, name: &str, password: &str, from: IpAddr) -> Result<User> {
-        let message = "the user name or the password is wrong";
-        let wrong = || Error::new(StatusCode::UNAUTHORIZED, "WRONG_LOGIN", message);
-        let name: UserName = name.parse().map_err(|_| wrong())?;
-        self.check_password(&name, password, from).await?.ok_or_else(wrong)
-    }
-
     /// None for a wrong password, and alike for a user who is unknown or disabled.
     pub(super) async fn check_password(
         &self,
@@ -46,6 +39,7 @@ impl Accounts {
         let subjects = [format!("{account} {from}"), account].map(Digest::of);
         self.count_guess(subjects).await?;
 
+        let stored = stored.filter(|hash| !hash.is_empty());
         let right =
             password::matches(engine::text::head(password, Password::MAX_CHARS + 1), stored)
                 .await?;
@@ -75,9 +69,20 @@ impl Accounts {
 }
 
 impl Logins {
-    /// The secret of the set-up link. It is the same on every node, and None once an admin exists.
+    pub async fn check_login(&self, name: &str, password: &str, from: IpAddr) -> Result<User> {
+        if !self.settings.takes_passwords() {
+            return Err(Error::forbidden("PASSWORDS_OFF", "passwords are switched off here"));
+        }
+        let message = "the user name or the password is wrong";
+        let wrong = || Error::new(StatusCode::UNAUTHORIZED, "WRONG_LOGIN", message);
+        let name: UserName = name.parse().map_err(|_| wrong())?;
+        self.accounts.check_password(&name, password, from).await?.ok_or_else(wrong)
+    }
+
+    /// The secret of the set-up link. It is the same on every node, and None once it is not needed.
     pub async fn setup_code(&self) -> Result<Option<String>> {
-        Ok((!self.accounts.has_admin().await?).then(|| self.secret.derive("set-up").to_string()))
+        let is_open = self.settings.takes_passwords() && !self.accounts.is_set_up().await?;
+        Ok(is_open.then(|| self.keys.derive("set-up").to_string()))
     }
 
     pub async fn check_setup_code(&self, code: &str) -> Result<()> {
@@ -90,7 +95,7 @@ impl Logins {
     pub async fn set_up(&self, code: &str, name: UserName, password: Password) -> Result<User> {
         self.check_setup_code(code).await?;
         self.accounts
-            .add_first_admin(&NewUser { name, role: Role::Admin, password })
+            .add_first_admin(&NewUser::person(name, Role::Admin, password))
             .await?
             .ok_or_else(setup_closed)
     }

@@ -3,14 +3,14 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use domain::access::{PasswordChange, Principal, User};
+use domain::access::{AccountKind, PasswordChange, Principal, User};
 use domain::{Timestamp, UserName};
 use serde::{Deserialize, Serialize};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{Expiry, Session, SessionManagerLayer};
 
 use super::Logins;
-use crate::platform::{Error, Result};
+use crate::platform::{Error, Result, Settings};
 use crate::store::{self, LIFETIME, Sessions};
 
 const IDLE_LIMIT: Duration = Duration::from_mins(30);
@@ -71,13 +71,20 @@ pub(super) async fn resume(
     }
     // Read each time, so that a change to the account ends this login at once, on every node.
     let user = store::accounts::user(&mut logins.database.read().await?, &login.user).await?;
-    let Some((user, _)) = user.filter(|(user, _)| user.generation == login.generation) else {
+    let is_allowed = |user: &User| match user.kind {
+        AccountKind::Password => logins.settings.takes_passwords(),
+        AccountKind::Oidc => logins.settings.oidc.is_some(),
+        AccountKind::Service => false,
+    };
+    let Some((user, _)) =
+        user.filter(|(user, _)| user.generation == login.generation && is_allowed(user))
+    else {
         return sign_out(session).await.map(|()| None);
     };
     if by_person && login.active_at + ACTIVITY_STEP <= now {
         session.insert(KEY, Login { active_at: now, ..login }).await?;
     }
-    Ok(Some(Principal { user: user.name, role: user.role, token: None }))
+    Ok(Some(Principal::of(user, None)))
 }
 
 impl From<tower_sessions::session::Error> for Error {
@@ -89,16 +96,20 @@ impl From<tower_sessions::session::Error> for Error {
     }
 }
 
-pub(crate) fn session_layer(logins: &Logins) -> SessionManagerLayer<Sessions> {
-    let settings = &logins.settings;
+/// The name and the path of the console's cookie, and whether it needs TLS.
+pub(super) fn cookie_place(settings: &Settings) -> (&'static str, &str, bool) {
     let secure = settings.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
     // Browsers honour the stricter prefix only for a cookie on the whole host.
-    let (name, path) = match (secure, settings.base_path.as_str()) {
-        (true, "") => ("__Host-promptgate", "/"),
-        (true, path) => ("__Secure-promptgate", path),
-        (false, "") => ("promptgate", "/"),
-        (false, path) => ("promptgate", path),
-    };
+    match (secure, settings.base_path.as_str()) {
+        (true, "") => ("__Host-promptgate", "/", secure),
+        (true, path) => ("__Secure-promptgate", path, secure),
+        (false, "") => ("promptgate", "/", secure),
+        (false, path) => ("promptgate", path, secure),
+    }
+}
+
+pub(crate) fn session_layer(logins: &Logins) -> SessionManagerLayer<Sessions> {
+    let (name, path, secure) = cookie_place(&logins.settings);
     SessionManagerLayer::new(Sessions {
         database: logins.database.clone(),
         clock: logins.clock.clone(),

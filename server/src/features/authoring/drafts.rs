@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::push::Push;
 use domain::release::Reason;
 use domain::{InputError, Object, PromptKey, Version};
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Authoring;
 use crate::platform::{Error, Result, random_secret};
-use crate::store::{self, Draft, DraftEdit};
+use crate::store::{self, Draft, DraftEdit, Tx};
 
 const FORMAT: u32 = 1;
 const LOCK: &str = "drafts";
@@ -52,12 +52,14 @@ impl DraftEdit {
 
 impl Authoring {
     /// The hundred that were edited last.
-    pub async fn drafts(&self, key: Option<&PromptKey>) -> Result<Vec<Draft>> {
-        store::drafts::latest(&mut self.database.read().await?, key).await
+    pub async fn drafts(&self, by: &Principal, key: Option<&PromptKey>) -> Result<Vec<Draft>> {
+        by.authorize(Permission::Read, key, None)?;
+        store::drafts::latest(&mut self.database.read().await?, key, &by.reach(Permission::Read))
+            .await
     }
 
-    pub async fn draft(&self, id: &str) -> Result<Draft> {
-        store::drafts::get(&mut self.database.read().await?, id).await
+    pub async fn draft(&self, by: &Principal, id: &str) -> Result<Draft> {
+        visible_draft(&mut self.database.read().await?, by, id).await
     }
 
     /// It starts as `typed`, or else as its parent, or else blank.
@@ -68,6 +70,7 @@ impl Authoring {
         typed: Option<DraftEdit>,
     ) -> Result<Draft> {
         let NewDraft { prompt_key, parent } = new;
+        by.authorize(Permission::Edit, Some(&prompt_key), None)?;
         let text = match &parent {
             Some(version) => {
                 self.prompts.runnable_bundle(&prompt_key, version).await?.draft_text()?
@@ -92,7 +95,7 @@ impl Authoring {
     pub async fn save_draft(&self, by: &Principal, id: &str, edit: DraftEdit) -> Result<Draft> {
         self.check_size(&edit)?;
         let mut tx = self.database.write(LOCK).await?;
-        let draft = store::drafts::get(&mut tx, id).await?;
+        let draft = visible_draft(&mut tx, by, id).await?;
         if edit.writer.is_empty() || edit.writer != draft.last.writer {
             draft.require_revision(edit.revision)?;
         }
@@ -107,16 +110,16 @@ impl Authoring {
         tx.commit().await.map(|()| draft)
     }
 
-    pub async fn discard_draft(&self, id: &str, revision: u64) -> Result<Draft> {
+    pub async fn discard_draft(&self, by: &Principal, id: &str, revision: u64) -> Result<Draft> {
         let mut tx = self.database.write(LOCK).await?;
-        let draft = store::drafts::get(&mut tx, id).await?;
+        let draft = visible_draft(&mut tx, by, id).await?;
         draft.require_revision(revision)?;
         store::drafts::remove(&mut tx, &draft).await?;
         tx.commit().await.map(|()| draft)
     }
 
-    pub async fn check_draft(&self, draft: &Draft) -> Result<DraftCheck> {
-        let frozen = draft.freeze(&self.library_of(draft).await?, &self.trial_note()?);
+    pub async fn check_draft(&self, by: &Principal, draft: &Draft) -> Result<DraftCheck> {
+        let frozen = draft.freeze(&self.library_of(by, draft).await?, &self.trial_note()?);
         let (bundle, mut warnings) = match frozen {
             Ok(frozen) => frozen,
             Err(error) => return Ok(DraftCheck { error: Some(error), ..DraftCheck::default() }),
@@ -129,7 +132,7 @@ impl Authoring {
 
     /// Registers it as a version, which makes nothing live, and removes the draft.
     pub async fn freeze_draft(&self, by: &Principal, id: &str, asked: Freeze) -> Result<Manifest> {
-        let draft = self.draft(id).await?;
+        let draft = self.draft(by, id).await?;
         draft.require_revision(asked.revision)?;
         if asked.message.as_str().is_empty() {
             return Err(Error::invalid("say what this version changes; the gate asks for it"));
@@ -145,7 +148,7 @@ impl Authoring {
             author: by.user.to_string(),
             at: self.clock.now(),
         };
-        let (bundle, _) = draft.freeze(&self.library_of(&draft).await?, &note)?;
+        let (bundle, _) = draft.freeze(&self.library_of(by, &draft).await?, &note)?;
         let upload = Registered::Runnable(Arc::new(bundle)).to_upload();
         let manifest = upload.manifest.clone();
         self.push(by, Push { bundles: vec![upload], suites: Vec::new() }).await?;
@@ -156,16 +159,23 @@ impl Authoring {
         tx.commit().await.map(|()| manifest)
     }
 
-    pub(super) async fn bundle_of(&self, draft: &Draft) -> Result<Bundle> {
-        Ok(draft.freeze(&self.library_of(draft).await?, &self.trial_note()?)?.0)
+    pub(super) async fn bundle_of(&self, by: &Principal, draft: &Draft) -> Result<Bundle> {
+        Ok(draft.freeze(&self.library_of(by, draft).await?, &self.trial_note()?)?.0)
     }
 
-    async fn library_of(&self, draft: &Draft) -> Result<Library> {
+    async fn library_of(&self, by: &Principal, draft: &Draft) -> Result<Library> {
         let mut library = self.settings.library();
+        let DraftText { system, user, sections, .. } = &draft.last.text;
+        if [system, user, sections].iter().any(|text| text.contains("include")) {
+            let known = self.snippets(by).await?.into_iter();
+            library.snippets = known.map(|snippet| (snippet.path, snippet.text)).collect();
+        }
         if let Some(parent) = &draft.parent {
             let parent = self.prompts.runnable_bundle(&draft.prompt_key, parent).await?;
             let own = parent.library(library.limits);
             (library.skills, library.axes) = (own.skills, own.axes);
+            // Or freezing a draft that nobody has edited would change its text.
+            library.snippets.extend(own.snippets);
         }
         Ok(library)
     }
@@ -187,6 +197,12 @@ impl Authoring {
         );
         Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "LIMIT_EXCEEDED", message))
     }
+}
+
+async fn visible_draft(tx: &mut Tx, by: &Principal, id: &str) -> Result<Draft> {
+    let draft = store::drafts::get(tx, id).await?;
+    by.require_sight(&draft.prompt_key)?;
+    Ok(draft)
 }
 
 impl Draft {

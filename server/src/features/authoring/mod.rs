@@ -3,16 +3,18 @@
 mod drafts;
 mod playground;
 mod push;
+mod snippets;
 
 use std::sync::Arc;
 
 use crate::gateway::ModelCalls;
 use crate::platform::{Clock, Settings};
-use crate::shared::{Prompts, Providers, SignedLog, Snapshots};
+use crate::shared::{Prompts, Providers, Snapshots};
 use crate::store::Database;
 
 pub use drafts::{DraftCheck, Freeze, NewDraft};
 pub use playground::Candidate;
+pub use snippets::{Snippet, SnippetUse};
 
 pub struct Authoring {
     pub(crate) settings: Arc<Settings>,
@@ -20,7 +22,6 @@ pub struct Authoring {
     pub(crate) clock: Clock,
     pub(crate) providers: Arc<Providers>,
     pub(crate) snapshots: Arc<Snapshots>,
-    pub(crate) log: Arc<SignedLog>,
     pub(crate) prompts: Arc<Prompts>,
     pub(crate) calls: Arc<ModelCalls>,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use domain::access::Principal;
 use domain::{PromptKey, Scope, Version};
 use engine::bundle::Bundle;
 use engine::input::{blank_as_none, null_as_default};
@@ -36,11 +37,12 @@ impl Candidate {
 }
 
 impl Authoring {
-    pub async fn candidate(&self, asked: &Candidate) -> Result<Arc<Bundle>> {
+    pub async fn candidate(&self, by: &Principal, asked: &Candidate) -> Result<Arc<Bundle>> {
         let key = &asked.prompt_key;
+        by.require_sight(key)?;
         match (&asked.draft_id, &asked.prompt_version) {
-            (Some(id), _) => match self.draft(id).await? {
-                draft if draft.prompt_key == *key => self.bundle_of(&draft).await.map(Arc::new),
+            (Some(id), _) => match self.draft(by, id).await? {
+                draft if draft.prompt_key == *key => self.bundle_of(by, &draft).await.map(Arc::new),
                 _ => Err(Error::invalid(format!("draftId: this is no draft of {key}"))),
             },
             (None, Some(version)) => self.prompts.runnable_bundle(key, version).await,

@@ -33,6 +33,11 @@ pub struct PromptSummary {
 impl Authoring {
     /// Stores bundles, suites and policies: all of them or none. It makes nothing live.
     pub async fn push(&self, by: &Principal, push: Push) -> Result<PushReport> {
+        let of_bundles = push.bundles.iter().map(|upload| &upload.manifest.prompt_key);
+        for key in of_bundles.chain(push.suites.iter().map(|suite| &suite.prompt_key)) {
+            let refused = |why| Error::forbidden("FORBIDDEN", format!("{key}: {why}"));
+            by.authorize(Permission::Publish, Some(key), None).map_err(refused)?;
+        }
         let bundles = push.bundles.iter().map(Upload::verify).collect::<Result<Vec<_>, _>>();
         let bundles =
             bundles.map_err(|fault| Error::unprocessable("BUNDLE_DOES_NOT_VERIFY", fault))?;
@@ -77,6 +82,11 @@ impl Authoring {
             if pushed.outcome != PushOutcome::Unchanged {
                 added.entry(&bundle.manifest().prompt_key).or_default().push(bundle.manifest());
             }
+            if let Some(bundle) =
+                bundle.bundle().filter(|_| pushed.outcome != PushOutcome::Unchanged)
+            {
+                store::snippets::note_uses(&mut tx, bundle).await?;
+            }
             report.bundles.push(pushed);
         }
         let mut by = SuiteAuthor { act: &act, is_admin, entries: Vec::new() };
@@ -86,12 +96,13 @@ impl Authoring {
         for suite in suites {
             report.suites.push(self.prompts.store_suite(&mut tx, suite, &mut by).await?);
         }
-        store::history::append(&mut tx, &self.log.key, &by.entries).await?;
+        store::history::append(&mut tx, &by.entries).await?;
         self.snapshots.commit_and_publish(tx).await?;
         Ok(report)
     }
 
-    pub async fn prompt(&self, key: &PromptKey) -> Result<PromptSummary> {
+    pub async fn prompt(&self, by: &Principal, key: &PromptKey) -> Result<PromptSummary> {
+        by.require_sight(key)?;
         let prompt = self.prompts.load(&mut self.database.read().await?, key).await?;
         let versions =
             prompt.bundles.values().rev().map(|registered| registered.manifest().clone()).collect();

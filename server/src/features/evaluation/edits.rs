@@ -66,6 +66,7 @@ impl Evaluations {
         seen: Seen,
     ) -> Result<PushedSuite> {
         let SuiteEdit { prompt_key: key, cases, replace, policy } = edit;
+        by.authorize(Permission::Edit, Some(&key), None)?;
         let mut tx = self.database.write_key(&key).await?;
         let unsaved = || {
             let message = format!("save a first version of {key} before its cases");
@@ -87,7 +88,7 @@ impl Evaluations {
         let mut author = SuiteAuthor { act: &act, is_admin, entries: Vec::new() };
         let pushed = self.prompts.store_suite(&mut tx, upload, &mut author).await?;
         store::suites::record_edit(&mut tx, &key, &act, &touched).await?;
-        store::history::append(&mut tx, &self.log.key, &author.entries).await?;
+        store::history::append(&mut tx, &author.entries).await?;
         self.snapshots.commit_and_publish(tx).await.map(|()| pushed)
     }
 
@@ -139,7 +140,12 @@ impl Evaluations {
         self.add_cases(by, key, vec![case]).await
     }
 
-    pub async fn suite_changes(&self, asked: &ChangesQuery) -> Result<SuiteChanges> {
+    pub async fn suite_changes(
+        &self,
+        by: &Principal,
+        asked: &ChangesQuery,
+    ) -> Result<SuiteChanges> {
+        by.require_sight(&asked.prompt_key)?;
         let (mut tx, key) = (self.database.read().await?, &asked.prompt_key);
         store::releases::require(&mut tx, key).await?;
         let (touched, last) =

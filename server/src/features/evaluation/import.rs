@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::PromptKey;
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evaluation::{EvaluationReport, ImportRequest, Suite, TestedVersion};
 
 use super::Evaluations;
@@ -16,11 +16,12 @@ impl Evaluations {
     /// Off the runtime's threads, since a large workbook takes seconds.
     pub async fn read_suite_file(
         &self,
+        by: &Principal,
         key: &PromptKey,
         name: &str,
         bytes: &[u8],
     ) -> Result<Suite> {
-        let policy = self.prompts.suite(key).await?.policy.unwrap_or_default();
+        let policy = self.prompts.suite(by, key).await?.policy.unwrap_or_default();
         let (name, bytes, limits) = (name.to_owned(), bytes.to_vec(), self.settings.limits);
         let read = move || Suite::from_file(&name, &bytes, &policy, &limits);
         Ok(tokio::task::spawn_blocking(read).await.map_err(Error::internal)??)
@@ -33,6 +34,7 @@ impl Evaluations {
     ) -> Result<EvaluationReport> {
         let ImportRequest { registry_scope, prompt_key: key, prompt_version, provider, promptfoo } =
             request;
+        by.authorize(Permission::Publish, Some(&key), None)?;
         let prompt = self.prompts.load(&mut self.database.read().await?, &key).await?;
         let candidate = runnable_content(prompt.version(&prompt_version)?)?;
         let live = live_bundle(&prompt, &registry_scope).filter(|it| it.hash() != candidate.hash());
@@ -56,6 +58,6 @@ impl Evaluations {
         }
         self.announce_failure(&mut tx, &run).await?;
         tx.commit().await?;
-        self.evaluation(&run.evaluation_id).await
+        self.evaluation(by, &run.evaluation_id).await
     }
 }

@@ -9,6 +9,7 @@ mod replayer;
 mod reports;
 mod runner;
 mod start;
+mod working_tree;
 
 use std::sync::Arc;
 

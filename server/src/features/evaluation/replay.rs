@@ -78,6 +78,9 @@ impl Evaluations {
 
     async fn plan_replay(&self, by: &Principal, request: ReplayRequest) -> Result<Replay> {
         let ReplayRequest { registry_scope, prompt_key, candidate, base, from, to, .. } = request;
+        by.require_text_across(&prompt_key, &registry_scope)?;
+        self.settings.require_scope(&registry_scope)?;
+        let is_scored = !self.settings.is_open(&registry_scope);
         let to = to.unwrap_or_else(|| self.clock.now());
         let from = from.unwrap_or(to - DEFAULT_PERIOD);
         check_period(Some(from), Some(to))?;
@@ -114,18 +117,25 @@ impl Evaluations {
             skipped: 0,
             failed: 0,
             fault: None,
+            left_out: self.settings.open_scopes(),
             before: i64::MAX,
-            monitors: Monitoring::of(prompt.measurements.policy).map(|it| it.hash()),
+            monitors: Monitoring::of(prompt.measurements.policy)
+                .filter(|_| is_scored)
+                .map(|it| it.hash()),
         })
     }
 
-    pub async fn replay(&self, id: &str) -> Result<Replay> {
-        Replay::load(&mut self.database.read().await?, id).await
+    /// Its fault may quote a request.
+    pub async fn replay(&self, by: &Principal, id: &str) -> Result<Replay> {
+        let replay = Replay::load(&mut self.database.read().await?, id).await?;
+        by.require_text_across(&replay.prompt_key, &replay.registry_scope)?;
+        Ok(replay)
     }
 
     pub async fn cancel_replay(&self, by: &Principal, id: &str) -> Result<Replay> {
         let mut tx = self.database.write(id).await?;
         let mut replay = Replay::load(&mut tx, id).await?;
+        by.require_text_across(&replay.prompt_key, &replay.registry_scope)?;
         if replay.status != RunStatus::Running {
             return Err(Error::unprocessable("NOT_RUNNING", "this replay has already ended"));
         }

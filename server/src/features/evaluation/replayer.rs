@@ -37,7 +37,7 @@ struct Replayer {
 impl Evaluations {
     /// It may be dropped at any point: a package that has its answer is not asked again.
     pub(super) async fn run_replay(self: &Arc<Self>, id: &str, lease: &Lease) -> Result<()> {
-        let mut replay = self.replay(id).await?;
+        let mut replay = Replay::load(&mut self.database.read().await?, id).await?;
         let replayer = match self.replayer(&replay).await {
             Ok(replayer) => Arc::new(replayer),
             Err(error) if error.status.is_server_error() => return Err(error),
@@ -103,6 +103,7 @@ impl Evaluations {
         let mut tx = self.database.read().await?;
         let registry = store::releases::require(&mut tx, key).await?;
         let monitoring = Monitoring::of(store::suites::policy(&mut tx, key).await?);
+        let monitoring = monitoring.filter(|_| !self.settings.is_open(&replay.registry_scope));
         drop(tx);
         Ok(Replayer {
             evaluations: self.clone(),
@@ -119,7 +120,10 @@ impl Replayer {
     /// False if the package has no input that can be trusted, or the provider would run its tools again.
     async fn answer(self: Arc<Self>, index: i64) -> Result<bool> {
         let Some(decided) = self.open([index]).await?.pop() else { return Ok(false) };
-        let Some(content) = &decided.content else { return Ok(false) };
+        // The base answered the original, so a masked one would make no fair pair.
+        let Some(content) = decided.content.as_ref().filter(|_| decided.masked.is_none()) else {
+            return Ok(false);
+        };
         let input: PromptInput = from_borrowed(&content.input)?;
         if has_hosted_tools(&input.parameters) {
             return Ok(false);
@@ -222,7 +226,10 @@ impl Replayer {
 /// The model's own first answer: the other side of a pair is held to no minimum action either.
 fn sealed_answer(bundle: &Arc<Bundle>, package: &Package) -> Option<ScoredAnswer> {
     let is_own = !package.outcome.by_fallback;
-    let content = package.content.as_ref().filter(|_| package.outcome.error.is_none() && is_own)?;
+    let content = package
+        .content
+        .as_ref()
+        .filter(|_| package.outcome.error.is_none() && package.masked.is_none() && is_own)?;
     let text = match package.protocol.filter(|_| content.retry.is_some()) {
         Some(protocol) => Answer::read(protocol, &content.answer).ok()?.completion().text,
         None => content.answer_text.clone(),

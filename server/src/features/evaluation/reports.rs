@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use domain::evaluation::{CaseResult, EvaluationReport, ReportFormat};
+use domain::access::{Permission, Principal};
+use domain::evaluation::{CaseResult, Evaluation, EvaluationReport, ReportFormat};
 use engine::input::blank_as_none;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Evaluations;
 use crate::platform::{Error, Result};
-use crate::store::{self, CaseFilter, EvaluationsQuery};
+use crate::store::{self, CaseFilter, EvaluationsQuery, Tx};
 
 /// The most runs in one answer.
 pub const LISTED_RUNS: usize = 50;
@@ -38,20 +39,28 @@ pub struct ExportQuery {
 }
 
 impl Evaluations {
-    pub async fn evaluation(&self, id: &str) -> Result<EvaluationReport> {
+    pub async fn evaluation(&self, by: &Principal, id: &str) -> Result<EvaluationReport> {
         let mut tx = self.database.read().await?;
-        let run = store::evaluations::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
-        Ok(store::evaluations::measurements(&mut tx, &run.prompt_key).await?.report(run))
+        let run = visible_run(&mut tx, by, id).await?;
+        Ok(match store::evaluations::working_tree(&mut tx, id).await? {
+            Some(tree) => tree.policy.report(run),
+            None => store::evaluations::measurements(&mut tx, &run.prompt_key).await?.report(run),
+        })
     }
 
     /// Newest first.
-    pub async fn evaluations(&self, asked: &EvaluationsQuery) -> Result<Vec<EvaluationReport>> {
-        let mut tx = self.database.read().await?;
+    pub async fn evaluations(
+        &self,
+        by: &Principal,
+        asked: &EvaluationsQuery,
+    ) -> Result<Vec<EvaluationReport>> {
+        by.authorize(Permission::Follow, asked.prompt_key.as_ref(), None)?;
+        let (mut tx, reach) = (self.database.read().await?, by.reach(Permission::Follow));
         if let Some(key) = &asked.prompt_key {
             store::releases::require(&mut tx, key).await?;
         }
         let (mut measured, mut reports) = (BTreeMap::new(), Vec::new());
-        for run in store::evaluations::latest_runs(&mut tx, asked, LISTED_RUNS).await? {
+        for run in store::evaluations::latest_runs(&mut tx, asked, &reach, LISTED_RUNS).await? {
             let key = run.prompt_key.clone();
             if !measured.contains_key(&key) {
                 measured
@@ -62,10 +71,15 @@ impl Evaluations {
         Ok(reports)
     }
 
-    pub async fn evaluation_cases(&self, id: &str, asked: CasesQuery) -> Result<CasePage> {
+    pub async fn evaluation_cases(
+        &self,
+        by: &Principal,
+        id: &str,
+        asked: CasesQuery,
+    ) -> Result<CasePage> {
         let (page, size) = (asked.page, asked.size.unwrap_or(100).clamp(1, 1000));
         let mut tx = self.database.read().await?;
-        store::evaluations::run(&mut tx, id).await?.ok_or_else(unknown_evaluation)?;
+        visible_run(&mut tx, by, id).await?;
         let rows =
             store::evaluations::results(&mut tx, id, asked.only, page.saturating_mul(size), size)
                 .await?;
@@ -73,14 +87,22 @@ impl Evaluations {
         Ok(CasePage { total, page, size, rows })
     }
 
-    pub async fn export_evaluation(&self, id: &str, format: ReportFormat) -> Result<String> {
-        let report = self.evaluation(id).await?;
+    pub async fn export_evaluation(
+        &self,
+        by: &Principal,
+        id: &str,
+        format: ReportFormat,
+    ) -> Result<String> {
+        let report = self.evaluation(by, id).await?;
         let results = store::evaluations::all_results(&mut self.database.read().await?, id).await?;
         let write = move || format.write(&report, &results).map_err(Error::internal);
         tokio::task::spawn_blocking(write).await.map_err(Error::internal)?
     }
 }
 
-pub(super) fn unknown_evaluation() -> Error {
-    Error::not_found("UNKNOWN_EVALUATION", "no evaluation has this id")
+pub(super) async fn visible_run(tx: &mut Tx, by: &Principal, id: &str) -> Result<Evaluation> {
+    let unknown = || Error::not_found("UNKNOWN_EVALUATION", "no evaluation has this id");
+    let run = store::evaluations::run(tx, id).await?.ok_or_else(unknown)?;
+    by.require_sight(&run.prompt_key)?;
+    Ok(run)
 }

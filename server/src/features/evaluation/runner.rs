@@ -20,6 +20,7 @@ use super::Evaluations;
 use super::jobs::HEARTBEAT;
 use crate::gateway::{Answered, Question};
 use crate::platform::{Error, Result};
+use crate::shared::runnable_content;
 use crate::store::{self, Lease, Tx};
 
 /// What it takes to answer a case of one run.
@@ -96,7 +97,7 @@ impl Evaluations {
 
     pub(super) async fn announce_failure(&self, tx: &mut Tx, run: &Evaluation) -> Result<()> {
         let report = store::suites::policy(tx, &run.prompt_key).await?.report(run.clone());
-        if report.passed || !report.accepted {
+        if report.passed || !report.accepted || run.method.working_tree.is_some() {
             return Ok(());
         }
         let quality = run.summary.as_ref().map(|summary| summary.quality).unwrap_or_default();
@@ -119,10 +120,17 @@ impl Evaluations {
             }
             None => None,
         };
+        let tree =
+            store::evaluations::working_tree(&mut self.database.read().await?, &run.evaluation_id)
+                .await?;
+        let candidate = match tree {
+            Some(tree) => runnable_content(&tree.bundle.verify_stored())?,
+            None => self.runnable(&run.prompt_key, &run.candidate.prompt_version).await?,
+        };
         Ok(CaseRunner {
             evaluations: self.clone(),
             id: run.evaluation_id.clone(),
-            candidate: self.runnable(&run.prompt_key, &run.candidate.prompt_version).await?,
+            candidate,
             live,
             judge: run.method.judge.as_ref().map(|judge| self.judge(judge)).transpose()?,
             repeats: run.method.repeats,

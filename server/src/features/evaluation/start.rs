@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evaluation::{
-    Case, Evaluation, EvaluationReport, EvaluationRequest, Judge, Method, Policy, RunStatus,
-    TestedVersion, probes, ungiven_variables, unread_variables,
+    Case, Evaluation, EvaluationReport, EvaluationRequest, Judge, Method, Policy, Repeats,
+    RunStatus, TestedVersion, probes, ungiven_variables, unread_variables,
 };
 use domain::release::{Act, PromptState};
 use domain::{PromptKey, Scope, Version};
@@ -13,7 +13,7 @@ use engine::bundle::Bundle;
 use engine::prompt::Family;
 
 use super::Evaluations;
-use super::reports::unknown_evaluation;
+use super::reports::visible_run;
 use crate::platform::{Error, Result};
 use crate::shared::runnable_content;
 use crate::store;
@@ -26,11 +26,15 @@ impl Evaluations {
         request: &EvaluationRequest,
     ) -> Result<EvaluationReport> {
         let key = &request.prompt_key;
+        by.authorize(Permission::Publish, Some(key), None)?;
         let mut tx = self.database.read().await?;
         let prompt = self.prompts.load(&mut tx, key).await?;
         let cases = store::suites::cases(&mut tx, key).await?;
         drop(tx);
-        let (run, plan) = self.plan_run(self.clock.act(&by.user), request, &prompt, cases).await?;
+        let candidate = runnable_content(prompt.version(&request.prompt_version)?)?;
+        let asked = (&request.registry_scope, request.repeats);
+        let (run, plan) =
+            self.plan_run(self.clock.act(&by.user), asked, &prompt, candidate, cases).await?;
 
         let mut tx = self.database.write_key(key).await?;
         // Or a case that an erasure has just removed would come back in the run's results.
@@ -57,15 +61,16 @@ impl Evaluations {
     }
 
     /// The run, and the cases and probes that it will ask.
-    async fn plan_run(
+    pub(super) async fn plan_run(
         &self,
         act: Act,
-        request: &EvaluationRequest,
+        (scope, repeats): (&Scope, Repeats),
         prompt: &PromptState,
+        candidate: Arc<Bundle>,
         mut cases: Vec<Case>,
     ) -> Result<(Evaluation, Vec<Case>)> {
         let (key, policy) = (prompt.key(), &prompt.measurements.policy);
-        let candidate = runnable_content(prompt.version(&request.prompt_version)?)?;
+        self.settings.require_scope(scope)?;
         let model = self.providers.describe(&candidate)?;
         if cases.is_empty() {
             return Err(Error::unprocessable(
@@ -74,11 +79,11 @@ impl Evaluations {
             ));
         }
         let mut run = new_run(act, prompt, &candidate, model);
-        let live = live_bundle(prompt, &request.registry_scope);
+        let live = live_bundle(prompt, scope);
         run.method.was_live = live.is_some_and(|live| live.hash() == candidate.hash());
         let live = live.filter(|live| !run.method.was_live && self.providers.can_run(live));
         run.live = live.map(|live| TestedVersion::of(live));
-        run.method.repeats = request.repeats.max(policy.repeats);
+        run.method.repeats = repeats.max(policy.repeats);
         run.method.judge = self.judge_for(key, policy, &cases)?;
         run.method.unread_variables = unread_variables(&cases, &candidate);
         run.method.ungiven_variables = ungiven_variables(&cases, &candidate);
@@ -123,23 +128,24 @@ impl Evaluations {
 
     /// The run keeps the results that it has, and stays on record as an attempt.
     pub async fn cancel_evaluation(&self, by: &Principal, id: &str) -> Result<EvaluationReport> {
-        store::evaluations::run(&mut self.database.read().await?, id)
-            .await?
-            .ok_or_else(unknown_evaluation)?;
+        visible_run(&mut self.database.read().await?, by, id).await?;
         let mut tx = self.database.write(id).await?;
         let ended = || Error::unprocessable("NOT_RUNNING", "this evaluation has already ended");
         let mut run = store::evaluations::running(&mut tx, id).await?.ok_or_else(ended)?;
         run.end(RunStatus::Cancelled, Some(format!("{} cancelled it", by.user)), self.clock.now());
         store::evaluations::put_run(&mut tx, &run).await?;
         tx.commit().await?;
-        self.evaluation(id).await
+        self.evaluation(by, id).await
     }
 }
 
 /// A scope with nothing live is compared with another, so that naming one escapes nothing.
 pub(super) fn live_bundle<'a>(prompt: &'a PromptState, scope: &Scope) -> Option<&'a Arc<Bundle>> {
     let registry = &prompt.registry;
-    let mut scopes = std::iter::once(scope).chain(registry.lineages.keys());
+    // Anything can be made live in an open scope, so that is no standard.
+    let (global, is_gated) =
+        (Scope::global(), |scope: &&Scope| !prompt.open_scopes.contains(scope));
+    let mut scopes = [scope, &global].into_iter().chain(registry.lineages.keys()).filter(is_gated);
     let version = scopes.find_map(|scope| Some(registry.serving(scope).active?.version.clone()))?;
     prompt.bundles.get(&version)?.bundle()
 }

@@ -21,12 +21,17 @@ impl SealedEvidence {
         let mut removed = 0;
         // A case may be on its way into any suite, and only that key's lock waits for it.
         for key in self.snapshots.prompt_keys().await? {
-            removed += self.remove_cases(&key, packages, is_theirs, actor).await?;
+            removed += self.remove_cases(&key, is_theirs, actor).await?;
         }
-        let runs =
-            store::evaluations::runs_naming(&mut self.database.read().await?, packages).await?;
+        let runs = store::evaluations::ids(&mut self.database.read().await?).await?;
         for id in runs {
-            self.erase_results(&id, is_theirs).await?;
+            let mut tx = self.database.read().await?;
+            let plan = store::evaluations::plan(&mut tx, &id).await?;
+            let results = store::evaluations::all_results(&mut tx, &id).await?;
+            drop(tx);
+            if plan.iter().chain(results.iter().map(|result| &result.case)).any(is_theirs) {
+                self.erase_results(&id, is_theirs).await?;
+            }
         }
         Ok(removed)
     }
@@ -34,15 +39,14 @@ impl SealedEvidence {
     async fn remove_cases(
         &self,
         key: &PromptKey,
-        packages: &[String],
         is_theirs: impl Fn(&Case) -> bool,
         actor: &str,
     ) -> Result<usize> {
         let mut tx = self.database.write_key(key).await?;
-        if !store::suites::suite_names(&mut tx, key, packages).await? {
+        let present = store::suites::cases(&mut tx, key).await?;
+        if !present.iter().any(&is_theirs) {
             return Ok(0);
         }
-        let present = store::suites::cases(&mut tx, key).await?;
         let kept: Vec<Case> = present.iter().filter(|case| !is_theirs(case)).cloned().collect();
         let (removed, act) = (present.len() - kept.len(), self.clock.act(actor));
         if kept.is_empty() {
@@ -61,7 +65,7 @@ impl SealedEvidence {
         store::suites::record_edit(&mut tx, key, &act, &edited).await?;
         let entry =
             Entry::new(key, Action::ChangeSuite, &act, &format!("{removed} removed by an erasure"));
-        store::history::append(&mut tx, &self.log.key, &[entry]).await?;
+        store::history::append(&mut tx, &[entry]).await?;
         tx.commit().await.map(|()| removed)
     }
 

@@ -34,6 +34,8 @@ pub struct Comparison {
     pub texts: Vec<TextChange>,
     pub base_evidence: Option<Evidence>,
     pub candidate_evidence: Option<Evidence>,
+    /// The caller may not read users' text, so the lists that quote decisions are empty.
+    pub decisions_hidden: bool,
     /// The 100 most frequent.
     pub outcomes: Vec<StageOutcome>,
     pub costs: Vec<MeanCost>,
@@ -44,8 +46,11 @@ pub struct Comparison {
 
 impl SealedEvidence {
     pub async fn comparison(&self, by: &Principal, asked: &ComparisonQuery) -> Result<Comparison> {
+        by.require_sight(&asked.prompt_key)?;
         let to = asked.to.unwrap_or_else(|| self.clock.now());
-        let period = ComparedPeriod { asked, from: asked.from.unwrap_or(to - DEFAULT_PERIOD), to };
+        let (from, left_out) =
+            (asked.from.unwrap_or(to - DEFAULT_PERIOD), self.settings.open_scopes());
+        let period = ComparedPeriod { asked, from, to, left_out };
         check_period(Some(period.from), Some(to))?;
         let mut tx = self.database.read().await?;
         let prompt = self.prompts.load(&mut tx, &asked.prompt_key).await?;
@@ -58,7 +63,7 @@ impl SealedEvidence {
             .iter()
             .find(|cost| cost.stage == Stage::Shadow && cost.bundle_version == asked.candidate);
         let is_cut = costs.iter().any(|cost| cost.packages >= COMPARED_PACKAGES as i64);
-        let comparison = Comparison {
+        let mut comparison = Comparison {
             registry_scope: asked.registry_scope.clone(),
             from: period.from,
             to,
@@ -71,12 +76,18 @@ impl SealedEvidence {
                 .map_or_else(Vec::new, |(old, new)| bundle::word_diff(old, new)),
             base_evidence: evidence(base),
             candidate_evidence: evidence(candidate),
+            decisions_hidden: false,
             outcomes: period.outcomes(&mut tx).await?,
             cases: period.cases(&mut tx, shadows.map_or(0, |cost| cost.packages)).await?,
             costs,
             monitors: prompt.pairs_beside(&asked.candidate, &asked.base),
         };
         drop(tx);
+        if by.require_text_across(&asked.prompt_key, &asked.registry_scope).is_err() {
+            comparison.decisions_hidden = true;
+            (comparison.outcomes, comparison.cases.changes, comparison.cases.pairs) =
+                Default::default();
+        }
         // Decisions are answers, so showing any is a read of the evidence.
         if !comparison.outcomes.is_empty() {
             let subject = format!("{} {} and {}", asked.prompt_key, asked.base, asked.candidate);

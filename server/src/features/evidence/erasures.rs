@@ -70,8 +70,7 @@ impl SealedEvidence {
     /// time of the latest request that it covers, which another node's clock may have put ahead.
     async fn note_erasure(&self, user: ErasedUser, erasure: &Erasure) -> Result<Timestamp> {
         let mut tx = self.database.write(log::LOCK).await?;
-        let (user, now) =
-            ((user, store::erasures::user_mark(&self.secret, user.key)), self.clock.now());
+        let now = self.clock.now();
         let up_to = store::erasures::open_erasure(&mut tx, user, erasure, now).await?;
         tx.commit().await.map(|()| up_to)
     }

@@ -43,10 +43,11 @@ impl SealedEvidence {
             if asked.is_narrow() { Some(self.packages_found(&asked).await?) } else { None };
         let PackageQuery { from, to, prompt_key, .. } = asked;
         let selection = Selection { package_ids, from, to, prompt_key, request_keys };
+        self.log.sign_account_events().await?;
         self.log.log_access(by, AccessKind::Export, selection.to_string()).await?;
 
-        let origin = self.log.key.public().origin().to_owned();
-        let format = selection.format();
+        let origin = self.keys.require(1)?.signing.public().origin().to_owned();
+        let format = Selection::FORMAT;
         let header = line(&ExportLine::Header { format, origin, selection: selection.clone() })?;
         let mut export =
             Export { evidence: self.clone(), selection, decoder: Decoder::default(), done: -1 };
@@ -108,9 +109,7 @@ impl Export {
             self.done = index;
         }
         if is_last {
-            part += &line(&ExportLine::Checkpoint {
-                note: log::head(&mut tx, &self.evidence.log.key).await?.note,
-            })?;
+            part += &line(&ExportLine::Checkpoint { note: log::head(&mut tx).await?.note })?;
         }
         Ok((part, is_last))
     }
@@ -123,7 +122,7 @@ impl Export {
             Some(Fact::Package { .. }) => {
                 if let Some(row) = store::packages::at(tx, index).await? {
                     let payload = row.payload(tx, &mut self.decoder).await?.unwrap_or_default();
-                    columns = row.columns().ok().map(Box::new);
+                    columns = row.columns(tx).ok().map(Box::new);
                     opening = Some((row.salt, payload));
                 }
             }

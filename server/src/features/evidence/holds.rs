@@ -73,7 +73,7 @@ impl SealedEvidence {
             actor: by.user.to_string(),
             reason: reason.as_str().to_owned(),
         };
-        log::append(&mut tx, &self.log.key, &[Leaf::new(self.clock.now(), fact)]).await?;
+        log::append(&mut tx, &[Leaf::new(self.clock.now(), fact)]).await?;
         self.snapshots.commit_and_publish(tx).await
     }
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use engine::select::Signer;
 
 use crate::gateway::Shadows;
-use crate::platform::{Clock, Secret, Settings};
+use crate::platform::{Clock, Keyring, Settings};
 use crate::shared::{Counters, Prompts, Sealer, SignedLog, Snapshots};
 use crate::store::Database;
 
@@ -27,7 +27,7 @@ pub struct SealedEvidence {
     pub(crate) settings: Arc<Settings>,
     pub(crate) database: Database,
     pub(crate) clock: Clock,
-    pub(crate) secret: Arc<Secret>,
+    pub(crate) keys: Arc<Keyring>,
     pub(crate) signer: Arc<Signer>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) counters: Arc<Counters>,

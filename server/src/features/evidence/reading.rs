@@ -1,7 +1,7 @@
 //! Searching packages, and the log's status. Each search is logged before anything is shown.
 
 use domain::PromptKey;
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evidence::AccessKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,7 @@ pub struct EvidenceStatus {
     /// Whether the stored tree is the one that was signed.
     pub head_verifies: bool,
     pub checkpoint: String,
+    /// The first generation's, which verifies every export.
     pub public_key: String,
     /// Settings for evidence that name no prompt.
     #[serde(default)]
@@ -42,12 +43,19 @@ pub struct EvidenceStatus {
 
 impl SealedEvidence {
     pub async fn packages(&self, by: &Principal, asked: &PackageQuery) -> Result<PackagePage> {
+        by.authorize(
+            Permission::ReadText,
+            asked.prompt_key.as_ref(),
+            asked.registry_scope.as_ref(),
+        )?;
         check_period(asked.from, asked.to)?;
+        let reach = by.reach(Permission::ReadText);
         self.log.log_access(by, AccessKind::Search, describe(asked)).await?;
         let size = page_size(asked.size);
         let request = asked.request.as_deref().map(|request| self.request_key(request));
         let (mut tx, mut decoder) = (self.database.read().await?, Decoder::default());
-        let found = store::packages::search(&mut tx, asked, request.as_deref(), size + 1).await?;
+        let found =
+            store::packages::search(&mut tx, asked, request.as_deref(), &reach, size + 1).await?;
         let ((found, next), mut rows) = (paged(found, size, |row| row.leaf_index), Vec::new());
         for row in &found {
             rows.push(summary(&mut tx, &mut decoder, row).await?);
@@ -67,7 +75,7 @@ impl SealedEvidence {
         let [gaps] = self.counters.counts(None, [Counter::Gap]).await?;
         let mut tx = self.database.read().await?;
         let (packages, package_bytes) = store::packages::count_and_bytes(&mut tx).await?;
-        let (head, key) = (log::head(&mut tx, &self.log.key).await?, self.log.key.public());
+        let head = log::head(&mut tx).await?;
         Ok(EvidenceStatus {
             capture_enabled: self.settings.evidence.capture_enabled,
             packages,
@@ -76,9 +84,9 @@ impl SealedEvidence {
             log_entries: head.tree.size(),
             gaps,
             gaps_are_lower_bound: true,
-            head_verifies: key.open(&head.note) == Some((&head.tree).into()),
+            head_verifies: head.is_vouched_for(&tx)?,
             checkpoint: head.note,
-            public_key: key.to_string(),
+            public_key: self.keys.require(1)?.signing.public().to_string(),
             warnings,
         })
     }

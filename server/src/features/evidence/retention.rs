@@ -74,7 +74,7 @@ impl SealedEvidence {
                 return tx.commit().await.map(|()| deleted);
             }
             deleted += of.len();
-            log::append(&mut tx, &self.log.key, &[Leaf::new(self.clock.now(), fact(of))]).await?;
+            log::append(&mut tx, &[Leaf::new(self.clock.now(), fact(of))]).await?;
             tx.commit().await?;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evidence::AccessKind;
 use domain::inspection::{Finding, Inspection, Passage, passages};
 use schemars::JsonSchema;
@@ -54,18 +54,33 @@ pub struct InspectionChanges {
 }
 
 impl Inspector {
-    pub async fn inspection_overview(&self, period: &Period) -> Result<Overview> {
+    pub async fn inspection_overview(&self, by: &Principal, period: &Period) -> Result<Overview> {
+        // A resource's name is an application's, and may be a user's.
+        let (period, text) = (period.seen_by(by)?, by.reach(Permission::ReadText).in_every_scope());
         let (mut tx, enabled) = (self.database.read().await?, self.settings.inspection.enabled);
-        store::overview::overview(&mut tx, period, self.clock.now(), enabled).await
+        store::overview::overview(&mut tx, &period, self.clock.now(), &text, enabled).await
     }
 
     /// The rows hold nothing of a request, so this is no read of evidence.
-    pub async fn inspected_packages(&self, asked: &InspectionQuery) -> Result<InspectedPage> {
-        store::inspected::inspected(&mut self.database.read().await?, asked, self.clock.now()).await
+    pub async fn inspected_packages(
+        &self,
+        by: &Principal,
+        asked: &InspectionQuery,
+    ) -> Result<InspectedPage> {
+        let mut reach = asked.period().seen_by(by)?.reach;
+        if asked.resource.is_some() {
+            reach = by.reach(Permission::ReadText).in_every_scope();
+        }
+        let asked = InspectionQuery { reach, ..asked.clone() };
+        store::inspected::inspected(&mut self.database.read().await?, &asked, self.clock.now())
+            .await
     }
 
     pub async fn inspection(&self, by: &Principal, package_id: &str) -> Result<InspectionView> {
         let subject = self.gather_one(package_id).await?;
+        let (key, scope) =
+            (store::parsed(&subject.due.prompt_key)?, store::parsed(&subject.due.scope)?);
+        by.authorize(Permission::ReadText, Some(&key), Some(&scope))?;
         self.log.log_access(by, AccessKind::Read, package_id.to_owned()).await?;
         let source = self.source_records(&subject).await;
         let verifier_error = source.as_ref().err().map(|error| error.message.clone());

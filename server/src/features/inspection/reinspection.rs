@@ -41,7 +41,8 @@ impl Inspector {
     }
 
     /// Withdraws the period's verdicts, so that the job makes them again. Their history stays.
-    pub async fn reinspect_period(&self, period: &Period) -> Result<Progress> {
+    pub async fn reinspect_period(&self, by: &Principal, period: &Period) -> Result<Progress> {
+        let period = &period.seen_by(by)?;
         if period.from.is_none() || period.to.is_none() {
             return Err(Error::invalid("from, to: name both ends of the period"));
         }
@@ -55,10 +56,11 @@ impl Inspector {
             tx.commit().await?;
             after = last;
         }
-        self.reinspection_progress(period).await
+        self.reinspection_progress(by, period).await
     }
 
-    pub async fn reinspection_progress(&self, period: &Period) -> Result<Progress> {
+    pub async fn reinspection_progress(&self, by: &Principal, period: &Period) -> Result<Progress> {
+        let period = &period.seen_by(by)?;
         let (from, to) = period.ends(self.clock.now())?;
         store::inspected::progress(&mut self.database.read().await?, period, (from, to)).await
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use engine::select::Signer;
 
-use crate::platform::{Clock, Secret};
+use crate::platform::{Clock, Keyring, Settings};
 use crate::shared::{Counters, Observations, Outbox, Prompts, Scores, SignedLog, Snapshots};
 use crate::store::Database;
 
@@ -19,9 +19,10 @@ pub use review::{BlindPair, Review, ReviewChoice, ReviewQuery, ReviewQueue, Revi
 pub use watch::{QualityAlarm, QualityAlarmKind};
 
 pub struct Quality {
+    pub(crate) settings: Arc<Settings>,
     pub(crate) database: Database,
     pub(crate) clock: Clock,
-    pub(crate) secret: Arc<Secret>,
+    pub(crate) keys: Arc<Keyring>,
     pub(crate) signer: Arc<Signer>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) counters: Arc<Counters>,

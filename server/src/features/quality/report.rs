@@ -16,6 +16,7 @@ use super::{Quality, QualityAlarm};
 use crate::platform::{Result, check_period};
 use crate::shared::Counter;
 use crate::store::scores::Bucket;
+use crate::store::scores::ScoredTraffic;
 use crate::store::{self, AnswersQuery, MonitorCalls, QualityQuery, Score, Tx};
 
 const DEFAULT_PERIOD: Duration = Duration::from_hours(7 * 24);
@@ -97,24 +98,32 @@ pub struct MonitorReport {
 }
 
 impl Quality {
-    fn period(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Result<[Timestamp; 2]> {
+    fn traffic<'a>(
+        &self,
+        key: &'a PromptKey,
+        scope: &'a Scope,
+        [from, to]: [Option<Timestamp>; 2],
+    ) -> Result<ScoredTraffic<'a>> {
         let to = to.unwrap_or_else(|| self.clock.now());
         let from = from.unwrap_or(to - DEFAULT_PERIOD);
-        check_period(Some(from), Some(to)).map(|()| [from, to])
+        check_period(Some(from), Some(to))?;
+        Ok(ScoredTraffic { key, scope, left_out: self.settings.open_scopes(), period: [from, to] })
     }
 
-    pub async fn quality(&self, asked: &QualityQuery) -> Result<QualityReport> {
+    pub async fn quality(&self, by: &Principal, asked: &QualityQuery) -> Result<QualityReport> {
         let (key, scope) = (&asked.prompt_key, &asked.registry_scope);
-        let period = self.period(asked.from, asked.to)?;
+        by.require_sight(key)?;
+        let traffic = self.traffic(key, scope, [asked.from, asked.to])?;
+        let period = traffic.period;
         self.counters.save_counters().await?;
-        let alarms = self.alarms(Some(key)).await?;
+        let alarms = self.alarms(by, Some(key)).await?;
         let mut tx = self.database.read().await?;
         let prompt = self.prompts.load(&mut tx, key).await?;
         let (policy, monitors) =
             (&prompt.measurements.policy, prompt.measurements.policy.monitors());
-        let seconds_per_point = step_for(store::scores::span(&mut tx, asked, period).await?);
+        let seconds_per_point = step_for(store::scores::span(&mut tx, &traffic).await?);
         let buckets =
-            store::scores::buckets(&mut tx, asked, period, seconds_per_point * 1_000_000).await?;
+            store::scores::buckets(&mut tx, &traffic, seconds_per_point * 1_000_000).await?;
         let mut versions = Vec::new();
         for (version, registered) in prompt.bundles.iter().rev() {
             let (scores, state) = (
@@ -158,7 +167,9 @@ impl Quality {
 
     /// Comments and a judge's reasons are users' text, so this is logged as a read of the evidence.
     pub async fn worst_answers(&self, by: &Principal, asked: &AnswersQuery) -> Result<Vec<Score>> {
-        let (key, period) = (&asked.prompt_key, self.period(asked.from, asked.to)?);
+        let (key, scope) = (&asked.prompt_key, &asked.registry_scope);
+        by.require_text_across(key, scope)?;
+        let traffic = self.traffic(key, scope, [asked.from, asked.to])?;
         let mut tx = self.database.read().await?;
         store::releases::require(&mut tx, key).await?;
         let policy = store::suites::policy(&mut tx, key).await?;
@@ -168,7 +179,7 @@ impl Quality {
         let monitor = policy.monitors().into_iter().find(|monitor| monitor.name == asked.name);
         let order =
             (declared.map_or(Better::Higher, |(_, it)| it.better), monitor.map(|it| it.definition));
-        let worst = store::scores::worst(&mut tx, asked, period, order, LISTED_ANSWERS).await?;
+        let worst = store::scores::worst(&mut tx, asked, &traffic, order, LISTED_ANSWERS).await?;
         drop(tx);
         if !worst.is_empty() {
             self.log.log_access(by, AccessKind::Search, format!("{key} by {}", asked.name)).await?;

@@ -1,6 +1,6 @@
 //! A person says which answer of a pair is better, without knowing which version gave it.
 
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evaluation::{Case, Expectation};
 use domain::quality::{Preference, ScoreSource};
 use domain::{PromptKey, Version};
@@ -73,12 +73,14 @@ pub struct ReviewReceipt {
 impl Quality {
     /// Keyed, so that nobody can work out from the id which side is the candidate.
     fn candidate_is_a(&self, pair: &StoredPair) -> bool {
-        self.secret.derive(&format!("review {}", pair.id())).prefix().is_multiple_of(2)
+        self.keys.derive(&format!("review {}", pair.id())).prefix().is_multiple_of(2)
     }
 
     /// Both answers are read as packages are, and so are logged.
     pub async fn next_pair(&self, by: &Principal, asked: &ReviewQuery) -> Result<ReviewQueue> {
         let (key, candidate) = (&asked.prompt_key, asked.prompt_version.as_ref());
+        by.authorize(Permission::ReadText, Some(key), None)?;
+        let reach = by.reach(Permission::ReadText);
         let mut tx = self.database.read().await?;
         store::releases::require(&mut tx, key).await?;
         if self.snapshots.keeps_hashes_only(key) {
@@ -87,8 +89,10 @@ impl Quality {
                 format!("{key} keeps hashes only, so there is no text to review"),
             ));
         }
-        let (differing, waiting) = store::pairs::count_to_review(&mut tx, key, candidate).await?;
-        let pair = store::pairs::next_to_review(&mut tx, key, candidate, asked.skip).await?;
+        let (differing, waiting) =
+            store::pairs::count_to_review(&mut tx, &reach, key, candidate).await?;
+        let pair =
+            store::pairs::next_to_review(&mut tx, &reach, key, candidate, asked.skip).await?;
         drop(tx);
         let Some(pair) = pair else { return Ok(ReviewQueue { waiting, differing, next: None }) };
 
@@ -116,6 +120,11 @@ impl Quality {
         let mut tx = self.database.write(store::scores::LOCK).await?;
         let unknown = || Error::not_found("UNKNOWN_PAIR", "no stored pair has this id");
         let pair = store::pairs::get(&mut tx, &review.pair_id).await?.ok_or_else(unknown)?;
+        by.authorize(
+            Permission::ReadText,
+            Some(&pair.request.prompt_key),
+            Some(&pair.request.scope),
+        )?;
         let preference = match review.choice {
             ReviewChoice::Both => Preference::Both,
             ReviewChoice::Neither => Preference::Neither,

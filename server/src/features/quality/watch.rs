@@ -1,5 +1,6 @@
 //! The watch on live versions, and all that it and the monitors want a person to know.
 
+use domain::access::Principal;
 use domain::evaluation::{Policy, ScoreRange};
 use domain::quality::{Fall, PairVerdict};
 use domain::webhook::{Notification, WebhookEvent};
@@ -103,9 +104,13 @@ impl Quality {
     }
 
     /// Of one key, or of all. A canary's are its rollout's.
-    pub async fn alarms(&self, only: Option<&PromptKey>) -> Result<Vec<QualityAlarm>> {
+    pub async fn alarms(
+        &self,
+        by: &Principal,
+        only: Option<&PromptKey>,
+    ) -> Result<Vec<QualityAlarm>> {
         let (snapshot, now) = (self.snapshots.fresh_snapshot().await?, self.clock.now());
-        let is_asked = |key: &PromptKey| only.is_none_or(|only| only == key);
+        let is_asked = |key: &PromptKey| by.sees(key) && only.is_none_or(|only| only == key);
         let (mut tx, mut alarms) = (self.database.read().await?, Vec::new());
         for (series, baseline) in store::baselines::fallen(&mut tx).await? {
             if let Some(fall) = baseline.fall(now).filter(|_| is_asked(&series.release.0)) {

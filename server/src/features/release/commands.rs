@@ -1,7 +1,7 @@
 //! Transitions, rollbacks and archiving. Each takes the prompt's lock, asks the domain, and commits.
 
 use domain::PromptKey;
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::release::{
     Precondition, Reason, Receipt, RollbackRequest, RollbackResult, ShadowRequest,
     TransitionRequest,
@@ -39,6 +39,16 @@ impl Releases {
         seen: Seen,
         key: IdempotencyKey,
     ) -> Result<Receipt> {
+        let (prompt, scope) = (Some(&request.prompt_key), Some(&request.registry_scope));
+        match request.dry_run {
+            true => by.authorize(Permission::Publish, prompt, None)?,
+            false if request.emergency => by.require(Permission::Administer)?,
+            false => by.authorize(Permission::Edit, prompt, scope)?,
+        }
+        self.settings.require_scope(&request.registry_scope)?;
+        // A publish token makes no move of any kind, and asks what the gate would say to a releaser.
+        let only_asks =
+            by.may(Permission::Edit) && by.authorize(Permission::Release, prompt, scope).is_err();
         let mut tx = self.database.write_key(&request.prompt_key).await?;
         let attempt = key.attempt(by, request, self.clock.now())?;
         if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
@@ -47,7 +57,9 @@ impl Releases {
         let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
         let precondition = Precondition::Release(&request.registry_scope, &request.prompt_version);
         seen.require(&mut tx, &request.prompt_key, precondition).await?;
-        let outcome = prompt.transition(request, &self.clock.act(&by.user))?;
+        let act = self.clock.act(&by.user);
+        let outcome =
+            if only_asks { prompt.ask(request, &act) } else { prompt.transition(request, &act) }?;
         remember(&mut tx, attempt.as_ref(), &outcome.answer).await?;
         self.prompts.commit(tx, &prompt, outcome).await
     }
@@ -59,6 +71,11 @@ impl Releases {
         seen: Seen,
         key: IdempotencyKey,
     ) -> Result<RollbackResult> {
+        by.authorize(
+            Permission::Release,
+            Some(&request.prompt_key),
+            Some(&request.registry_scope),
+        )?;
         let mut tx = self.database.write_key(&request.prompt_key).await?;
         let attempt = key.attempt(by, request, self.clock.now())?;
         if let Some(first) = recall(&mut tx, attempt.as_ref()).await? {
@@ -80,6 +97,11 @@ impl Releases {
         request: &ShadowRequest,
         seen: Seen,
     ) -> Result<()> {
+        by.authorize(
+            Permission::Release,
+            Some(&request.prompt_key),
+            Some(&request.registry_scope),
+        )?;
         let mut tx = self.database.write_key(&request.prompt_key).await?;
         let prompt = self.prompts.load(&mut tx, &request.prompt_key).await?;
         prompt.version(&request.prompt_version)?;

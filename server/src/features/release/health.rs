@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use domain::access::{Permission, Principal, Reach};
 use domain::inspection::Verdict;
 use domain::usage::Purpose;
 use domain::{PromptKey, Scope, Version};
@@ -12,7 +13,7 @@ use super::Releases;
 use crate::platform::Result;
 use crate::store::{self, FaultyPackages};
 
-/// Of applications' traffic, in every scope.
+/// Of applications' traffic, in every scope whose gate is not open.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Health {
@@ -25,7 +26,12 @@ pub struct Health {
 }
 
 impl Releases {
-    pub async fn health(&self, key: &PromptKey) -> Result<BTreeMap<Version, Health>> {
+    pub async fn health(
+        &self,
+        by: &Principal,
+        key: &PromptKey,
+    ) -> Result<BTreeMap<Version, Health>> {
+        by.require_sight(key)?;
         let (mut tx, mut all) = (self.database.read().await?, BTreeMap::<Version, Health>::new());
         for (version, purpose, tally) in store::usage::of_key(&mut tx, key).await? {
             if matches!(purpose, Purpose::Gateway | Purpose::Render) {
@@ -35,7 +41,10 @@ impl Releases {
                 health.failed_calls += figures.failed_calls;
             }
         }
-        for found in store::overview::faulty(&mut tx, self.clock.now(), Some(key)).await? {
+        for found in
+            store::overview::faulty(&mut tx, self.clock.now(), Some(key), &Reach::Everything)
+                .await?
+        {
             if found.verdict == Verdict::Fail {
                 all.entry(found.version).or_default().failed_inspections = found.packages;
             }
@@ -44,14 +53,16 @@ impl Releases {
     }
 
     /// What failed its inspection, or could not be read, in the last 24 hours.
-    pub async fn faulty_packages(&self) -> Result<Vec<FaultyPackages>> {
-        store::overview::faulty(&mut self.database.read().await?, self.clock.now(), None).await
+    pub async fn faulty_packages(&self, by: &Principal) -> Result<Vec<FaultyPackages>> {
+        let reach = by.reach(Permission::Read);
+        store::overview::faulty(&mut self.database.read().await?, self.clock.now(), None, &reach)
+            .await
     }
 
     /// Each key with each scope in which it has a release.
-    pub async fn scopes(&self) -> Result<Vec<(PromptKey, Scope)>> {
+    pub async fn scopes(&self, by: &Principal) -> Result<Vec<(PromptKey, Scope)>> {
         let (snapshot, mut all) = (self.snapshots.fresh_snapshot().await?, Vec::new());
-        for (key, deployment) in &snapshot.deployments {
+        for (key, deployment) in snapshot.deployments.iter().filter(|(key, _)| by.sees(key)) {
             let releases = deployment.registry.releases.iter();
             all.extend(releases.map(|release| (key.clone(), release.scope.clone())));
         }

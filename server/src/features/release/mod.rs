@@ -1,5 +1,6 @@
 //! Transitions, rollbacks, the approval queue, and the views of the registry.
 
+mod briefing;
 mod commands;
 mod health;
 mod queue;
@@ -9,9 +10,10 @@ use std::sync::Arc;
 
 use crate::gateway::Shadows;
 use crate::platform::{Clock, Settings};
-use crate::shared::{Outbox, Prompts, SignedLog, Snapshots};
+use crate::shared::{Outbox, Prompts, Snapshots};
 use crate::store::Database;
 
+pub use briefing::Briefing;
 pub use commands::{ArchiveRequest, Archived};
 pub use health::Health;
 pub use queue::{Reviewed, Waiting};
@@ -22,7 +24,6 @@ pub struct Releases {
     pub(crate) database: Database,
     pub(crate) clock: Clock,
     pub(crate) snapshots: Arc<Snapshots>,
-    pub(crate) log: Arc<SignedLog>,
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) prompts: Arc<Prompts>,
     pub(crate) shadows: Arc<Shadows>,

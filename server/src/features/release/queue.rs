@@ -1,7 +1,7 @@
 //! The approval queue: all that waits for a second admin, and their verdicts.
 
-use domain::Timestamp;
-use domain::access::Principal;
+use domain::access::{AccountChange, Permission, Principal, may_be_one_person};
+use domain::{PromptKey, Timestamp};
 
 use domain::release::{
     self, AccountLinks, Execution, ExecutionStatus, Proposal, ProposalKind, ProposalResult, Reason,
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Releases;
 use crate::platform::{Error, Result};
-use crate::store::accounts::changes_to;
+use crate::store::account_events::changes_to;
 use crate::store::{self, Tx, history, parsed};
 
 /// One item of the queue. Each has a `kind` and an `executionKey`.
@@ -35,6 +35,12 @@ pub enum Reviewed {
 }
 
 impl Waiting {
+    pub fn key(&self) -> &PromptKey {
+        match self {
+            Self::EmergencyStop(stop) => &stop.prompt_key,
+            Self::Proposal(proposal) => &proposal.prompt_key,
+        }
+    }
     pub fn since(&self) -> Timestamp {
         match self {
             Self::EmergencyStop(stop) => stop.executed_at,
@@ -55,22 +61,23 @@ impl Reviewed {
 
 impl Releases {
     /// Oldest first.
-    pub async fn awaiting_review(&self) -> Result<Vec<Waiting>> {
+    pub async fn awaiting_review(&self, by: &Principal) -> Result<Vec<Waiting>> {
         let mut tx = self.database.read().await?;
         let stops = store::rollbacks::awaiting_review(&mut tx).await?.into_iter().map(Box::new);
         let asked = store::proposals::waiting(&mut tx).await?.into_iter().map(Box::new);
         let mut queue: Vec<Waiting> =
             stops.map(Waiting::EmergencyStop).chain(asked.map(Waiting::Proposal)).collect();
+        queue.retain(|item| by.sees(item.key()));
         queue.sort_by_key(Waiting::since);
         Ok(queue)
     }
 
     /// The latest of each sort that wait no longer, newest first.
-    pub async fn lately_reviewed(&self) -> Result<(Vec<Execution>, Vec<Proposal>)> {
-        let mut tx = self.database.read().await?;
+    pub async fn lately_reviewed(&self, by: &Principal) -> Result<(Vec<Execution>, Vec<Proposal>)> {
+        let (mut tx, reach) = (self.database.read().await?, by.reach(Permission::Read));
         Ok((
-            store::rollbacks::lately_reviewed(&mut tx).await?,
-            store::proposals::lately_closed(&mut tx).await?,
+            store::rollbacks::lately_reviewed(&mut tx, &reach).await?,
+            store::proposals::lately_closed(&mut tx, &reach).await?,
         ))
     }
 
@@ -103,7 +110,11 @@ impl Releases {
         seen: &Proposal,
         verdict: (ReviewVerdict, &Reason),
     ) -> Result<ProposalResult> {
-        let key = &seen.prompt_key;
+        let (key, (permission, scope)) = (&seen.prompt_key, seen.needs());
+        let withdraws = verdict.0 == ReviewVerdict::Reject
+            && seen.author() == by.user.as_str()
+            && !seen.is_emergency();
+        by.authorize(if withdraws { Permission::Edit } else { permission }, Some(key), scope)?;
         tx.lock_key(key).await?;
         // A policy may be pushed before any bundle, and then the key has no registry yet.
         let registry = store::releases::registry(&mut tx, key).await?;
@@ -124,7 +135,7 @@ impl Releases {
         let since = proposal.prepared_since();
         let links = AccountLinks {
             of_author: changes_to(&mut tx, &parsed(proposal.author())?, since).await?,
-            of_reviewer: changes_to(&mut tx, &by.user, since).await?,
+            of_reviewer: ties(&mut tx, by, proposal.author(), since).await?,
         };
         let outcome = prompt.decide(proposal, verdict, &links, &self.clock.act(&by.user))?;
         if let (ExecutionStatus::Approved, ProposalKind::PolicyChange { policy, .. }) =
@@ -173,22 +184,39 @@ impl Releases {
             conditions: None,
             refusals: vec![refusal],
         };
+        by.require(Permission::Administer)?;
         let Some(execution) = store::rollbacks::get(&mut tx, execution_key).await? else {
             return Ok(refused(Refusal::ExecutionNotFound));
         };
         tx.lock_key(&execution.prompt_key).await?;
-        let changes = changes_to(&mut tx, &by.user, execution.prepared_since()).await?;
+        let changes = ties(&mut tx, by, &execution.actor, execution.prepared_since()).await?;
         let (reviewed, entry) =
             release::review(&execution, verdict, reason, &changes, &self.clock.act(&by.user));
         if let Ok(reviewed) = &reviewed {
             store::rollbacks::put(&mut tx, reviewed).await?;
         }
         self.outbox.notify_each(&mut tx, Notification::of_entry(&entry)).await?;
-        history::append(&mut tx, &self.log.key, &[entry]).await?;
+        history::append(&mut tx, &[entry]).await?;
         tx.commit().await?;
         Ok(reviewed.map_or_else(refused, |reviewed| RollbackResult {
             conditions: None,
             ..(&reviewed).into()
         }))
     }
+}
+
+/// Who has changed the reviewer's account lately. An author who may be the same person counts too.
+async fn ties(
+    tx: &mut Tx,
+    reviewer: &Principal,
+    author: &str,
+    since: Timestamp,
+) -> Result<Vec<AccountChange>> {
+    let mut changes = changes_to(tx, &reviewer.user, since).await?;
+    let behind = store::accounts::people_behind(tx, author).await?;
+    let account = store::accounts::user(tx, &reviewer.user).await?;
+    if account.is_none_or(|(reviewer, _)| may_be_one_person(&behind, &reviewer)) {
+        changes.push(AccountChange { actor: author.to_owned(), at: since });
+    }
+    Ok(changes)
 }

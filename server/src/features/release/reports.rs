@@ -1,5 +1,6 @@
 //! The questions that can be asked of the registry.
 
+use domain::access::{Permission, Principal};
 use domain::release::{
     self, BoardRow, Entry, LiveAt, PromptState, ReleaseDetail, ReleaseRow, VersionQuery,
 };
@@ -59,24 +60,27 @@ pub struct LiveQuery {
 }
 
 impl Releases {
-    pub async fn board(&self, asked: &BoardQuery) -> Result<Board> {
-        let (bundles, next) = self.rows_of_each_key(asked, PromptState::board).await?;
+    pub async fn board(&self, by: &Principal, asked: &BoardQuery) -> Result<Board> {
+        let (bundles, next) = self.rows_of_each_key(by, asked, PromptState::board).await?;
         let gate_bypassed = self.settings.selector == SelectorKind::Configuration;
         Ok(Board { bundles, next, gate_bypassed })
     }
 
-    pub async fn releases(&self, asked: &BoardQuery) -> Result<ReleasePage> {
-        let (releases, next) = self.rows_of_each_key(asked, PromptState::release_rows).await?;
+    pub async fn releases(&self, by: &Principal, asked: &BoardQuery) -> Result<ReleasePage> {
+        let (releases, next) = self.rows_of_each_key(by, asked, PromptState::release_rows).await?;
         Ok(ReleasePage { releases, next })
     }
 
     async fn rows_of_each_key<T>(
         &self,
+        by: &Principal,
         asked: &BoardQuery,
         rows: fn(&PromptState, Option<&Scope>) -> Vec<T>,
     ) -> Result<(Vec<T>, Option<PromptKey>)> {
-        let (keys, next) =
-            self.snapshots.page_of_keys(asked.prompt_key.as_ref(), asked.after.as_ref()).await?;
+        let (keys, next) = self
+            .snapshots
+            .page_of_keys(by, asked.prompt_key.as_ref(), asked.after.as_ref())
+            .await?;
         let mut tx = self.database.read().await?;
         let mut all = Vec::new();
         for key in keys {
@@ -88,7 +92,13 @@ impl Releases {
         Ok((all, next))
     }
 
-    pub async fn release_detail(&self, asked: &VersionQuery) -> Result<ReleaseDetail> {
+    pub async fn release_detail(
+        &self,
+        by: &Principal,
+        asked: &VersionQuery,
+    ) -> Result<ReleaseDetail> {
+        by.require_sight(&asked.prompt_key)?;
+        self.settings.require_scope(&asked.registry_scope)?;
         let mut tx = self.database.read().await?;
         let prompt = self.prompts.load(&mut tx, &asked.prompt_key).await?;
         let rollbacks =
@@ -96,17 +106,19 @@ impl Releases {
         Ok(prompt.detail(&asked.registry_scope, &asked.prompt_version, rollbacks)?)
     }
 
-    pub async fn history(&self, asked: &HistoryQuery) -> Result<HistoryPage> {
+    pub async fn history(&self, by: &Principal, asked: &HistoryQuery) -> Result<HistoryPage> {
+        by.authorize(Permission::Read, asked.prompt_key.as_ref(), None)?;
         let mut tx = self.database.read().await?;
-        let (entries, next) = history::page(&mut tx, asked).await?;
+        let (entries, next) = history::page(&mut tx, asked, &by.reach(Permission::Read)).await?;
         if let Some(key) = asked.prompt_key.as_ref().filter(|_| entries.is_empty()) {
             store::releases::require(&mut tx, key).await?;
         }
         Ok(HistoryPage { entries, next })
     }
 
-    pub async fn live_at(&self, asked: &LiveQuery) -> Result<LiveAt> {
+    pub async fn live_at(&self, by: &Principal, asked: &LiveQuery) -> Result<LiveAt> {
         let key = &asked.prompt_key;
+        by.require_sight(key)?;
         let entries = history::of_key(&mut self.database.read().await?, key).await?;
         if entries.is_empty() {
             return Err(Error::unknown_key(key));

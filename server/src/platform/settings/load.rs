@@ -1,12 +1,12 @@
 use std::path::Path;
 
 use config::{Config, File, FileFormat};
-use domain::{InputError, Limits, Object};
+use domain::{InputError, Limits, Object, Scope};
 use engine::input::{from_fields, from_yaml};
 
 use super::environment::key_of_variable;
 use super::sections::Span;
-use super::{Settings, contexa};
+use super::{OidcSettings, Settings, contexa};
 
 pub const FILE_NAME: &str = "promptgate.yaml";
 
@@ -94,6 +94,7 @@ impl Settings {
         }
         settings.validate()?;
         settings.webhooks.values_mut().for_each(|each| each.read_variables(&sources.environment));
+        settings.oidc.iter_mut().for_each(|oidc| oidc.read_variables(&sources.environment));
         Ok(settings.resolved_against(folder))
     }
 
@@ -102,7 +103,8 @@ impl Settings {
         let tokens = self.verifiers.values().map(|verifier| &verifier.api_key_env);
         let hooks = self.webhooks.values().flat_map(|hook| [&hook.url_env, &hook.secret_env]);
         let headers = self.providers.values().flat_map(|provider| provider.headers_env.values());
-        keys.chain(tokens).chain(hooks).flatten().chain(headers).map(String::as_str)
+        let oidc = self.oidc.iter().map(|oidc| &oidc.client_secret_env);
+        keys.chain(oidc).chain(tokens).chain(hooks).flatten().chain(headers).map(String::as_str)
     }
 
     fn validate(&self) -> Result<(), InputError> {
@@ -112,6 +114,18 @@ impl Settings {
         }
         if self.logs.max_bytes < SMALLEST_LOGS {
             return Err(InputError::new(format!("logs.max-bytes: at least {SMALLEST_LOGS}")));
+        }
+        if self.is_open(&Scope::global()) {
+            return Err(InputError::new(
+                "scopes: every other scope follows PLATFORM_GLOBAL, so its gate cannot be open",
+            ));
+        }
+        self.oidc.iter().try_for_each(OidcSettings::validate)?;
+        for scope in
+            self.oidc.iter().flat_map(|it| it.roles.grants.values()).flat_map(|it| &it.scopes)
+        {
+            self.require_scope(scope)
+                .map_err(|error| InputError::new(format!("oidc.roles.grants: {error}")))?;
         }
         let retention = &self.evidence.retention;
         for (key, kept) in [("period", retention.period), ("clean-period", retention.clean_period)]

@@ -5,7 +5,9 @@ mod effective;
 mod environment;
 mod hashes_only;
 mod load;
+mod oidc;
 mod provider;
+mod scopes;
 mod sections;
 mod warnings;
 mod webhook;
@@ -15,7 +17,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use domain::usage::Prices;
-use domain::{Limits, PromptKey, Version};
+use domain::{Limits, PromptKey, Scope, Version};
 use engine::input::null_as_default;
 use engine::prompt::{Enforcement, RuleDefaults, Syntax};
 use engine::select::Selector;
@@ -26,7 +28,9 @@ use url::Url;
 pub use effective::Setting;
 pub(crate) use effective::without_secrets;
 pub use load::{FILE_NAME, Sources};
+pub use oidc::OidcSettings;
 pub use provider::ProviderSettings;
+pub use scopes::{GateMode, ScopeSettings};
 use sections::section;
 pub use sections::*;
 pub use webhook::WebhookSettings;
@@ -40,8 +44,13 @@ section!(Settings {
     base_path: BasePath = BasePath::default(),
     /// `sqlite://PATH` or `postgres://...`. It is created (SQLite) and migrated at the start.
     database: String = "sqlite://data/promptgate.db".to_owned(),
-    /// Signs the log, pins and request ids. Made at the first start; back it up with the database.
+    /// The keys that sign and encrypt. Made at the first start; without it, the database cannot be read.
     key_file: PathBuf = "data/signing.key".into(),
+    /// Single sign-on.
+    oidc: Option<OidcSettings> = None,
+    /// By name. With any set, no other but `PLATFORM_GLOBAL` can be used.
+    #[serde(deserialize_with = "null_as_default")]
+    scopes: BTreeMap<Scope, Option<ScopeSettings>> = BTreeMap::new(),
     /// By the name that a prompt's `model` starts with.
     #[serde(deserialize_with = "null_as_default")]
     providers: BTreeMap<String, ProviderSettings> = BTreeMap::new(),

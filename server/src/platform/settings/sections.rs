@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use domain::evidence::Masks;
 use domain::{InputError, PromptKey, Version, parse_duration};
 use engine::registry::Share;
 use schemars::JsonSchema;
@@ -171,7 +172,9 @@ section!(EvidenceSettings {
     full_capture_after_change: u64 = 1000,
     /// Prompt keys whose packages keep hashes, and no text.
     hashes_only: Vec<PromptKey> = Vec::new(),
-    /// What an answer does if its package cannot be stored.
+    /// What is replaced before it is stored: `email`, `phone`, `card`, `kr-rrn` or `{regex: ...}`.
+ mask: Masks = Masks::default(),
+ /// What an answer does if its package cannot be stored.
     on_failure: OnFailure = OnFailure::Serve,
     retention: Retention = Retention::default(),
 });

@@ -25,7 +25,7 @@ impl SignedLog {
         indexes: impl IntoIterator<Item = i64>,
     ) -> Result<Vec<Option<Opened>>> {
         let (mut decoder, mut all, mut bytes) = (Decoder::default(), Vec::new(), 0);
-        let mut prover = Prover::new(tx, &self.key).await?;
+        let mut prover = Prover::new(tx).await?;
         for index in indexes {
             let Some(row) = store::packages::at(tx, index).await? else {
                 all.push(None);

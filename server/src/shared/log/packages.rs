@@ -1,6 +1,6 @@
 //! A package as a person reads it. Each read is logged before anything is shown.
 
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evidence::{AccessKind, Fact, Leaf, Package, Provenance, Stage};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use schemars::JsonSchema;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::SignedLog;
 use crate::platform::{Error, Result};
-use crate::store::{self, Decoder, Proof, Prover, StoredPackage, Tx, from_body, log};
+use crate::store::{self, Decoder, Proof, Prover, StoredPackage, Tx, from_body, log, parsed};
 
 /// The fields that are None for a damaged package come from its payload.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -59,6 +59,11 @@ impl SignedLog {
                 false => Error::not_found("UNKNOWN_PACKAGE", "no package has this id"),
             });
         };
+        by.authorize(
+            Permission::ReadText,
+            Some(&parsed(&row.prompt_key)?),
+            Some(&parsed(&row.scope)?),
+        )?;
         let altered = "this package was altered, and can no longer be read";
         let damaged = || Error::unprocessable("PACKAGE_DAMAGED", altered);
         let payload = row.payload(&mut tx, &mut decoder).await?.ok_or_else(damaged)?;
@@ -72,7 +77,7 @@ impl SignedLog {
             };
         let mut reads = logged_acts(log::about(&mut tx, id).await?);
         reads.retain(|act| matches!(act.leaf.fact, Fact::Access { .. }));
-        let mut prover = Prover::new(&mut tx, &self.key).await?;
+        let mut prover = Prover::new(&mut tx).await?;
         let proof = prover.prove(&mut tx, &row, &payload).await?;
         let held = store::holds::is_held(&mut tx, id).await?;
         drop(tx);
@@ -102,7 +107,7 @@ pub(crate) async fn summary(
     decoder: &mut Decoder,
     row: &StoredPackage,
 ) -> Result<PackageRow> {
-    let (columns, package) = (row.columns()?, row.package(tx, decoder).await?);
+    let (columns, package) = (row.columns(tx)?, row.package(tx, decoder).await?);
     let provenance = package.as_ref().map(|package| package.provenance);
     let (event, outcome) =
         package.map(|package| (package.subject.event, package.outcome)).unwrap_or_default();

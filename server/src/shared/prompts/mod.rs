@@ -12,11 +12,10 @@ use domain::release::{
 };
 use domain::usage::Purpose;
 use domain::webhook::Notification;
-use domain::{PromptKey, Version};
+use domain::{PromptKey, Scope, Version};
 use engine::bundle::{Bundle, Registered};
 use engine::registry::Registry;
 
-use super::log::SignedLog;
 use super::outbox::Outbox;
 use super::providers::Providers;
 use super::scopes::RequestedScopes;
@@ -33,7 +32,6 @@ pub struct Prompts {
     pub(crate) providers: Arc<Providers>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) scopes: Arc<RequestedScopes>,
-    pub(crate) log: Arc<SignedLog>,
     pub(crate) outbox: Arc<Outbox>,
 }
 
@@ -44,11 +42,12 @@ impl Prompts {
     }
 
     pub(crate) async fn state_of(&self, tx: &mut Tx, registry: Registry) -> Result<PromptState> {
-        let key = &registry.key;
+        let (key, open_scopes) = (&registry.key, self.settings.open_scopes());
         Ok(PromptState {
             bundles: store::bundles::all(tx, key).await?,
             measurements: store::evaluations::measurements(tx, key).await?,
-            traffic: traffic_record(tx, key).await?,
+            traffic: traffic_record(tx, key, &open_scopes).await?,
+            open_scopes,
             providers: self.providers.names(),
             proposals: store::proposals::of_key(tx, key).await?,
             registry,
@@ -64,7 +63,7 @@ impl Prompts {
         if outcome.registry != prompt.registry {
             store::releases::save(&mut tx, &prompt.registry, &outcome.registry).await?;
         }
-        history::append(&mut tx, &self.log.key, &outcome.entries).await?;
+        history::append(&mut tx, &outcome.entries).await?;
         let notices: Vec<_> = outcome.entries.iter().filter_map(Notification::of_entry).collect();
         self.outbox.notify_each(&mut tx, notices).await?;
         self.save_proposals(&mut tx, &outcome.proposals).await?;
@@ -82,7 +81,9 @@ impl Prompts {
     ) -> Result<StateChange<Execution>> {
         let scope = &request.registry_scope;
         let outcome = match prompt.registry.scopes().contains(scope)
-            || self.scopes.is_known_scope(tx, scope).await?
+            || self.settings.scopes.contains_key(scope)
+            || (self.settings.require_scope(scope).is_ok()
+                && self.scopes.is_known_scope(tx, scope).await?)
         {
             true => prompt.rollback(request, act),
             false => prompt.refuse_unknown_scope(request, act),
@@ -106,7 +107,7 @@ impl Prompts {
     }
 }
 
-async fn traffic_record(tx: &mut Tx, key: &PromptKey) -> Result<TrafficRecord> {
+async fn traffic_record(tx: &mut Tx, key: &PromptKey, left_out: &[Scope]) -> Result<TrafficRecord> {
     let mut requests = BTreeMap::<Version, u64>::new();
     for (version, purpose, tally) in store::usage::of_key(tx, key).await? {
         if matches!(purpose, Purpose::Gateway | Purpose::Render) {
@@ -116,7 +117,7 @@ async fn traffic_record(tx: &mut Tx, key: &PromptKey) -> Result<TrafficRecord> {
     Ok(TrafficRecord {
         tests: store::pairs::tests(tx, key).await?,
         stops: store::rollbacks::by_the_guard(tx, key).await?,
-        scores: store::scores::counts(tx, key).await?,
+        scores: store::scores::counts(tx, key, left_out).await?,
         requests,
     })
 }

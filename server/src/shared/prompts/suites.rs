@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use domain::access::Principal;
 use domain::evaluation::{Case, EditedParts, Policy, Suite, SuiteUpload};
 use domain::push::{PushOutcome, PushedSuite};
 use domain::release::{Act, Action, Entry};
@@ -19,7 +20,8 @@ pub(crate) struct SuiteAuthor<'a> {
 }
 
 impl Prompts {
-    pub async fn suite(&self, key: &PromptKey) -> Result<SuiteUpload> {
+    pub async fn suite(&self, by: &Principal, key: &PromptKey) -> Result<SuiteUpload> {
+        by.require_sight(key)?;
         let mut tx = self.database.read().await?;
         store::releases::require(&mut tx, key).await?;
         let (cases, policy) =

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use domain::Digest;
-use domain::evidence::{Fact, Leaf, Provenance, commitment};
+use domain::evidence::{Fact, Leaf, Masks, Provenance, commitment};
 use zstd::zstd_safe::CCtx;
 
 use super::Sealer;
 use super::capture::Capture;
 use super::queue::{PATIENCE, SealingJob, SealingJobs, SealingTicket};
-use crate::platform::{Error, Result, random_secret};
+use crate::platform::{Error, Keyring, Result, random_secret};
 use crate::store::{self, Sealed, ZstdDictionary, log, to_body};
 
 const BATCH: usize = 256;
@@ -96,9 +96,12 @@ impl Sealer {
             let hashes_only = self.snapshots.keeps_hashes_only(bundle.key());
             work.push((capture, dictionary, hashes_only));
         }
+        let (keys, settings) = (self.keys.clone(), self.settings.clone());
         let encode_all = move || {
             let mut context = CCtx::create();
-            work.into_iter().map(|one| encode(one, &mut context)).collect::<Result<Vec<_>>>()
+            work.into_iter()
+                .map(|one| encode(one, &settings.evidence.mask, &keys, &mut context))
+                .collect::<Result<Vec<_>>>()
         };
         let encoded = tokio::task::spawn_blocking(encode_all).await.map_err(Error::internal)??;
 
@@ -132,9 +135,9 @@ impl Sealer {
         for dictionary in new {
             dictionary.store(&mut tx).await?;
         }
-        let first = log::append(&mut tx, &self.log.key, &leaves).await?;
+        let first = log::append(&mut tx, &leaves).await?;
         let columns: Vec<_> = rows.iter().map(|sealed| &sealed.columns).collect();
-        let erasures = store::erasures::overtaken(&self.secret, &mut tx, &columns).await?;
+        let erasures = store::erasures::overtaken(&mut tx, &columns).await?;
         let mut kept = Vec::new();
         for ((index, sealed), erasure) in (first..).zip(rows).zip(erasures) {
             match erasure {
@@ -142,7 +145,7 @@ impl Sealer {
                 // It has its leaf, so the log accounts for the id that a caller is given.
                 Some(erasure) => {
                     let leaf = Leaf::new(self.clock.now(), erasure.of(vec![index.cast_unsigned()]));
-                    log::append(&mut tx, &self.log.key, &[leaf]).await?;
+                    log::append(&mut tx, &[leaf]).await?;
                 }
             }
         }
@@ -153,10 +156,15 @@ impl Sealer {
 
 fn encode(
     (capture, dictionary, hashes_only): (Capture, Arc<ZstdDictionary>, bool),
+    masks: &Masks,
+    keys: &Keyring,
     context: &mut CCtx<'_>,
 ) -> Result<(Leaf, Sealed)> {
     let Capture { mut package, bundle, .. } = capture;
     package.observe_minimum_action(&bundle);
+    if !masks.is_empty() {
+        package.mask(masks, bundle.decision_field(), random_secret::<16>());
+    }
     package.finish(bundle.decision_field(), hashes_only);
     let (payload, salt, columns) = (to_body(&package)?, random_secret::<16>(), package.columns());
     let fact = Fact::Package {
@@ -165,7 +173,8 @@ fn encode(
         request_key: columns.request_key.clone(),
         commitment: commitment(&salt, &payload),
     };
-    let payload = dictionary.compress(context, &payload).map_err(Error::internal)?;
+    let payload =
+        keys.encrypt(&dictionary.compress(context, &payload).map_err(Error::internal)?)?;
     Ok((
         Leaf::new(columns.captured_at, fact),
         Sealed { columns, salt, dictionary: dictionary.hash, payload },

@@ -7,9 +7,8 @@ mod queue;
 use std::sync::Arc;
 
 use super::counters::Counters;
-use super::log::SignedLog;
 use super::snapshot::Snapshots;
-use crate::platform::{Clock, Runner, Secret, Settings};
+use crate::platform::{Clock, Keyring, Runner, Settings};
 use crate::store::Database;
 use capture::Windows;
 
@@ -21,10 +20,9 @@ pub struct Sealer {
     pub(crate) database: Database,
     pub(crate) clock: Clock,
     pub(crate) runner: Runner,
-    pub(crate) secret: Arc<Secret>,
+    pub(crate) keys: Arc<Keyring>,
     pub(crate) sealing: Arc<SealingQueue>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) counters: Arc<Counters>,
-    pub(crate) log: Arc<SignedLog>,
     pub(crate) windows: Windows,
 }

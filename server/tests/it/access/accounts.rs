@@ -31,7 +31,7 @@ async fn a_password_is_stored_only_as_a_salted_argon2id_hash() {
     let user = |name: &str, role: &str| {
         let at = "2026-01-01T00:00:00.000000Z";
         json!({
-            "name": name, "role": role, "status": "ACTIVE",
+            "name": name, "kind": "PASSWORD", "role": role, "grants": [], "status": "ACTIVE",
             "createdBy": null, "createdAt": at, "lastLoginAt": null,
         })
     };
@@ -65,7 +65,8 @@ async fn a_revoked_token_fails_at_once_here_and_soon_on_the_other_node() {
 async fn a_token_that_was_made_in_the_database_reaches_a_running_node() {
     let app = TestApp::start().await;
     let grant = NewToken::unrestricted(TokenScope::Admin);
-    let issued = app.node.accounts.create_token(&"admin".parse().unwrap(), grant).await.unwrap();
+    let issued =
+        app.node.accounts.create_token(&"admin".parse().unwrap(), grant, None).await.unwrap();
 
     let client = app.anonymous.with_token(&issued.secret);
     let is_admitted = async || (client.get("/api/v1/prompts").await.status == 200).then_some(());

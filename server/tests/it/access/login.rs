@@ -10,7 +10,7 @@ use crate::support::*;
 /// `OK`, or the code of the refusal. The address is only a label for counting.
 async fn log_in(node: &TestApp, name: &str, password: &str, address: u8) -> &'static str {
     let from = IpAddr::from([127, 0, 0, address]);
-    let login = node.node.accounts.check_login(name, password, from).await;
+    let login = node.node.logins.check_login(name, password, from).await;
     login.map_or_else(|error| error.code, |_| "OK")
 }
 

@@ -1,5 +1,7 @@
 mod accounts;
 mod login;
 mod nul;
+mod roles;
+mod services;
 mod tokens;
 mod users;

@@ -54,7 +54,7 @@ async fn a_password_does_not_end_at_a_nul() {
     let user = json!({ "name": "kim", "role": "admin", "password": whole });
     app.admin.post("/api/v1/users", user).await.json_of(201);
     let log_in = async |name: &str, password: &str| {
-        let login = app.node.accounts.check_login(name, password, Ipv4Addr::LOCALHOST.into());
+        let login = app.node.logins.check_login(name, password, Ipv4Addr::LOCALHOST.into());
         login.await.err().map(|error| error.code)
     };
 

@@ -29,7 +29,7 @@ async fn change(by: &Client, current: &str) -> Reply {
 
 /// `OK`, or the code of the refusal.
 async fn log_in(app: &TestApp, name: &str, password: &str) -> &'static str {
-    let login = app.node.accounts.check_login(name, password, Ipv4Addr::LOCALHOST.into());
+    let login = app.node.logins.check_login(name, password, Ipv4Addr::LOCALHOST.into());
     login.await.map_or_else(|error| error.code, |_| "OK")
 }
 
@@ -75,7 +75,7 @@ async fn of_admins_who_all_leave_at_once_on_two_nodes_one_stays() {
         let (node, name) = (nodes[index % 2], name.parse().unwrap());
         node.node
             .logins
-            .edit_user(&name, &name, edits[index % 3], Default::default())
+            .edit_user(&name, &name, edits[index % 3].clone(), Default::default())
             .await
             .err()
             .map(|error| error.code)
@@ -129,7 +129,7 @@ async fn disabling_ends_tokens_on_every_node_and_enabling_brings_none_back() {
     eventually("the gateway to refuse the token", is_refused).await;
     assert_eq!(log_in(&app, "kim", PASSWORD).await, "WRONG_LOGIN");
     let grant = NewToken::unrestricted(TokenScope::Admin);
-    let refused = app.node.accounts.create_token(&name, grant).await.err().unwrap();
+    let refused = app.node.accounts.create_token(&name, grant, None).await.err().unwrap();
     assert_eq!(refused.code, "USER_DISABLED");
 
     act(&app.admin, "kim", "enable").await.json_of(200);

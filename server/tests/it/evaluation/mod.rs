@@ -6,3 +6,4 @@ mod judging;
 mod measured;
 mod replay;
 mod run;
+mod working_tree;

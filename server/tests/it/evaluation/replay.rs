@@ -80,7 +80,12 @@ async fn a_failed_call_is_no_disagreement_and_the_next_replay_tries_it_again() {
         "a" => StatusCode::SERVICE_UNAVAILABLE.into_response(),
         ticket => completion(ticket),
     });
-    app.database.execute("UPDATE packages SET decision = 'forged' WHERE decision = 'c'").await;
+    let decisions = app.database.texts("SELECT decision FROM packages ORDER BY leaf_index").await;
+    let ids = app.database.texts("SELECT package_id FROM packages ORDER BY leaf_index").await;
+    let id = &ids[decisions.iter().position(|it| it == "c").unwrap()];
+    app.database
+        .execute(&format!("UPDATE packages SET decision = 'forged' WHERE package_id = '{id}'"))
+        .await;
 
     let first = replayed(&triage, json!({})).await;
 

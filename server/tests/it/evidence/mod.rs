@@ -1,11 +1,14 @@
 mod capture;
 mod comparison;
+mod encryption;
 mod erasure;
 mod export;
 mod failure;
+mod masking;
 mod queue;
 mod reports;
 mod retention;
+mod rotation;
 mod shadow;
 mod support;
 mod tampering;

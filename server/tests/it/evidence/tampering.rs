@@ -1,4 +1,4 @@
-//! Edits by someone who has the database, and not the key.
+//! Edits by someone who has the database, and cannot sign.
 
 use std::io::Read as _;
 
@@ -39,10 +39,7 @@ impl Scene {
         let (payload, mut packed) = (payload.replace(old, new), Vec::new());
         let mut encoder = zstd::stream::read::Encoder::new(payload.as_bytes(), 1).unwrap();
         encoder.read_to_end(&mut packed).unwrap();
-        let bytes = match self.app.database.url.starts_with("sqlite") {
-            true => format!("x'{}'", hex::encode(packed)),
-            false => format!("decode('{}', 'hex')", hex::encode(packed)),
-        };
+        let bytes = self.app.database.encrypted(&packed);
         self.edit(&format!("UPDATE packages SET payload = {bytes} WHERE leaf_index = MIDDLE"))
             .await;
         payload
@@ -96,10 +93,7 @@ async fn a_changed_column_is_detected() {
 #[tokio::test]
 async fn a_changed_system_text_alters_every_package_that_shares_it() {
     let scene = Scene::new().await;
-    let edit = match scene.app.database.url.starts_with("sqlite") {
-        true => "CAST(upper(CAST(body AS TEXT)) AS BLOB)",
-        false => "convert_to(upper(convert_from(body, 'UTF8')), 'UTF8')",
-    };
+    let edit = scene.app.database.encrypted(b"Another text");
     scene.edit(&format!("UPDATE dictionaries SET body = {edit}")).await;
     assert_eq!(Audit::of(&scene.app, "").await.ids(Altered), scene.ids);
 }
@@ -107,7 +101,7 @@ async fn a_changed_system_text_alters_every_package_that_shares_it() {
 #[tokio::test]
 async fn a_changed_history_entry_is_detected() {
     let scene = Scene::new().await;
-    scene.edit("UPDATE history SET body = replace(body, 'v1 to ACTIVE', 'Reviewed')").await;
+    scene.app.database.edit_body("history", "id = 4", ["v1 to ACTIVE", "Reviewed"]).await;
     let result = Audit::of(&scene.app, "").await.result;
     assert_eq!((result.verified, result.altered), (false, 1));
 }

@@ -4,5 +4,6 @@ mod history;
 mod idempotency;
 mod review;
 mod rollback;
+mod scopes;
 mod stale;
 mod transition;

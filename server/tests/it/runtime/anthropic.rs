@@ -127,7 +127,7 @@ async fn an_anthropic_sdk_gets_answers_refusals_and_errors_in_its_own_shape() {
     let token = app
         .node
         .accounts
-        .create_token(&"admin".parse().unwrap(), NewToken::unrestricted(TokenScope::Runtime))
+        .create_token(&"admin".parse().unwrap(), NewToken::unrestricted(TokenScope::Runtime), None)
         .await;
     let secret = token.unwrap().secret;
     let sdk = app.anonymous.with_header("x-api-key", &secret);

@@ -31,7 +31,8 @@ async fn a_request_may_fill_the_limit_but_not_pass_it() {
 async fn a_client_that_is_over_the_limit_can_read_why_before_or_after_it_has_sent_all() {
     let app = TestApp::with_settings(ONE_MIB).await;
     let grant = NewToken::unrestricted(TokenScope::Runtime);
-    let token = app.node.accounts.create_token(&"admin".parse().unwrap(), grant).await.unwrap();
+    let token =
+        app.node.accounts.create_token(&"admin".parse().unwrap(), grant, None).await.unwrap();
     app.node.snapshots.refresh().await.unwrap();
     let connect =
         async || TcpStream::connect(app.url.strip_prefix("http://").unwrap()).await.unwrap();

@@ -33,6 +33,7 @@ pub fn cases(count: usize) -> Vec<Value> {
 
 /// Changes a stored version's system text, so that it no longer matches its hash.
 pub async fn damage(app: &TestApp, version: &str) {
-    let edit = "UPDATE bundles SET body = replace(body, 'You are', 'You were')";
-    app.database.execute(&format!("{edit} WHERE version = '{version}'")).await;
+    app.database
+        .edit_body("bundles", &format!("version = '{version}'"), ["You are", "You were"])
+        .await;
 }

@@ -1,0 +1,111 @@
+//! An editor's or a releaser's grants, on their page.
+
+use axum::response::Response;
+use domain::UserName;
+use domain::access::{AccountEdit, Grant, Role, User};
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use server::Result;
+use server::platform::http::{Form, Query};
+use server::shared::Seen;
+
+use crate::components::{Card, Field, PostForm};
+use crate::fields::field;
+use crate::links::{self, with_query};
+use crate::page::Page;
+
+pub const PATH: &str = "/admin/users/grants";
+
+#[derive(Serialize, Deserialize)]
+pub struct Grantee {
+    name: UserName,
+}
+
+/// Removes the grant at an index, or else adds one.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GrantForm {
+    remove: Option<usize>,
+    key_prefixes: String,
+    scopes: String,
+    read_text: bool,
+    ask_only: bool,
+}
+
+impl GrantForm {
+    fn read(&self) -> Result<Grant> {
+        let each = |text: &str| {
+            text.split([',', ' '])
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        };
+        Ok(Grant {
+            key_prefixes: each(&self.key_prefixes)
+                .iter()
+                .map(|it| field("Keys that start with", it))
+                .collect::<Result<_>>()?,
+            scopes: each(&self.scopes)
+                .iter()
+                .map(|it| field("Scopes", it))
+                .collect::<Result<_>>()?,
+            read_text: self.read_text,
+            ask_only: self.ask_only,
+        })
+    }
+}
+
+pub async fn submit(
+    page: Page,
+    seen: Seen,
+    Query(Grantee { name }): Query<Grantee>,
+    Form(typed): Form<GrantForm>,
+) -> Result<Response> {
+    let User { mut grants, generation, .. } = page.node.accounts.account(&name).await?.user;
+    // An index means what the page showed.
+    if seen.0.is_some_and(|shown| shown != generation) {
+        return Err(server::Error::changed(format!(
+            "Nothing was done, because the account of {name} has changed since you looked."
+        )));
+    }
+    match typed.remove {
+        Some(index) if index < grants.len() => drop(grants.remove(index)),
+        Some(_) => {}
+        None => grants.push(typed.read()?),
+    }
+    let (by, edit) = (&page.viewer()?.user, AccountEdit::Grants(grants));
+    page.node.logins.edit_user(by, &name, edit, Seen(Some(generation))).await?;
+    Ok(page.redirect(&links::changed_user(&name)))
+}
+
+#[component]
+pub fn GrantsCard(user: User) -> impl IntoView {
+    let path = with_query(PATH, Grantee { name: user.name });
+    let row = |(index, grant): (usize, &Grant)| {
+        let (path, text) = (path.clone(), grant.to_string());
+        view! {
+            <PostForm path>
+                <div class="row"><span class="wrap">{text}</span> <button class="quiet" name="remove" value=index>"Remove this grant"</button></div>
+            </PostForm>
+        }
+    };
+    let rows = user.grants.iter().enumerate().map(row).collect_view();
+    let only_asking = (user.role == Role::Releaser).then(|| view! {
+        <label class="inline"><input type="checkbox" name="askOnly" value="true" /> "May only ask for moves here"</label>
+    });
+    view! {
+        <Card title="Grants">
+            <p class="muted">"Each grant adds to the others. To narrow someone, add the narrow one and remove the wide one."</p>
+            {rows}
+            <PostForm path>
+                <div class="fields">
+                    <Field label="Keys that start with" hint="Such as support/, with commas between. Empty for all."><input name="keyPrefixes" /></Field>
+                    <Field label="Scopes" hint="Where they move, ask and read text. Empty for all."><input name="scopes" /></Field>
+                </div>
+                <label class="inline"><input type="checkbox" name="readText" value="true" /> "May read users' text"</label>
+                {only_asking}
+                <div class="row"><button>"Add the grant"</button></div>
+            </PostForm>
+        </Card>
+    }
+}
