@@ -234,7 +234,7 @@ impl Page {
         view! {
             <nav aria-label="Sections">{SECTIONS.iter().copied().filter(is_offered).map(link).collect_view()}</nav>
             <form class="viewer" method="post" action=href("/logout")>
-                <span><a href=href("/account") title="Your account">{viewer.user.to_string()}</a> <small>{viewer.role.to_string().to_lowercase()}</small></span>
+                <span><a href=href("/account") title="Your account">{viewer.user.to_string()}</a> " " <small>{viewer.role.to_string().to_lowercase()}</small></span>
                 <button class="quiet">"Sign out"</button>
             </form>
         }

@@ -21,7 +21,11 @@ export class IdentityProvider {
     this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
     const provider = new Provider(this.url, {
       clients: [
-        { client_id: CLIENT.id, client_secret: CLIENT.secret, redirect_uris: [`${consoleUrl}/login/oidc/callback`] },
+        {
+          client_id: CLIENT.id,
+          client_secret: CLIENT.secret,
+          redirect_uris: [`${consoleUrl}/login/oidc/callback`],
+        },
       ],
       jwks: { keys: [this.key.export({ format: "jwk" })] },
       cookies: { keys: ["for tests"] },

@@ -32,9 +32,11 @@ test("the pull-request job judges a change, and leaves main's rollout as it was"
   const before = main();
 
   const better = job(`sed -i 's/^=== USER ===/Be brief.\\n&/' prompts/triage.md; promptgate pin
-    sed -i '$d' prompts/suites/triage.csv`);
+    sed -i '$d' prompts/suites/triage.jsonl`);
   expect(better.status, better.output).toBe(0);
-  expect(demo.run("cat summary.md")).toMatch(/^### `triage` `working-tree`: PASSED.*0 case.s. are added and 1 removed/s);
+  expect(demo.run("cat summary.md")).toMatch(
+    /^### `triage` `working-tree`: PASSED.*0 case.s. are added and 1 removed/s,
+  );
   const drifted = job("sed -i '/-> b/d' prompts/triage.md");
   expect([drifted.status, drifted.output]).toEqual([1, expect.stringContaining("TRIAGE_SYSTEM")]);
   expect(job("sed -i /Be.brief/d prompts/triage.md; promptgate pin").status).toBe(1);

@@ -22,7 +22,12 @@ const test = base.extend<{ identity: IdentityProvider }>({
 
 async function configure(site: Site, identity: IdentityProvider, more = {}) {
   const node = site.first;
-  const oidc = { issuer: identity.url, "client-id": CLIENT.id, "client-secret-env": "OIDC_SECRET", roles: ROLES };
+  const oidc = {
+    issuer: identity.url,
+    "client-id": CLIENT.id,
+    "client-secret-env": "OIDC_SECRET",
+    roles: ROLES,
+  };
   const settings = JSON.parse(node.run("cat promptgate.yaml"));
   node.write("promptgate.yaml", JSON.stringify({ ...settings, oidc: { ...oidc, ...more } }));
   node.env.OIDC_SECRET = CLIENT.secret;
@@ -37,7 +42,11 @@ async function signIn(page: Page, site: Site, identity: IdentityProvider, user: 
   await page.getByRole("link", { name: "Sign in with your company account" }).click();
 }
 
-test("roles follow the claims at each sign-in, and a name links to no account", async ({ page, site, identity }) => {
+test("roles follow the claims at each sign-in, and a name links to no account", async ({
+  page,
+  site,
+  identity,
+}) => {
   identity.groups = { mina: ["writers"], "admin#2": ["billing"] };
   await signIn(page, site, identity, "mina", "/prompts");
   await expect(page.getByRole("link", { name: "triage" })).toBeVisible();
@@ -104,6 +113,7 @@ test("a wrong state, nonce, audience or verifier, an expired token and a strange
 test("an account of each kind does not make two people", async ({ page, site, identity }) => {
   identity.groups = { mina: ["writers"], jun: ["leads"] };
   await site.qualify("v2");
+  site.first.run("echo 'second-approver: true' >>prompts/suites/triage.yaml; promptgate push");
   await signIn(page, site, identity, "mina", "/releases/detail?promptKey=triage&promptVersion=v2");
   const canary = page.getByRole("group", { name: "Canary settings" });
   await canary.getByLabel("Share of traffic").fill("10");
@@ -122,7 +132,11 @@ test("an account of each kind does not make two people", async ({ page, site, id
   expect(site.first.run("promptgate status")).toMatch(/v2 +CANARY 10%/);
 });
 
-test("with passwords off and the provider down, the command line is the way in", async ({ page, site, identity }) => {
+test("with passwords off and the provider down, the command line is the way in", async ({
+  page,
+  site,
+  identity,
+}) => {
   await configure(site, identity, { passwords: false });
   identity.stop();
   const login = { form: { username: "admin", password: PASSWORD }, headers: { origin: site.first.url } };

@@ -28,7 +28,7 @@ test("a blocked canary is waived by two admins, promoted in an emergency, and st
   await canary.getByLabel("Reason").fill("The suite predates the new labels");
   await canary.getByText("Make an exception").click();
   await canary.getByRole("button", { name: "Ask for a waiver" }).click();
-  await expect(page.getByRole("status")).toContainText("A second admin is asked for the waiver");
+  await expect(page.getByRole("status")).toContainText("Approval is asked for the waiver");
   await expect(page.getByText("Awaits approval")).toBeVisible();
 
   await page.getByRole("link", { name: "Open the queue" }).click();

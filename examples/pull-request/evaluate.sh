@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks the workspace, evaluates what has changed since a commit, and prints a summary to post as a comment.
-# Needs PROMPTGATE_URL, and a publish token in PROMPTGATE_TOKEN. Nothing that the server's gate reads is changed.
+# Needs PROMPTGATE_URL, and in PROMPTGATE_TOKEN a publish token for all the workspace's prompts.
+# Nothing that the server's gate reads is changed.
 set -euo pipefail
 base=${1:?name the commit to compare with, such as origin/main}
 

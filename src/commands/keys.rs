@@ -53,9 +53,14 @@ async fn open(on: OnDatabase, options: &Options) -> Result<Keys> {
     if Database::missing_file(&settings.database).is_some() {
         return Err(unused());
     }
-    let database = Database::open(&settings.database).await?;
+    let database = Database::open_as_it_is(&settings.database).await?;
     if !database.has_keys().await? {
         return Err(unused());
+    }
+    if !database.is_encrypted().await? {
+        return Err(Failure::bad_input(
+            "the database is of an earlier release; start the server on it first",
+        ));
     }
     Ok(Keys::new(database.unlocked(&settings.key_file).await?, Clock::system()))
 }

@@ -1,5 +1,6 @@
 //! A run's cases, with both versions' answers side by side.
 
+use domain::access::Permission;
 use domain::evaluation::{Attempt, CaseResult, Evaluation, Grade, Shift};
 use domain::push::PushedSuite;
 use engine::prompt::QUALITY;
@@ -8,7 +9,7 @@ use leptos::prelude::*;
 use server::features::evaluation::{CasePage, CasesQuery};
 use server::store::CaseFilter;
 
-use crate::components::{Badge, Card, Pager, Tone};
+use crate::components::{Badge, Card, Pager, Tone, may};
 use crate::links::{self, href, with_query};
 
 /// More than this is folded away.
@@ -73,7 +74,7 @@ fn Row(result: CaseResult, ours: String, theirs: Option<String>) -> impl IntoVie
     });
     let family = if probe { "Probe".to_owned() } else { case.family.clone() };
     let family = (family != QUALITY).then(|| view! { <small class="muted">{family}</small> });
-    let source = case.package.as_ref().map(|id| {
+    let source = case.package.as_ref().filter(|_| may(Permission::ReadText)).map(|id| {
         view! { <small><a href=href(&links::package(id))>"From traffic"</a></small> }
     });
     let mark = case.must_hold().then(|| view! { <small class="muted">"Must hold"</small> });

@@ -100,6 +100,11 @@ pub fn may_on(permission: Permission, key: &PromptKey, scope: Option<&Scope>) ->
     viewer().is_some_and(|viewer| viewer.authorize(permission, Some(key), scope).is_ok())
 }
 
+/// Whether a link to the text of a scope's traffic would open.
+pub fn reads_text(key: &PromptKey, scope: &Scope) -> bool {
+    viewer().is_some_and(|viewer| viewer.require_text_across(key, scope).is_ok())
+}
+
 pub fn viewer() -> Option<Arc<Principal>> {
     use_context::<Option<Arc<Principal>>>().flatten()
 }

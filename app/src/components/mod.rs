@@ -10,7 +10,7 @@ mod values;
 
 pub use chart::{ChartLine, LineChart, PointDetail};
 pub use forms::{
-    Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may, may_on, viewer,
+    Choice, Field, PeriodFields, PostForm, ReasonField, TextArea, may, may_on, reads_text, viewer,
 };
 pub use keys::KeySearch;
 pub use layout::{Card, Empty, Fact, Heading, Pager, Table};

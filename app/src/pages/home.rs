@@ -121,7 +121,7 @@ fn approval(waiting: &Waiting) -> Attention {
             ("Request", &asked.prompt_key, &asked.actor, asked.reason.as_str())
         }
     };
-    let (subject, detail) = (format!("Review it for {key}"), format!("By {actor}: {reason}"));
+    let (subject, detail) = (key.to_string(), format!("By {actor}: {reason}"));
     Attention {
         tone: Tone::Warning,
         label,

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::fold::find_folded;
 use crate::InputError;
 
 // Word boundaries are ASCII, since a Korean particle follows a number with no space.
@@ -19,21 +20,31 @@ static EMAIL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static PHONE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_pattern(concat!(
-        r"\+[1-9](?:[ ().-]{0,2}[0-9]){7,14}(?-u:\b)",
-        r"|(?:\([0-9]{2,4}\) ?|(?-u:\b)[0-9]{3}[ .-])[0-9]{3,4}[ .-][0-9]{4}(?-u:\b)",
-        r"|(?-u:\b)0[1-9][0-9]{0,3}[ .-]?[0-9]{3,4}[ .-]?[0-9]{4}(?-u:\b)",
-    ))
+    // Digits that run on from a letter are part of an id, unless they are grouped.
+    let shapes = [
+        r"\+[1-9](?:[ ().-]{0,2}[0-9]){7,14}",
+        r"(?:\([0-9]{2,4}\) ?|(?-u:\b)[0-9]{3}[ .-])[0-9]{3,4}[ .-][0-9]{4}",
+        r"0[1-9][0-9]{0,3}(?: ?[.)-] ?| )[0-9]{3,4}(?: ?[.-] ?| )[0-9]{4}",
+        r"(?-u:\b)0[1-9][0-9]{0,3}[ -]?[0-9]{3,4}[ .-]?[0-9]{4}",
+        r"(?-u:\b)0[1-9][0-9]{1,3} [0-9]{6,8}",
+        r"(?-u:\b)0[1-9](?:[ .][0-9]{2}){4}",
+    ];
+    fixed_pattern(&format!(r"(?:{})(?-u:\b)", shapes.join("|")))
 });
 static RESIDENT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_pattern(
-        r"(?-u:\b)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01]) ?-? ?[1-8][0-9]{6}(?-u:\b)",
-    )
+    let born = "[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])";
+    fixed_pattern(&format!(r"(?:{born} ?- ?|(?-u:\b){born} ?)[1-8][0-9]{{6}}(?-u:\b)"))
 });
 static DIGIT_GROUPS: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"[0-9](?:[ -]?[0-9]){12,}"));
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Masks(Vec<Mask>);
+#[serde(transparent)]
+pub struct Masks {
+    masks: Vec<Mask>,
+    /// Matches that are nobody's personal data.
+    #[serde(skip)]
+    spared: Vec<String>,
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "MaskName", into = "MaskName")]
@@ -96,15 +107,28 @@ impl Mask {
     }
 
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let pattern = match self {
-            Self::Email => &EMAIL,
-            Self::Phone => &PHONE,
-            Self::KrRrn => &RESIDENT_NUMBER,
-            Self::Own(regex) => regex,
-            Self::Card => return DIGIT_GROUPS.find_iter(text).flat_map(cards).collect(),
+        let all = |pattern: &Regex| {
+            pattern.find_iter(text).map(|it| it.range()).filter(|it| !it.is_empty()).collect()
         };
-        pattern.find_iter(text).map(|found| found.range()).filter(|it| !it.is_empty()).collect()
+        match self {
+            Self::Email => all(&EMAIL),
+            Self::Own(regex) => all(regex),
+            Self::Phone => find_folded(text, |text| numbers(&PHONE, text)),
+            Self::KrRrn => find_folded(text, |text| numbers(&RESIDENT_NUMBER, text)),
+            Self::Card => {
+                find_folded(text, |text| DIGIT_GROUPS.find_iter(text).flat_map(cards).collect())
+            }
+        }
     }
+}
+
+/// Those that are not the end of a longer number.
+fn numbers(pattern: &Regex, text: &str) -> Vec<Range<usize>> {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let runs_on = |it: &regex::Match<'_>| {
+        it.as_str().starts_with(is_digit) && text[..it.start()].ends_with(is_digit)
+    };
+    pattern.find_iter(text).filter(|it| !runs_on(it)).map(|it| it.range()).collect()
 }
 
 /// Any run of whole groups may be the number, since an expiry date or a code often follows it.
@@ -114,7 +138,7 @@ fn cards(run: regex::Match<'_>) -> Vec<Range<usize>> {
         |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|it| !it.is_ascii_digit());
     // Times in milliseconds start with 1, and no card does.
     let starts = (0..bytes.len())
-        .filter(|&at| is_gap(at.checked_sub(1)) && (b'2'..=b'6').contains(&bytes[at]));
+        .filter(|&at| is_gap(at.checked_sub(1)) && (b'2'..=b'9').contains(&bytes[at]));
     for start in starts {
         let mut digits = Vec::new();
         for at in (start..bytes.len()).filter(|&at| bytes[at].is_ascii_digit()).take(19) {
@@ -136,14 +160,25 @@ fn passes_luhn(digits: &[u32]) -> bool {
 
 impl Masks {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.masks.is_empty()
+    }
+
+    /// These masks, but for what stands in the given texts, such as a help desk's own address.
+    pub fn sparing<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> Self {
+        let found = |text: &'a String| {
+            self.masks.iter().flat_map(|mask| mask.find(text)).map(|at| text[at].to_owned())
+        };
+        Self { masks: self.masks.clone(), spared: texts.into_iter().flat_map(found).collect() }
     }
 
     /// All look at the original, so that one's label cannot hide part of another's match.
     fn plain<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let each =
-            self.0.iter().flat_map(|mask| mask.find(text).into_iter().map(|at| (at, mask.label())));
-        let mut found: Vec<_> = each.collect();
+        let each = self
+            .masks
+            .iter()
+            .flat_map(|mask| mask.find(text).into_iter().map(|at| (at, mask.label())));
+        let is_spared = |at: &Range<usize>| self.spared.iter().any(|it| *it == text[at.clone()]);
+        let mut found: Vec<_> = each.filter(|(at, _)| !is_spared(at)).collect();
         if found.is_empty() {
             return text.into();
         }
@@ -164,7 +199,15 @@ impl Masks {
             let json = Some(text)
                 .filter(|it| !self.is_empty() && it.trim_start().starts_with(['{', '[']))?;
             let mut value: Value = serde_json::from_str(json).ok()?;
-            Some(self.value(&mut value).then(|| value.to_string()))
+            if self.value(&mut value) {
+                return Some(Some(value.to_string()));
+            }
+            // Of a name that is given twice, the parser has dropped the first value.
+            let has_lost_one = self.plain(json) != json && {
+                let kept = value.to_string();
+                self.plain(&kept) == kept
+            };
+            Some(has_lost_one.then(|| value.to_string()))
         };
         if let Some(masked) = as_json(text) {
             return masked.map_or(text.into(), Cow::Owned);

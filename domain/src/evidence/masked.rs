@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::leaf::commitment;
 use super::mask::Masks;
+use super::package::Content;
 use crate::Digest;
 
 /// In the place of a provider's body in which a match is split among pieces.
@@ -26,6 +27,10 @@ pub struct Masked {
     pub request: Option<Digest>,
     pub answer: Option<Digest>,
     pub answer_text: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_request: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_answer: Option<Digest>,
 }
 
 /// How an id of any length and content is indexed. Masking it does not change that.
@@ -58,12 +63,8 @@ impl Masks {
     }
 
     /// None if nothing matched in these.
-    pub(super) fn parts(
-        &self,
-        salt: String,
-        input: &mut Value,
-        [request, answer, answer_text]: [&mut String; 3],
-    ) -> Option<Masked> {
+    pub(super) fn parts(&self, salt: String, content: &mut Content) -> Option<Masked> {
+        let Content { input, request, answer, answer_text, retry } = content;
         let original = input.to_string();
         let input = self.value(input).then(|| commitment(&salt, &original));
         let replace = |text: &mut String, masked: Option<String>| {
@@ -80,8 +81,20 @@ impl Masks {
             replace(answer, new_answer),
             replace(answer_text, new_text),
         );
-        let any = input.or(request).or(answer).or(answer_text);
-        any.map(|_| Masked { salt, input, request, answer, answer_text })
+        let (retry_request, retry_answer) = retry.as_mut().map_or((None, None), |it| {
+            let (request, answer) = (masked(&it.request), self.answer(&it.answer));
+            (replace(&mut it.request, request), replace(&mut it.answer, answer))
+        });
+        let any = input.or(request).or(answer).or(answer_text).or(retry_request).or(retry_answer);
+        any.map(|_| Masked {
+            salt,
+            input,
+            request,
+            answer,
+            answer_text,
+            retry_request,
+            retry_answer,
+        })
     }
 
     /// A stream, like a list of tokens, splits a match among its pieces. So the pieces of each

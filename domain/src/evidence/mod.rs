@@ -3,6 +3,7 @@
 mod checkpoint;
 mod decision;
 mod export;
+mod fold;
 mod leaf;
 mod mask;
 mod masked;

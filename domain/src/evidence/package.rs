@@ -248,17 +248,11 @@ impl Package {
 
     pub fn mask(&mut self, masks: &Masks, decision_field: Option<&str>, salt: String) {
         masks.event(&mut self.subject.event);
-        let Some(Content { input, request, answer, answer_text, retry }) = &mut self.content else {
-            return;
-        };
-        let decided = decision(answer_text, decision_field);
-        self.masked = masks.parts(salt, input, [request, answer, answer_text]);
+        let Some(content) = &mut self.content else { return };
+        let decided = decision(&content.answer_text, decision_field);
+        self.masked = masks.parts(salt, content);
         // Two answers that differ in an address alone must not count as agreeing.
-        self.outcome.decision_masked = decided != decision(answer_text, decision_field);
-        if let Some(Retry { request, answer }) = retry {
-            masks.in_place(request);
-            masks.answer(answer).into_iter().for_each(|masked| *answer = masked);
-        }
+        self.outcome.decision_masked = decided != decision(&content.answer_text, decision_field);
     }
 
     /// Fills in what follows from the content, and drops the content if only hashes are kept.

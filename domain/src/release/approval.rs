@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::authorization::Authority;
 use super::review::PREPARATION_WINDOW;
 use super::{
-    Act, Action, Blocker, Entry, ExecutionStatus, PromptState, Proposal, ProposalKind, Reason,
-    Receipt, Refusal, ReviewVerdict, StateChange, TransitionError,
+    Act, Action, Blocker, Entry, ExecutionStatus, Move, PromptState, Proposal, ProposalKind,
+    Reason, Receipt, Refusal, ReviewVerdict, StateChange, TransitionError,
 };
 use crate::Timestamp;
 use crate::access::AccountChange;
@@ -51,6 +51,7 @@ impl Proposal {
         verdict: ReviewVerdict,
         reviewer: &str,
         links: &AccountLinks,
+        takes_two: bool,
     ) -> Option<Refusal> {
         // One person could as well ask from a new account and approve from their own, or use two
         // new ones. So nobody may stand behind both.
@@ -68,7 +69,7 @@ impl Proposal {
         } else if reviewer == self.author() {
             Some(Refusal::ApproverIsActor)
         } else {
-            shared.then_some(Refusal::ApproverNotIndependent)
+            (shared && takes_two).then_some(Refusal::ApproverNotIndependent)
         }
     }
 }
@@ -90,7 +91,13 @@ impl PromptState {
             ReviewVerdict::Reject => (Action::Reject, ExecutionStatus::Rejected),
         };
         let entry = proposal.entry(action, act, reason.as_str());
-        if let Some(refusal) = proposal.refusal(verdict, &act.actor, links) {
+        // Where the reviewer could make the move alone, a tie between the accounts gains nothing.
+        let takes_two = match &proposal.subject {
+            ProposalKind::Promotion(Move { transition, .. }) => self
+                .needs_second_admin(&transition.registry_scope, transition.target_release_status),
+            _ => true,
+        };
+        if let Some(refusal) = proposal.refusal(verdict, &act.actor, links, takes_two) {
             return Ok(self.refuse(proposal, refusal, None, entry));
         }
         let mut decided = Proposal {

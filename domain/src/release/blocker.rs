@@ -60,7 +60,7 @@ impl BlockerCode {
             Self::StageOccupied => "No other version is at this stage",
             Self::BundleNotRunnable => "The content is stored and verifies",
             Self::KeyArchived => "The prompt is not archived",
-            Self::SecondApproverRequired => "A second admin approves",
+            Self::SecondApproverRequired => "A second person approves",
             Self::EmergencyWaiverForbidden => "The policy allows an emergency waiver",
         }
     }

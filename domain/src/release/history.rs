@@ -124,7 +124,7 @@ impl Entry {
             Action::Rollback => format!("Rollback: {movement}"),
             Action::EmergencyStop => format!("Emergency stop: {movement}"),
             Action::Pause => format!("The canary {version} is paused"),
-            Action::Propose => format!("A second admin is asked for {}", self.under_review()),
+            Action::Propose => format!("Approval is asked for {}", self.under_review()),
             Action::Withdraw => format!("Withdrawal of {}", self.under_review()),
             Action::Approve => format!("Approval of {}", self.under_review()),
             Action::Reject => format!("Rejection of {}", self.under_review()),

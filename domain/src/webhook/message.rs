@@ -72,7 +72,7 @@ impl Notification {
             }
             WebhookEvent::ApprovalWanted { actor, subject, in_effect, reason, .. } => {
                 let wanted = if *in_effect { "review" } else { "approve" };
-                format!("{actor} needs a second admin to {wanted} {subject}.{}", quoted(reason))
+                format!("{actor} needs a second person to {wanted} {subject}.{}", quoted(reason))
             }
             WebhookEvent::ApprovalDecided { actor, subject, approved, reason, .. } => {
                 let verdict = if *approved { "approved" } else { "rejected" };

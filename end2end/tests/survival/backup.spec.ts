@@ -64,7 +64,7 @@ async function expectWhole(site: Site, fixture: string, database: string) {
   node.run('promptgate check; promptgate evidence verify export.jsonl --key "$(cat public.key)"');
 
   await node.start("serve", "listening on");
-  
+
   for (const line of readFileSync(`${node.folder}/answers.jsonl`, "utf8").trim().split("\n")) {
     const { path, answer } = JSON.parse(line);
     expect(await site.json(node, path), path).toMatchObject(answer);
@@ -77,8 +77,7 @@ async function expectWhole(site: Site, fixture: string, database: string) {
 }
 
 for (const fixture of readdirSync(FIXTURES).filter((name) => name.startsWith("v"))) {
-  test(`what ${fixture} stored in SQLite opens whole`, ({ site }) =>
-    expectWhole(site, fixture, "SQLite"));
+  test(`what ${fixture} stored in SQLite opens whole`, ({ site }) => expectWhole(site, fixture, "SQLite"));
   test(`what ${fixture} stored in Postgres opens whole`, async ({ site, postgres }) => {
     await expectWhole(site, fixture, "Postgres");
     expect(postgres.query("SELECT COUNT(*) > 0 FROM packages")).toBe("t");

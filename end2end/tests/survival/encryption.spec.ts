@@ -8,7 +8,8 @@ import { type Product, ROOT } from "../../support/product.ts";
 import { PACKAGE_ID, type Site, test } from "../../support/site.ts";
 
 const COPIES = 3000;
-const COLUMNS = "prompt_key, scope, version, stage, captured_at, user_key, decision, salt, dictionary, payload";
+const COLUMNS =
+  "prompt_key, scope, version, stage, captured_at, user_key, decision, salt, dictionary, payload";
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 
 function query(node: Product, postgres: Postgres | undefined, statement: string) {
@@ -41,7 +42,10 @@ async function survivesAKill(site: Site, database: string, postgres?: Postgres) 
       (SELECT * FROM packages WHERE user_key = '${sha256("kept")}' LIMIT 1) AS one`);
   expect(leaked(node, postgres, known)).toEqual(expect.arrayContaining(known.slice(1)));
 
-  const first = spawn("promptgate", ["serve", "--listen", "127.0.0.1:0"], { cwd: node.folder, env: node.env });
+  const first = spawn("promptgate", ["serve", "--listen", "127.0.0.1:0"], {
+    cwd: node.folder,
+    env: node.env,
+  });
   const done = () => Number(sql("SELECT value FROM meta WHERE name = 'encrypted-up-to'"));
   await expect.poll(done, { intervals: [10] }).toBeGreaterThan(0);
   first.kill("SIGKILL");
@@ -62,8 +66,14 @@ async function survivesAKill(site: Site, database: string, postgres?: Postgres) 
 async function tellsNothing(site: Site, postgres?: Postgres) {
   await site.open();
   const node = site.first;
-  const event = { userId: "patient-4711", tenantId: "clinic-of-seoul", id: "visit-2093", resourceUri: "/chart/881" };
-  const seal = async () => (await site.chat(node, "my invoice for chemotherapy", event)).headers.get(PACKAGE_ID) ?? "";
+  const event = {
+    userId: "patient-4711",
+    tenantId: "clinic-of-seoul",
+    id: "visit-2093",
+    resourceUri: "/chart/881",
+  };
+  const seal = async () =>
+    (await site.chat(node, "my invoice for chemotherapy", event)).headers.get(PACKAGE_ID) ?? "";
   const ids = [await seal()];
   node.run("promptgate evidence public-key >first.key; promptgate evidence checkpoint >first.txt");
   for (const kept of ["second.txt", "third.txt"]) {
@@ -89,4 +99,5 @@ test("the first encryption of SQLite survives a kill", ({ site }) => survivesAKi
 test("the first encryption of Postgres survives a kill", ({ site, postgres }) =>
   survivesAKill(site, "Postgres", postgres));
 test("SQLite tells nothing without the keys, which rotate", ({ site }) => tellsNothing(site));
-test("Postgres tells nothing without the keys, which rotate", ({ site, postgres }) => tellsNothing(site, postgres));
+test("Postgres tells nothing without the keys, which rotate", ({ site, postgres }) =>
+  tellsNothing(site, postgres));

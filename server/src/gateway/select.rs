@@ -101,8 +101,10 @@ impl Gateway {
     ) -> Result<Selected<'a>> {
         let (key, observed) = (&request.prompt_key, matches!(purpose, Purpose::Gateway));
         let now = self.clock.now();
+        let scope = &by.runtime_scope(key, request.registry_scope.as_ref())?;
         let context = Context {
-            scope: &by.runtime_scope(key, request.registry_scope.as_ref())?,
+            scope,
+            is_open: self.settings.is_open(scope),
             selector: self.settings.selector_for(key),
             can_run: &|bundle: &Bundle| !observed || self.providers.can_run(bundle),
             observed,

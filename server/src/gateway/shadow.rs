@@ -95,7 +95,11 @@ impl Shadows {
             share.includes(SAMPLE_SALT, request.event.id.as_deref().unwrap_or(&id.nonce))
         };
         let sampled = monitoring.as_deref().filter(|it| is_in(it.policy.traffic.sample_percent));
-        let shadow = deployment.registry.shadow(&id.scope).and_then(|release| {
+        let shadow = deployment
+            .registry
+            .shadow(&id.scope)
+            .filter(|it| self.settings.counts_for(&id.scope, it));
+        let shadow = shadow.and_then(|release| {
             let (share, cap) = self.shadow_limits(Some(release), monitoring.as_deref());
             is_in(share).then_some((release, Some(cap)))
         });

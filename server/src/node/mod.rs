@@ -92,7 +92,7 @@ impl Node {
         let snapshots = share!(Snapshots: settings, database, clock; current, refreshing);
         let scopes = share!(RequestedScopes: database, clock; names);
         let counters = share!(Counters: database; unsaved, saving);
-        let observations = share!(Observations: database; unsaved, latest, round);
+        let observations = share!(Observations: settings, database; unsaved, latest, round);
         let log = share!(SignedLog: database, clock);
         let outbox = share!(Outbox: settings, clock, endpoints);
         let sealer = share!(

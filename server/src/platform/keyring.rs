@@ -125,8 +125,11 @@ impl Keyring {
         self.generations.load().get(usize::from(number.checked_sub(1)?)).cloned()
     }
 
+    /// A node that was away during a rotation may not have read its file since.
     pub(crate) fn require(&self, number: u16) -> Result<Arc<Generation>> {
-        self.generation(number).ok_or_else(|| {
+        let found =
+            self.generation(number).or_else(|| self.reload().ok().and(self.generation(number)));
+        found.ok_or_else(|| {
             Error::internal(self.fault(format_args!("it lacks generation {number}")))
         })
     }

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use domain::quality::Sum;
 use domain::rollout::Observation;
-use domain::{PromptKey, Scope};
+use domain::{PromptKey, Scope, Version};
 use engine::bundle::Bundle;
 use engine::protocol::Answer;
+use engine::registry::Registry;
 use engine::select::{Cause, Counted, Deployment, Selected};
 use parking_lot::Mutex;
 
-use crate::platform::Result;
+use crate::platform::{Result, Settings};
 use crate::store::{self, Database, WatchedSeries};
 
 /// For each key, while the database is away. Later requests go uncounted, in both arms alike.
@@ -21,6 +22,7 @@ const MOST_UNSAVED: usize = 500_000;
 type UnsavedObservations = HashMap<PromptKey, Vec<Observation>>;
 
 pub struct Observations {
+    pub(crate) settings: Arc<Settings>,
     pub(crate) database: Database,
     pub(crate) unsaved: Mutex<UnsavedObservations>,
     /// What has yet to be added to each version's past.
@@ -51,6 +53,17 @@ impl Observations {
         std::mem::take(&mut self.unsaved.lock())
     }
 
+    /// The scope of the release in whose past an answer belongs, if there is one.
+    pub(crate) fn scope_of_past(
+        &self,
+        registry: &Registry,
+        scope: &Scope,
+        version: &Version,
+    ) -> Option<Scope> {
+        let release = registry.serving_as(scope, version)?;
+        self.settings.counts_for(scope, release).then(|| release.scope.clone())
+    }
+
     pub(crate) fn add_to_past(&self, series: WatchedSeries, more: Sum) {
         *self.latest.lock().entry(series).or_default() += more;
     }
@@ -66,12 +79,12 @@ impl Observations {
                 registry.releases.iter().filter_map(|it| it.canary.as_ref()?.guard.as_ref());
             Some((request, plans.find(|plan| plan.rollout_id == request.rollout)?))
         });
-        let serving = registry.serving_as(&selected.id.scope, selected.bundle.version());
+
         Watch {
             observations: self.clone(),
             bundle: selected.bundle.clone(),
             request: guarded.map(|(request, _)| request),
-            scope: serving.map(|release| release.scope.clone()),
+            scope: self.scope_of_past(registry, &selected.id.scope, selected.bundle.version()),
             latency_limit: guarded
                 .and_then(|(_, plan)| plan.max_latency_ms)
                 .map(Duration::from_millis),

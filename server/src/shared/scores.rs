@@ -46,11 +46,11 @@ impl Scores {
     ) {
         let snapshot = self.snapshots.current();
         let registry = snapshot.deployments.get(&request.prompt_key).map(|it| &it.registry);
-        if let Some(release) =
-            registry.and_then(|it| it.serving_as(&request.scope, &score.prompt_version))
+        let version = &score.prompt_version;
+        if let Some(scope) =
+            registry.and_then(|it| self.observations.scope_of_past(it, &request.scope, version))
         {
-            let release =
-                (request.prompt_key.clone(), release.scope.clone(), release.version.clone());
+            let release = (request.prompt_key.clone(), scope, version.clone());
             let series = WatchedSeries { release, score: Some((score.name.clone(), definition)) };
             self.observations.add_to_past(series, Sum::one(badness));
         }

@@ -47,6 +47,11 @@ pub async fn back_up(
     if !database.has_keys().await? {
         return Err(failed("no server has started on this database"));
     }
+    if !with_key && !database.is_encrypted().await? {
+        return Err(failed(
+            "the database is not encrypted yet, so --without-key would hide nothing",
+        ));
+    }
     let database = database.unlocked(&settings.key_file).await?;
 
     // On Postgres, this may be the first thing in the workspace's `data/`.

@@ -73,7 +73,7 @@ impl Database {
     }
 
     /// For a backup, which a new release must be able to take before it changes anything.
-    pub(crate) async fn open_as_it_is(url: &str) -> Result<Self> {
+    pub async fn open_as_it_is(url: &str) -> Result<Self> {
         Self::connect(url, Migrations::Skip).await
     }
 

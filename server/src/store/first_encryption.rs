@@ -43,6 +43,15 @@ const COLUMNS: [SecretColumn; 25] = [
 ];
 
 impl Database {
+    /// False until a server of a release that encrypts has finished its first start on it.
+    pub async fn is_encrypted(&self) -> Result<bool> {
+        let is_unfinished = meta::get(&mut self.read().await?, UNFINISHED).await?.is_some();
+        // The table came with the migration that sets the mark.
+        let probe =
+            sql("SELECT node_id FROM nodes").column::<String>(&mut self.read().await?).await;
+        Ok(!is_unfinished && probe.is_ok())
+    }
+
     pub(crate) async fn finish_encrypting(&self) -> Result<()> {
         if meta::get(&mut self.read().await?, UNFINISHED).await?.is_none() {
             return Ok(());

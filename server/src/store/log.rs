@@ -55,6 +55,8 @@ pub async fn head(tx: &mut Tx) -> Result<Head> {
 pub async fn append(tx: &mut Tx, leaves: &[Leaf]) -> Result<i64> {
     tx.lock(LOCK).await?;
     let mut head = head(tx).await?;
+    // Without the key, a sound head would look tampered with, and stay unsigned for good.
+    tx.keys()?.require(head.generation())?;
     let vouched_for = head.is_vouched_for(tx)?;
     let first = head.tree.size().cast_signed();
     let mut rows = Vec::new();

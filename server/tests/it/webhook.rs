@@ -92,7 +92,7 @@ async fn a_waiver_is_told_when_it_is_asked_for_decided_and_used() {
     let all = received(&receiver, 5).await;
     let said: Vec<&str> = all[2..].iter().map(|it| text(&it.json["data"]["summary"])).collect();
     let expected = [
-        "triage: admin needs a second admin to approve the waiver for v2 SHADOW → CANARY 5%. \
+        "triage: admin needs a second person to approve the waiver for v2 SHADOW → CANARY 5%. \
          Reason: “No suite fits”",
         "triage: kim approved the waiver for v2 SHADOW → CANARY 5%.",
         "triage: admin moved v2 from SHADOW to CANARY 5%, with EMPIRICAL_EVAL_MISSING waived. \

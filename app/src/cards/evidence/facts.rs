@@ -74,8 +74,13 @@ pub fn RequestCard(package: Package) -> impl IntoView {
 
 #[component]
 fn MaskedParts(masked: Masked) -> impl IntoView {
-    let Masked { input, request, answer, answer_text, .. } = masked;
-    let parts = [("input", input), ("request", request), ("answer", answer.or(answer_text))];
+    let Masked { input, request, answer, answer_text, retry_request, retry_answer, .. } = masked;
+    let parts = [
+        ("input", input),
+        ("request", request),
+        ("answer", answer.or(answer_text)),
+        ("retry", retry_request.or(retry_answer)),
+    ];
     let changed: Vec<&str> =
         parts.iter().filter(|(_, hash)| hash.is_some()).map(|(name, _)| *name).collect();
     view! { <Fact name="Masked">"In the " {changed.join(", ")} ". The package keeps a salted hash of each original."</Fact> }

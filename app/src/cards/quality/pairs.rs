@@ -3,7 +3,7 @@ use domain::{PromptKey, Scope, Version};
 use leptos::prelude::*;
 
 use crate::components::numbers::grouped;
-use crate::components::{Badge, Card, Notice, Table, Tone};
+use crate::components::{Badge, Card, Notice, Table, Tone, reads_text};
 use crate::links::{self, href};
 
 #[component]
@@ -48,11 +48,13 @@ pub fn PairsCard(
         }
     };
     let ways = [
-        ("Scores", links::quality(&key, &scope)),
-        ("Pairs", links::compare(&key, &base, &candidate)),
-        ("Review", links::review(&key, Some(&candidate))),
+        ("Scores", links::quality(&key, &scope), true),
+        ("Pairs", links::compare(&key, &base, &candidate), true),
+        ("Review", links::review(&key, Some(&candidate)), reads_text(&key, &Scope::global())),
     ];
-    let aside = ways.map(|(text, path)| view! { <a href=href(&path)>{text}</a> }).into_any();
+    let aside = ways
+        .map(|(text, path, opens)| opens.then(|| view! { <a href=href(&path)>{text}</a> }))
+        .into_any();
     let columns = &["Monitor", "Verdict", "Pairs", "Won", "Lost", "Evidence against it"];
     Some(view! {
         <Card title=format!("{candidate} beside {base}, on the same inputs") aside>

@@ -9,7 +9,9 @@ use server::features::quality::{MonitorReport, QualityReport, ScoreSeries, Versi
 use server::store::{AnswersQuery, Score};
 
 use crate::components::numbers::{UNKNOWN, grouped};
-use crate::components::{Badge, Card, ChartLine, LineChart, PointDetail, Table, Time, Tone};
+use crate::components::{
+    Badge, Card, ChartLine, LineChart, PointDetail, Table, Time, Tone, reads_text,
+};
 use crate::links::{self, href};
 
 /// A chart has a tone and a dash for so many of the newest versions. Its table has them all.
@@ -56,11 +58,12 @@ fn card(report: &QualityReport, source: ScoreSource, name: String) -> impl IntoV
             to: Some(to.min(report.to)),
         })
     };
+    let opens = reads_text(&report.prompt_key, &report.registry_scope);
     let line = |((version, series), tone): (&(&VersionQuality, &ScoreSeries), Tone)| {
         let points = || times.iter().map(|at| series.points.iter().find(|point| point.from == *at));
         let details = points().map(|point| PointDetail {
             interval: point.and_then(|point| point.mean.interval),
-            link: point.map(|it| {
+            link: point.filter(|_| opens).map(|it| {
                 let last = it.from + step - Duration::from_micros(1);
                 (worst(version, it.from, last), format!("{} answers", grouped(it.mean.count)))
             }),
@@ -82,7 +85,7 @@ fn card(report: &QualityReport, source: ScoreSource, name: String) -> impl IntoV
                 <td data-label="Mean">{spelt(mean)}</td>
                 <td data-label="95% interval">{interval}</td>
                 <td data-label="Scores">{grouped(count)}</td>
-                <td><a href=href(&worst(version, report.from, report.to))>"Worst answers"</a></td>
+                <td>{opens.then(|| view! { <a href=href(&worst(version, report.from, report.to))>"Worst answers"</a> })}</td>
             </tr>
         }
     };

@@ -37,7 +37,7 @@ pub fn Moves(
         let (title, effect, button) = wording(current, &check);
         let verdict = match check.blockers.len() {
             0 if check.needs_approval => {
-                view! { <Badge tone=Tone::Warning text="Needs a second admin" /> }
+                view! { <Badge tone=Tone::Warning text="Needs a second person" /> }
             }
             0 if check.gate_state == GateState::Waived => {
                 view! { <Badge tone=Tone::Warning text="Waived" /> }

@@ -7,7 +7,7 @@ use server::gateway::ShadowStatus;
 
 use super::form::ReleaseForm;
 use crate::components::numbers::{FigureList, counted, grouped};
-use crate::components::{Card, Field, PostForm, ReasonField, may_on};
+use crate::components::{Card, Field, PostForm, ReasonField, may_on, reads_text};
 use crate::links::{href, with_query};
 
 /// After the release has left SHADOW, only the counts remain.
@@ -41,7 +41,8 @@ pub fn ShadowCard(
         ("promptVersion", release.prompt_version.as_str()),
         ("stage", "SHADOW"),
     ];
-    let aside = view! { <a href=href(&with_query("/evidence", search))>"Its packages"</a> };
+    let aside = reads_text(&release.prompt_key, &release.registry_scope)
+        .then(|| view! { <a href=href(&with_query("/evidence", search))>"Its packages"</a> });
     let form = (in_shadow
         && may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)))
     .then(|| view! { <Limits release status typed /> });

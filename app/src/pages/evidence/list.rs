@@ -9,7 +9,7 @@ use server::store::PackageQuery;
 
 use crate::cards::evidence::{Caveats, Decision, EvidenceFilter, FilterForm, StageBadge};
 use crate::components::numbers::{FigureList, UNKNOWN, counted, grouped, size};
-use crate::components::{Card, Empty, Heading, Notice, Pager, Prose, Table, Time, Tone};
+use crate::components::{Card, Empty, Heading, Notice, Pager, Prose, Table, Time, Tone, may};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
 
@@ -117,7 +117,9 @@ fn export_link(mut asked: PackageQuery, found: &[PackageRow]) -> AnyView {
         (asked.stage, asked.prompt_version) = (Some(only.stage), Some(only.prompt_version.clone()));
     }
     asked.before = None;
-    view! { <a class="button" href=href(&links::export(&asked))>"Export"</a> }.into_any()
+    may(Permission::Audit)
+        .then(|| view! { <a class="button" href=href(&links::export(&asked))>"Export"</a> })
+        .into_any()
 }
 
 #[component]

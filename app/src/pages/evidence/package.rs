@@ -156,6 +156,8 @@ fn HoldCard(id: String, held: bool, reason: String) -> impl IntoView {
             </PostForm>
         }
     });
-    let aside = view! { <a href=href(links::CUSTODY)>"All holds"</a> }.into_any();
+    let aside = may(Permission::Audit)
+        .then(|| view! { <a href=href(links::CUSTODY)>"All holds"</a> })
+        .into_any();
     view! { <Card title="Legal hold" aside><p class="muted">{state}</p> {form}</Card> }
 }

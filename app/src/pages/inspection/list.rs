@@ -1,4 +1,5 @@
 use axum::response::Response;
+use domain::Scope;
 use domain::inspection::Check;
 use leptos::prelude::*;
 use server::Result;
@@ -8,7 +9,7 @@ use server::store::{InspectedPage, InspectedRow};
 use crate::cards::evidence::StageBadge;
 use crate::cards::inspection::{FilterForm, InspectorFilter, VerdictBadge, check_name};
 use crate::components::numbers::{UNKNOWN, counted};
-use crate::components::{Card, Empty, Heading, Notice, Pager, Table, Time};
+use crate::components::{Card, Empty, Heading, Notice, Pager, Table, Time, reads_text};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
 
@@ -65,10 +66,15 @@ fn Row(row: InspectedRow) -> impl IntoView {
         true => UNKNOWN.to_owned(),
         false => checks.into_iter().map(check_name).collect::<Vec<_>>().join(", "),
     };
+    let path = row
+        .prompt_key
+        .parse()
+        .is_ok_and(|key| reads_text(&key, &Scope::global()))
+        .then(|| href(&links::inspection(&row.package_id)));
     view! {
         <tr>
             <th scope="row">
-                <a href=href(&links::inspection(&row.package_id))><Time at=row.captured_at /></a>
+                <a href=path><Time at=row.captured_at /></a>
             </th>
             <td data-label="Prompt">{format!("{} {}", row.prompt_key, row.prompt_version)}</td>
             <td data-label="Stage"><StageBadge stage=row.stage /></td>

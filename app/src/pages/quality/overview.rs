@@ -9,7 +9,9 @@ use server::platform::http::{Caller, Query};
 use server::store::{AnswersQuery, QualityQuery};
 
 use crate::cards::quality::{CallsCard, MonitorsCard, PairsCard, ScoreCharts, ScoreList};
-use crate::components::{Card, Empty, Field, Heading, Notice, PeriodFields, Prose, Tone};
+use crate::components::{
+    Card, Empty, Field, Heading, Notice, PeriodFields, Prose, Tone, reads_text,
+};
 use crate::fields::{since, until};
 use crate::links::{self, href};
 use crate::page::Page;
@@ -63,11 +65,11 @@ pub async fn show(page: Page, Query(typed): Query<QualityForm>) -> Result<Respon
         let monitoring = (!monitors.is_empty()).then(|| view! {
             <div class="halves"><MonitorsCard monitors /><CallsCard calls versions /></div>
         });
-        let (prompt, review) = (href(&links::prompt(&key)), href(&links::review(&key, None)));
+        let (prompt, review) = (href(&links::prompt(&key)), reads_text(&key, &Scope::global()).then(|| href(&links::review(&key, None))));
         view! {
             <Heading title lead>
                 <a class="button" href=prompt>"The prompt"</a>
-                <a class="button" href=review>"Review pairs"</a>
+                {review.map(|review| view! { <a class="button" href=review>"Review pairs"</a> })}
             </Heading>
             {notices} {pairs} {scores} {monitoring}
             <form class="card search" method="get" action=href("/quality")>

@@ -60,6 +60,8 @@ pub struct Assignment {
 
 pub struct Context<'a> {
     pub scope: &'a Scope,
+    /// In an open scope, a request counts for no canary but that scope's own.
+    pub is_open: bool,
     pub selector: Selector<'a>,
     /// Whether the caller can run a bundle. The gateway needs its provider; a render does not.
     pub can_run: &'a (dyn Fn(&Bundle) -> bool + Sync),
@@ -237,10 +239,12 @@ impl Deployment {
             Some(Assignment { canary: true, .. }) => (serving.canary, Source::Canary),
             _ => (serving.active, Source::Registry),
         };
+        let counts =
+            !context.is_open || serving.canary.is_some_and(|it| it.scope == *context.scope);
         VersionChoice {
             version: release.map(|release| release.version.clone()),
             source,
-            assignment,
+            assignment: assignment.filter(|_| counts),
             seen: if requester.is_some() { Counted::Visit } else { Counted::Draw },
         }
     }

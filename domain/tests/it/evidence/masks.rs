@@ -17,6 +17,18 @@ fn each_kind_is_found_as_people_write_it() {
         ("+82 10 1234 5678 or (415) 555-0132 or 415.555.0132", "[phone] or [phone] or [phone]"),
         ("4111-1111-1111-1111 and 378282246310005", "[card] and [card]"),
         ("order 12 4111 1111 1111 1111 123", "order 12 [card] 123"),
+        (r"said \n010-1234-5678\t900101-1234567", r"said \n[phone]\t[kr-rrn]"),
+        (
+            "Tel010-1234-5678 phone_01012345678 ?p=%2B821012345678",
+            "Tel[phone] phone_[phone] ?p=[phone]",
+        ),
+        (
+            "07700 900123, 06 12 34 56 78, 02)123-4567, 010 - 1234 - 5678",
+            "[phone], [phone], [phone], [phone]",
+        ),
+        ("０１０–１２３４–５６７８로 4111\u{a0}1111\u{a0}1111\u{a0}1111", "[phone]로 [card]"),
+        ("9410-1234-5678-9010", "[card]"),
+        (r#"{"phone":"010-2222-3333","phone":"none"}"#, r#"{"phone":"none"}"#),
         ("900101-1234567이고 9001012234567", "[kr-rrn]이고 [kr-rrn]"),
     ] {
         assert_eq!(all().text(text), masked);
@@ -27,6 +39,8 @@ fn each_kind_is_found_as_people_write_it() {
 fn dates_amounts_and_versions_stay() {
     for text in [
         "2026-12-30 10:23:19",
+        "01.02.2026 10:23:05.1234567",
+        "chatcmpl-ab0123456789",
         "1767225600000",
         "$1,234,567.89",
         "4111 1111 1111 1112",

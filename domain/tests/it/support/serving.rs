@@ -55,6 +55,7 @@ impl Node {
     pub fn try_serve(&self, fields: Value) -> Result<Served, RuntimeError> {
         let context = Context {
             scope: &self.scope,
+            is_open: false,
             selector: self.selector,
             can_run: &self.can_run,
             observed: false,

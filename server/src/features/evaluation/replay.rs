@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::access::Principal;
+use domain::access::{Permission, Principal};
 use domain::evaluation::RunStatus;
 use domain::evidence::AccessKind;
 use domain::{PromptKey, Scope, Timestamp, Version};
@@ -59,7 +59,10 @@ impl Evaluations {
 
         let mut tx = self.database.write_key(key).await?;
         let running = store::replays::running_replays(&mut tx, key).await?;
-        let same = |other: &Replay| other.base == *base && other.candidate == *candidate;
+        let same = |other: &Replay| {
+            (&other.registry_scope, &other.base, &other.candidate)
+                == (&replay.registry_scope, base, candidate)
+        };
         if let Some(running) = running.into_iter().find(same) {
             return Ok(running);
         }
@@ -87,6 +90,11 @@ impl Evaluations {
         let prompt = self.prompts.load(&mut self.database.read().await?, &prompt_key).await?;
         let bundle = runnable_content(prompt.version(&candidate)?)?;
         self.providers.of(&bundle)?;
+        // Its pairs steer the guard.
+        let canaries = prompt.registry.releases.iter().filter(|it| it.canary.is_some());
+        for canary in canaries.filter(|it| is_scored && it.version == candidate) {
+            by.authorize(Permission::Release, Some(&prompt_key), Some(&canary.scope))?;
+        }
         let live = prompt.registry.serving(&registry_scope).active.map(|it| it.version.clone());
         let refuse = |why: &str| Error::unprocessable("CANNOT_REPLAY", why);
         let base = base.or(live).ok_or_else(|| refuse("nothing is live here; name the base"))?;

@@ -184,10 +184,11 @@ impl Releases {
             conditions: None,
             refusals: vec![refusal],
         };
-        by.require(Permission::Administer)?;
+
         let Some(execution) = store::rollbacks::get(&mut tx, execution_key).await? else {
             return Ok(refused(Refusal::ExecutionNotFound));
         };
+        by.require(Permission::Administer)?;
         tx.lock_key(&execution.prompt_key).await?;
         let changes = ties(&mut tx, by, &execution.actor, execution.prepared_since()).await?;
         let (reviewed, entry) =

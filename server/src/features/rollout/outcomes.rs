@@ -61,9 +61,9 @@ impl Rollouts {
         let serving = snapshot
             .deployments
             .get(&id.prompt_key)
-            .and_then(|it| it.registry.serving_as(&id.scope, &id.version));
-        if let Some(release) = serving.filter(|_| self.clock.now() <= id.issued_at() + AT_ONCE) {
-            let release = (id.prompt_key.clone(), release.scope.clone(), id.version.clone());
+            .and_then(|it| self.observations.scope_of_past(&it.registry, &id.scope, &id.version));
+        if let Some(scope) = serving.filter(|_| self.clock.now() <= id.issued_at() + AT_ONCE) {
+            let release = (id.prompt_key.clone(), scope, id.version.clone());
             self.observations
                 .add_to_past(WatchedSeries { release, score: None }, Sum { count: 0, bad: 1.0 });
         }

@@ -1,6 +1,7 @@
 //! The scopes that exist, and those in which the gate is open.
 
 use domain::Scope;
+use engine::registry::Release;
 use engine::text::quoted_list;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,11 @@ pub enum GateMode {
 impl Settings {
     pub fn is_open(&self, scope: &Scope) -> bool {
         self.scopes.get(scope).and_then(Option::as_ref).is_some_and(|it| it.gate == GateMode::Open)
+    }
+
+    /// Whether what happens in a scope says anything of a release in another, which it follows.
+    pub fn counts_for(&self, scope: &Scope, release: &Release) -> bool {
+        release.scope == *scope || !self.is_open(scope)
     }
 
     pub fn open_scopes(&self) -> Vec<Scope> {

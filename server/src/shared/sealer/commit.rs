@@ -163,7 +163,11 @@ fn encode(
     let Capture { mut package, bundle, .. } = capture;
     package.observe_minimum_action(&bundle);
     if !masks.is_empty() {
-        package.mask(masks, bundle.decision_field(), random_secret::<16>());
+        package.mask(
+            &masks.sparing(bundle.texts().values()),
+            bundle.decision_field(),
+            random_secret::<16>(),
+        );
     }
     package.finish(bundle.decision_field(), hashes_only);
     let (payload, salt, columns) = (to_body(&package)?, random_secret::<16>(), package.columns());

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse as _;
+use domain::access::{NewToken, Role, TokenScope};
 use serde_json::{Value, json};
 use server::testing::{Reply, TestApp, completion, eventually};
 
@@ -132,4 +133,19 @@ async fn what_cannot_be_replayed_is_refused_before_any_call() {
         assert_eq!(start(&triage, fields.clone()).await.status, status, "{fields}");
     }
     assert_eq!(app.provider.received().len(), 3);
+}
+
+#[tokio::test]
+async fn only_who_may_move_a_canary_replays_on_it() {
+    let app = TestApp::start().await;
+    let triage = with_traffic(&app).await;
+    app.add_user("mina", Role::Editor).await;
+    let grants = json!({ "grants": [{ "readText": true }] });
+    app.admin.post("/api/v1/users/mina/grants", grants).await.json_of(200);
+    let editor = app.token("mina", NewToken::unrestricted(TokenScope::Admin)).await;
+    triage.add("v3").await;
+    triage.qualify("v3").await;
+    triage.canary("v3", 10).await.json_of(200);
+    assert_eq!(start(&triage.by(&editor), json!({ "candidate": "v3" })).await.status, 403);
+    assert_eq!(replayed(&triage.by(&editor), json!({})).await["answered"], 3);
 }

@@ -88,3 +88,14 @@ async fn a_stream_that_splits_a_match_among_its_events_is_not_kept() {
     let content = &view(&app, id_in_stream(&events).unwrap()).await["package"]["content"];
     assert_fields(content, json!({ "answer": "[masked]", "answerText": "Write to [email]" }));
 }
+
+#[tokio::test]
+async fn an_address_in_the_prompts_own_text_is_not_masked() {
+    let app = server::testing::TestApp::with_settings(MASKS).await;
+    let help = Prompt::new(&app, "help");
+    help.add_file("v1", &prompt_file("", "Refer to help@shop.example.", ECHO)).await;
+    help.move_to("v1", "ACTIVE").await.json_of(200);
+    let package = view(&app, &seal(&help, json!({})).await).await["package"].take();
+    assert_eq!(package["masked"], Value::Null);
+    assert_mentions(text(&package["content"]["request"]), &["help@shop.example"]);
+}

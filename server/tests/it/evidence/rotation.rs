@@ -72,3 +72,20 @@ async fn a_generation_comes_into_force_only_once_every_running_node_has_it() {
     let refused = start_on(&app.database, "stale.key").await.err().unwrap();
     assert_mentions(&refused.message, &["rotated since"]);
 }
+
+#[tokio::test]
+async fn a_node_that_has_missed_a_rotation_leaves_the_log_whole() {
+    let (app, triage) = live("").await;
+    let [own, copy] =
+        ["data/signing.key", "copy.key"].map(|name| app.database.folder.path().join(name));
+    std::fs::copy(&own, &copy).unwrap();
+    let other = app.another_node("key-file: copy.key").await;
+    // As if it had been away for a minute.
+    app.database.execute("DELETE FROM nodes").await;
+    rotate(&app).await;
+    assert_eq!(triage.on(&other).move_to("v1", "SHADOW").await.status, 500);
+
+    std::fs::copy(&own, &copy).unwrap();
+    seal(&triage.on(&other), json!({})).await;
+    Audit::of(&app, "").await.verified();
+}

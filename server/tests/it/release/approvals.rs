@@ -159,3 +159,20 @@ async fn a_policy_change_that_its_author_takes_back_leaves_the_queue() {
     assert_eq!(push_policy(&triage, present).await, "UNCHANGED");
     assert_eq!(queue(&app).await, json!([]));
 }
+
+#[tokio::test]
+async fn a_new_team_approves_what_its_releaser_could_do_alone() {
+    let app = TestApp::start().await;
+    let triage = Prompt::live(&app, "triage").await;
+    triage.add("v2").await;
+    let made = async |name: &str| {
+        let user = json!({ "name": name, "role": name, "password": PASSWORD });
+        app.admin.post("/api/v1/users", user).await.json_of(201);
+        app.token(name, NewToken::unrestricted(TokenScope::Admin)).await
+    };
+    let (editor, releaser) = (made("editor").await, made("releaser").await);
+    let asked = triage.by(&editor).move_to("v2", "SHADOW").await.json_of(202);
+    assert_eq!(decide(&releaser, &asked, "approve").await.json_of(200)["status"], "APPROVED");
+    let unknown = decide(&releaser, &json!({ "executionKey": "APR-none" }), "approve").await;
+    assert_eq!(unknown.json["refusals"], json!(["EXECUTION_NOT_FOUND"]));
+}

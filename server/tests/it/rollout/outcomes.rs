@@ -80,3 +80,19 @@ async fn a_gateway_answer_can_be_reported_too() {
     let arm = if reply.header("x-promptgate-version") == Some("v2") { "canary" } else { "live" };
     assert_fields(&it.look().await["steps"][0][arm], json!({ "causes": { "REPORTED": 1 } }));
 }
+
+#[tokio::test]
+async fn failures_in_an_open_scope_count_neither_against_the_global_canary_nor_in_its_past() {
+    let (settings, file) = ("scopes: { staging: { gate: open } }", prompt_file("", "Two.", ECHO));
+    let it = Guarded::with_candidate(settings, json!({ "steps": [50] }), &file).await.start().await;
+    it.traffic(150).await;
+    let before = requests(&it.look().await["steps"][0]);
+    let staging = it.triage.within("staging");
+    for _ in 0..100 {
+        let answer = staging.render(json!({})).await.json_of(200);
+        assert_eq!(it.report(text(&answer["requestId"]), false).await.json["counted"], false);
+    }
+    assert_eq!(requests(&it.look().await["steps"][0]), before);
+    it.app.node.quality.watch_live_versions().await.unwrap();
+    assert_eq!(it.app.admin.get("/api/v1/quality/alarms").await.json["alarms"], json!([]));
+}
