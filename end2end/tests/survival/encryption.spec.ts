@@ -20,9 +20,9 @@ with sqlite3.connect("data/promptgate.db", timeout=30) as database: print(*datab
 }
 
 /** Those of the texts that are in the database's files, a dump, a backup or a log, as text or as hex. */
-function leaked(node: Product, postgres: Postgres | undefined, known: string[]) {
+function leaked(node: Product, postgres: Postgres | undefined, known: string[], how = "--without-key") {
   node.write("server.log", node.output);
-  node.run("rm -rf saved; promptgate backup --out saved --without-key");
+  node.run(`rm -rf saved; promptgate backup --out saved ${how}`);
   const dumps = `pg_dump "$PROMPTGATE_DATABASE" >live.sql; pg_restore -f saved.sql saved/promptgate.dump`;
   if (postgres) node.run(dumps);
   const places = `data saved server.log ${postgres ? "live.sql saved.sql" : ""}`;
@@ -40,7 +40,8 @@ async function survivesAKill(site: Site, database: string, postgres?: Postgres) 
     INSERT INTO packages (leaf_index, package_id, request_key, ${COLUMNS})
     SELECT 1000000 + n, 'copy' || n, 'copy' || n, ${COLUMNS} FROM copies,
       (SELECT * FROM packages WHERE user_key = '${sha256("kept")}' LIMIT 1) AS one`);
-  expect(leaked(node, postgres, known)).toEqual(expect.arrayContaining(known.slice(1)));
+  expect(node.bash("promptgate backup --out early --without-key").output).toContain("not encrypted yet");
+  expect(leaked(node, postgres, known, "")).toEqual(expect.arrayContaining(known.slice(1)));
 
   const first = spawn("promptgate", ["serve", "--listen", "127.0.0.1:0"], {
     cwd: node.folder,
