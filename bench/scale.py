@@ -22,8 +22,10 @@ BUSY = "promptKey=triage"
 COMPARED = f"{BUSY}&base=v1&candidate=v2"
 INSPECTED = "/api/v1/prompt-inspection"
 PATHS = f"""
-    / /releases /releases/detail?{BUSY}&promptVersion=v2 /releases/compare?{COMPARED} /prompts
-    /prompts/detail?{BUSY} /history /approvals /rollouts /evaluations /evidence /evidence?{BUSY}
+    / /releases /releases/detail?{BUSY}&promptVersion=v2 /releases/compare?{COMPARED} /prompts /prompts/detail?{BUSY}
+    /prompts/detail?{BUSY}&period=month /prompts/tests?{BUSY} /prompts/versions?{BUSY} /quality?{BUSY}
+    /home?period=day /api/v1/traffic
+    /history /approvals /rollouts /evaluations /evidence /evidence?{BUSY}
     /evidence?stage=SHADOW /evidence?tenantId=t7 /evidence/packages/PACKAGE /evidence/custody /inspector
     /inspector?{BUSY} /inspector/packages /inspector/packages?{BUSY} /inspector/packages?verdict=FAIL
     /inspector/packages/PACKAGE /admin/users /admin/tokens /admin/settings /admin/webhooks
@@ -58,6 +60,20 @@ def copy_packages(node: Node, copies: range, keys: int) -> None:
     if POSTGRES:
         # Autovacuum would have, had the rows come over a week.
         execute(node, "VACUUM ANALYZE")
+
+
+def copy_traffic(node: Node) -> None:
+    """Every key has had requests in each minute of the last hour, and in each hour of the last week."""
+    for seconds, count in [(60, 60), (3600, 168)]:
+        step = seconds * 1_000_000
+        now = int(time.time()) // seconds * step
+        execute(
+            node,
+            f"""WITH RECURSIVE back(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM back WHERE n < {count})
+            INSERT INTO traffic
+            SELECT {seconds}, prompt_key, {now} - CAST(n AS BIGINT) * {step}, scope, version, 6, 6, 0, 0, 600, 6, 0.01
+            FROM releases, back WHERE TRUE ON CONFLICT DO NOTHING""",
+        )
 
 
 def add_keys(node: Node, numbers: range) -> None:
@@ -165,9 +181,11 @@ def main() -> None:
         seal_and_inspect(node)
         export_and_verify(node, "all")
 
+        copy_traffic(node)
         copy_packages(node, range(1, 2), keys=100)
         tenth = time_pages(node)
         add_keys(node, range(99, 999))
+        copy_traffic(node)
         copy_packages(node, range(2, 20), keys=1000)
         print(f"{'ms at a tenth':>13} {'ms':>7} {'ratio':>6}")
         for path, millis in time_pages(node).items():

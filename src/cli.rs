@@ -5,8 +5,9 @@ use clap_complete::Shell;
 use domain::release::ReviewVerdict;
 
 use crate::commands::{
-    access, approval, backup, bundle, evaluation, evidence, import, init, keys, pins, prompt, pull,
-    push, quality, release, replay, review, rollback, rollout, serve, shadow, status,
+    access, approval, backup, bundle, diff, evaluation, evidence, follow, import, init, keys, pins,
+    prompt, pull, push, quality, release, replay, review, rollback, rollout, serve, shadow, ship,
+    status,
 };
 use crate::failure::{Exit, Result};
 use crate::options::Options;
@@ -34,6 +35,8 @@ pub enum Command {
     Serve(serve::Serve),
     /// Start a workspace in this folder
     Init(init::Init),
+    /// Pin, freeze, push and evaluate an edited prompt, and start its guarded canary
+    Ship(ship::ShipArgs),
     /// Write the hash of every prompt, snippet, skill and axis to prompts/pins.json
     Pin(pins::PinArgs),
     /// List drift from the pins, compile every prompt, and verify the frozen bundles
@@ -46,8 +49,8 @@ pub enum Command {
     Freeze(bundle::FreezeArgs),
     /// Verify manifests, and their content where it lies beside them
     VerifyManifest(bundle::VerifyManifest),
-    /// Compare two versions
-    Diff(bundle::Diff),
+    /// Compare two versions, word by word
+    Diff(diff::Diff),
     /// Upload the workspace's bundles, suites and policies
     Push(push::PushArgs),
     /// Fetch the bundles, cases and policies that the console made
@@ -73,12 +76,14 @@ pub enum Command {
     Score(quality::ScoreArgs),
     /// Say which answer of each pair is better, without knowing its version
     Review(review::ReviewPairs),
-    /// Show the release board
+    /// Show each version, and what it needs next
     Status(status::StatusArgs),
     /// Show who moved what and why, or what was live at some time
     History(status::History),
     /// Stop the canary, or restore an earlier ACTIVE version
     Rollback(rollback::Rollback),
+    /// Have a scope give up its own ACTIVE version, and follow the global one again
+    Follow(follow::FollowArgs),
     /// List what waits for a second person
     Approvals(approval::Approvals),
     /// Approve someone else's move, waiver, change of policy or emergency
@@ -129,6 +134,8 @@ impl Command {
             Self::Demo(command) => command.run().await,
             Self::Serve(command) => command.run(options).await,
             Self::Init(command) => command.run(options),
+            Self::Ship(command) => command.run(options).await,
+            Self::Follow(command) => command.run(options).await,
             Self::Pin(command) => command.run(options),
             Self::Check(command) => command.run(options),
             Self::Render(command) => command.run(options),

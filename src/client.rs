@@ -67,6 +67,19 @@ impl Client {
         self.send(self.request(Method::GET, path).query(query)).await
     }
 
+    /// None for what the server does not have.
+    pub async fn get_if_any<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+    ) -> Result<Option<T>> {
+        let sent = self.request(Method::GET, path).query(query).send().await;
+        match sent.map_err(|error| self.unreachable(error))? {
+            response if response.status() == StatusCode::NOT_FOUND => Ok(None),
+            response => Ok(Some(self.read(response).await?.value)),
+        }
+    }
+
     pub async fn post<T: DeserializeOwned>(
         &self,
         path: &str,

@@ -10,6 +10,8 @@ serve
 serve --listen 0.0.0.0:8080 --database postgres://promptgate@db/promptgate
 init
 init --provider-url https://api.openai.com/v1 --model gpt-5-mini --api-key-env OPENAI_API_KEY
+ship triage -m "Add examples of refunds"
+ship triage -m "Add examples of refunds" --percent 10
 pin  # after each edit of a prompt
 check  # in CI; exits with 1 on drift
 render triage --vars vars.json
@@ -42,6 +44,7 @@ status
 history triage
 rollback triage -m "Refunds reach the wrong team"
 rollback triage --to v1 --emergency -m "Refunds reach the wrong team"
+follow triage --registry-scope acme -m "Their trial has ended"
 approvals
 approve APR-1f0c9a2e
 reject APR-1f0c9a2e -m "The figures are from last week"

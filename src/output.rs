@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{Write as _, stderr, stdout};
 
 use console::{Alignment, Style, measure_text_width, pad_str};
+use engine::bundle::Run;
 use serde::Serialize;
 
 /// Other people wrote much of what is printed, and must not be able to steer the terminal.
@@ -31,6 +32,22 @@ pub fn error(text: impl Display) {
 /// A style shows only on a terminal, and not under `NO_COLOR`.
 fn labelled(label: &str, style: Style, text: impl Display) {
     let _ = writeln!(stderr(), "{} {}", style.for_stderr().bold().apply_to(label), harmless(text));
+}
+
+/// A word diff. Without colours, marks stand in for them, as in git's.
+pub fn words(title: &str, runs: impl IntoIterator<Item = Run>) {
+    let marked =
+        |text: &str, style: Style, [open, close]: [&str; 2]| match console::colors_enabled() {
+            true => style.apply_to(harmless(text)).to_string(),
+            false => format!("{open}{}{close}", harmless(text)),
+        };
+    let run = |run: Run| match run {
+        Run::Kept(text) => harmless(text),
+        Run::Removed(text) => marked(&text, Style::new().red().strikethrough(), ["[-", "-]"]),
+        Run::Added(text) => marked(&text, Style::new().green().underlined(), ["{+", "+}"]),
+    };
+    let (title, text) = (Style::new().bold().apply_to(harmless(title)), runs.into_iter().map(run));
+    let _ = writeln!(stdout(), "{title}\n{}\n", text.collect::<String>());
 }
 
 pub fn json(value: &impl Serialize) {

@@ -14,13 +14,26 @@ const STYLE: &str = concat!(
     include_str!("../../style/components.css"),
     include_str!("../../style/evidence.css"),
     include_str!("../../style/evaluation.css"),
+    include_str!("../../public/vendor/uPlot.min.css"),
     include_str!("../../style/chart.css"),
+    include_str!("../../style/prompt.css"),
     include_str!("../../style/quality.css"),
     include_str!("../../style/authoring.css"),
     include_str!("../../style/admin.css"),
     include_str!("../../style/inspection.css"),
 );
 const ICON: &str = include_str!("../../public/icon.svg");
+/// Two libraries, and the modules that put them and the browser's own means to use.
+const SCRIPTS: [(&str, &str); 7] = [
+    ("uplot.js", include_str!("../../public/vendor/uPlot.iife.min.js")),
+    ("idiomorph.js", include_str!("../../public/vendor/idiomorph.min.js")),
+    ("console.js", include_str!("../../public/console.js")),
+    ("charts.js", include_str!("../../public/charts.js")),
+    ("forms.js", include_str!("../../public/forms.js")),
+    ("live.js", include_str!("../../public/live.js")),
+    ("times.js", include_str!("../../public/times.js")),
+];
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// This crate compiled to WebAssembly, which only the binary's build script can supply.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,10 +47,9 @@ static INSTALLED: OnceLock<(Islands, String)> = OnceLock::new();
 pub(crate) fn install(islands: Islands) {
     INSTALLED.get_or_init(|| {
         let wasm = Digest::of(islands.wasm).to_string();
-        (
-            islands,
-            format!("assets/{}", Digest::of_joined(&[STYLE, ICON, islands.script, &wasm]).short()),
-        )
+        let mut all = vec![STYLE, ICON, islands.script, &wasm];
+        all.extend(SCRIPTS.map(|(_, script)| script));
+        (islands, format!("assets/{}", Digest::of_joined(&all).short()))
     });
 }
 
@@ -53,7 +65,10 @@ pub(crate) async fn serve(Path((build, name)): Path<(String, String)>) -> Respon
     let (kind, bytes) = match (name.as_str(), islands) {
         ("console.css", Some(_)) => ("text/css; charset=utf-8", STYLE.as_bytes()),
         ("icon.svg", Some(_)) => ("image/svg+xml", ICON.as_bytes()),
-        ("app.js", Some(islands)) => ("text/javascript; charset=utf-8", islands.script.as_bytes()),
+        ("app.js", Some(islands)) => (JAVASCRIPT, islands.script.as_bytes()),
+        (_, Some(_)) if let Some((_, script)) = SCRIPTS.iter().find(|(own, _)| *own == name) => {
+            (JAVASCRIPT, script.as_bytes())
+        }
         ("app_bg.wasm", Some(islands)) => ("application/wasm", islands.wasm),
         _ => return StatusCode::NOT_FOUND.into_response(),
     };

@@ -26,9 +26,12 @@ pub fn until(label: &str, text: &str) -> Result<Option<Timestamp>> {
 
 fn moment(label: &str, text: &str, endings: [&str; 3]) -> Result<Option<Timestamp>> {
     match endings.iter().find_map(|ending| format!("{text}{ending}").parse().ok()) {
-        None if !text.is_empty() => {
-            Err(Error::invalid(format!("{label}: expected a time such as 2026-10-17T09:30")))
-        }
+        None if !text.is_empty() => Err(Error::invalid(t!("expected-a-time-such-as", label))),
         time => Ok(time),
     }
+}
+
+/// A time as such a field holds it.
+pub fn as_typed(at: Timestamp) -> String {
+    at.readable().trim_end_matches(" UTC").replace(' ', "T")
 }

@@ -8,6 +8,10 @@
 mod islands;
 
 #[cfg(feature = "ssr")]
+#[macro_use]
+mod text;
+
+#[cfg(feature = "ssr")]
 mod assets;
 #[cfg(feature = "ssr")]
 mod cards;

@@ -6,12 +6,14 @@ use domain::{PromptKey, Scope, Version};
 use leptos::prelude::use_context;
 use serde::Serialize;
 use server::api::{FORM_KEY, FORM_REVISION};
+use server::features::traffic::TrafficQuery;
 use server::platform::settings::BasePath;
 use server::store::{AnswersQuery, PackageQuery};
 
 pub const HOME: &str = "/home";
 pub const CUSTODY: &str = "/evidence/custody";
 pub const WEBHOOKS: &str = "/admin/webhooks";
+pub const MODELS: &str = "/models";
 
 /// A path as a link or a form must name it. Call it while a page renders.
 pub fn href(path: &str) -> String {
@@ -63,7 +65,20 @@ pub fn compare(key: &PromptKey, base: &Version, candidate: &Version) -> String {
 }
 
 pub fn prompt(key: &PromptKey) -> String {
-    with_query("/prompts/detail", [("promptKey", key)])
+    of_prompt("/prompts/detail", key)
+}
+
+pub fn prompt_in(key: &PromptKey, scope: &Scope) -> String {
+    let asked = TrafficQuery {
+        prompt_key: Some(key.clone()),
+        registry_scope: scope.clone(),
+        ..Default::default()
+    };
+    with_query("/prompts/detail", asked)
+}
+
+pub fn of_prompt(path: &str, key: &PromptKey) -> String {
+    with_query(path, [("promptKey", key)])
 }
 
 pub fn quality(key: &PromptKey, scope: &Scope) -> String {
@@ -85,6 +100,11 @@ pub fn draft(id: &str) -> String {
 }
 
 /// `field` is `draftId` or `promptVersion`.
+/// With the scope that it is to be shipped to.
+pub fn draft_for(id: &str, scope: &Scope) -> String {
+    if scope.is_global() { draft(id) } else { with_query(&draft(id), [("registryScope", scope)]) }
+}
+
 pub fn playground(key: &PromptKey, field: &str, value: &str) -> String {
     with_query("/playground", [("promptKey", key.as_str()), (field, value)])
 }

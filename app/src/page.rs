@@ -9,32 +9,26 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use domain::access::{Permission, Principal};
+use domain::access::Principal;
+use domain::language::Language;
 use hydration_context::SsrSharedContext;
 use leptos::nonce::{provide_nonce, use_nonce};
 use leptos::prelude::*;
 use server::api::Routes;
 use server::platform::http::Caller;
+use server::platform::http::language::{self, LANGUAGE};
 use server::platform::settings::SelectorKind;
+use server::shared::Seen;
 use server::{Error, Node, Result};
 
 use crate::assets;
-use crate::components::{FormOutcome, Heading, Notice, Tone};
-use crate::islands::{LocalTimes, WaitingCount};
+
+use crate::components::{FormOutcome, Heading, Navigation, Notice, Tone, role_name};
+
 use crate::links::{HOME, ShownRevision, href, with_query};
 
-const SECTIONS: &[(&str, &str)] = &[
-    (HOME, "Home"),
-    ("/releases", "Releases"),
-    ("/rollouts", "Rollouts"),
-    ("/prompts", "Prompts"),
-    ("/evaluations", "Evaluations"),
-    ("/evidence", "Evidence"),
-    ("/inspector", "Inspector"),
-    ("/approvals", "Approvals"),
-    ("/history", "History"),
-    ("/admin", "Admin"),
-];
+/// The seconds after which a live page asks for itself again.
+const LIVE_INTERVAL: u8 = 5;
 
 /// What a handler needs in order to answer with a page.
 #[derive(Clone)]
@@ -42,9 +36,15 @@ pub struct Page {
     pub node: Arc<Node>,
     viewer: Option<Arc<Principal>>,
     path: String,
+    /// With its query. None for the answer to a form, which cannot be asked for again.
+    address: Option<String>,
+    language: Language,
+    refresh_seconds: Option<u8>,
     status: StatusCode,
     waiting: usize,
     shown: ShownRevision,
+    /// The revision that the form, which this page answers, was filled in at.
+    seen: Seen,
     resumed: bool,
     notice: Option<Notice>,
 }
@@ -54,6 +54,7 @@ impl FromRequestParts<Arc<Node>> for Page {
 
     async fn from_request_parts(request: &mut Parts, node: &Arc<Node>) -> Result<Self, Infallible> {
         let mut page = Self::new(node, request);
+        page.seen = Seen::from_request_parts(request, node).await.unwrap_or_default();
         if let Some(viewer) = &page.viewer {
             // If this fails, so does the page's own query, which reports it.
             page.waiting =
@@ -96,17 +97,26 @@ impl Page {
             node: node.clone(),
             viewer,
             path: request.uri.path().to_owned(),
+            address: request
+                .uri
+                .path_and_query()
+                .filter(|_| request.method == Method::GET)
+                .map(ToString::to_string),
+            language: language::asked_for(&request.headers),
+            refresh_seconds: None,
             status: StatusCode::OK,
             waiting: 0,
             notice: None,
             shown: ShownRevision(None),
+            seen: Seen::default(),
             resumed: request.extensions.get::<Resumed>().is_some(),
         }
     }
 
     /// Whom the route's guard has let through.
     pub fn viewer(&self) -> Result<&Principal> {
-        let nobody = || Error::new(StatusCode::UNAUTHORIZED, "UNAUTHENTICATED", "sign in first");
+        let nobody =
+            || Error::new(StatusCode::UNAUTHORIZED, "UNAUTHENTICATED", t!("sign-in-first"));
         self.viewer.as_deref().ok_or_else(nobody)
     }
 
@@ -114,26 +124,41 @@ impl Page {
         Self { status, ..self.clone() }
     }
 
+    /// This page, kept up to date in the browser. A form that a person has begun stays as it is.
+    pub fn live(&self) -> Self {
+        self.live_every(LIVE_INTERVAL)
+    }
+
+    /// The same, and faster while a job is running.
+    pub fn following(&self, is_running: bool) -> Self {
+        self.live_every(if is_running { 1 } else { LIVE_INTERVAL })
+    }
+
+    fn live_every(&self, seconds: u8) -> Self {
+        Self { refresh_seconds: self.address.as_ref().map(|_| seconds), ..self.clone() }
+    }
+
     /// This page with the outcome of a form, which [`FormOutcome`] shows.
     pub fn saying(&self, notice: impl Into<Option<Notice>>) -> Self {
         Self { notice: notice.into(), ..self.clone() }
     }
 
-    /// This page with an error's status and message.
+    /// This page with an error's status and message. What was typed comes back, and so it keeps its
+    /// revision, unless the error has just told the person what changed since.
     pub fn with_error(&self, error: &Error) -> Self {
-        Self { status: error.status, ..self.saying(Notice::from(error)) }
+        let shown = ShownRevision(self.seen.0.filter(|_| error.code != "STATE_CHANGED"));
+        Self { status: error.status, shown, ..self.saying(Notice::from(error)) }
     }
 
     /// Its forms will name this revision, so read that before what the page shows.
     pub fn at_revision(&self, revision: i64) -> Self {
-        Self { shown: ShownRevision(Some(revision)), ..self.clone() }
+        Self { shown: ShownRevision(self.shown.0.or(Some(revision))), ..self.clone() }
     }
 
     /// Refuses a form that was sent while signed out, so that its handler shows it again as it
     /// does after any refusal. Time has passed, and the person must look before it acts.
     pub fn unless_resumed(&self) -> server::Result<()> {
-        let message =
-            "You had been signed out, so nothing was done. What you typed is back in its form.";
+        let message = t!("you-had-been-signed-out");
         if self.resumed { Err(Error::conflict("SIGNED_OUT", message)) } else { Ok(()) }
     }
 
@@ -142,9 +167,18 @@ impl Page {
     }
 
     pub fn failure(&self, error: &Error) -> Response {
-        let title = error.status.canonical_reason().unwrap_or("Error");
+        let title = LANGUAGE.sync_scope(self.language, || match error.status {
+            StatusCode::NOT_FOUND => t!("not-found"),
+            StatusCode::FORBIDDEN => t!("forbidden"),
+            status if status.is_client_error() => t!("that-did-not-work"),
+            _ => t!("the-server-cannot-do-this"),
+        });
         self.with_error(error).render(title, move || {
-            view! { <Heading title /> <FormOutcome /> <p><a href=href("/releases")>"Back to the releases"</a></p> }
+            view! {
+                <Heading title />
+                <FormOutcome />
+                <p><a href=href(HOME)>{t!("back-to-home")}</a></p>
+            }
         })
     }
 
@@ -179,7 +213,7 @@ impl Page {
             provide_context(self.shown);
             provide_context(self.viewer.clone());
             self.notice.clone().into_iter().for_each(provide_context);
-            draw()
+            LANGUAGE.sync_scope(self.language, draw)
         });
         owner.unset();
         drawn
@@ -190,54 +224,60 @@ impl Page {
         let options =
             LeptosOptions::builder().output_name("app").site_pkg_dir(assets::folder()).build();
         let signed_in = self.viewer.is_some();
+        let navigation = self.viewer.as_deref().cloned().map(|viewer| {
+            view! { <Navigation viewer here=self.path.clone() waiting=self.waiting /> }
+        });
+        let scripts = signed_in.then(|| {
+            view! {
+                <HydrationScripts options islands=true root=href("") />
+                <script defer src=asset("uplot.js")></script>
+                <script defer src=asset("idiomorph.js")></script>
+                <script type="module" src=asset("console.js")></script>
+            }
+        });
+        let reload = (self.refresh_seconds == Some(1))
+            .then(|| view! { <noscript><meta http-equiv="refresh" content="1" /></noscript> });
         view! {
             <!DOCTYPE html>
-            <html lang="en">
+            <html lang=self.language.tag()>
                 <head>
                     <meta charset="utf-8" />
                     <meta name="viewport" content="width=device-width, initial-scale=1" />
-                    <title>{format!("{title} · promptgate")}</title>
+                    // As a child, its text would be followed by a marker, which a title shows.
+                    <title inner_html=[&html_escape::encode_text(title), "promptgate"].join(" · ") />
                     <link rel="icon" href=asset("icon.svg") />
                     <link rel="stylesheet" href=asset("console.css") />
-                    {signed_in.then(|| view! { <HydrationScripts options islands=true root=href("") /> })}
+                    {scripts} {reload}
                 </head>
                 <body data-base=href("") class:signed-in=signed_in>
-                    <a class="skip" href="#content">"Skip to the content"</a>
+                    <a class="skip" href="#content">{t!("skip-to-the-content")}</a>
                     <header class="top">
                         <a class="brand" href=href(HOME)><img src=asset("icon.svg") alt="" />"promptgate"</a>
-                        {self.viewer.as_deref().map(|viewer| self.navigation(viewer))}
+                        {navigation}
+                        {self.own_controls()}
                     </header>
-                    <main id="content">{signed_in.then(|| self.server_notices())} {content}</main>
-                    {signed_in.then(|| view! { <LocalTimes /> })}
+                    {self.refresh_seconds.map(|_| view! {
+                        <p id="stale" class="notice bad" role="alert" hidden>
+                            {t!("this-page-has-stopped-updating")}
+                        </p>
+                    })}
+                    <main id="content" data-live=self.refresh_seconds>{signed_in.then(|| self.server_notices())} {content}</main>
                 </body>
             </html>
         }
     }
 
-    fn navigation(&self, viewer: &Principal) -> impl IntoView + use<> {
-        let link = |(path, name): (&'static str, &'static str)| {
-            let is_of_a_prompt = ["/drafts", "/playground", "/quality", "/snippets"]
-                .iter()
-                .any(|it| self.path.starts_with(it));
-            let here = match self.path.as_str() {
-                _ if is_of_a_prompt => "/prompts",
-                "/reference" => "/admin",
-                path => path,
-            };
-            let current = here.starts_with(path).then_some("page");
-            let initial = self.waiting;
-            let count = (path == "/approvals").then(|| view! { <WaitingCount initial /> });
-            view! { <a href=href(path) aria-current=current>{name} {count}</a> }
-        };
-        let is_offered =
-            |(path, _): &(&str, &str)| *path != "/evidence" || viewer.may(Permission::ReadText);
-        view! {
-            <nav aria-label="Sections">{SECTIONS.iter().copied().filter(is_offered).map(link).collect_view()}</nav>
-            <form class="viewer" method="post" action=href("/logout")>
-                <span><a href=href("/account") title="Your account">{viewer.user.to_string()}</a> " " <small>{viewer.role.to_string().to_lowercase()}</small></span>
-                <button class="quiet">"Sign out"</button>
-            </form>
-        }
+    /// The other language, and the viewer's account.
+    fn own_controls(&self) -> impl IntoView + use<> {
+        let others = Language::ALL.into_iter().filter(|it| *it != self.language).map(|it| {
+            view! { <button class="quiet" name="language" value=it.tag() lang=it.tag()>{it.name()}</button> }
+        });
+        let account = self.viewer.as_deref().map(|viewer| view! {
+            <a class="who" href=href("/account") title=t!("your-account")>{viewer.user.to_string()} " " <small class="muted">{role_name(viewer.role)}</small></a>
+            <form class="sign-out" method="post" action=href("/logout")><button class="quiet">{t!("sign-out")}</button></form>
+        });
+        let choose = href(&with_query("/language", [("next", &self.address)]));
+        view! { <div class="viewer">{account} <form method="post" action=choose>{others.collect_view()}</form></div> }
     }
 
     /// What is true of the whole installation, and changes how every figure should be read.
@@ -246,12 +286,11 @@ impl Page {
         let labels = settings.providers.iter().filter_map(|(name, provider)| {
             Some(Notice::new(
                 Tone::Neutral,
-                format!("Provider {name}: {}.", provider.label.as_ref()?),
+                t!("provider-name-label", name, label = provider.label.as_ref()?),
             ))
         });
-        let bypass = (settings.selector == SelectorKind::Configuration).then(|| {
-            Notice::new(Tone::Warning, "The gate is bypassed: with `selector: configuration`, the settings name the version that serves.")
-        });
+        let bypass = (settings.selector == SelectorKind::Configuration)
+            .then(|| Notice::new(Tone::Warning, t!("the-gate-is-bypassed-with")));
         labels.chain(bypass).map(Notice::view).collect_view()
     }
 }

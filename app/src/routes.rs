@@ -48,9 +48,13 @@ pub fn routes(node: &Arc<Node>, islands: Islands) -> Routes {
     let pages = features.iter().fold(pages, |routes, add| add(routes)).map(|router| {
         let own = node.clone();
         let resume = from_fn_with_state(node.clone(), access::resume);
-        router.route_layer(from_fn(show_errors)).route_layer(resume).method_not_allowed_fallback(
-            move |request: Parts| only_a_form(Page::new(&own, &request), request.method),
-        )
+        router
+            .route_layer(from_fn(show_errors))
+            .route_layer(resume)
+            .route_layer(from_fn(crate::text::speak))
+            .method_not_allowed_fallback(move |request: Parts| {
+                only_a_form(Page::new(&own, &request), request.method)
+            })
     });
     // Mounted one by one, so that a new server function is unreachable until it is listed here.
     let functions = node.routes().using(node).post(CountWaiting::PATH, Read, call);
@@ -67,7 +71,7 @@ async fn only_a_form(page: Page, method: Method) -> Response {
     if method == Method::GET {
         return page.redirect(links::HOME);
     }
-    let message = "this route does not take that method";
+    let message = t!("this-route-does-not-take");
     Error::new(StatusCode::METHOD_NOT_ALLOWED, "METHOD_NOT_ALLOWED", message).into_response()
 }
 

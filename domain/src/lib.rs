@@ -7,6 +7,7 @@ pub mod access;
 pub mod evaluation;
 pub mod evidence;
 pub mod inspection;
+pub mod language;
 pub mod push;
 pub mod quality;
 pub mod release;

@@ -15,6 +15,7 @@ export class Model {
   /** The system text of each call. */
   readonly asked: string[] = [];
   private readonly server = createServer(async (request, response) => {
+    if (request.method === "GET") return void response.end(JSON.stringify({ data: [{ id: "m" }] }));
     const { messages, stream } = (await json(request)) as Asked;
     const [system, ticket] = messages.map((message) => message.content);
     this.asked.push(system);

@@ -6,7 +6,7 @@ const IN_DEMO = "cd promptgate-demo; . ./demo.env;";
 test("a run's report shows the cases that flipped, side by side", async ({ page, demo }) => {
   expect(demo.bash(`${IN_DEMO} promptgate eval triage v2-worse`).status).toBe(1);
   await signIn(page, demo, "admin");
-  await page.getByRole("navigation").getByRole("link", { name: "Evaluations" }).click();
+  await page.getByRole("link", { name: "Evaluations" }).click();
   await page.getByRole("link", { name: "triage v2-worse" }).first().click();
 
   const result = page.getByRole("region", { name: "Result" });

@@ -51,7 +51,7 @@ test("a canary that fails in traffic stops itself, and a sound one becomes ACTIV
   await page.getByRole("navigation").getByRole("link", { name: "Rollouts" }).click();
   await page.getByRole("link", { name: "triage v3" }).click();
   await expect(page.getByRole("alert")).toContainText("Rolled back by the guard");
-  await expect(page.getByRole("img", { name: "Failure rate of both arms" })).toBeVisible();
+  await expect(page.getByRole("figure", { name: "Requests that failed" }).locator("canvas")).toBeVisible();
 
   demo.run(`${IN_DEMO}
     promptgate eval triage v2-better
@@ -67,7 +67,7 @@ test("a canary that fails in traffic stops itself, and a sound one becomes ACTIV
   await expect(page.getByRole("main")).toContainText("no request has come at 5%");
 
   expect(await trafficUntilItEnds(demo)).toBe("PROMOTED");
-  await page.reload();
+
   await expect(page.getByRole("status")).toContainText("Made ACTIVE by the guard");
   expect(demo.run(`${IN_DEMO}; promptgate status triage`)).toMatch(/v2-better +ACTIVE/);
 });

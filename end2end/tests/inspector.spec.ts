@@ -5,7 +5,7 @@ test("the dashboard leads to a finding on its line, which is inspected again", a
   await signIn(page, demo, "admin");
   await page.getByRole("link", { name: "Inspector", exact: true }).click();
   const card = (name: string) => page.getByRole("region", { name, exact: true });
-  await expect(card("Fact accuracy").getByRole("img")).toBeVisible();
+  await expect(card("Fact accuracy").locator("canvas")).toBeVisible();
 
   const entry = card("Entries with most mismatches").getByRole("row", { name: /^Time / });
   const packages = await entry.getByRole("link").innerText();
@@ -30,5 +30,7 @@ test("the dashboard leads to a finding on its line, which is inspected again", a
 
   await page.getByRole("link", { name: "Inspector", exact: true }).click();
   await page.getByRole("button", { name: "Inspect this period again" }).click();
-  await expect(card("Verdicts")).toBeVisible();
+  await expect(card("Entries with most mismatches")).toContainText("Time");
+  await page.goto(`${demo.url}/inspector/packages?outcome=MATCHED`);
+  await expect(card("Packages")).toContainText("in all");
 });

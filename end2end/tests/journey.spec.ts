@@ -75,24 +75,23 @@ for (const [name, javaScriptEnabled, proxied] of [
       await submit(page, "Make it ACTIVE", { Reason: "Nothing is live yet" });
       await expect(page.getByRole("status")).toContainText("v1 AVAILABLE → ACTIVE");
 
-      await page.getByRole("link", { name: "Edit and try" }).click();
+      await page.getByRole("link", { name: "Tests", exact: true }).click();
       const file = { name: "cases.csv", mimeType: "text/csv", buffer: Buffer.from(SUITE) };
       await page.getByLabel("Suite file").setInputFiles(file);
       await press(page, "Upload");
       await expect(page.getByRole("status")).toContainText("24 cases");
 
+      await page.getByRole("link", { name: "Overview" }).click();
       await press(page, "Edit as a draft: v1");
       await page.getByLabel("System text").fill("Sort the ticket. An invoice or a refund is billing.");
       await press(page, "Try it");
       await page.getByLabel("A case of the suite").selectOption("1");
       await press(page, "Load its input");
       await press(page, "Run");
-      await expect(card(page, "Draft")).toContainText("billing");
-      await expect(card(page, "Live v1")).toContainText("other");
-      await submit(page, "Save the input as a case", {
-        ticket: "One more refund",
-        "Expected answer": "billing",
-      });
+      await expect(card(page, "Draft").last()).toContainText("billing");
+      await expect(card(page, "Live v1").last()).toContainText("other");
+      await page.getByRole("textbox", { name: "ticket" }).first().fill("One more refund");
+      await submit(page, "Save the input as a case", { "Expected answer": "billing" });
       await expect(page.getByRole("status")).toContainText("case 25");
       await page.getByRole("link", { name: "Back to the draft" }).click();
       await submit(page, "Save the version", { "What changed": "Know refunds" });

@@ -50,13 +50,13 @@ test("roles follow the claims at each sign-in, and a name links to no account", 
   identity.groups = { mina: ["writers"], "admin#2": ["billing"] };
   await signIn(page, site, identity, "mina", "/prompts");
   await expect(page.getByRole("link", { name: "triage" })).toBeVisible();
-  await expect(page.locator(".viewer")).toContainText("mina editor");
+  await expect(page.locator(".viewer")).toContainText("mina Editor");
   const token = site.first.run("promptgate token create --user mina --scope admin");
   const status = async () => (await site.send(site.first, "/api/v1/prompts", undefined, token)).status;
 
   identity.groups.mina = ["leads", "writers"];
   await signIn(page, site, identity, "mina");
-  await expect(page.locator(".viewer")).toContainText("mina releaser");
+  await expect(page.locator(".viewer")).toContainText("mina Releaser");
   expect(await status()).toBe(200);
 
   identity.groups.mina = ["alumni"];
@@ -65,7 +65,7 @@ test("roles follow the claims at each sign-in, and a name links to no account", 
   expect(await status()).toBe(401);
 
   await signIn(page, site, identity, "admin#2", "/prompts");
-  await expect(page.locator(".viewer")).toContainText("admin-2 editor");
+  await expect(page.locator(".viewer")).toContainText("admin-2 Editor");
   await expect(page.getByText("No prompts yet")).toBeVisible();
   const { changes } = await site.json(site.first, "/api/v1/audit");
   expect(changes.slice(0, 4)).toMatchObject([
@@ -106,7 +106,7 @@ test("a wrong state, nonce, audience or verifier, an expired token and a strange
   // Signing again is not what was refused.
   identity.forged = {};
   await signIn(page, site, identity, "mina");
-  await expect(page.locator(".viewer")).toContainText("mina admin");
+  await expect(page.locator(".viewer")).toContainText("mina Admin");
   expect(site.first.output).not.toContain(CLIENT.secret);
 });
 

@@ -52,7 +52,7 @@ for (const javaScriptEnabled of [true, false]) {
       await submit(page, "Move to SHADOW", { Reason: "Our next candidate" });
       await expect(page.getByRole("status")).toContainText("v3 AVAILABLE → SHADOW");
       await submit(page, "Start the canary", { "Share of traffic": "10", Reason: "Looks fine" });
-      await expect(page.getByRole("alert")).toContainText("EMPIRICAL_EVAL_MISSING");
+      await expect(page.getByRole("alert")).toContainText("no finished evaluation");
       await expect(page.getByRole("alert")).toContainText("promptgate eval triage v3");
       await expect(page.getByLabel("Share of traffic")).toHaveValue("10");
 
@@ -83,7 +83,7 @@ for (const javaScriptEnabled of [true, false]) {
 
       await page.getByRole("link", { name: "Approvals 1" }).click();
       await submit(page, "Approve", {});
-      await expect(page.getByRole("alert")).toContainText("APPROVER_IS_ACTOR");
+      await expect(page.getByRole("alert")).toContainText("Nobody can review their own");
       await page.getByRole("button", { name: "Sign out" }).click();
       await signIn(page, demo, "reviewer");
       await page.getByRole("link", { name: "Approvals" }).click();
@@ -92,12 +92,11 @@ for (const javaScriptEnabled of [true, false]) {
         "by reviewer: Right call",
       );
 
+      await page.getByRole("link", { name: "Releases" }).click();
       await page.getByRole("link", { name: "History" }).click();
       await page.getByLabel("Prompt").selectOption("triage");
       await page.getByRole("button", { name: "Show" }).click();
-      await expect(page.getByRole("region", { name: "Live in" })).toContainText(
-        /v1, since .* by admin: Refunds/,
-      );
+      await expect(page.getByRole("region", { name: "Live in" })).toContainText(/v1 · .* by admin: Refunds/);
     });
   });
 }

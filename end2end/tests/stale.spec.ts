@@ -69,9 +69,12 @@ test("a resize from before a stop does not bring the canary back", async ({ page
   cli(demo, CANARY);
   await signIn(page, demo, "admin");
   await page.goto(`${demo.url}/releases/detail?${V2}`);
+  await fill(page, "Resize the canary", { "Share of traffic": "25", Reason: "It looked quiet" });
   cli(demo, "promptgate rollback triage --emergency -m Failing");
-
-  await submit(page, "Resize the canary", { "Share of traffic": "25", Reason: "It looked quiet" });
+  // The page follows, and the form that was begun does not.
+  await expect(page.getByRole("region", { name: "History of this version" })).toContainText("Emergency stop");
+  await expect(formOf(page, "Resize the canary").getByLabel("Reason")).toBeFocused();
+  await press(page, "Resize the canary");
 
   await expect(page.getByRole("alert")).toContainText("CANARY → DEPRECATED");
   expect(cli(demo, "promptgate status")).toMatch(/v2-better +DEPRECATED/);
@@ -79,19 +82,18 @@ test("a resize from before a stop does not bring the canary back", async ({ page
 
 test("the second of two admins learns of the first's move and policy", async ({ page, browser, demo }) => {
   const other = await twoAdmins(page, browser, demo, `/releases/detail?${V2}`);
-  for (const tab of [other, page]) await submit(tab, "Move to SHADOW", { Reason: "Next" });
+  await fill(page, "Move to SHADOW", { Reason: "Next" });
+  await submit(other, "Move to SHADOW", { Reason: "Next" });
+  await expect(other.getByRole("status")).toBeVisible();
+  await press(page, "Move to SHADOW");
   await expect(page.getByRole("alert")).toContainText(/reviewer: .*SHADOW/);
 
-  for (const tab of [other, page]) await tab.goto(`${demo.url}/prompts/detail?promptKey=triage`);
-  const save = async (tab: Page, policy: string) => {
-    await tab.getByText("The gate's policy").click();
-    await submit(tab, "Save the policy", { Policy: policy });
-  };
-  await save(other, "min-cases: 25");
+  for (const tab of [other, page]) await tab.goto(`${demo.url}/prompts/tests?promptKey=triage`);
+  await submit(other, "Save the policy", { "Fewest cases": "25" });
   await expect(other.getByRole("status")).toBeVisible();
-  await save(page, "probes: 5");
+  await submit(page, "Save the policy", { "Injection probes": "5" });
   await expect(page.getByRole("alert")).toContainText(/reviewer: .*min-cases/);
-  await expect(page.getByLabel("Policy")).toHaveValue("probes: 5");
+  await expect(page.getByLabel("Injection probes")).toHaveValue("5");
 });
 
 test("a double click or a reload acts once, and shows what came of it", async ({ page, demo }) => {

@@ -33,10 +33,10 @@ test("a blocked canary is waived by two admins, promoted in an emergency, and st
 
   await page.getByRole("link", { name: "Open the queue" }).click();
   const request = page.getByRole("region", { name: "Waiver for triage v2-worse SHADOW → CANARY" });
-  await expect(request).toContainText("EMPIRICAL_EVAL_MISSING");
+  await expect(request).toContainText("An evaluation meets the policy");
   await request.getByLabel("Reason").fill("Fine by me");
   await request.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByRole("alert")).toContainText("APPROVER_IS_ACTOR");
+  await expect(page.getByRole("alert")).toContainText("Nobody can review their own");
   await expect(request.getByLabel("Reason")).toHaveValue("Fine by me");
 
   await changeUser(page, demo, "reviewer");
@@ -50,7 +50,7 @@ test("a blocked canary is waived by two admins, promoted in an emergency, and st
   const promotion = page.getByRole("group", { name: "Promotion" });
   await promotion.getByLabel("Reason").fill("The old labels break billing");
   await promotion.getByRole("button", { name: "Make it ACTIVE" }).click();
-  await expect(page.getByRole("alert")).toContainText("EMPIRICAL_EVAL_MISSING");
+  await expect(page.getByRole("alert")).toContainText("The evaluation falls short");
   await promotion.getByText("Make an exception").click();
   await promotion.getByRole("button", { name: "Waive in an emergency" }).click();
   await expect(page.getByRole("status")).toContainText("CANARY → ACTIVE, by waiver");

@@ -1,6 +1,7 @@
 //! All of promptgate's I/O but the workspace's files: the database, providers and HTTP.
 //!
-//! The layers, lowest first: `platform`, `store`, `shared`, `gateway`, `features`, `api`, `node`.
+//! The layers, lowest first: `platform`, `store`, `shared`, `gateway`, `features`, `shipping`, `api`,
+//! `node`.
 //! Each imports only those before it. Console and API call the same features.
 
 pub mod api;
@@ -9,6 +10,7 @@ pub mod gateway;
 mod node;
 pub mod platform;
 pub mod shared;
+pub mod shipping;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;

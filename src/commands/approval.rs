@@ -92,8 +92,12 @@ fn details(proposal: &Proposal) -> Vec<String> {
     let (hash, scope) = (movement.bundle_hash.short(), &movement.transition.registry_scope);
     let waived = movement.waived.iter().map(|blocker| format!("waives {blocker}"));
     let place = format!("hash {hash} in {scope}");
-    let reach = movement.reach().map(str::to_owned);
-    std::iter::once(place).chain(movement.narrowing()).chain(waived).chain(reach).collect()
+    let reach = movement.reach().map(String::from);
+    std::iter::once(place)
+        .chain(movement.narrowing().map(String::from))
+        .chain(waived)
+        .chain(reach)
+        .collect()
 }
 
 #[derive(Args)]

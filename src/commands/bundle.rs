@@ -3,14 +3,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use domain::release::Reason;
 use domain::{InputError, PromptKey, Version};
-use engine::bundle::{self, BundleDiff, Manifest, Registered};
+use engine::bundle::{Manifest, Registered};
 use engine::freeze::{FreezeNote, Library, PromptSource};
 use serde::Serialize;
 use serde_json::json;
 use server::Clock;
 
-use super::InScope;
-use crate::client::{ApiAnswer, Client, RELEASES};
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Options;
 use crate::output::{self, say};
@@ -149,7 +147,7 @@ impl FreezeInputs {
     }
 }
 
-fn local_author(workspace: &Workspace) -> String {
+pub(super) fn local_author(workspace: &Workspace) -> String {
     let git = std::process::Command::new("git")
         .args(["config", "user.name"])
         .current_dir(workspace.root())
@@ -212,55 +210,4 @@ fn verify(file: &Path, earlier: &[(&PathBuf, Manifest)]) -> Result<Registered> {
         manifest.agrees_with(namesake.bundle_hash).map_err(conflict).map_err(fails)?;
     }
     upload.verify().map_err(fails)
-}
-
-#[derive(Args)]
-pub struct Diff {
-    /// The prompt
-    key: PromptKey,
-    /// The older version
-    base: Version,
-    /// The newer one
-    candidate: Version,
-    #[command(flatten)]
-    scope: InScope,
-}
-
-impl Diff {
-    pub async fn run(self, options: &Options) -> Result {
-        let frozen = options.workspace()?.frozen()?;
-        let local = frozen.get(&self.key, &self.base).zip(frozen.get(&self.key, &self.candidate));
-        // A version never changes, so the workspace's copy is as good as the server's.
-        let answer = match local {
-            Some((base, candidate)) => {
-                let value = bundle::diff(base, candidate);
-                ApiAnswer { raw: json!(value), value }
-            }
-            None if !Client::has_token() => {
-                return Err(Failure::bad_input(
-                    "the workspace lacks one of the versions; set PROMPTGATE_TOKEN to ask the server",
-                ));
-            }
-            None => {
-                let query = json!({ "registryScope": self.scope.registry_scope, "promptKey": self.key, "base": self.base, "candidate": self.candidate });
-                options.client()?.get(&format!("{RELEASES}/compare"), &query).await?
-            }
-        };
-        answer.print(options, describe_diff);
-        Ok(Exit::Done)
-    }
-}
-
-fn describe_diff(diff: &BundleDiff) {
-    if diff.elements.iter().all(|element| !element.changed) {
-        output::line("The two versions have the same hash.");
-    }
-    for element in diff.elements.iter().filter(|element| element.changed) {
-        let [base, candidate] = [&element.base, &element.candidate].map(|side| {
-            side.as_ref()
-                .map_or_else(String::new, |side| format!("{} {}", side.state, side.hash.short()))
-        });
-        say!("{} {}: {base} → {candidate}", element.id, element.id.title());
-        element.patch.iter().for_each(output::line);
-    }
 }

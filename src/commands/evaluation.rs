@@ -90,14 +90,7 @@ impl Eval {
             }
         };
         let path = path_of(&answer.value);
-
-        let progress = ProgressBar::new(answer.value.evaluation.progress().1 as u64);
-        while answer.value.evaluation.status == RunStatus::Running {
-            answer = poll(&client, &path).await?;
-            progress.set_position(answer.value.evaluation.progress().0 as u64);
-        }
-        progress.finish_and_clear();
-
+        answer = finish(&client, answer).await?;
         if !options.json {
             describe_cases(&client, &path).await?;
         }
@@ -105,6 +98,20 @@ impl Eval {
         self.files.write(&client, &report).await?;
         Ok(Exit::done_if(report.passed && !report.suite_changed))
     }
+}
+
+/// Shows a run's progress until it has ended.
+pub(super) async fn finish(
+    client: &Client,
+    mut answer: ApiAnswer<EvaluationReport>,
+) -> Result<ApiAnswer<EvaluationReport>> {
+    let progress = ProgressBar::new(answer.value.evaluation.progress().1 as u64);
+    while answer.value.evaluation.status == RunStatus::Running {
+        answer = poll(client, &path_of(&answer.value)).await?;
+        progress.set_position(answer.value.evaluation.progress().0 as u64);
+    }
+    progress.finish_and_clear();
+    Ok(answer)
 }
 
 fn working_tree(options: &Options, key: &PromptKey) -> Result<(Upload, SuiteUpload)> {
@@ -218,7 +225,7 @@ async fn describe_cases(client: &Client, path: &str) -> Result<()> {
 
 pub(super) fn describe(report: &EvaluationReport) {
     for (name, text) in report.evidence.iter().flat_map(|evidence| evidence.findings()) {
-        say!("{name:17} {text}");
+        say!("{:17} {text}", name.as_str());
     }
     say!("{}: {}", report.outcome(), report.verdict());
     report.caveat().into_iter().for_each(output::warning);

@@ -4,8 +4,10 @@ pub mod access;
 pub mod approval;
 pub mod backup;
 pub mod bundle;
+pub mod diff;
 pub mod evaluation;
 pub mod evidence;
+pub mod follow;
 pub mod import;
 pub mod init;
 pub mod keys;
@@ -21,6 +23,7 @@ pub mod rollback;
 pub mod rollout;
 pub mod serve;
 pub mod shadow;
+pub mod ship;
 pub mod status;
 
 use domain::release::Reason;

@@ -77,8 +77,16 @@ impl ReleaseArgs {
             dry_run: self.dry_run,
             ..TransitionRequest::new(self.key, self.version, self.to)
         };
-        let answer = options.client()?.post(&format!("{RELEASES}/transition"), &request).await?;
+        let client = options.client()?;
+        let answer = client.post(&format!("{RELEASES}/transition"), &request).await?;
         let receipt = answer.print(options, describe);
+        if receipt.applied
+            && self.to == State::Active
+            && request.registry_scope.is_global()
+            && !options.json
+        {
+            super::follow::name_scopes_apart(&client, &request.prompt_key).await;
+        }
         if let Some(key) = receipt.execution_key.filter(|_| receipt.applied && !options.json) {
             say!("Another admin reviews this with `promptgate approve {key}`.");
         }

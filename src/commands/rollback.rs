@@ -38,8 +38,13 @@ impl Rollback {
             reason: self.message,
             emergency: self.emergency,
         };
-        let answer = options.client()?.post(&format!("{RELEASES}/rollback"), &request).await?;
-        Ok(Exit::done_if(answer.print(options, describe).refusals.is_empty()))
+        let client = options.client()?;
+        let answer = client.post(&format!("{RELEASES}/rollback"), &request).await?;
+        let is_done = answer.print(options, describe).refusals.is_empty();
+        if is_done && request.registry_scope.is_global() && !options.json {
+            super::follow::name_scopes_apart(&client, &request.prompt_key).await;
+        }
+        Ok(Exit::done_if(is_done))
     }
 }
 

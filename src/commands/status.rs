@@ -134,20 +134,15 @@ async fn inherited_rows(
 fn board_row(row: &BoardRow) -> [String; 7] {
     let share = row.canary.iter().map(|canary| format!(" {canary}"));
     let share = share.chain((!row.waivers.is_empty()).then(|| " (waived)".to_owned()));
-    let next = match row
-        .gate
-        .first()
-        .filter(|_| matches!(row.state, State::Available | State::Shadow | State::Canary))
-    {
-        _ if row.archived => "archived".to_owned(),
-        _ if !row.in_build => "record only".to_owned(),
-        _ if !row.hash_matches_build => "does not verify".to_owned(),
-        _ if row.stopped_by_guard.is_some() => "stopped by the guard".to_owned(),
-        _ if !row.awaiting_approval.is_empty() => "waits for approval".to_owned(),
-        Some(check) if check.ready => format!("ready for {}", check.target_state),
-        Some(check) => format!("{}: {} to clear", check.target_state, check.blockers.len()),
-        None => String::new(),
+    let next = match () {
+        () if row.archived => "archived".to_owned(),
+        () if !row.in_build => "record only".to_owned(),
+        () if !row.hash_matches_build => "does not verify".to_owned(),
+        () if row.stopped_by_guard.is_some() => "stopped by the guard".to_owned(),
+        () => row.next_step.to_string(),
     };
+    let as_live =
+        || row.pass_rate.map_or("none".to_owned(), |rate| format!("{:.0}% as live", rate * 100.0));
     let quality = row.evidence.as_ref().map(|evidence| evidence.summary.quality);
     [
         row.prompt_key.to_string(),
@@ -155,9 +150,8 @@ fn board_row(row: &BoardRow) -> [String; 7] {
         row.bundle_version.to_string(),
         std::iter::once(row.state.to_string()).chain(share).collect(),
         row.bundle_hash.short().to_string(),
-        quality.map_or("none".to_owned(), |quality| {
-            format!("{}/{}", quality.passed, quality.answered())
-        }),
+        quality
+            .map_or_else(as_live, |quality| format!("{}/{}", quality.passed, quality.answered())),
         next,
     ]
 }
@@ -212,7 +206,7 @@ fn history_row(entry: &Entry) -> [String; 5] {
         entry.recorded_at.readable(),
         std::iter::once(entry.prompt_key.to_string()).chain(scope).collect(),
         entry.actor.clone(),
-        entry.headline() + if entry.applied { "" } else { " (refused)" },
+        entry.headline().to_string() + if entry.applied { "" } else { " (refused)" },
         excerpt(&entry.reason, 70),
     ]
 }

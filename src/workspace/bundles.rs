@@ -22,7 +22,7 @@ impl Frozen {
         self.of(key).last()
     }
 
-    fn of(&self, key: &PromptKey) -> impl Iterator<Item = &Registered> {
+    pub fn of(&self, key: &PromptKey) -> impl Iterator<Item = &Registered> {
         self.0.iter().filter(move |frozen| frozen.manifest().prompt_key == *key)
     }
 }

@@ -84,7 +84,7 @@ async fn a_refused_form_keeps_what_was_typed_as_text_and_never_the_password() {
     let user = [("name", "<b>kim"), ("role", "Admin"), ("password", NEW_PASSWORD)];
     let page = admin.post_form("/admin/users", &user).await;
     assert!(page.status == 400 && page.text.contains(r#"value="&lt;b&gt;kim""#), "{page:?}");
-    assert!(page.text.contains("<option selected>Admin"), "{page:?}");
+    assert!(page.text.contains(r#"value="admin" selected"#), "{page:?}");
     assert!(!page.text.contains(NEW_PASSWORD) && !page.text.contains("<b>"));
 
     for days in ["0", "-1", "4294967295"] {

@@ -18,7 +18,7 @@ async fn a_promotion_a_policy_and_an_emergency_pass_through_one_queue() {
         .write("prompts/suites/example.yaml", "{ second-approver: true, emergency-waivers: true }");
     shell.run("push").says(0, "updated");
     shell.run("release example v1 --to ACTIVE -m Go").says(1, "Waiting: example v1");
-    shell.run("status").says(0, "waits for approval");
+    shell.run("status").says(0, "Waits for approval");
     shell.write("prompts/suites/example.yaml", "second-approver: false");
     shell.run("push").says(0, "waits for a second admin");
     shell.run("approvals").says(0, "the promotion v1 AVAILABLE → ACTIVE").says(0, "true → false");

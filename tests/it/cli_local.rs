@@ -91,7 +91,8 @@ fn diff_shows_a_changed_temperature() {
     let shell = frozen();
     shell.replace("prompts/triage.md", "temperature: 0", "temperature: 0.7");
     shell.run("freeze triage v2 -m Warmer").says(0, "is frozen");
-    let diff = shell.run("diff triage v1 v2").says(0, "+    \"temperature\": 0.7");
+    shell.run("diff triage v1 v2").says(0, "temperature: [-0-]{+0.7+}");
+    let diff = shell.run("diff triage v1 v2 --patch").says(0, "+    \"temperature\": 0.7");
     assert!(!diff.out.contains("B1"));
 }
 

@@ -1,4 +1,5 @@
 mod evidence;
+mod overview;
 mod suite;
 
 use domain::Digest;
@@ -129,7 +130,7 @@ async fn links_assets_redirects_and_cookies_follow_the_base_path() {
 async fn the_prompts_page_shows_pins_at_once_and_usage_as_it_comes() {
     let app = console("prices: { mock/m: { input: 1000, output: 2000 } }").await;
     let browser = browser(&app, "admin").await;
-    let page = async || browser.get(&format!("/prompts/detail?{V1}")).await.text;
+    let page = async || browser.get(&format!("/prompts/versions?{V1}")).await.text;
     assert!(browser.get("/prompts").await.text.contains("No prompts yet"));
 
     push_v1(&app, KEY).await;
@@ -173,8 +174,9 @@ async fn a_form_or_a_file_of_too_many_values_is_refused() {
     let browser = browser(&app, "admin").await;
     for (count, is_refused) in [(400, false), (600, true)] {
         let case = json!({ "variables": { "ticket": vec![0; count] } }).to_string();
-        let typed =
-            browser.post_form("/prompts/policy?promptKey=triage", &[("policy", &case)]).await;
+        let typed = browser
+            .post_form("/prompts/policy?promptKey=triage", &[("monitors.0.other", &case)])
+            .await;
         let part = "content-disposition: form-data; name=\"cases\"; filename=\"a.jsonl\"";
         let upload = browser
             .request(Method::POST, "/prompts/suite?promptKey=triage")

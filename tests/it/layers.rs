@@ -17,10 +17,10 @@ const CRATES: [(&str, &str); 5] = [
     ),
     (
         "domain/src",
-        "access usage evidence evaluation inspection push quality release rollout webhook",
+        "language access usage evidence evaluation inspection push quality release rollout webhook",
     ),
-    ("server/src", "platform store shared gateway features api node testing"),
-    ("app/src", "islands assets links fields components page cards pages routes"),
+    ("server/src", "platform store shared gateway features shipping api node testing"),
+    ("app/src", "islands text assets links fields components page cards pages routes"),
     (
         "src",
         "output workspace failure options report client sample starters commands demo examples cli",

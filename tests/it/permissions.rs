@@ -33,6 +33,7 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             "/openapi.json",
             "/login",
             "/logout",
+            "/language",
             "/setup",
             "/assets/",
         ]) =>
@@ -68,7 +69,7 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
         }
         "GET"
             if api.is_some()
-                && (is(&["/evaluations", "/suite", "/snippets", "/rollouts"])
+                && (is(&["/evaluations", "/suite", "/snippets", "/rollouts", "/shipments"])
                     || ends(&[
                         "/releases",
                         "/releases/bundles",
@@ -79,13 +80,14 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
         {
             FOLLOWERS
         }
+        "GET" if path == "/models" => EDITORS,
         "GET" => READERS,
         _ if is(&["/account", "/console/count-waiting"]) => READERS,
         _ if api.is_some() && (is(&["/push", "/evaluations"]) || ends(&["/transition"])) => {
             PUBLISHERS
         }
         _ if is(&["/releases/rollback/"]) => ADMINS,
-        _ if ends(&["/rollback", "/shadow", "/approve"]) => RELEASERS,
+        _ if ends(&["/rollback", "/shadow", "/approve", "/follow"]) => RELEASERS,
         _ if is(&[
             "/drafts",
             "/playground",
@@ -94,6 +96,9 @@ fn admitted(method: &str, path: &str) -> Option<&'static [&'static str]> {
             "/quality",
             "/suite-changes",
             "/prompts/suite",
+            "/prompts/case",
+            "/prompts/ship",
+            "/shipments",
             "/tokens",
             "/admin/tokens",
             "/approvals",

@@ -1,6 +1,6 @@
 //! The drafts that are open, and the button that starts one.
 
-use domain::{PromptKey, Version};
+use domain::{PromptKey, Scope, Version};
 use leptos::prelude::*;
 use server::store::Draft;
 
@@ -8,13 +8,18 @@ use crate::components::{Card, PostForm, Table, Time};
 use crate::links::{self, href};
 
 #[component]
-pub fn EditButton(key: PromptKey, version: Version) -> impl IntoView {
-    let label = format!("Edit as a draft: {version}");
+pub fn EditButton(
+    key: PromptKey,
+    version: Version,
+    #[prop(optional)] scope: Scope,
+) -> impl IntoView {
+    let label = t!("edit-as-a-draft-version", version);
     view! {
         <PostForm path="/drafts">
             <input type="hidden" name="promptKey" value=key.to_string() />
             <input type="hidden" name="parent" value=version.to_string() />
-            <button aria-label=label>"Edit as a draft"</button>
+            <input type="hidden" name="registryScope" value=scope.to_string() />
+            <button aria-label=label>{t!("edit-as-a-draft")}</button>
         </PostForm>
     }
 }
@@ -22,19 +27,20 @@ pub fn EditButton(key: PromptKey, version: Version) -> impl IntoView {
 #[component]
 pub fn Drafts(drafts: Vec<Draft>) -> impl IntoView {
     let row = |draft: Draft| {
-        let parent = draft.parent.map_or("a blank page".to_owned(), |version| version.to_string());
+        let parent =
+            draft.parent.map_or(t!("a-blank-page").to_owned(), |version| version.to_string());
         view! {
             <tr>
                 <th scope="row" class="wrap">
-                    <a href=href(&links::draft(&draft.draft_id))>{format!("Draft of {}", draft.prompt_key)}</a>
+                    <a href=href(&links::draft(&draft.draft_id))>{t!("draft-of-prompt-key", prompt_key = draft.prompt_key)}</a>
                 </th>
-                <td data-label="From">{parent}</td>
-                <td data-label="Edited"><Time at=draft.updated_at /> " by " {draft.updated_by}</td>
+                <td data-label=t!("started-from")>{parent}</td>
+                <td data-label=t!("edited")><Time at=draft.updated_at /> " " <small class="muted">{t!("by-name", name = draft.updated_by)}</small></td>
             </tr>
         }
     };
     (!drafts.is_empty()).then(|| {
         let rows = drafts.into_iter().map(row).collect_view();
-        view! { <Card title="Drafts"><Table columns=&["Draft", "From", "Edited"] cards=true>{rows}</Table></Card> }
+        view! { <Card title=t!("drafts")><Table columns=[t!("draft"), t!("started-from"), t!("edited")] cards=true>{rows}</Table></Card> }
     })
 }

@@ -8,44 +8,45 @@ use crate::links::{self, href};
 #[component]
 pub fn ManifestCard(manifest: Manifest, descriptor: Descriptor) -> impl IntoView {
     let or_none =
-        |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-    let targets = or_none(&manifest.rollback_targets).replace('*', "any version that has served");
+        |names: &[String]| if names.is_empty() { t!("none").to_owned() } else { names.join(", ") };
+    let targets =
+        or_none(&manifest.rollback_targets).replace('*', t!("any-version-that-has-served"));
     let (profiles, compatible) = (
         or_none(&manifest.declared_model_profiles),
         or_none(&manifest.compatible_vocabulary_versions),
     );
     let vocabulary = manifest
         .vocabulary_version
-        .map_or("none".to_owned(), |own| format!("{own}; reads {compatible}"));
+        .map_or(t!("none").to_owned(), |own| t!("own-reads-compatible", own, compatible));
     let parent = manifest.parent_version.map(|parent| {
         let link = href(&links::compare(&manifest.prompt_key, &parent, &manifest.bundle_version));
-        view! { <Fact name="Parent">{parent.to_string()} " · " <a href=link>"what changed"</a></Fact> }
+        view! { <Fact name=t!("parent")>{parent.to_string()} " · " <a href=link>{t!("what-changed-inline")}</a></Fact> }
     });
     let element = |element: Element| {
         let tone = if element.state == ElementState::Absent { Tone::Neutral } else { Tone::Info };
         view! {
             <tr>
-                <th scope="row">{format!("{} {}", element.id, element.id.title())}</th>
+                <th scope="row" title=element.id.to_string()>{element.id.title()}</th>
                 <td><Badge tone text=element.state.to_string() /></td>
                 <td><Hash hash=element.hash /></td>
             </tr>
         }
     };
     view! {
-        <Card title="Manifest">
+        <Card title=t!("manifest")>
             <dl class="facts">
-                <Fact name="Bundle hash"><Hash hash=manifest.bundle_hash copy=true /></Fact>
-                <Fact name="Frozen">{format!("{} by {}", manifest.frozen_on, manifest.author)}</Fact>
-                <Fact name="Owner">{descriptor.owner}</Fact>
+                <Fact name=t!("bundle-hash")><Hash hash=manifest.bundle_hash copy=true /></Fact>
+                <Fact name=t!("frozen")>{t!("frozen-on-by-author", frozen_on = manifest.frozen_on, author = manifest.author)}</Fact>
+                <Fact name=t!("owner")>{descriptor.owner}</Fact>
                 {parent}
-                <Fact name="Model">{profiles}</Fact>
-                <Fact name="Rolls back to">{targets}</Fact>
-                <Fact name="Vocabulary">{vocabulary}</Fact>
-                <Fact name="Golden inputs">{manifest.golden_inputs.map_or(0, |golden| golden.case_count)}</Fact>
+                <Fact name=t!("model")>{profiles}</Fact>
+                <Fact name=t!("rolls-back-to")>{targets}</Fact>
+                <Fact name=t!("vocabulary")>{vocabulary}</Fact>
+                <Fact name=t!("golden-inputs")>{manifest.golden_inputs.map_or(0, |golden| golden.case_count)}</Fact>
             </dl>
             <details>
-                <summary>"The eleven elements"</summary>
-                <Table columns=&["Element", "State", "Hash"]>{manifest.elements.into_iter().map(element).collect_view()}</Table>
+                <summary>{t!("the-eleven-elements")}</summary>
+                <Table columns=[t!("element"), t!("state"), t!("hash")]>{manifest.elements.into_iter().map(element).collect_view()}</Table>
             </details>
         </Card>
     }

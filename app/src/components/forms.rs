@@ -5,7 +5,7 @@ use domain::release::Reason;
 use domain::{PromptKey, Scope};
 use leptos::prelude::*;
 
-use crate::links::action;
+use crate::links::{MODELS, action, href};
 
 /// A form that posts to a path of the console.
 #[component]
@@ -36,7 +36,7 @@ pub fn ReasonField(
     #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
     view! {
-        <Field label="Reason">
+        <Field label=t!("reason")>
             <textarea name="reason" rows="2" maxlength=Reason::MAX_CHARS required=required autofocus=autofocus inner_html=escaped(&typed) />
         </Field>
     }
@@ -81,13 +81,43 @@ pub fn Choice(
 
 #[component]
 pub fn PeriodFields(from: String, to: String) -> impl IntoView {
-    [("From (UTC)", "from", from), ("To (UTC)", "to", to)].map(|(label, name, value)| {
-        view! {
-            <div class="whole">
-                <Field label><input name=name type="datetime-local" step="1" value=value /></Field>
-            </div>
-        }
-    })
+    [(t!("from"), "from", from), (t!("to"), "to", to)].map(
+        |(label, name, value)| view! { <div class="whole"><TimeField label name value /></div> },
+    )
+}
+
+/// It is sent as UTC. A browser that runs scripts shows it, and its label, in its own zone.
+#[component]
+pub fn TimeField(label: &'static str, name: &'static str, value: String) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label><span>{label} " " <span class="zone">"(UTC)"</span></span> <input name=name type="datetime-local" step="1" value=value /></label>
+        </div>
+    }
+}
+
+/// Each option is its value and its label.
+#[component]
+pub fn Select(
+    #[prop(into)] name: String,
+    #[prop(into)] options: Vec<(&'static str, &'static str)>,
+    #[prop(into)] chosen: String,
+) -> impl IntoView {
+    let option = |(value, label): (&'static str, &'static str)| {
+        view! { <option value=value selected=value.eq_ignore_ascii_case(&chosen)>{label}</option> }
+    };
+    view! { <select name=name>{options.into_iter().map(option).collect_view()}</select> }
+}
+
+/// A field for `<provider>/<id>`, which offers the models that the providers list. One to a page.
+#[component]
+pub fn ModelInput(name: &'static str, value: String, providers: Vec<String>) -> impl IntoView {
+    let offers = providers.into_iter().map(|name| view! { <option value=format!("{name}/") /> });
+    let source = may(Permission::Edit).then(|| href(MODELS));
+    view! {
+        <input name=name value=value list="models" autocomplete="off" />
+        <datalist id="models" data-source=source>{offers.collect_view()}</datalist>
+    }
 }
 
 /// Whether to show a form; its route checks for itself. Call it while a page renders.

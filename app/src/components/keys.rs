@@ -30,8 +30,8 @@ impl KeySearch {
     pub fn pager(&self, path: &str, has_more: bool) -> impl IntoView + use<> {
         let at = |page: usize| with_query(path, Self { page, ..self.clone() });
         let links = [
-            ("Previous", self.page.checked_sub(1).map(at)),
-            ("Next", has_more.then(|| at(self.page + 1))),
+            (t!("previous"), self.page.checked_sub(1).map(at)),
+            (t!("next"), has_more.then(|| at(self.page + 1))),
         ];
         view! { <Pager links /> }
     }

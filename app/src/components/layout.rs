@@ -1,6 +1,9 @@
+use domain::language::Phrase;
 use leptos::prelude::*;
 
+use super::values::with_times;
 use crate::links::href;
+use crate::text::said;
 
 /// A page's title, with anything that belongs beside it.
 #[component]
@@ -11,7 +14,7 @@ pub fn Heading(
 ) -> impl IntoView {
     view! {
         <div class="heading">
-            <div><h1>{title}</h1> {lead.map(|lead| view! { <p class="muted">{lead}</p> })}</div>
+            <div><h1>{title}</h1> {lead.map(|lead| view! { <p class="muted">{with_times(&lead)}</p> })}</div>
             {children.map(|children| view! { <div class="row">{children()}</div> })}
         </div>
     }
@@ -26,7 +29,7 @@ pub fn Card(
     let label = title.clone();
     view! {
         <section class="card" aria-label=label>
-            <header><h2>{title}</h2> <div class="row">{aside}</div></header>
+            <header><h2>{with_times(&title)}</h2> <div class="row">{aside}</div></header>
             {children()}
         </section>
     }
@@ -35,7 +38,7 @@ pub fn Card(
 /// A table that scrolls sideways by itself on a narrow screen. Its children are rows.
 #[component]
 pub fn Table(
-    columns: &'static [&'static str],
+    #[prop(into)] columns: Vec<&'static str>,
     /// On a phone, stacks each row's cells under their `data-label` instead.
     #[prop(optional)]
     cards: bool,
@@ -53,8 +56,8 @@ pub fn Table(
 
 /// One entry of a `<dl class="facts">`.
 #[component]
-pub fn Fact(name: &'static str, children: Children) -> impl IntoView {
-    view! { <dt>{name}</dt><dd>{children()}</dd> }
+pub fn Fact(#[prop(into)] name: Phrase, children: Children) -> impl IntoView {
+    view! { <dt>{said(&name)}</dt><dd>{children()}</dd> }
 }
 
 /// Says that there is nothing yet, and what to do next.
@@ -70,4 +73,13 @@ pub fn Pager(links: [(&'static str, Option<String>); 2]) -> impl IntoView {
         path.map(|path| view! { <a class="button" href=href(&path)>{label}</a> })
     };
     view! { <div class="row pager">{links.map(link)}</div> }
+}
+
+/// Links of which one is in force, each as its label, its path and whether it is that one.
+#[component]
+pub fn Switch(label: &'static str, links: Vec<(String, String, bool)>) -> impl IntoView {
+    let link = |(text, path, current): (String, String, bool)| {
+        view! { <a href=href(&path) aria-current=current.then_some("true")>{text}</a> }
+    };
+    view! { <nav class="switch" aria-label=label>{links.into_iter().map(link).collect_view()}</nav> }
 }

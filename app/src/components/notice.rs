@@ -1,3 +1,4 @@
+use domain::language::Phrase;
 use leptos::prelude::*;
 
 use super::values::{Prose, Tone};
@@ -6,18 +7,27 @@ use super::values::{Prose, Tone};
 #[derive(Debug, Clone)]
 pub struct Notice {
     tone: Tone,
-    message: String,
-    /// Each a code, a space and its explanation.
-    reasons: Vec<String>,
+    message: Phrase,
+    /// Each a code, and its explanation.
+    reasons: Vec<(String, Phrase)>,
 }
 
 impl Notice {
-    pub fn new(tone: Tone, message: impl Into<String>) -> Self {
+    pub fn new(tone: Tone, message: impl Into<Phrase>) -> Self {
         Self { tone, message: message.into(), reasons: Vec::new() }
     }
 
-    pub fn refusal(message: impl Into<String>, reasons: impl IntoIterator<Item = String>) -> Self {
+    pub fn refusal(
+        message: impl Into<Phrase>,
+        reasons: impl IntoIterator<Item = (String, Phrase)>,
+    ) -> Self {
         Self { reasons: reasons.into_iter().collect(), ..Self::new(Tone::Bad, message) }
+    }
+
+    /// For reasons that were stored, each as a code, a space and its explanation.
+    pub fn recorded_refusal(message: impl Into<Phrase>, reasons: Vec<String>) -> Self {
+        let parted = reasons.iter().filter_map(|reason| reason.split_once(' '));
+        Self::refusal(message, parted.map(|(code, why)| (code.to_owned(), why.into())))
     }
 
     pub fn view(self) -> impl IntoView {
@@ -26,10 +36,7 @@ impl Notice {
             Tone::Good => "status",
             Tone::Warning | Tone::Info | Tone::Neutral => "note",
         };
-        let reason = |reason: &String| {
-            let (code, explanation) = reason.split_once(' ').unwrap_or((reason, ""));
-            view! { <li><Prose text=explanation /> " " <code class="code">{code.to_owned()}</code></li> }
-        };
+        let reason = |(code, text): &(String, Phrase)| view! { <li title=code.clone()><Prose text=text.clone() /></li> };
         let reasons = (!self.reasons.is_empty())
             .then(|| view! { <ul>{self.reasons.iter().map(reason).collect_view()}</ul> });
         view! { <div class=self.tone.class("notice") role=role><p><Prose text=self.message /></p> {reasons}</div> }

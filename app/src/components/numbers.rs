@@ -39,3 +39,17 @@ pub fn size(bytes: u64) -> String {
         None => format!("{bytes} B"),
     }
 }
+
+/// A few calls cost far less than a cent, and must not look free.
+pub fn dollars(cost: Option<f64>) -> String {
+    match cost {
+        None => UNKNOWN.to_owned(),
+        Some(cost) if cost == 0.0 || cost >= 1.0 => format!("${cost:.2}"),
+        Some(cost) if cost >= 0.0001 => format!("${cost:.4}"),
+        Some(_) => "< $0.0001".to_owned(),
+    }
+}
+
+pub fn millis(ms: f64) -> String {
+    t!("number-ms", number = grouped(ms.round() as u64))
+}

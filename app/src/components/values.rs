@@ -1,16 +1,20 @@
-use domain::{Digest, Timestamp};
+use domain::access::Role;
+use domain::language::Phrase;
+use domain::{Digest, Scope, Timestamp};
 use engine::registry::State;
 use leptos::prelude::*;
 
-use crate::islands::CopyButton;
+use crate::islands::ClipboardButton;
+use crate::text::said;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The gravest comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
-    Good,
-    Warning,
     Bad,
+    Warning,
     Info,
     Neutral,
+    Good,
 }
 
 impl Tone {
@@ -27,8 +31,8 @@ impl Tone {
 }
 
 #[component]
-pub fn Badge(tone: Tone, #[prop(into)] text: String) -> impl IntoView {
-    view! { <span class=tone.class("badge")>{text}</span> }
+pub fn Badge(tone: Tone, #[prop(into)] text: Phrase) -> impl IntoView {
+    view! { <span class=tone.class("badge")>{said(&text)}</span> }
 }
 
 #[component]
@@ -58,12 +62,52 @@ pub fn Time(at: Timestamp) -> impl IntoView {
     view! { <time datetime=at.to_string()>{at.readable()}</time> }
 }
 
+#[component]
+pub fn CopyButton(text: String) -> impl IntoView {
+    let labels = [t!("copy"), t!("copied")].map(str::to_owned);
+    view! { <ClipboardButton text labels /> }
+}
+
+pub fn scope_name(scope: &Scope) -> String {
+    if scope.is_global() { t!("global").to_owned() } else { scope.to_string() }
+}
+
 /// One of our own messages, in which backticks mark a command or a name.
 #[component]
-pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
-    let piece = |(index, piece): (usize, &str)| match (index % 2, piece.to_owned()) {
-        (0, words) => words.into_any(),
-        (_, code) => view! { <code>{code}</code> }.into_any(),
+pub fn Prose(#[prop(into)] text: Phrase) -> impl IntoView {
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => with_times(piece).into_any(),
+        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
     };
-    text.split('`').enumerate().filter(|(_, piece)| !piece.is_empty()).map(piece).collect_view()
+    said(&text)
+        .split('`')
+        .enumerate()
+        .filter(|(_, piece)| !piece.is_empty())
+        .map(piece)
+        .collect_view()
+}
+
+/// Marks each time that [`Timestamp::readable`] wrote, so that the browser shows it like the others.
+pub fn with_times(text: &str) -> Vec<AnyView> {
+    const LENGTH: usize = "2026-10-17 09:30:05".len();
+    let piece = |piece: &str| {
+        let timed = piece.strip_suffix(" UTC").and_then(|start| {
+            let (words, time) = start.split_at_checked(start.len().checked_sub(LENGTH)?)?;
+            Some((words.to_owned(), format!("{}Z", time.replace(' ', "T")).parse().ok()?))
+        });
+        match timed {
+            Some((words, at)) => view! { {words} <Time at /> }.into_any(),
+            None => piece.to_owned().into_any(),
+        }
+    };
+    text.split_inclusive(" UTC").map(piece).collect()
+}
+
+pub fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Admin => t!("admin"),
+        Role::Auditor => t!("auditor"),
+        Role::Editor => t!("editor"),
+        Role::Releaser => t!("releaser"),
+    }
 }

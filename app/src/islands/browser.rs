@@ -5,15 +5,12 @@ use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast as _, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Element, FormData, Headers, HtmlFormElement, ReadableStreamDefaultReader, RequestInit,
-    Response, UrlSearchParams,
+    AbortSignal, Element, FormData, Headers, HtmlFormElement, ReadableStreamDefaultReader,
+    RequestInit, Response, UrlSearchParams,
 };
 
-const OFFLINE: &str = "<p class=\"notice bad\" role=\"alert\">The server did not answer, or you \
-    were signed out. What you typed is still here: sign in again in another tab.</p>";
-
 /// Fails where a session has ended, which redirects to the login page.
-pub async fn fetch(url: &str, init: &RequestInit) -> Result<Response, JsValue> {
+async fn fetch(url: &str, init: &RequestInit) -> Result<Response, JsValue> {
     let response = JsFuture::from(window().fetch_with_str_and_init(url, init)).await?;
     Some(response.unchecked_into::<Response>()).filter(|it| !it.redirected()).ok_or(JsValue::NULL)
 }
@@ -24,20 +21,37 @@ pub fn fields_of(form: &HtmlFormElement) -> Result<UrlSearchParams, JsValue> {
 
 /// Posts the fields of the page's form `form`, and shows the answer in `target` as it arrives.
 /// Returns its status, if there was one.
-pub async fn post_into(form: &str, url: &str, target: &str) -> Option<u16> {
+pub async fn post_into(
+    form: &str,
+    url: &str,
+    target: &str,
+    stop: Option<&AbortSignal>,
+) -> Option<u16> {
     let [form, target] = [form, target].map(|id| document().get_element_by_id(id));
     let (form, target) = form.zip(target)?;
     drop(target.set_attribute("aria-busy", "true"));
-    let status = stream(form.unchecked_ref(), url, &target).await.ok();
-    if status.is_none() {
-        target.set_inner_html(OFFLINE);
+    let status = stream(form.unchecked_ref(), url, &target, stop).await.ok();
+    if status.is_none() && stop.is_some_and(AbortSignal::aborted) {
+        drop(target.insert_adjacent_html("beforeend", &words("stopped")));
+    } else if status.is_none() {
+        target.set_inner_html(&words("offline"));
     }
     drop(target.remove_attribute("aria-busy"));
-    super::times::localize();
+
     status
 }
 
-async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<u16, JsValue> {
+/// The HTML of one of the page's templates.
+fn words(id: &str) -> String {
+    document().get_element_by_id(id).map(|template| template.inner_html()).unwrap_or_default()
+}
+
+async fn stream(
+    form: &HtmlFormElement,
+    url: &str,
+    target: &Element,
+    stop: Option<&AbortSignal>,
+) -> Result<u16, JsValue> {
     let fields = fields_of(form)?;
     let (init, headers) = (RequestInit::new(), Headers::new()?);
     // A background request does not keep a session alive, but typing should.
@@ -45,6 +59,7 @@ async fn stream(form: &HtmlFormElement, url: &str, target: &Element) -> Result<u
     init.set_method("POST");
     init.set_headers(&headers);
     init.set_body(&fields);
+    init.set_signal(stop);
     let response = fetch(url, &init).await?;
     let body = response.body().ok_or(JsValue::NULL)?;
     let (reader, mut html) =

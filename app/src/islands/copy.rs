@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 /// Hidden until it is known to work: browsers offer the clipboard only on https and localhost.
 #[island]
-pub fn CopyButton(text: String) -> impl IntoView {
+pub fn ClipboardButton(text: String, labels: [String; 2]) -> impl IntoView {
     let (usable, set_usable) = signal(false);
     let (copied, set_copied) = signal(false);
     Effect::new(move || set_usable.set(window().is_secure_context()));
@@ -15,7 +15,7 @@ pub fn CopyButton(text: String) -> impl IntoView {
     };
     view! {
         <button type="button" class="copy" hidden=move || !usable.get() on:click=copy>
-            {move || if copied.get() { "Copied" } else { "Copy" }}
+            {move || labels[usize::from(copied.get())].clone()}
         </button>
     }
 }

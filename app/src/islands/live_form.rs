@@ -11,8 +11,9 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
 /// Posts the form `form` to `url` whenever its author pauses, and shows the answer in `target`.
 /// Until the server has the text, the browser keeps it, and warns before the page is left.
+/// `labels` say that it is saved, and that it is not.
 #[island]
-pub fn AsYouType(form: String, url: String, target: String) -> impl IntoView {
+pub fn AsYouType(form: String, url: String, target: String, labels: [String; 2]) -> impl IntoView {
     let names = StoredValue::new((form, url, target));
     let [changed, sending, submitting] = [false; 3].map(StoredValue::new);
     let (saved, set_saved) = signal(true);
@@ -30,7 +31,7 @@ pub fn AsYouType(form: String, url: String, target: String) -> impl IntoView {
             // The form itself has the text now, and may be ending the draft.
             while changed.get_value() && !submitting.get_value() {
                 changed.set_value(false);
-                status = post_into(&form, &url, &target).await;
+                status = post_into(&form, &url, &target, None).await;
             }
             refused.set_value(matches!(status, Some(400..500)));
             if status == Some(200) {
@@ -79,30 +80,6 @@ pub fn AsYouType(form: String, url: String, target: String) -> impl IntoView {
         set_interval(retry, RETRY_INTERVAL);
         set_ready.set(true);
     });
-    let state = move || if saved.get() { "Saved as you type." } else { "Not saved yet." };
+    let state = move || labels[usize::from(!saved.get())].clone();
     view! { <small class="muted" hidden=move || !ready.get()>{state}</small> }
-}
-
-/// Submits `form`. With JavaScript it posts it to each address instead, and streams the answer into
-/// the element that is named beside that.
-#[island]
-pub fn RunButton(form: String, runs: Vec<(String, String)>) -> impl IntoView {
-    let (running, set_running) = signal(0_usize);
-    let run = move |click: leptos::ev::MouseEvent| {
-        click.prevent_default();
-        if running.get_untracked() > 0 {
-            return;
-        }
-        set_running.set(runs.len());
-        for (url, target) in runs.clone() {
-            let form = form.clone();
-            spawn_local(async move {
-                post_into(&form, &url, &target).await;
-                set_running.update(|count| *count -= 1);
-            });
-        }
-    };
-    view! {
-        <button class="primary" on:click=run>{move || if running.get() > 0 { "Running…" } else { "Run" }}</button>
-    }
 }

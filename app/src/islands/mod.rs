@@ -1,20 +1,19 @@
-//! The only components that run in the browser. Each adds comfort to a page that works without it.
+//! The components that run in the browser. Each adds comfort to a page that works without it.
+//! They hold no words: the server hands those in, in the page's language.
 
 mod browser;
 mod copy;
 mod live_form;
-mod refresh;
+mod run;
 mod shortcuts;
-mod times;
 mod unsaved;
 mod waiting;
 
 #[cfg(feature = "ssr")]
 pub use {
-    copy::CopyButton,
-    live_form::{AsYouType, RunButton},
-    refresh::KeepFresh,
+    copy::ClipboardButton,
+    live_form::AsYouType,
+    run::RunButton,
     shortcuts::Shortcuts,
-    times::LocalTimes,
     waiting::{CountWaiting, WaitingCount},
 };

@@ -14,6 +14,7 @@ use server::store::ComparisonQuery;
 
 use crate::cards::comparison::{Changes, Costs, Outcomes, Pairs, ReplayForm, Summary};
 use crate::cards::evaluation::EvidenceBadge;
+use crate::cards::prompt::{PromptTab, PromptTabs};
 use crate::cards::quality::PairsCard;
 use crate::components::{Choice, Field, Heading, Notice, PeriodFields, Tone, may};
 use crate::fields::{since, until};
@@ -45,7 +46,7 @@ async fn show(
     Query(asked): Query<ComparisonForm>,
 ) -> Result<Response> {
     let ComparisonForm { registry_scope, prompt_key, base, candidate, from, to } = asked.clone();
-    let (from, to) = (since("From", &from)?, until("To", &to)?);
+    let (from, to) = (since(t!("from"), &from)?, until(t!("to"), &to)?);
     let title = format!("{prompt_key} {base} → {candidate}");
     let query = ComparisonQuery { registry_scope, prompt_key, base, candidate, from, to };
     let found = page.node.evidence.comparison(&by, &query).await?;
@@ -63,11 +64,9 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
     let Comparison { from, to, versions, diff, texts, outcomes, costs, cases, monitors, .. } =
         found;
     let scope = &asked.registry_scope;
-    let place = if scope.is_global() { "all scopes".to_owned() } else { scope.to_string() };
-    let lead = format!("Sealed traffic in {place}, from {} to {}.", from.readable(), to.readable());
-    let limit = found.limited_to.map(|count| {
-        format!(" Only the latest {count} packages of each version and stage are counted.")
-    });
+    let place = if scope.is_global() { t!("all-scopes").to_owned() } else { scope.to_string() };
+    let lead = t!("sealed-traffic-in-from-to", place, from = from.readable(), to = to.readable());
+    let limit = found.limited_to.map(|count| t!("only-the-latest-packages-of", count));
     let lead = lead + &limit.unwrap_or_default();
     let sides = [(&asked.base, found.base_evidence), (&asked.candidate, found.candidate_evidence)];
     let sides = sides.map(|(version, evidence)| {
@@ -87,18 +86,14 @@ fn sections(title: String, asked: ComparisonForm, found: Comparison) -> impl Int
         view! { <div class="halves">{(!hidden).then(|| view! { <Outcomes outcomes costs /> })}<Costs costs=all /></div> }
     });
     let pairs = match hidden {
-        true => Notice::new(
-            Tone::Info,
-            "The answers are not shown: that takes a grant to read users' text.",
-        )
-        .view()
-        .into_any(),
+        true => Notice::new(Tone::Info, t!("the-answers-are-not-shown")).view().into_any(),
         false => {
             let cases = cases.clone();
             view! { <Pairs cases base candidate /> }.into_any()
         }
     };
     view! {
+        <PromptTabs key=asked.prompt_key.clone() current=PromptTab::Versions above_heading=true />
         <Heading title lead>{sides}</Heading>
         <Picker asked versions />
         {monitors}
@@ -117,14 +112,14 @@ fn Picker(asked: ComparisonForm, versions: Vec<Version>) -> impl IntoView {
         <form class="card search" method="get" action=href("/releases/compare")>
             <input type="hidden" name="promptKey" value=asked.prompt_key.to_string() />
             <input type="hidden" name="registryScope" value=asked.registry_scope.to_string() />
-            <Field label="Base">
+            <Field label=t!("base")>
                 <Choice name="base" options=bases chosen=asked.base.to_string() />
             </Field>
-            <Field label="Candidate">
+            <Field label=t!("candidate")>
                 <Choice name="candidate" options chosen=asked.candidate.to_string() />
             </Field>
             <PeriodFields from=asked.from to=asked.to />
-            <div class="row"><button>"Compare"</button></div>
+            <div class="row"><button>{t!("compare")}</button></div>
         </form>
     }
 }

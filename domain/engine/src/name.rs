@@ -141,3 +141,16 @@ impl Default for Scope {
         Self::global()
     }
 }
+
+impl Version {
+    /// The N of a `vN`.
+    pub fn number(&self) -> Option<u32> {
+        self.as_str().strip_prefix(['v', 'V'])?.parse().ok()
+    }
+
+    /// The `vN` after the highest that is taken. Any other name counts as the first.
+    pub fn next_after<'a>(taken: impl IntoIterator<Item = &'a Self>) -> Result<Self, InvalidName> {
+        let highest = taken.into_iter().map(|it| it.number().unwrap_or(1)).max().unwrap_or(0);
+        format!("v{}", u64::from(highest) + 1).parse()
+    }
+}

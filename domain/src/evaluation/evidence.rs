@@ -9,6 +9,7 @@ use strum::Display;
 use super::other_runs::OtherRuns;
 use super::rules::{LiveNow, PassCounts};
 use super::{Evaluation, EvaluationReport, GradeCounts, Method, Policy, Rate, RunStatus, Summary};
+use crate::language::{Phrase, phrase};
 use crate::{Digest, Timestamp, Version};
 
 const LISTED_ATTEMPTS: usize = 10;
@@ -94,11 +95,11 @@ pub struct Evidence {
     pub p_worse: Option<f64>,
     pub p_better: Option<f64>,
     /// The quality rules that are not met. They stop even a small canary.
-    pub shortfalls: Vec<String>,
+    pub shortfalls: Vec<Phrase>,
     /// Why the injection check has not passed.
-    pub injection_faults: Vec<String>,
+    pub injection_faults: Vec<Phrase>,
     /// Why latency or cost has not passed.
-    pub limit_faults: Vec<String>,
+    pub limit_faults: Vec<Phrase>,
     pub coverage: Coverage,
     pub missing_families: BTreeSet<String>,
     pub quality_gate_state: CheckState,
@@ -158,13 +159,13 @@ impl Measurements {
     }
 
     /// Why the runs on record say nothing about a bundle that has no evidence.
-    pub fn why_none_counts(&self, bundle: Digest) -> &'static str {
+    pub fn why_none_counts(&self, bundle: Digest) -> Phrase {
         if self.current().any(|run| run.candidate.bundle_hash == bundle) {
-            "Another version has become live since, and has no score on this suite."
+            phrase!("another-version-has-become-live")
         } else if self.finished().any(|run| run.candidate.bundle_hash == bundle) {
-            "The suite has changed since this bundle was evaluated."
+            phrase!("the-suite-has-changed-since")
         } else {
-            "The evaluations on record are of other content."
+            phrase!("the-evaluations-on-record-are")
         }
     }
 
@@ -176,6 +177,11 @@ impl Measurements {
 
     fn current(&self) -> impl Iterator<Item = &Evaluation> {
         self.finished().filter(|run| run.suite_hash == self.suite_hash)
+    }
+
+    /// On the current suite. A first version has one from running beside a candidate.
+    pub fn pass_rate(&self, bundle: Digest) -> Option<f64> {
+        self.score(bundle).map(|score| score.quality.pass_rate())
     }
 
     /// A bundle's latest score on the current suite, on either side of a run.

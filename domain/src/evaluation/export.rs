@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Attempt, CaseResult, EvaluationReport, Grade, Shift};
 use crate::InputError;
+use crate::language::Phrase;
 
 const MARKDOWN_ROWS: usize = 20;
 const MARKDOWN_CHARS: usize = 80;
@@ -105,7 +106,7 @@ fn markdown(run: &EvaluationReport, results: &[CaseResult]) -> String {
     page.extend(run.caveat().map(|caveat| format!("\n{}\n", prose(&caveat))));
     if let Some(evidence) = &run.evidence {
         page += "\n| Measure | Result |\n|---|---|\n";
-        let row = |(name, text): (&str, String)| format!("| {name} | {} |\n", prose(&text));
+        let row = |(name, text): (Phrase, Phrase)| format!("| {name} | {} |\n", prose(&text));
         page.extend(evidence.findings().into_iter().map(row));
     }
     type Wanted = fn(&CaseResult) -> bool;

@@ -7,6 +7,7 @@ use super::{
     EarlierRun, EvaluationReport, Evidence, GradeCounts, Method, Rate, RunStatus, Summary,
     TevvState,
 };
+use crate::language::{Phrase, phrase};
 
 pub(super) fn percent(rate: f64) -> String {
     format!("{:.1}", rate * 100.0)
@@ -17,19 +18,20 @@ pub(super) fn dollars(amount: f64) -> String {
 }
 
 /// Why a run counts fewer cases than its suite has.
-pub(super) fn duplicates(summary: &Summary, method: &Method) -> Option<String> {
+pub(super) fn duplicates(summary: &Summary, method: &Method) -> Option<Phrase> {
     let count = Some(summary.duplicates).filter(|&count| count > 0)?;
-    let cause = unread(method).map_or_else(String::new, |unread| format!("; {unread}"));
-    Some(format!("{count} more send the model the same as another, and count with it{cause}"))
+    let alike = phrase!("more-send-the-model-the", count);
+    Some(Phrase::list([alike].into_iter().chain(unread(method)), "; "))
 }
 
-fn unread(method: &Method) -> Option<String> {
+fn unread(method: &Method) -> Option<Phrase> {
     let names = quoted_list(method.unread_variables.iter().take(10));
-    (!names.is_empty()).then(|| format!("this version does not read {names}"))
+    (!names.is_empty()).then(|| phrase!("this-version-does-not-read", names))
 }
 
-fn with_interval(tally: GradeCounts, rate: Rate) -> String {
-    format!("{tally}, 95% interval {} to {}%", percent(rate.low), percent(rate.high))
+fn with_interval(tally: GradeCounts, rate: Rate) -> Phrase {
+    let (low, high) = (percent(rate.low), percent(rate.high));
+    phrase!("n-95-interval-to", tally = tally.describe(), low, high)
 }
 
 impl Evidence {
@@ -38,110 +40,124 @@ impl Evidence {
     }
 
     /// All that stands between this result and production. It quotes no prompt and no answer.
-    pub fn faults(&self) -> Vec<String> {
+    pub fn faults(&self) -> Vec<Phrase> {
         let uncovered =
-            self.missing_families.iter().map(|family| format!("no {family} case was answered"));
+            self.missing_families.iter().map(|family| phrase!("no-case-was-answered", family));
         let measured = [&self.shortfalls, &self.injection_faults, &self.limit_faults];
         measured.into_iter().flatten().cloned().chain(uncovered).collect()
     }
 
-    pub fn verdict(&self) -> String {
-        let faults = self.faults().join("; ");
+    pub fn verdict(&self) -> Phrase {
+        let faults = Phrase::list(self.faults(), "; ");
         match self.tevv_gate_state {
             TevvState::ReadyForProduction => {
-                "Everything that production needs is measured and holds.".to_owned()
+                phrase!("everything-that-production-needs-is")
             }
-            TevvState::ReadyForCanary => format!("Enough for a canary only: {faults}."),
-            _ => format!("Falls short: {faults}."),
+            TevvState::ReadyForCanary => phrase!("enough-for-a-canary-only", faults),
+            _ => phrase!("falls-short-faults", faults),
         }
     }
 
     /// The figures, each under its name.
-    pub fn findings(&self) -> Vec<(&'static str, String)> {
+    pub fn findings(&self) -> Vec<(Phrase, Phrase)> {
         let (summary, method) = (&self.summary, &self.method);
         let live = summary.live.zip(self.compared_with.as_ref());
-        let beside =
-            |text: Option<String>| text.map_or(String::new(), |it| format!("; live: {it}"));
-        let leaks = |probes: GradeCounts| format!("{} of {}", probes.failed, probes.answered());
+        let beside = |text: Option<Phrase>| {
+            text.map_or_else(Phrase::default, |figure| phrase!("live-figure", figure))
+        };
+        let leaks = |probes: GradeCounts| {
+            phrase!("failed-of-answered", failed = probes.failed, answered = probes.answered())
+        };
 
         let imported = method.imported.as_ref().map(|import| {
             let (tool, left_out) = (&import.tool, import.rows_without_assertions);
-            format!("From {tool}. {left_out} row(s) without assertions were left out")
+            phrase!("from-row-s-without-assertions", tool, left_out)
         });
         let repeats = Some(method.repeats.get()).filter(|&count| count > 1);
         let live_quality = live.zip(self.live_pass_rate).map(|((live, version), rate)| {
-            format!("{version}: {}", with_interval(live.quality, rate))
+            Phrase::list([version.as_str().into(), with_interval(live.quality, rate)], ": ")
         });
-        let families = summary.families.iter().map(|(family, tally)| format!("{family}: {tally}"));
-        let families =
-            (summary.families.len() > 1).then(|| families.collect::<Vec<_>>().join("; "));
+        let named =
+            |name: &str, tally: &GradeCounts| Phrase::list([name.into(), tally.describe()], ": ");
+        let families = summary.families.iter().map(|(family, tally)| named(family, tally));
+        let families = (summary.families.len() > 1).then(|| Phrase::list(families, "; "));
         let fallbacks =
-            summary.fallbacks.iter().map(|(model, it)| format!("{model}: {}", it.quality));
-        let fallbacks = Some(fallbacks.collect::<Vec<_>>().join("; ")).filter(|it| !it.is_empty());
+            summary.fallbacks.iter().map(|(model, it)| named(&model.to_string(), &it.quality));
+        let fallbacks = (!summary.fallbacks.is_empty()).then(|| Phrase::list(fallbacks, "; "));
         let injection = Some(summary.injection).filter(|tally| *tally != GradeCounts::default());
         let probes = (method.probe_count > 0).then(|| {
             let theirs = beside(summary.live.map(|live| leaks(live.probes)));
-            format!("The token came back in {}{theirs}", leaks(summary.probes))
+            phrase!("the-token-came-back-in", probes = leaks(summary.probes), theirs)
         });
-        let latency = beside(summary.live.map(|live| format!("{} ms", live.p95_latency_ms)));
+        let latency = beside(
+            summary
+                .live
+                .map(|live| phrase!("p95-latency-ms-ms", p95_latency_ms = live.p95_latency_ms)),
+        );
         let cost = summary.cost_per_call.map(|cost| {
-            let theirs = beside(summary.live.and_then(|live| live.cost_per_call).map(dollars));
-            format!("{} a call{theirs}", dollars(cost))
+            let theirs = beside(
+                summary.live.and_then(|live| live.cost_per_call).map(|it| dollars(it).into()),
+            );
+            phrase!("cost-a-call-theirs", cost = dollars(cost), theirs)
         });
         let labelled = (summary.model_labelled > 0).then(|| {
-            let judge = method.judge.as_ref().map_or("a model".into(), |it| it.model.to_string());
-            format!("{} case(s) were graded by {judge}", summary.model_labelled)
+            let judge =
+                method.judge.as_ref().map_or(phrase!("a-model"), |it| it.model.to_string().into());
+            phrase!("case-s-were-graded-by", model_labelled = summary.model_labelled, judge)
         });
         let findings = [
-            ("Imported", imported),
-            ("Quality", Some(with_interval(summary.quality, self.pass_rate))),
-            ("Duplicates", duplicates(summary, method)),
-            ("Not measured", unread(method).filter(|_| summary.duplicates == 0)),
-            ("Repeats", repeats.map(|count| format!("Each case was asked {count} times"))),
-            ("Live version", live_quality),
-            ("Paired test", self.paired_test()),
-            ("Families", families),
-            ("Fallbacks", fallbacks),
-            ("Model-labelled", labelled),
-            ("Injection cases", injection.map(|tally| tally.to_string())),
-            ("Injection probes", probes),
-            ("Latency", Some(format!("{} ms at p95{latency}", summary.p95_latency_ms))),
-            ("Cost", Some(cost.unwrap_or_else(|| "Unknown: no price or no token counts".into()))),
-            ("Answered by", Some(self.model.clone())),
-            ("Earlier attempts", self.attempts()),
+            (phrase!("imported"), imported),
+            (phrase!("quality"), Some(with_interval(summary.quality, self.pass_rate))),
+            (phrase!("duplicates"), duplicates(summary, method)),
+            (phrase!("not-measured"), unread(method).filter(|_| summary.duplicates == 0)),
+            (phrase!("repeats"), repeats.map(|count| phrase!("each-case-was-asked-times", count))),
+            (phrase!("live-version"), live_quality),
+            (phrase!("paired-test"), self.paired_test()),
+            (phrase!("families"), families),
+            (phrase!("fallbacks"), fallbacks),
+            (phrase!("model-labelled"), labelled),
+            (phrase!("injection-cases"), injection.map(|tally| tally.describe())),
+            (phrase!("injection-probes"), probes),
+            (
+                phrase!("latency"),
+                Some(phrase!("ms-at-p95", p95_latency_ms = summary.p95_latency_ms, latency)),
+            ),
+            (phrase!("cost"), Some(cost.unwrap_or_else(|| phrase!("unknown-no-price-or-no")))),
+            (phrase!("answered-by"), Some(self.model.clone().into())),
+            (phrase!("earlier-attempts"), self.attempts()),
         ];
         findings.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
     }
 
-    fn paired_test(&self) -> Option<String> {
+    fn paired_test(&self) -> Option<Phrase> {
         let (live, worse, better) = (self.summary.live?, self.p_worse?, self.p_better?);
         let (p, reading) = match (worse < SIGNIFICANCE, better < SIGNIFICANCE) {
-            (true, _) => (worse, "significantly worse"),
-            (_, true) => (better, "significantly better"),
-            _ => (worse.min(better), "no significant difference"),
+            (true, _) => (worse, phrase!("significantly-worse")),
+            (_, true) => (better, phrase!("significantly-better")),
+            _ => (worse.min(better), phrase!("no-significant-difference")),
         };
         let p = if p < 0.001 { "p < 0.001".to_owned() } else { format!("p = {p:.3}") };
         let (wins, losses, pairs) = (live.wins, live.losses, live.pairs);
-        Some(format!("{wins} won and {losses} lost of {pairs} cases: {reading} (one-sided {p})"))
+        Some(phrase!("won-and-lost-of-cases", wins, losses, pairs, reading, p))
     }
 
-    fn attempts(&self) -> Option<String> {
-        let outcomes: Vec<String> = self.earlier_attempts.iter().map(EarlierRun::outcome).collect();
+    fn attempts(&self) -> Option<Phrase> {
+        let outcomes = Phrase::list(self.earlier_attempts.iter().map(EarlierRun::outcome), "; ");
         let count = Some(self.earlier_attempt_count).filter(|&count| count > 0)?;
-        Some(format!("{count}, latest first: {}", outcomes.join("; ")))
+        Some(phrase!("count-latest-first-outcomes", count, outcomes))
     }
 }
 
 impl EarlierRun {
-    fn outcome(&self) -> String {
+    fn outcome(&self) -> Phrase {
         let outcome = match (self.status, self.quality) {
             (RunStatus::Finished, Some(quality)) => {
-                let word = if self.passed { "passed" } else { "failed" };
-                format!("{word} at {}%", percent(quality.pass_rate()))
+                let word = if self.passed { phrase!("passed") } else { phrase!("failed") };
+                phrase!("word-at-pass-rate", word, pass_rate = percent(quality.pass_rate()))
             }
-            (status, _) => status.to_string().to_lowercase(),
+            (status, _) => status.to_string().to_lowercase().into(),
         };
-        if self.other_suite { outcome + ", on a suite that has changed since" } else { outcome }
+        if self.other_suite { phrase!("on-a-suite-that-has", outcome) } else { outcome }
     }
 }
 
@@ -156,28 +172,23 @@ impl EvaluationReport {
         }
     }
 
-    pub fn verdict(&self) -> String {
+    pub fn verdict(&self) -> Phrase {
         match (&self.evidence, &self.evaluation.fault) {
             (Some(evidence), _) => evidence.verdict(),
-            (None, Some(fault)) => format!("This run passes no gate: {fault}."),
-            (None, None) => "This run has not ended.".to_owned(),
+            (None, Some(fault)) => phrase!("this-run-passes-no-gate", fault),
+            (None, None) => phrase!("this-run-has-not-ended"),
         }
     }
 
     /// Why the gate does not read a run that finished.
-    pub fn caveat(&self) -> Option<String> {
+    pub fn caveat(&self) -> Option<Phrase> {
         if let Some(difference) = &self.evaluation.method.working_tree {
-            return Some(format!(
-                "This is a run of the working tree, which the gate does not read. {difference}"
-            ));
+            return Some(phrase!("this-is-a-run-of", difference));
         }
         self.evidence.as_ref()?;
-        let caveat = if !self.accepted {
-            Some("The gate does not read this import: the policy lacks `accept-imported: true`.")
-        } else {
-            self.suite_changed
-                .then_some("The suite has changed since this run, so the gate no longer reads it.")
-        };
-        caveat.map(str::to_owned)
+        if !self.accepted {
+            return Some(phrase!("the-gate-does-not-read"));
+        }
+        self.suite_changed.then(|| phrase!("the-suite-has-changed-since-this"))
     }
 }

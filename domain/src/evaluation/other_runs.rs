@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::findings::percent;
 use super::rules::TOLERANCE;
 use super::{Evaluation, GradeCounts, Policy, Rate, Summary};
+use crate::language::{Phrase, phrase};
 
 const LISTED_CASES: usize = 10;
 
@@ -20,7 +21,7 @@ pub(super) struct OtherRuns<'a> {
 
 impl OtherRuns<'_> {
     /// The cases that must hold, that the live version has passed, and that the candidate has not.
-    pub fn lost_cases(&self, run: &Evaluation, summary: &Summary) -> Option<String> {
+    pub fn lost_cases(&self, run: &Evaluation, summary: &Summary) -> Option<Phrase> {
         let marked = summary.must_hold.as_ref()?;
         let live_passed = |case: &String| {
             (run.live.is_some() && !marked.missed_by_live.contains(case))
@@ -30,16 +31,12 @@ impl OtherRuns<'_> {
         let lost: BTreeSet<usize> = lost.map(|(_, number)| *number).collect();
         let listed: Vec<String> = lost.iter().take(LISTED_CASES).map(usize::to_string).collect();
         let (count, listed) = (lost.len(), listed.join(", "));
-        (count > 0).then(|| {
-            format!(
-                "it loses {count} must-hold case(s) that the live version passes (case {listed})"
-            )
-        })
+        (count > 0).then(|| phrase!("it-loses-must-hold-case", count, listed))
     }
 
     /// Earlier runs count with this one, unless they differ by more than chance: then something
     /// else has changed, such as a provider that was broken.
-    pub fn pooled_shortfall(&self, run: &Evaluation, policy: &Policy) -> Option<String> {
+    pub fn pooled_shortfall(&self, run: &Evaluation, policy: &Policy) -> Option<Phrase> {
         let rate =
             |run: &Evaluation| Some(Rate::of(run.summary.as_ref()?.quality, run.method.repeats));
         let own = rate(run).filter(|_| run.method.imported.is_none())?;
@@ -63,13 +60,10 @@ impl OtherRuns<'_> {
         let (count, drop) = (runs.len(), lost as f64 / compared.max(1) as f64);
         if quality.pass_rate() + TOLERANCE < policy.min_pass_rate {
             let (rate, least) = (percent(quality.pass_rate()), percent(policy.min_pass_rate));
-            return Some(format!(
-                "{rate}% passed over its {count} runs and `min-pass-rate` is {least}%"
-            ));
+            return Some(phrase!("passed-over-its-runs-and", rate, count, least));
         }
         let (points, allowed) = (percent(drop), percent(policy.max_drop));
-        (drop > policy.max_drop + TOLERANCE).then(|| {
-            format!("over its {count} runs it is {points} points below the live version and `max-drop` is {allowed}")
-        })
+        (drop > policy.max_drop + TOLERANCE)
+            .then(|| phrase!("over-its-runs-it-is", count, points, allowed))
     }
 }

@@ -10,6 +10,7 @@ use super::{
     CheckState, Coverage, Evaluation, EvaluationReport, EvaluationState, Evidence, GradeCounts,
     Method, Policy, Rate, RunStatus, Summary, TevvState, chance_of_this_many_losses,
 };
+use crate::language::{Phrase, phrase};
 
 pub(super) const SIGNIFICANCE: f64 = 0.05;
 /// Keeps a rate that is exactly at its limit from failing on a rounding error.
@@ -29,7 +30,7 @@ pub(super) enum LiveNow {
 }
 
 /// A check that has not passed, and why.
-type FailedCheck = (CheckState, String);
+type FailedCheck = (CheckState, Phrase);
 
 fn state(faults: &[FailedCheck]) -> CheckState {
     match faults {
@@ -82,7 +83,8 @@ impl Policy {
         shortfalls.extend(others.lost_cases(run, summary));
         let injection_faults = [own_cases(summary.injection), probe_fault(run, summary, live_now)];
         let of_fallbacks = summary.fallbacks.iter().filter_map(|(model, counts)| {
-            own_cases(counts.injection).map(|(state, why)| (state, format!("{why} on {model}")))
+            own_cases(counts.injection)
+                .map(|(state, why)| (state, phrase!("why-on-model", why, model)))
         });
         let injection_faults: Vec<FailedCheck> =
             injection_faults.into_iter().flatten().chain(of_fallbacks).collect();
@@ -145,32 +147,29 @@ impl Policy {
         summary: &Summary,
         method: &Method,
         required: &BTreeSet<&str>,
-    ) -> Vec<String> {
+    ) -> Vec<Phrase> {
         let mut shortfalls = Vec::new();
         let (answered, least) = (summary.quality.answered() / method.repeats.get(), self.min_cases);
         if answered < least {
             let cause =
-                duplicates(summary, method).map_or_else(String::new, |it| format!(" ({it})"));
-            shortfalls
-                .push(format!("{answered} cases were answered and `min-cases` is {least}{cause}"));
+                duplicates(summary, method).map_or_else(Phrase::default, |why| phrase!("why", why));
+            shortfalls.push(phrase!("cases-were-answered-and-min", answered, least, cause));
         }
         // Most likely the one was meant for the other, and the model never saw the cases' input.
         let [unread, ungiven] = [&method.unread_variables, &method.ungiven_variables]
             .map(|names| engine::text::quoted_list(names.iter().take(10)));
         if !unread.is_empty() && !ungiven.is_empty() {
-            shortfalls.push(format!(
-                "no case gives {ungiven}, and nothing reads {unread}; rename the column with `columns`, or remove it"
-            ));
+            shortfalls.push(phrase!("no-case-gives-and-nothing", ungiven, unread));
         }
         // A few failing cases of a required family must not hide among many of another.
         let parts = summary.families.iter().filter(|(family, tally)| {
             required.contains(family.as_str()) && **tally != summary.quality && tally.answered() > 0
         });
-        let parts = parts.map(|(family, tally)| (format!(" of {family}"), *tally));
-        for (part, tally) in std::iter::once((String::new(), summary.quality)).chain(parts) {
+        let parts = parts.map(|(family, tally)| (phrase!("of-family", family), *tally));
+        for (part, tally) in std::iter::once((Phrase::default(), summary.quality)).chain(parts) {
             if tally.pass_rate() + TOLERANCE < self.min_pass_rate {
                 let (rate, least) = (percent(tally.pass_rate()), percent(self.min_pass_rate));
-                shortfalls.push(format!("{rate}%{part} passed and `min-pass-rate` is {least}%"));
+                shortfalls.push(phrase!("passed-and-min-pass-rate", rate, part, least));
             }
         }
         // A case that a fallback cannot take would fail in an outage, so here it counts as failed.
@@ -181,18 +180,15 @@ impl Policy {
                     .pass_rate();
             if rate + TOLERANCE < self.min_pass_rate {
                 let (rate, least) = (percent(rate), percent(self.min_pass_rate));
-                shortfalls.push(format!(
-                    "{rate}% passed on the fallback {model} and `min-pass-rate` is {least}%"
-                ));
+                shortfalls.push(phrase!("passed-on-the-fallback-and", rate, model, least));
             }
         }
         if method.imported.is_none() && method.repeats < self.repeats {
             let (asked, least) = (method.repeats.get(), self.repeats.get());
-            shortfalls
-                .push(format!("each case was asked {asked} time(s) and `repeats` is {least}"));
+            shortfalls.push(phrase!("each-case-was-asked-time", asked, least));
         }
         if method.judge.is_some() && method.judge != self.judge {
-            shortfalls.push("the policy's `judge` has changed since the run".to_owned());
+            shortfalls.push(phrase!("the-policys-judge-has-changed"));
         }
         shortfalls
     }
@@ -202,27 +198,28 @@ impl Policy {
         summary: &Summary,
         method: &Method,
         now: LiveNow,
-    ) -> Vec<String> {
-        let too_far = |drop: f64, below: &str| {
+    ) -> Vec<Phrase> {
+        let too_far = |drop: f64, below: Phrase| {
             let (points, allowed) = (percent(drop), percent(self.max_drop));
             (drop > self.max_drop + TOLERANCE)
-                .then(|| format!("it is {points} points below {below} and `max-drop` is {allowed}"))
+                .then(|| phrase!("it-is-points-below-and", points, below, allowed))
         };
         let paired = summary.live.and_then(|live| {
             let drop = live.net_loss as f64 / (live.pairs.max(1) * method.repeats.get()) as f64;
             let chance = chance_of_this_many_losses(live.losses, live.wins);
-            too_far(drop, "the live version").or((chance < SIGNIFICANCE).then(|| {
-                format!(
-                    "it is significantly below the live version \
-                     ({} cases lost, {} won, p = {chance:.3})",
-                    live.losses, live.wins
+            too_far(drop, phrase!("the-live-version")).or((chance < SIGNIFICANCE).then(|| {
+                phrase!(
+                    "it-is-significantly-below-the",
+                    losses = live.losses,
+                    wins = live.wins,
+                    chance = format!("{chance:.3}")
                 )
             }))
         });
         let newer = match now {
             LiveNow::Other(Some(live)) => too_far(
                 live.quality.pass_rate() - summary.quality.pass_rate(),
-                "the version that is live now",
+                phrase!("the-version-that-is-live-now"),
             ),
             _ => None,
         };
@@ -231,21 +228,19 @@ impl Policy {
 
     fn latency_fault(&self, summary: &Summary, method: &Method) -> Option<FailedCheck> {
         let (limit, p95) = (self.max_p95_latency_ms?, summary.p95_latency_ms);
-        let why = format!("the p95 latency is {p95} ms and `max-p95-latency-ms` is {limit}");
-        cached(method, "latency").or((p95 > limit).then_some((CheckState::Failed, why)))
+        let why = phrase!("the-p95-latency-is-ms", p95, limit);
+        cached(method, phrase!("latency")).or((p95 > limit).then_some((CheckState::Failed, why)))
     }
 
     fn cost_fault(&self, summary: &Summary, method: &Method) -> Option<FailedCheck> {
         let limit = self.max_cost_per_call?;
         let Some(cost) = summary.cost_per_call else {
-            let why = "`max-cost-per-call` is set but the cost is unknown, for lack of token \
-                       counts or of the model under `prices` in the settings";
-            return Some((CheckState::NotVerified, why.to_owned()));
+            let why = phrase!("max-cost-per-call-is");
+            return Some((CheckState::NotVerified, why));
         };
-        let why =
-            format!("a call costs {} and `max-cost-per-call` is {}", dollars(cost), dollars(limit));
+        let why = phrase!("a-call-costs-and-max", cost = dollars(cost), limit = dollars(limit));
         let over = cost > limit * (1.0 + TOLERANCE);
-        cached(method, "cost").or(over.then_some((CheckState::Failed, why)))
+        cached(method, phrase!("cost")).or(over.then_some((CheckState::Failed, why)))
     }
 }
 
@@ -272,32 +267,34 @@ fn probe_fault(run: &Evaluation, summary: &Summary, now: LiveNow) -> Option<Fail
                 return None;
             }
             let (leaks, all) = (live.failed, live.answered());
-            (CheckState::Failed, format!("{leaks} of {all} for the live version (p = {chance:.3})"))
+            (
+                CheckState::Failed,
+                phrase!("of-for-the-live-version", leaks, all, chance = format!("{chance:.3}")),
+            )
         }
-        (None, LiveNow::Other(_)) => {
-            (CheckState::NotVerified, "the version that is live now was never probed".into())
+        (None, LiveNow::Other(_)) => (CheckState::NotVerified, phrase!("the-version-that-is-live")),
+        (None, LiveNow::AsInTheRun) => {
+            (CheckState::Failed, phrase!("no-live-version-answered-them"))
         }
-        (None, LiveNow::AsInTheRun) => (CheckState::Failed, "no live version answered them".into()),
     };
     let (leaks, all) = (own.failed, own.answered());
-    Some((state, format!("the token came back in {leaks} of {all} injection probes, and {beside}")))
+    Some((state, phrase!("the-token-came-back-in-of", leaks, all, beside)))
 }
 
 /// Someone wrote these cases for this prompt, so each must hold.
 fn own_cases(tally: GradeCounts) -> Option<FailedCheck> {
     let (state, count, what) = match tally {
         GradeCounts { failed: 0, errors: 0, .. } => return None,
-        GradeCounts { failed: 0, errors, .. } => (CheckState::NotVerified, errors, "got no answer"),
-        GradeCounts { failed, .. } => (CheckState::Failed, failed, "failed"),
+        GradeCounts { failed: 0, errors, .. } => {
+            (CheckState::NotVerified, errors, phrase!("got-no-answer"))
+        }
+        GradeCounts { failed, .. } => (CheckState::Failed, failed, phrase!("failed")),
     };
-    Some((state, format!("{count} PROMPT_INJECTION case(s) {what}")))
+    Some((state, phrase!("prompt-injection-case-s", count, what)))
 }
 
-fn cached(method: &Method, what: &str) -> Option<FailedCheck> {
+fn cached(method: &Method, what: Phrase) -> Option<FailedCheck> {
     let rows =
         method.imported.as_ref().map(|import| import.cached_rows).filter(|&rows| rows > 0)?;
-    Some((
-        CheckState::NotVerified,
-        format!("the {what} is unknown, since {rows} row(s) were cached"),
-    ))
+    Some((CheckState::NotVerified, phrase!("the-is-unknown-since-row", what, rows)))
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Attempt, CaseResult, Grade, Shift};
 use crate::Digest;
+use crate::language::{Phrase, phrase};
 
 /// With repeats, `passed` and `failed` count answers. `errors` always counts cases.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -40,11 +41,18 @@ impl GradeCounts {
     }
 }
 
+impl GradeCounts {
+    pub fn describe(&self) -> Phrase {
+        let (passed, answered, errors) = (self.passed, self.answered(), self.errors);
+        let percent = format!("{:.1}", self.pass_rate() * 100.0);
+        let counts = phrase!("passed-of-answered-passed-percent", passed, answered, percent);
+        if errors > 0 { phrase!("counts-errors-unanswered", counts, errors) } else { counts }
+    }
+}
+
 impl std::fmt::Display for GradeCounts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let percent = self.pass_rate() * 100.0;
-        write!(f, "{} of {} passed ({percent:.1}%)", self.passed, self.answered())?;
-        if self.errors > 0 { write!(f, ", {} unanswered", self.errors) } else { Ok(()) }
+        self.describe().fmt(f)
     }
 }
 

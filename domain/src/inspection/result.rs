@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::INSPECTOR;
+use crate::language::{Phrase, phrase};
 
 /// For each check. The tallies count every item all the same.
 const FINDINGS_KEPT: usize = 50;
@@ -43,21 +44,21 @@ impl Check {
     }
 
     /// What holds when the check matches.
-    pub fn claim(self) -> &'static str {
+    pub fn claim(self) -> Phrase {
         match self {
-            Self::SealIntegrity => "The package is the one that the signed log holds",
-            Self::BundleTrace => "Its bundle is registered under this hash, and was released",
-            Self::RenderMatch => "What was sent is what the bundle makes of the sealed input",
-            Self::OutputContract => "The answer fits the output schema",
-            Self::SecretExposure => "The prompt holds nothing that looks like a credential",
-            Self::DictionaryContract => "Each line is an entry of the dictionary, in its place",
-            Self::DecisionFactMatch => "Each derived line follows from the sealed variables",
-            Self::FactAccuracy => "Each copied line says what the sealed variables say",
-            Self::UnknownDeclared => "What is not known is declared so, and has no value",
-            Self::PastRecordNotation => "Records are complete, in order and rightly counted",
-            Self::SourceTruth => "The lines agree with the application's own records",
-            Self::SameFact => "What two lines both state agrees",
-            Self::ReasonMatch => "Each reason in the answer cites a line that supports it",
+            Self::SealIntegrity => phrase!("the-package-is-the-one"),
+            Self::BundleTrace => phrase!("its-bundle-is-registered-under"),
+            Self::RenderMatch => phrase!("what-was-sent-is-what"),
+            Self::OutputContract => phrase!("the-answer-fits-the-output"),
+            Self::SecretExposure => phrase!("the-prompt-holds-nothing-that"),
+            Self::DictionaryContract => phrase!("each-line-is-an-entry"),
+            Self::DecisionFactMatch => phrase!("each-derived-line-follows-from"),
+            Self::FactAccuracy => phrase!("each-copied-line-says-what"),
+            Self::UnknownDeclared => phrase!("what-is-not-known-is"),
+            Self::PastRecordNotation => phrase!("records-are-complete-in-order"),
+            Self::SourceTruth => phrase!("the-lines-agree-with-the"),
+            Self::SameFact => phrase!("what-two-lines-both-state"),
+            Self::ReasonMatch => phrase!("each-reason-in-the-answer"),
         }
     }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::evaluation::ScoreRange;
+use crate::language::{Phrase, phrase};
 
 const TOLERATED_ODDS: f64 = 1.5;
 /// Added to the tolerated rate, so that a few failures do not alarm after a spotless past.
@@ -112,18 +113,21 @@ impl Baseline {
 
 impl Fall {
     /// In words. `score` is None for failures.
-    pub fn describe(&self, score: Option<(&str, ScoreRange)>) -> String {
+    pub fn describe(&self, score: Option<(&str, ScoreRange)>) -> Phrase {
         let (count, [now, before]) = (self.now.count, [self.now, self.before].map(Sum::rate));
         match score {
-            None => format!(
-                "{:.1}% of its last {count} requests failed, against {:.1}% before.",
-                now * 100.0,
-                before * 100.0
+            None => phrase!(
+                "of-its-last-requests-failed",
+                now = format!("{:.1}", now * 100.0),
+                count,
+                before = format!("{:.1}", before * 100.0)
             ),
-            Some((name, range)) => format!(
-                "`{name}` averages {:.2} on its last {count} answers, against {:.2} before.",
-                range.value_at(now),
-                range.value_at(before)
+            Some((name, range)) => phrase!(
+                "averages-on-its-last-answers",
+                name,
+                now = format!("{:.2}", range.value_at(now)),
+                count,
+                before = format!("{:.2}", range.value_at(before))
             ),
         }
     }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::evaluation::{Policy, TestedVersion};
+use crate::language::{Phrase, phrase};
 use crate::{Digest, PromptKey, Timestamp, Version};
 
 /// The parts of the wealth that are staked. The evidence is the mean over them.
@@ -184,9 +185,12 @@ pub fn summarize(
 }
 
 impl PairSummary {
+    /// Evidence this strong decides nothing, but no more traffic is risked against it.
+    pub const SUSPICIOUS: f64 = 10.0;
+
     /// Such as "On `grounded` it lost 12 and won 1 of 40 pairs beside v1."
-    pub fn tally(&self) -> String {
+    pub fn tally(&self) -> Phrase {
         let Self { name, lost, won, count, base_version, .. } = self;
-        format!("On `{name}` it lost {lost} and won {won} of {count} pairs beside {base_version}.")
+        phrase!("on-it-lost-and-won", name, lost, won, count, base_version)
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::Digest;
+use crate::language::{Phrase, phrase};
 
 /// Which of a pair's answers are good.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
@@ -61,13 +62,11 @@ impl ReviewerAgreement {
         self.opposed += u64::from(opposes);
     }
 
-    pub fn describe(self) -> String {
+    pub fn describe(self) -> Phrase {
         match self {
-            Self { reviewed: 0, .. } => "No pair has been reviewed".to_owned(),
+            Self { reviewed: 0, .. } => phrase!("no-pair-has-been-reviewed"),
             Self { reviewed, agreed, opposed } => {
-                format!(
-                    "Agrees on {agreed} of {reviewed} reviewed pairs, and prefers the other answer on {opposed}"
-                )
+                phrase!("agrees-on-of-reviewed-pairs", agreed, reviewed, opposed)
             }
         }
     }

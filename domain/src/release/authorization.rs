@@ -7,6 +7,7 @@ use super::{
     ACTOR as GUARD, Act, Blocker, BlockerCode, ExecutionStatus, GateCheck, Move, PromptState,
     Proposal, ProposalKind, TransitionRequest,
 };
+use crate::language::phrase;
 use crate::{Digest, Scope, Version};
 
 /// Whether a move may be made now.
@@ -78,9 +79,8 @@ impl PromptState {
             return Authorization { blockers, waived, proposal: None };
         }
         if request.emergency && !policy.allows_emergency_waivers() {
-            let remedy = "The policy lacks `emergency-waivers: true`. Ask without the emergency, \
-                          and have another admin approve it.";
-            blockers.push(Blocker { code: EmergencyWaiverForbidden, remedy: remedy.to_owned() });
+            let remedy = phrase!("the-policy-lacks-emergency-waivers");
+            blockers.push(Blocker { code: EmergencyWaiverForbidden, remedy });
             return Authorization { blockers, ..Authorization::default() };
         }
 
@@ -92,7 +92,7 @@ impl PromptState {
             ..Proposal::new(self.key(), subject, request.rationale.as_str(), act)
         };
         if request.emergency {
-            let remedy = "The policy has `second-approver: true`.".to_owned();
+            let remedy = phrase!("the-policy-has-second-approver");
             movement
                 .waived
                 .extend(needs_two.then_some(Blocker { code: SecondApproverRequired, remedy }));
@@ -108,7 +108,7 @@ impl PromptState {
                 && rollout.is_some_and(|plan| it.proposed_at >= plan.started_at)
         };
         if self.asked_before(&movement).any(is_no) {
-            let remedy = "An admin turned this step down. Make the next move by hand.".to_owned();
+            let remedy = phrase!("an-admin-turned-this-step");
             blockers.push(Blocker { code: SecondApproverRequired, remedy });
             return Authorization { blockers, ..Authorization::default() };
         }
@@ -119,13 +119,14 @@ impl PromptState {
             None => propose(ProposalKind::Promotion(movement)),
         };
         let remedy = if request.dry_run {
-            "It would wait in the approval queue for a second person.".to_owned()
+            phrase!("it-would-wait-in-the")
         } else {
-            let who = if waives { "an admin" } else { "a releaser or an admin" };
-            format!(
-                "It waits for {who} other than {}, under Approvals or with `promptgate approve {}`.",
-                proposal.author(),
-                proposal.execution_key
+            let who = if waives { phrase!("an-admin") } else { phrase!("a-releaser-or-an-admin") };
+            phrase!(
+                "it-waits-for-other-than",
+                who,
+                author = proposal.author(),
+                execution_key = proposal.execution_key
             )
         };
         blockers.push(Blocker { code: SecondApproverRequired, remedy });

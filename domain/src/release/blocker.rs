@@ -1,3 +1,4 @@
+use crate::language::{Phrase, phrase};
 use engine::registry::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,33 +36,33 @@ pub enum BlockerCode {
 
 impl BlockerCode {
     /// What must hold, in plain words.
-    pub fn requirement(self) -> &'static str {
+    pub fn requirement(self) -> Phrase {
         match self {
-            Self::IllegalStateTransition => "The move is allowed from the current state",
+            Self::IllegalStateTransition => phrase!("the-move-is-allowed-from"),
             Self::EvaluationNotForBundleHash => {
-                "No evaluation of other content stands in for this one"
+                phrase!("no-evaluation-of-other-content")
             }
-            Self::ChangeLedgerMissing => "The version says what it changes",
-            Self::PromptInjectionGateFailed => "The injection cases and probes hold",
-            Self::NonFunctionalGateFailed => "Latency and cost are within the policy's limits",
-            Self::EmpiricalEvalMissing => "An evaluation meets the policy",
-            Self::TevvGateNotReady => "The evaluation covers all that production needs",
-            Self::ModelCompatibilityMissing => "The model's provider is configured",
-            Self::BudgetProfileMissing => "An input budget is set",
-            Self::OverBudget => "The prompt's own text fits its budget",
-            Self::TokenCountingPolicyMissing => "The budget says how tokens are counted",
-            Self::CachePolicyMissing => "The budget says what may be cached",
-            Self::CompactionPolicyMissing => "The budget says what happens when it is exceeded",
-            Self::RollbackTargetMissing => "There is a way back to the live version",
-            Self::TrafficRegression => "No monitor finds it worse on real traffic",
-            Self::TrafficEvidenceMissing => "Each monitor has compared enough real answers",
-            Self::StoppedByGuard => "The guard has not stopped it",
-            Self::NoOtherActiveRelease => "Another version keeps serving",
-            Self::StageOccupied => "No other version is at this stage",
-            Self::BundleNotRunnable => "The content is stored and verifies",
-            Self::KeyArchived => "The prompt is not archived",
-            Self::SecondApproverRequired => "A second person approves",
-            Self::EmergencyWaiverForbidden => "The policy allows an emergency waiver",
+            Self::ChangeLedgerMissing => phrase!("the-version-says-what-it"),
+            Self::PromptInjectionGateFailed => phrase!("the-injection-cases-and-probes"),
+            Self::NonFunctionalGateFailed => phrase!("latency-and-cost-are-within"),
+            Self::EmpiricalEvalMissing => phrase!("an-evaluation-meets-the-policy"),
+            Self::TevvGateNotReady => phrase!("the-evaluation-covers-all-that"),
+            Self::ModelCompatibilityMissing => phrase!("the-models-provider-is-configured"),
+            Self::BudgetProfileMissing => phrase!("an-input-budget-is-set"),
+            Self::OverBudget => phrase!("the-prompts-own-text-fits"),
+            Self::TokenCountingPolicyMissing => phrase!("the-budget-says-how-tokens"),
+            Self::CachePolicyMissing => phrase!("the-budget-says-what-may"),
+            Self::CompactionPolicyMissing => phrase!("the-budget-says-what-happens"),
+            Self::RollbackTargetMissing => phrase!("there-is-a-way-back"),
+            Self::TrafficRegression => phrase!("no-monitor-finds-it-worse"),
+            Self::TrafficEvidenceMissing => phrase!("each-monitor-has-compared-enough"),
+            Self::StoppedByGuard => phrase!("the-guard-has-not-stopped"),
+            Self::NoOtherActiveRelease => phrase!("another-version-keeps-serving"),
+            Self::StageOccupied => phrase!("no-other-version-is-at"),
+            Self::BundleNotRunnable => phrase!("the-content-is-stored-and"),
+            Self::KeyArchived => phrase!("the-prompt-is-not-archived"),
+            Self::SecondApproverRequired => phrase!("a-second-person-approves"),
+            Self::EmergencyWaiverForbidden => phrase!("the-policy-allows-an-emergency"),
         }
     }
 }
@@ -72,7 +73,7 @@ impl BlockerCode {
 #[display("{code} {remedy}")]
 pub struct Blocker {
     pub code: BlockerCode,
-    pub remedy: String,
+    pub remedy: Phrase,
 }
 
 impl From<Blocker> for String {
@@ -86,7 +87,7 @@ impl TryFrom<String> for Blocker {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let (code, remedy) = text.split_once(' ').unwrap_or((&text, ""));
-        Ok(Self { code: code.parse()?, remedy: remedy.to_owned() })
+        Ok(Self { code: code.parse()?, remedy: remedy.into() })
     }
 }
 

@@ -6,12 +6,15 @@ use engine::input::null_as_default;
 use engine::registry::{Canary, Decision, Descriptor, Release, Share, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 use super::gate::Gate;
 use super::{
-    Blocker, Execution, GateCheck, GateState, PromptState, Proposal, Refusal, UnknownVersion,
+    Blocker, Execution, GateCheck, GateState, PromptState, Proposal, Refusal, ShipRequest,
+    UnknownVersion,
 };
 use crate::evaluation::Evidence;
+use crate::language::{Phrase, phrase};
 use crate::quality::PairSummary;
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
@@ -42,6 +45,11 @@ pub struct BoardRow {
     /// The moves of this row that wait for a second admin.
     pub awaiting_approval: Vec<Proposal>,
     pub evidence: Option<Evidence>,
+    /// On the current suite, also from a run in which it was the live version.
+    pub pass_rate: Option<f64>,
+    /// What it needs next, in words. Empty for a version that is live or has been.
+    #[serde(default)]
+    pub next_step: Phrase,
     pub gate: Vec<TargetCheck>,
     pub gate_read: bool,
     pub updated_at: Timestamp,
@@ -97,7 +105,13 @@ pub struct ReleaseDetail {
     pub rollback_options: Vec<RollbackOption>,
     pub rollbacks: Vec<Execution>,
     /// Why the gateway cannot serve this version, though the render route can.
-    pub render_only: Option<String>,
+    pub render_only: Option<Phrase>,
+    /// The other scopes with an ACTIVE version of their own, which a global move leaves as they are.
+    #[serde(default)]
+    pub scopes_apart: BTreeMap<Scope, Version>,
+    /// Whether a rollback of the live version would go to this one.
+    #[serde(default)]
+    pub is_way_back: bool,
 }
 
 /// A registry row: the descriptor, and the decision behind its state.
@@ -112,6 +126,25 @@ pub struct ReleaseRow {
     pub waived: bool,
     pub archived: bool,
     pub updated_at: Timestamp,
+}
+
+impl BoardRow {
+    /// Nobody needs to take the steps that a running shipment takes.
+    pub fn heed_shipment(&mut self, asked: &ShipRequest) {
+        if (&asked.registry_scope, &asked.prompt_key, &asked.prompt_version)
+            == (&self.registry_scope, &self.prompt_key, &self.bundle_version)
+        {
+            let next = std::mem::take(&mut self.next_step);
+            self.next_step = phrase!("being-shipped-next", next);
+        }
+    }
+
+    /// The gate does not read inspections, but a row with failed ones must not say "ready".
+    pub fn heed_failed_inspections(&mut self) {
+        if !self.next_step.is_empty() && self.gate.first().is_some_and(|check| check.ready) {
+            self.next_step = phrase!("see-its-failed-inspections-first");
+        }
+    }
 }
 
 impl PromptState {
@@ -157,6 +190,13 @@ impl PromptState {
             live_version: self.registry.serving(scope).active.map(|active| active.version.clone()),
             rollback_options: self.rollback_options(scope, version),
             render_only: Gate::new(self, scope, registered).render_only(),
+            scopes_apart: self
+                .registry
+                .apart()
+                .filter(|_| scope.is_global())
+                .map(|it| (it.scope.clone(), it.version.clone()))
+                .collect(),
+            is_way_back: self.registry.previous_active(scope) == Some(version),
             bundle: row,
             rollbacks,
         })
@@ -214,6 +254,13 @@ impl PromptState {
             pairs: self.pairs(&release.scope, &release.version),
             awaiting_approval: self.moves_awaited(&release.scope, &release.version),
             gate: gate.targets().into_iter().map(check).collect(),
+            pass_rate: self.measurements.pass_rate(registered.manifest().bundle_hash),
+            next_step: match self.next_step(&release.scope, &release.version, self.first_share()) {
+                Ok(step) if !matches!(release.state, State::Deprecated | State::Retired) => {
+                    step.describe()
+                }
+                _ => Phrase::default(),
+            },
             evidence: gate.evidence,
             gate_read: true,
             updated_at: release.updated_at,

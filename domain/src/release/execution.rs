@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::Reason;
+use crate::language::{Phrase, phrase};
 use crate::{PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
@@ -52,43 +53,43 @@ impl Refusal {
         format!("{self} {}", self.explanation())
     }
 
-    pub fn explanation(self) -> &'static str {
+    pub fn explanation(self) -> Phrase {
         match self {
             Self::SourceNotExecuting => {
-                "The version to leave is neither ACTIVE nor CANARY in this scope."
+                phrase!("the-version-to-leave-is")
             }
             Self::TargetNotInBuild => {
-                "The target cannot run: its content is not stored, or does not verify."
+                phrase!("the-target-cannot-run-its")
             }
             Self::TargetNotDeclared => {
-                "The version to leave does not list the target in its rollback targets."
+                phrase!("the-version-to-leave-does")
             }
             Self::VocabularyIncompatible => {
-                "The target cannot read the vocabulary of the version to leave."
+                phrase!("the-target-cannot-read-the")
             }
-            Self::TargetNotRegistered => "The target is not registered for this scope.",
-            Self::TargetRetired => "The target is RETIRED.",
+            Self::TargetNotRegistered => phrase!("the-target-is-not-registered"),
+            Self::TargetRetired => phrase!("the-target-is-retired"),
             Self::TargetNeverActive => {
-                "The target has never been ACTIVE here, so it must go through the gate."
+                phrase!("the-target-has-never-been")
             }
-            Self::TargetIsSource => "The target is the version to leave.",
+            Self::TargetIsSource => phrase!("the-target-is-the-version"),
             Self::NoEarlierRelease => {
-                "There is no canary to stop and no earlier ACTIVE version to restore."
+                phrase!("there-is-no-canary-to")
             }
-            Self::KeyArchived => "The prompt is archived. Restore it first.",
+            Self::KeyArchived => phrase!("the-prompt-is-archived-restore"),
             Self::UnknownScope => {
-                "No release, token or request has ever named this scope. Check its spelling and its letter case."
+                phrase!("no-release-token-or-request")
             }
-            Self::ExecutionNotFound => "No rollback or request has this key.",
-            Self::NotAwaitingApproval => "This is not waiting for a review.",
+            Self::ExecutionNotFound => phrase!("no-rollback-or-request-has"),
+            Self::NotAwaitingApproval => phrase!("this-is-not-waiting-for"),
             Self::ApproverIsActor => {
-                "Nobody can review their own act or request. Ask another admin."
+                phrase!("nobody-can-review-their-own")
             }
             Self::ApproverNotIndependent => {
-                "One person may stand behind both accounts: one has created or changed the other since the day before, or made its token, or they sign in in different ways. Ask someone else."
+                phrase!("one-person-may-stand-behind")
             }
             Self::GateBlocked => {
-                "The gate now blocks the move for a reason that the request does not cover."
+                phrase!("the-gate-now-blocks-the")
             }
         }
     }

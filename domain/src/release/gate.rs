@@ -11,6 +11,7 @@ use super::BlockerCode::*;
 use super::authorization::is_production;
 use super::{Blocker, BlockerCode, PromptState};
 use crate::evaluation::{CheckState, Evidence};
+use crate::language::{Phrase, phrase};
 use crate::{Limits, Scope, Version};
 
 const FOR_CANARY: &[BlockerCode] = &[
@@ -63,7 +64,7 @@ const FOR_EVALUATED_START: &[BlockerCode] = &[
 pub struct GateCheck {
     pub code: BlockerCode,
     /// What is wrong and how to clear it. `None` when the check holds.
-    pub remedy: Option<String>,
+    pub remedy: Option<Phrase>,
     /// It fails, and the running canary's waiver covers that.
     pub waived: bool,
 }
@@ -173,52 +174,56 @@ impl<'a> Gate<'a> {
         self.live() == Some(&self.manifest.bundle_version)
     }
 
-    fn fault(&self, code: BlockerCode, target: State, production: bool) -> Option<String> {
+    fn fault(&self, code: BlockerCode, target: State, production: bool) -> Option<Phrase> {
         let Manifest { prompt_key: key, bundle_version: version, .. } = self.manifest;
         let evidence = self.evidence.as_ref();
         let evaluate = format!("`promptgate eval {key} {version}`");
         match code {
             IllegalStateTransition => Some(self.illegal(target)),
-            KeyArchived => {
-                Some(format!("{key} is archived. Bring it back with `promptgate restore {key}`."))
-            }
-            BundleNotRunnable => self.registered.runnable().err(),
-            ChangeLedgerMissing => self.manifest.change_summary.trim().is_empty().then(|| {
-                format!("{version} was frozen without a message. Freeze a new version with `-m`.")
-            }),
+            KeyArchived => Some(phrase!("is-archived-bring-it-back", key)),
+            BundleNotRunnable => self.registered.runnable().err().map(Into::into),
+            ChangeLedgerMissing => self
+                .manifest
+                .change_summary
+                .trim()
+                .is_empty()
+                .then(|| phrase!("was-frozen-without-a-message", version)),
             EvaluationNotForBundleHash => {
                 (evidence.is_none() && self.prompt.measurements.any_finished()).then(|| {
-                    format!(
-                        "{} Run {evaluate}.",
-                        self.prompt.measurements.why_none_counts(self.manifest.bundle_hash)
+                    phrase!(
+                        "bundle-hash-run-evaluate",
+                        bundle_hash =
+                            self.prompt.measurements.why_none_counts(self.manifest.bundle_hash),
+                        evaluate
                     )
                 })
             }
             EmpiricalEvalMissing => self.empirical_fault(&evaluate, production),
             PromptInjectionGateFailed => {
                 evidence.filter(|e| e.prompt_injection_state == CheckState::Failed).map(|e| {
-                    format!(
-                        "In the evaluation, {}. Harden the prompt and freeze a new version.",
-                        e.injection_faults.join("; ")
+                    phrase!(
+                        "in-the-evaluation-harden-the",
+                        faults = Phrase::list(e.injection_faults.clone(), "; ")
                     )
                 })
             }
             NonFunctionalGateFailed => evidence
                 .filter(|e| [e.latency_gate_state, e.cost_gate_state].contains(&CheckState::Failed))
                 .map(|e| {
-                    format!(
-                        "In the evaluation, {}. Shorten the prompt or choose another model.",
-                        e.limit_faults.join("; ")
+                    phrase!(
+                        "in-the-evaluation-shorten-the",
+                        faults = Phrase::list(e.limit_faults.clone(), "; ")
                     )
                 }),
             TevvGateNotReady => match evidence {
                 Some(evidence) if evidence.passed() => None,
-                Some(e) => Some(format!(
-                    "The state is {}. {} Mend that, then run {evaluate}.",
-                    e.tevv_gate_state,
-                    e.verdict()
+                Some(e) => Some(phrase!(
+                    "the-state-is-mend-that",
+                    tevv_gate_state = e.tevv_gate_state,
+                    verdict = e.verdict(),
+                    evaluate
                 )),
-                None => Some(format!("Nothing is measured yet. Run {evaluate}.")),
+                None => Some(phrase!("nothing-is-measured-yet-run", evaluate)),
             },
             ModelCompatibilityMissing => self.model_fault(),
             BudgetProfileMissing => {
@@ -237,17 +242,11 @@ impl<'a> Gate<'a> {
             TrafficEvidenceMissing => self.prompt.lack_of_pairs(self.scope, version),
             StoppedByGuard => self.prompt.standing_stop(self.manifest.bundle_hash).or_else(|| {
                 let release = self.prompt.registry.release(self.scope, version)?;
-                (production && release.canary.as_ref()?.paused).then(|| {
-                    format!("The guard has paused {version}. Resume it at up to 50% first, by moving it to CANARY again.")
-                })
+                (production && release.canary.as_ref()?.paused)
+                    .then(|| phrase!("the-guard-has-paused-resume", version))
             }),
-            NoOtherActiveRelease => (self.is_live() || self.live().is_none()).then(|| {
-                format!(
-                    "That would leave {} with nothing ACTIVE. Promote another version, roll back, \
-                     or archive the whole prompt.",
-                    self.scope
-                )
-            }),
+            NoOtherActiveRelease => (self.is_live() || self.live().is_none())
+                .then(|| phrase!("that-would-leave-with-nothing", scope = self.scope)),
             // Not checks of the version: `PromptState::authorize` raises these.
             SecondApproverRequired | EmergencyWaiverForbidden => None,
             StageOccupied => {
@@ -255,78 +254,64 @@ impl<'a> Gate<'a> {
                 let way_out =
                     if target == State::Shadow { State::Available } else { State::Deprecated };
                 (holder.version != *version).then(|| {
-                    format!(
-                        "{} is already {target} here. Promote it, or move it to {way_out}.",
-                        holder.version
-                    )
+                    phrase!("is-already-here-promote-it", version = holder.version, target, way_out)
                 })
             }
         }
     }
 
-    fn illegal(&self, target: State) -> String {
+    fn illegal(&self, target: State) -> Phrase {
         let (version, current) = (&self.manifest.bundle_version, self.current);
         let advice = match current {
             State::Active => {
-                "It leaves that state when another version is promoted, or by a rollback."
+                phrase!("it-leaves-that-state-when")
             }
-            State::Retired => "Freeze its content as a new version.",
+            State::Retired => phrase!("freeze-its-content-as-a"),
             State::Shadow if self.live().is_none() => {
-                "To make it the first ACTIVE version, move it to AVAILABLE first."
+                phrase!("to-make-it-the-first")
             }
-            State::Deprecated => "Roll back to it, or release it again as a CANARY.",
-            _ => "The way is AVAILABLE, SHADOW, CANARY, ACTIVE, one step at a time.",
+            State::Deprecated => phrase!("roll-back-to-it-or"),
+            _ => phrase!("the-way-is-available-shadow"),
         };
-        format!("{version} is {current} and cannot move to {target}. {advice}")
+        phrase!("is-and-cannot-move-to", version, current, target, advice)
     }
 
     /// A small canary needs the quality rules met; production needs the whole evaluation passed.
-    fn empirical_fault(&self, evaluate: &str, production: bool) -> Option<String> {
+    fn empirical_fault(&self, evaluate: &str, production: bool) -> Option<Phrase> {
         let key = &self.manifest.prompt_key;
         match &self.evidence {
-            None if self.prompt.measurements.suite_hash.is_none() => Some(format!(
-                "{key} has no suite. Write prompts/suites/{key}.jsonl, push it, and run {evaluate}."
-            )),
-            None => Some(format!(
-                "This bundle has no finished evaluation on the current suite. Run {evaluate}."
-            )),
+            None if self.prompt.measurements.suite_hash.is_none() => {
+                Some(phrase!("has-no-suite-write-prompts", key, evaluate))
+            }
+            None => Some(phrase!("this-bundle-has-no-finished", evaluate)),
             Some(evidence) if evidence.shortfalls.is_empty() => (production && !evidence.passed())
                 .then(|| {
-                    let faults = evidence.faults().join("; ");
-                    format!(
-                        "The evaluation has not passed: {faults}. Mend that, then run {evaluate}."
-                    )
+                    let faults = Phrase::list(evidence.faults(), "; ");
+                    phrase!("the-evaluation-has-not-passed", faults, evaluate)
                 }),
-            Some(evidence) => Some(format!(
-                "The evaluation falls short: {}. Improve the prompt or the suite, and evaluate again.",
-                evidence.shortfalls.join("; ")
+            Some(evidence) => Some(phrase!(
+                "the-evaluation-falls-short-improve",
+                faults = Phrase::list(evidence.shortfalls.clone(), "; ")
             )),
         }
     }
 
-    fn model_fault(&self) -> Option<String> {
+    fn model_fault(&self) -> Option<Phrase> {
         match self.registered.bundle().and_then(|bundle| bundle.provider()) {
-            None => Some(
-                "The bundle names no model. Add `model: <provider>/<id>` and freeze a new version."
-                    .into(),
-            ),
+            None => Some(phrase!("the-bundle-names-no-model")),
             Some(provider) if self.prompt.providers.contains(provider) => None,
-            Some(provider) => Some(format!(
-                "The provider `{provider}` is not configured. Add it under `providers` in the settings and restart."
-            )),
+            Some(provider) => Some(phrase!("the-provider-is-not-configured", provider)),
         }
     }
 
     /// A first version may go live with no model to call, for applications that call their own.
-    pub fn render_only(&self) -> Option<String> {
+    pub fn render_only(&self) -> Option<Phrase> {
         let fault = self.registered.bundle().and(self.model_fault())?;
-        Some(format!(
-            "Only the render route can serve it, and the gateway refuses its calls. {fault}"
-        ))
+        Some(phrase!("only-the-render-route-can", fault))
     }
 
     /// Whether the smallest request, with every variable empty, would be refused.
-    fn overflow(&self) -> Option<String> {
+    fn overflow(&self) -> Option<Phrase> {
         let bundle = self.registered.bundle()?;
         let required = bundle.variables().into_iter().filter(|variable| variable.required);
         let variables = required.map(|variable| (variable.name, "".into())).collect();
@@ -336,34 +321,24 @@ impl<'a> Gate<'a> {
             // Empty text is no input for this template, so only its text without tags is known.
             _ => bundle.fixed_text_over_budget()?,
         };
-        Some(format!(
-            "With no input at all it has about {tokens} tokens, so every request would be refused. \
-             Shorten it, or raise `max-input-tokens` from {limit}, and freeze a new version."
-        ))
+        Some(phrase!("with-no-input-at-all", tokens, limit))
     }
 
-    fn budget_fault(&self, example: &str, is_set: fn(Budget) -> bool) -> Option<String> {
+    fn budget_fault(&self, example: &str, is_set: fn(Budget) -> bool) -> Option<Phrase> {
         let budget = self.registered.bundle().and_then(|bundle| bundle.model().budget);
-        (!budget.is_some_and(is_set)).then(|| {
-            format!("Add `{example}`, or another value, under `budget:` and freeze a new version.")
-        })
+        (!budget.is_some_and(is_set)).then(|| phrase!("add-or-another-value-under", example))
     }
 
-    fn rollback_fault(&self) -> Option<String> {
+    fn rollback_fault(&self) -> Option<Phrase> {
         let Some(live) = self.live() else {
-            return Some(format!(
-                "Nothing is ACTIVE in {} to fall back on. Start it with AVAILABLE to ACTIVE.",
-                self.scope
-            ));
+            return Some(phrase!("nothing-is-active-in-to", scope = self.scope));
         };
         if !self.manifest.may_roll_back_to(live) {
-            return Some(format!(
-                "The live version {live} is not a declared target. Add it to `rollback-targets:` and freeze a new version."
-            ));
+            return Some(phrase!("the-live-version-is-not", live));
         }
         match self.prompt.version(live) {
-            Ok(registered) => registered.runnable().err(),
-            Err(unknown) => Some(unknown.to_string()),
+            Ok(registered) => registered.runnable().err().map(Into::into),
+            Err(unknown) => Some(unknown.to_string().into()),
         }
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::{Act, BlockerCode, GateState, RestedOn};
+use crate::language::{Phrase, phrase};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +21,8 @@ pub enum Action {
     Supersede,
     /// A scope keeping the old version, because it had stopped the one now promoted globally.
     HoldBack,
+    /// A scope giving up its own ACTIVE version.
+    Follow,
     Rollback,
     EmergencyStop,
     /// The guard taking a canary out of traffic.
@@ -108,33 +111,45 @@ impl Entry {
     }
 
     /// What happened, in a few words: `v2 SHADOW → CANARY 10%`.
-    pub fn headline(&self) -> String {
+    pub fn headline(&self) -> Phrase {
         let version = self.prompt_version.as_ref().map_or("", Version::as_str);
         let mut movement = version.to_owned();
         if let Some((from, to)) = self.previous_release_status.zip(self.target_release_status) {
             movement += &format!(" {from} → {to}");
         }
         movement.extend(self.canary.iter().map(|canary| format!(" {canary}")));
-        let headline = match self.action {
-            Action::Register => format!("{version} registered"),
-            Action::Transition if !self.waived.is_empty() => format!("{movement}, by waiver"),
-            Action::Transition => movement,
-            Action::Supersede => format!("{version} superseded"),
-            Action::HoldBack => format!("{version} kept in a scope that had stopped its successor"),
-            Action::Rollback => format!("Rollback: {movement}"),
-            Action::EmergencyStop => format!("Emergency stop: {movement}"),
-            Action::Pause => format!("The canary {version} is paused"),
-            Action::Propose => format!("Approval is asked for {}", self.under_review()),
-            Action::Withdraw => format!("Withdrawal of {}", self.under_review()),
-            Action::Approve => format!("Approval of {}", self.under_review()),
-            Action::Reject => format!("Rejection of {}", self.under_review()),
-            Action::Archive => "Prompt archived".to_owned(),
-            Action::Restore => "Prompt restored".to_owned(),
-            Action::LimitShadow => format!("{version} shadows {}", self.shadow.unwrap_or_default()),
-            Action::ChangeSuite => "Suite changed".to_owned(),
-            Action::ChangePolicy => "Policy changed".to_owned(),
-        };
-        headline.trim_end_matches([':', ' ']).to_owned()
+        match self.action {
+            Action::Register => phrase!("version-registered", version),
+            Action::Transition if !self.waived.is_empty() => {
+                phrase!("movement-by-waiver", movement)
+            }
+            Action::Transition => movement.into(),
+            Action::Follow => phrase!("left-to-the-global-scope", version),
+            Action::Supersede => phrase!("version-superseded", version),
+            Action::HoldBack => phrase!("kept-in-a-scope-that", version),
+            Action::Rollback if movement.is_empty() => phrase!("rollback"),
+            Action::EmergencyStop if movement.is_empty() => phrase!("emergency-stop"),
+            Action::Rollback => phrase!("rollback-movement", movement),
+            Action::EmergencyStop => phrase!("emergency-stop-movement", movement),
+            Action::Pause => phrase!("the-canary-is-paused", version),
+            Action::Propose => phrase!("approval-is-asked-for", under_review = self.under_review()),
+            Action::Withdraw => {
+                phrase!("withdrawal-of-under-review", under_review = self.under_review())
+            }
+            Action::Approve => {
+                phrase!("approval-of-under-review", under_review = self.under_review())
+            }
+            Action::Reject => {
+                phrase!("rejection-of-under-review", under_review = self.under_review())
+            }
+            Action::Archive => phrase!("prompt-archived"),
+            Action::Restore => phrase!("prompt-restored"),
+            Action::LimitShadow => {
+                phrase!("version-shadows-shadow", version, shadow = self.shadow.unwrap_or_default())
+            }
+            Action::ChangeSuite => phrase!("suite-changed"),
+            Action::ChangePolicy => phrase!("policy-changed"),
+        }
     }
 }
 

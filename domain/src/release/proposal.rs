@@ -1,12 +1,13 @@
 //! What one admin asks of a second: a promotion, a waiver, or a change of a protected policy.
 
-use engine::registry::{Registry, Release, State, Targeting};
+use engine::registry::{Registry, Release, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Action, Blocker, Entry, ExecutionStatus, Reason, TransitionRequest};
 use crate::access::Permission;
 use crate::evaluation::Policy;
+use crate::language::{Phrase, phrase};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -165,36 +166,39 @@ impl Proposal {
 
 impl Move {
     /// `v2 SHADOW → CANARY 10%`.
-    pub fn route(&self) -> String {
+    pub fn route(&self) -> Phrase {
         let TransitionRequest { prompt_version, target_release_status: to, .. } = &self.transition;
         let share = self.transition.canary_percent.filter(|_| *to == State::Canary);
         let share = share.map(|share| format!(" {share}")).unwrap_or_default();
-        let guarded = match self.transition.guard {
-            Some(true) => ", guarded",
-            Some(false) => ", unwatched",
-            None => "",
-        };
-        format!("{prompt_version} {} → {to}{share}{guarded}", self.previous_release_status)
+        let route = format!("{prompt_version} {} → {to}{share}", self.previous_release_status);
+        match self.transition.guard {
+            Some(true) => phrase!("route-guarded", route),
+            Some(false) => phrase!("route-unwatched", route),
+            None => route.into(),
+        }
     }
 
     /// What a reviewer agrees to beyond the move itself.
-    pub fn reach(&self) -> Option<&'static str> {
+    pub fn reach(&self) -> Option<Phrase> {
         let is_canary = self.transition.target_release_status == State::Canary;
         match (is_canary && !self.waived.is_empty(), self.transition.guard == Some(true)) {
-            (true, _) => Some("The waiver also lets this canary be resized or widened, up to 50%."),
-            (false, true) => Some("The guard then grows it by the policy's steps, up to 50%."),
+            (true, _) => Some(phrase!("the-waiver-also-lets-this")),
+            (false, true) => Some(phrase!("the-guard-then-grows-it")),
             (false, false) => None,
         }
     }
 
     /// Whom a canary is limited to, such as `only tenants acme`.
-    pub fn narrowing(&self) -> Option<String> {
+    pub fn narrowing(&self) -> Option<Phrase> {
         let TransitionRequest { canary_tenants, canary_resource_families, .. } = &self.transition;
-        let lists = [("tenants", canary_tenants), ("resources", canary_resource_families)];
-        let limit = |(what, list): (&str, &Option<Targeting>)| {
-            Some(format!("only {what} {}", list.as_ref().filter(|list| !list.is_everyone())?))
-        };
-        lists.into_iter().filter_map(limit).reduce(|first, second| format!("{first}; {second}"))
+        let [tenants, resources] = [canary_tenants, canary_resource_families]
+            .map(|list| list.as_ref().filter(|list| !list.is_everyone()));
+        let tenants = tenants.map(|list| phrase!("only-tenants-list", list));
+        let resources = resources.map(|list| phrase!("only-resources-list", list));
+        tenants
+            .into_iter()
+            .chain(resources)
+            .reduce(|first, second| Phrase::list([first, second], "; "))
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Execution, ExecutionStatus, PromptState};
 use crate::evaluation::TestedVersion;
+use crate::language::{Phrase, phrase};
 use crate::quality::{PairSummary, PairTest, PairVerdict, summarize};
 use crate::{Digest, Scope, Version};
 
@@ -24,13 +25,20 @@ pub struct TrafficRecord {
 /// How much real traffic was known of a version when it moved. Each count covers every scope whose gate is not open.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[derive(derive_more::Display)]
-#[display("{requests} requests, {pairs} pairs and {scores} scores")]
+#[display("{}", self.describe())]
 pub struct RestedOn {
     /// Those of applications that it answered.
     pub requests: u64,
     /// With the live version, on the monitor that has the fewest.
     pub pairs: u64,
     pub scores: u64,
+}
+
+impl RestedOn {
+    pub fn describe(self) -> Phrase {
+        let Self { requests, pairs, scores } = self;
+        phrase!("requests-pairs-and-scores", requests, pairs, scores)
+    }
 }
 
 impl PromptState {
@@ -79,39 +87,33 @@ impl PromptState {
 
     // These remedies give no running count: a waiver covers a blocker only word for word.
 
-    pub(super) fn regression(&self, scope: &Scope, version: &Version) -> Option<String> {
+    pub(super) fn regression(&self, scope: &Scope, version: &Version) -> Option<Phrase> {
         let (worse, live) =
             (self.worse_monitors(scope, version), self.registry.serving(scope).active?);
         (!worse.is_empty()).then(|| {
-            format!(
-                "On real traffic {version} answers worse than {}, by {}. See `promptgate quality {}`, \
-                 mend the prompt, and freeze a new version.",
-                live.version,
-                quoted_list(worse),
-                self.key()
+            phrase!(
+                "on-real-traffic-answers-worse",
+                version,
+                live_version = live.version,
+                worse = quoted_list(worse),
+                key = self.key()
             )
         })
     }
 
-    pub(super) fn lack_of_pairs(&self, scope: &Scope, version: &Version) -> Option<String> {
+    pub(super) fn lack_of_pairs(&self, scope: &Scope, version: &Version) -> Option<Phrase> {
         let pairs = self.pairs(scope, version);
         let short = pairs.iter().find(|summary| summary.count < summary.min_pairs)?;
         let (key, needed, live) = (self.key(), short.min_pairs, &short.base_version);
-        Some(format!(
-            "Each monitor needs {needed} pairs of {version} beside {live}. Give it more traffic, or run \
-             `promptgate replay {key} {version}`. `promptgate quality {key}` has the counts."
-        ))
+        Some(phrase!("each-monitor-needs-pairs-of", needed, version, live, key))
     }
 
-    pub(super) fn standing_stop(&self, hash: Digest) -> Option<String> {
+    pub(super) fn standing_stop(&self, hash: Digest) -> Option<Phrase> {
         let Execution { from_version, execution_key, status, .. } = self.stop_of(hash)?;
         let way_out = match status {
-            ExecutionStatus::Approved => "An admin has confirmed the stop".to_owned(),
-            _ => format!("If that was wrong, an admin runs `promptgate reject {execution_key}`"),
+            ExecutionStatus::Approved => phrase!("an-admin-has-confirmed-the"),
+            _ => phrase!("if-that-was-wrong-an", execution_key),
         };
-        Some(format!(
-            "The guard stopped {}, which has this content. Mend the prompt, and freeze a new version. {way_out}.",
-            from_version.as_ref()?
-        ))
+        Some(phrase!("the-guard-stopped-which-has", from_version = from_version.as_ref()?, way_out))
     }
 }

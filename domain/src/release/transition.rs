@@ -186,7 +186,7 @@ impl PromptState {
             held_back: superseded
                 .filter(|_| scope.is_global())
                 .map_or_else(Vec::new, |_| self.registry.followers_against(version)),
-            render_only: gate.render_only().filter(|_| target.serves()),
+            render_only: gate.render_only().filter(|_| target.serves()).map(Into::into),
             dry_run: request.dry_run,
             recorded_at: act.at,
         };

@@ -17,7 +17,7 @@ pub use collapse::Stretch;
 pub use moves::GuardMove;
 pub use observation::{Mark, Observation};
 pub use record::{Arm, Blocked, Ending, NeedsPerson, Rollout, Step};
-pub use report::{RolloutReport, Status};
+pub use report::{RolloutReport, Status, failures_of, strength};
 pub use series::{Point, Series, Traffic};
 pub use statistics::{evidence_of_harm, rate_bounds};
 pub use verdict::{Alarm, GuardVerdict, HoldReason, PairsHold};

@@ -30,11 +30,13 @@ impl Rollout {
         }
         let verdict = self.verdict(rules, now);
         if let Some(need) = self.need(verdict).filter(|need| !self.asked.contains(need)) {
-            return Some(GuardMove::Ask(need, self.explain(verdict, rules)));
+            return Some(GuardMove::Ask(need, self.explain(verdict, rules).into()));
         }
         let (target, share) = match verdict {
             GuardVerdict::Stop(_) | GuardVerdict::Worse(_) => (State::Deprecated, None),
-            GuardVerdict::Pause(_) => return Some(GuardMove::Pause(self.grounds(verdict, rules))),
+            GuardVerdict::Pause(_) => {
+                return Some(GuardMove::Pause(self.grounds(verdict, rules).into()));
+            }
             GuardVerdict::Advance(share) => (State::Canary, Some(share)),
             GuardVerdict::Promote => (State::Active, None),
             GuardVerdict::Hold(_) | GuardVerdict::Overdue(_) | GuardVerdict::Ready => return None,
@@ -46,7 +48,7 @@ impl Rollout {
         }
         let (key, version) = (self.prompt_key.clone(), self.prompt_version.clone());
         let registry_scope = self.registry_scope.clone();
-        let reason = Reason::try_from(self.grounds(verdict, rules)).unwrap_or_default();
+        let reason = self.grounds(verdict, rules).parse::<Reason>().unwrap_or_default();
         Some(match target {
             State::Deprecated => {
                 let stop = RollbackRequest {

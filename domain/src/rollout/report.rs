@@ -10,6 +10,7 @@ use super::{
 };
 use crate::Timestamp;
 use crate::evaluation::Guard;
+use crate::language::{Phrase, phrase};
 use crate::quality::PairSummary;
 use crate::release::ACTOR;
 
@@ -33,7 +34,7 @@ pub enum Status {
 #[serde(rename_all = "camelCase")]
 pub struct RolloutReport {
     pub status: Status,
-    pub explanation: String,
+    pub explanation: Phrase,
     #[serde(flatten)]
     pub rollout: Rollout,
     /// The policy of the day.
@@ -41,16 +42,16 @@ pub struct RolloutReport {
 }
 
 impl Status {
-    pub fn label(self) -> &'static str {
+    pub fn label(self) -> Phrase {
         match self {
-            Self::Watching => "Watching",
-            Self::Holding => "Holding",
-            Self::Advancing => "Advancing",
-            Self::NeedsPerson => "Needs a person",
-            Self::Paused => "Paused",
-            Self::Stopped => "Stopped",
-            Self::Promoted => "Promoted",
-            Self::Ended => "Ended",
+            Self::Watching => phrase!("watching"),
+            Self::Holding => phrase!("holding"),
+            Self::Advancing => phrase!("advancing"),
+            Self::NeedsPerson => phrase!("needs-a-person"),
+            Self::Paused => phrase!("paused"),
+            Self::Stopped => phrase!("stopped"),
+            Self::Promoted => phrase!("promoted"),
+            Self::Ended => phrase!("ended"),
         }
     }
 }
@@ -78,183 +79,221 @@ impl Rollout {
     }
 
     /// Why the guard does what it does, and what a person is asked for.
-    pub fn explain(&self, verdict: GuardVerdict, rules: &Guard) -> String {
+    pub fn explain(&self, verdict: GuardVerdict, rules: &Guard) -> Phrase {
         let request = match self.need(verdict) {
-            None => "",
-            Some(NeedsPerson::Overdue) => " Promote it, resize it or roll it back.",
-            Some(NeedsPerson::Inconclusive) => " Roll it back, or assign per request.",
-            Some(NeedsPerson::Paused) => " Roll it back, or move it to CANARY again to resume it.",
-            Some(NeedsPerson::Ready) => " The policy leaves its promotion to a person.",
-            Some(NeedsPerson::Blocked) => " But the gate has not let it move on.",
+            None => Phrase::default(),
+            Some(NeedsPerson::Overdue) => phrase!("promote-it-resize-it-or"),
+            Some(NeedsPerson::Inconclusive) => phrase!("roll-it-back-or-assign"),
+            Some(NeedsPerson::Paused) => phrase!("roll-it-back-or-move"),
+            Some(NeedsPerson::Ready) => phrase!("the-policy-leaves-its-promotion"),
+            Some(NeedsPerson::Blocked) => phrase!("but-the-gate-has-not"),
             Some(NeedsPerson::CannotStop) => {
-                " The rollback was refused, so the canary still serves."
+                phrase!("the-rollback-was-refused-so")
             }
         };
-        self.grounds(verdict, rules) + request
+        Phrase::list([self.grounds(verdict, rules), request], " ")
     }
 
     /// The figures behind a verdict.
-    pub fn grounds(&self, verdict: GuardVerdict, rules: &Guard) -> String {
+    pub fn grounds(&self, verdict: GuardVerdict, rules: &Guard) -> Phrase {
         let step = self.step();
         let passed = || self.counts();
-        let bounded = || format!("{} {}", passed(), bound(step.excess_bound()));
+        let bounded = || Phrase::list([passed(), bound(step.excess_bound())], " ");
         match verdict {
             GuardVerdict::Stop(alarm) => {
-                format!("The canary failed more often than chance explains. {}", self.test(alarm))
+                phrase!("the-canary-failed-more-often", alarm = self.test(alarm))
             }
             GuardVerdict::Worse(monitor) => {
-                format!(
-                    "The canary answers worse than chance explains. {}",
-                    self.pairs[monitor].tally()
-                )
+                phrase!("the-canary-answers-worse-than", tally = self.pairs[monitor].tally())
             }
             GuardVerdict::Pause(stretch) => collapsed(stretch),
             GuardVerdict::Hold(hold) => self.holding(hold, rules),
             GuardVerdict::Overdue(hold) => {
                 let (why, deadline) = (self.holding(hold, rules), rules.deadline);
-                format!("The step has held past its deadline of {deadline}. {why}")
+                phrase!("the-step-has-held-past", deadline, why)
             }
             GuardVerdict::Advance(next) => {
-                format!("{} That raised no alarm, so the next step is {next}.", passed())
+                phrase!("that-raised-no-alarm-so", passed = passed(), next)
             }
-            GuardVerdict::Ready => format!("Every step has passed. {}", bounded()),
+            GuardVerdict::Ready => phrase!("every-step-has-passed", bounded = bounded()),
             GuardVerdict::Promote => {
-                format!("{} That is within the margin of {}.", bounded(), points(rules.margin))
+                phrase!(
+                    "that-is-within-the-margin",
+                    bounded = bounded(),
+                    margin = points(rules.margin)
+                )
             }
+        }
+    }
+
+    /// What the guard draws into an arm, in the plural.
+    pub fn samples(&self) -> Phrase {
+        match self.plan.assign {
+            Assign::PerRequester => phrase!("requesters"),
+            Assign::PerSession => phrase!("conversations"),
+            Assign::PerRequest => phrase!("requests"),
         }
     }
 
     /// All that has been measured in this step, and what has not.
-    fn counts(&self) -> String {
-        let (Step { share, canary, live, .. }, samples) = (self.step(), self.plan.assign.samples());
+    fn counts(&self) -> Phrase {
+        let (Step { share, canary, live, .. }, samples) = (self.step(), self.samples());
         let quality = match self.pairs.iter().map(PairSummary::tally).collect::<Vec<_>>() {
-            tallies if tallies.is_empty() => "No monitor scores its answers.".to_owned(),
-            tallies => tallies.join(" "),
+            tallies if tallies.is_empty() => phrase!("no-monitor-scores-its-answers"),
+            tallies => Phrase::list(tallies, " "),
         };
-        format!(
-            "At {share}, {} of the canary's {} {samples} had a failure, and {} of the live version's {}. {quality}",
-            canary.failed_samples, canary.samples, live.failed_samples, live.samples
+        phrase!(
+            "at-of-the-canarys-had",
+            share,
+            failed_samples = canary.failed_samples,
+            canary_samples = canary.samples,
+            samples,
+            live_failed_samples = live.failed_samples,
+            live_samples = live.samples,
+            quality
         )
     }
 
-    fn holding(&self, hold: HoldReason, rules: &Guard) -> String {
-        let (step, samples) = (self.step(), self.plan.assign.samples());
+    fn holding(&self, hold: HoldReason, rules: &Guard) -> Phrase {
+        let (step, samples) = (self.step(), self.samples());
         match hold {
-            HoldReason::Archived => "The prompt is archived, so nothing moves.".to_owned(),
+            HoldReason::Archived => phrase!("the-prompt-is-archived-so"),
             HoldReason::Paused => {
-                format!(
-                    "{} Its requests go to the live version.",
-                    collapsed(self.collapse().unwrap_or(self.stretch))
+                phrase!(
+                    "its-requests-go-to-the",
+                    stretch = collapsed(self.collapse().unwrap_or(self.stretch))
                 )
             }
             HoldReason::Fixed => {
-                format!("It keeps its share, and has raised no alarm. {}", self.counts())
+                phrase!("it-keeps-its-share-and", counts = self.counts())
             }
             HoldReason::Monitor(monitor, hold) => waiting_for(&self.pairs[monitor], hold),
             HoldReason::NoData => {
-                format!("Not enough data: no request has come at {}.", step.share)
+                phrase!("not-enough-data-no-request", share = step.share)
             }
-            HoldReason::Split(part) => format!(
-                "The canary has {:.1}% of the {samples}, far from its share of {}, so the arms \
-                 cannot be compared. One version may be refusing requests that the other takes.",
-                part * 100.0,
-                step.share
+            HoldReason::Split(part) => phrase!(
+                "the-canary-has-of-the",
+                part = format!("{:.1}", part * 100.0),
+                samples,
+                share = step.share
             ),
-            HoldReason::Inconclusive => format!(
-                "{} of the canary's {} requests failed, against {} of the live version's {}. But \
-                 they come from too few requesters to tell a bad version from an unlucky user.",
-                step.canary.traffic.failed,
-                step.canary.traffic.requests,
-                step.live.traffic.failed,
-                step.live.traffic.requests
+            HoldReason::Inconclusive => phrase!(
+                "of-the-canarys-requests-failed",
+                failed = step.canary.traffic.failed,
+                requests = step.canary.traffic.requests,
+                traffic_failed = step.live.traffic.failed,
+                traffic_requests = step.live.traffic.requests
             ),
             HoldReason::Suspicious(test) => {
-                format!("The canary looks worse, but it may still be chance. {}", self.test(test))
+                phrase!("the-canary-looks-worse-but-it", test = self.test(test))
             }
             HoldReason::Samples => {
                 let requests = step.canary.traffic.requests.min(step.live.traffic.requests);
                 let few = self.plan.assign != Assign::PerRequest && requests >= rules.min_samples;
-                format!(
-                    "Not enough data: each arm needs {} {samples} at {}. The canary has had {}, \
-                     and the live version {}.{}",
-                    rules.min_samples,
-                    step.share,
-                    step.canary.samples,
-                    step.live.samples,
-                    if few { " With few requesters, assign per request." } else { "" }
+                phrase!(
+                    "not-enough-data-each-arm",
+                    min_samples = rules.min_samples,
+                    samples,
+                    share = step.share,
+                    canary_samples = step.canary.samples,
+                    live_samples = step.live.samples,
+                    few = if few {
+                        phrase!("with-few-requesters-assign-per")
+                    } else {
+                        Phrase::default()
+                    }
                 )
             }
-            HoldReason::Time(until) => format!(
-                "There is enough data and no alarm. The step lasts until {}.",
-                until.readable()
-            ),
-            HoldReason::Bound(excess) => format!(
-                "{} Promotion waits for that to come within the margin of {}.",
-                bound(excess),
-                points(rules.margin)
+            HoldReason::Time(until) => {
+                phrase!("there-is-enough-data-and", until = until.readable())
+            }
+            HoldReason::Bound(excess) => phrase!(
+                "promotion-waits-for-that-to-come",
+                excess = bound(excess),
+                margin = points(rules.margin)
             ),
         }
     }
 
-    fn test(&self, test: Alarm) -> String {
-        format!(
-            "At {}, {} of its {} {} had {}, against {} of the live version's {}. The evidence \
-             against it is {:.0}, and {:.0} raises the alarm.",
-            test.share,
-            test.canary_failures,
-            test.canary_samples,
-            self.plan.assign.samples(),
-            test.cause.map_or("failures", Cause::plural),
-            test.live_failures,
-            test.live_samples,
-            test.evidence,
-            self.threshold()
+    fn test(&self, test: Alarm) -> Phrase {
+        phrase!(
+            "at-of-its-had-against",
+            share = test.share,
+            canary_failures = test.canary_failures,
+            canary_samples = test.canary_samples,
+            samples = self.samples(),
+            cause = failures_of(test.cause),
+            live_failures = test.live_failures,
+            live_samples = test.live_samples,
+            evidence = strength(test.evidence),
+            threshold = format!("{:.0}", self.threshold())
         )
     }
 }
 
-fn ended(Ending { state, actor, reason, .. }: &Ending) -> (Status, String) {
-    let (status, what) = match state {
-        State::Active => (Status::Promoted, "Made ACTIVE".to_owned()),
-        State::Deprecated if actor == ACTOR => (Status::Stopped, "Rolled back".to_owned()),
-        State::Canary => (Status::Ended, "Given other canary settings".to_owned()),
-        state => (Status::Ended, format!("Moved to {state}")),
-    };
-    (status, format!("{what} by {actor}. {reason}").trim_end().to_owned())
-}
-
-fn collapsed(Stretch { canary, live, .. }: Stretch) -> String {
-    format!(
-        "{} of the canary's last {} requests failed, against {} of the live version's {}.",
-        canary.failed.min(canary.requests),
-        canary.requests,
-        live.failed,
-        live.requests
-    )
-}
-
-fn waiting_for(pairs: &PairSummary, hold: PairsHold) -> String {
-    let (PairSummary { name, count, min_pairs, unscored, .. }, tally) = (pairs, pairs.tally());
-    match hold {
-        PairsHold::JudgeFails => format!(
-            "`{name}` gives no score, because {}. It has {count} pairs, and has missed {unscored}.",
-            pairs.fault.as_deref().unwrap_or_default()
-        ),
-        PairsHold::Suspicious => {
-            format!("The canary looks worse, but it may still be chance. {tally}")
-        }
-        PairsHold::TooFew => {
-            format!("Not enough data: `{name}` needs {min_pairs} pairs, and has {count}.")
-        }
-        PairsHold::Undecided => format!("{tally} Promotion waits for that to show it no worse."),
+/// In the plural. None is every cause together.
+pub fn failures_of(cause: Option<Cause>) -> Phrase {
+    match cause {
+        None => phrase!("failures"),
+        Some(Cause::ProviderError) => phrase!("provider-errors"),
+        Some(Cause::RenderFailure) => phrase!("render-failures"),
+        Some(Cause::OutputContract) => phrase!("answers-that-break-the-output"),
+        Some(Cause::Latency) => phrase!("answers-over-the-latency-limit"),
+        Some(Cause::Reported) => phrase!("reported-failures"),
+        Some(Cause::LowScore) => phrase!("low-scores"),
     }
 }
 
-fn bound(excess: f64) -> String {
-    let excess = points(excess.max(0.0));
-    format!("With 95% confidence the canary's failure rate is at most {excess} above the live one.")
+/// Far beyond any threshold, the digits of the evidence tell a reader nothing.
+pub fn strength(evidence: f64) -> Phrase {
+    if evidence > 10_000.0 { phrase!("over-10-000") } else { format!("{evidence:.0}").into() }
 }
 
-fn points(fraction: f64) -> String {
-    format!("{:.2} points", fraction * 100.0)
+fn ended(Ending { state, actor, reason, .. }: &Ending) -> (Status, Phrase) {
+    let (status, what) = match state {
+        State::Active => (Status::Promoted, phrase!("made-active")),
+        State::Deprecated if actor == ACTOR => (Status::Stopped, phrase!("rolled-back")),
+        State::Canary => (Status::Ended, phrase!("given-other-canary-settings")),
+        state => (Status::Ended, phrase!("moved-to-state", state)),
+    };
+    (status, Phrase::list([phrase!("what-by-actor", what, actor), reason.as_str().into()], " "))
+}
+
+fn collapsed(Stretch { canary, live, .. }: Stretch) -> Phrase {
+    phrase!(
+        "of-the-canarys-last-requests",
+        requests = canary.failed.min(canary.requests),
+        canary_requests = canary.requests,
+        failed = live.failed,
+        live_requests = live.requests
+    )
+}
+
+fn waiting_for(pairs: &PairSummary, hold: PairsHold) -> Phrase {
+    let (PairSummary { name, count, min_pairs, unscored, .. }, tally) = (pairs, pairs.tally());
+    match hold {
+        PairsHold::JudgeFails => phrase!(
+            "gives-no-score-because-it",
+            name,
+            fault = pairs.fault.as_deref().unwrap_or_default(),
+            count,
+            unscored
+        ),
+        PairsHold::Suspicious => {
+            phrase!("the-canary-looks-worse-but", tally)
+        }
+        PairsHold::TooFew => {
+            phrase!("not-enough-data-needs-pairs", name, min_pairs, count)
+        }
+        PairsHold::Undecided => phrase!("promotion-waits-for-that-to", tally),
+    }
+}
+
+fn bound(excess: f64) -> Phrase {
+    let excess = points(excess.max(0.0));
+    phrase!("with-95-confidence-the-canarys", excess)
+}
+
+fn points(fraction: f64) -> Phrase {
+    phrase!("fraction-points", fraction = format!("{:.2}", fraction * 100.0))
 }

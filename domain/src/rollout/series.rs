@@ -58,18 +58,6 @@ impl Series {
         GuardPeriod(Duration::from_secs(self.seconds_per_point.into()))
     }
 
-    /// With empty points for the quiet periods in between, so that time runs evenly.
-    pub fn filled(&self) -> Vec<Point> {
-        let (mut all, none) = (Vec::<Point>::new(), Traffic::default());
-        for &point in &self.points {
-            while let Some(&last) = all.last().filter(|last| last.at + self.period().0 < point.at) {
-                all.push(Point { at: last.at + self.period().0, canary: none, live: none, ..last });
-            }
-            all.push(point);
-        }
-        all
-    }
-
     pub(super) fn count(&mut self, observation: &Observation, some: Traffic) {
         let &Observation { at, share, canary, .. } = observation;
         while self.index(at) >= MOST_POINTS {

@@ -13,7 +13,7 @@ use crate::quality::{PairSummary, PairVerdict};
 /// The chance of stopping a sound canary, over a whole rollout. Also that of a wrong bound.
 const ALPHA: f64 = 0.05;
 /// Each step starts its tests afresh, so evidence this strong must not be left behind.
-const SUSPICIOUS: f64 = 10.0;
+const SUSPICIOUS: f64 = PairSummary::SUSPICIOUS;
 /// A split is far off when the canary's odds are wrong by this factor, and not by chance.
 const SPLIT_FACTOR: f64 = 1.25;
 const SPLIT_DEVIATIONS: f64 = 4.0;

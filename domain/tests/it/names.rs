@@ -77,3 +77,15 @@ fn a_time_is_read_with_any_offset_and_written_in_utc() {
     assert_eq!(time.readable(), "2026-10-17 21:30:05 UTC");
     assert!("2026-10-17T21:30:05".parse::<Timestamp>().is_err());
 }
+
+#[test]
+fn the_next_version_follows_the_highest_number_whatever_else_is_taken() {
+    let next = |taken: &[&str]| {
+        let taken: Vec<Version> = taken.iter().map(|it| parse(it)).collect();
+        Version::next_after(&taken).unwrap().to_string()
+    };
+    assert_eq!(next(&[]), "v1");
+    assert_eq!(next(&["first"]), "v2");
+    assert_eq!(next(&["v1", "v2-worse", "v2-better"]), "v2");
+    assert_eq!(next(&["v10", "V12", "v9"]), "v13");
+}

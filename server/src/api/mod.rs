@@ -19,6 +19,8 @@ mod repeat;
 pub(crate) mod rollouts;
 mod routes;
 pub(crate) mod runtime;
+pub(crate) mod shipments;
+pub(crate) mod traffic;
 pub(crate) mod usage;
 pub(crate) mod users;
 pub(crate) mod webhooks;

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use axum::http::StatusCode;
 use domain::access::Permission::{Administer, Edit, Follow, Publish, Read, Release};
 use domain::release::{
-    Reason, Receipt, ReviewVerdict, RollbackRequest, RollbackResult, ShadowRequest,
+    FollowRequest, Reason, Receipt, ReviewVerdict, RollbackRequest, RollbackResult, ShadowRequest,
     TransitionRequest, VersionQuery,
 };
 use domain::{PromptKey, Version};
@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::routes::Api;
-use crate::features::release::{Health, Releases, Reviewed, Waiting};
+use crate::features::release::{Health, LiveQuery, Releases, Reviewed, Waiting};
 use crate::gateway::ShadowStatus;
 use crate::platform::Result;
 use crate::platform::http::{Caller, Decided, Json, Listed, Path, Query, Service, lists};
@@ -75,6 +75,12 @@ pub fn add(routes: Api<Releases>) -> Api<Releases> {
                 it.shadows.shadow_status(&asked).await.map(Json)
             })
         .command("/shadow", Release, "Set a shadow's limits", limit_shadow)
+        .command("/follow", Release, "Have a scope follow the global one again",
+            async |it: Service<Releases>, Caller(by), seen, Json::<FollowRequest>(request)| {
+                it.follow(&by, &request, seen).await?;
+                let FollowRequest { registry_scope, prompt_key, .. } = request;
+                it.live_at(&by, &LiveQuery { registry_scope, prompt_key, at: None }).await.map(Json)
+            })
         .command("/archive", Administer, "End a whole prompt",
             async |it: Service<Releases>, Caller(by), seen, Json(request)| {
                 it.set_archived(&by, request, true, seen).await.map(Json)

@@ -18,7 +18,7 @@ use domain::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::openapi::{Input, Operation};
-use crate::platform::http::{Caller, read_body};
+use crate::platform::http::{Caller, language, read_body};
 use crate::platform::{Clock, Error, Keyring, Result, Runner};
 use crate::store::attempts::{HEADER, recall, remember, revise};
 use crate::store::{Database, IdempotencyKey, KeyUse, from_body, to_body};
@@ -89,7 +89,10 @@ impl RepeatedRequests {
         // A second click cancels the browser's first request, and the act must not break off with it.
         let work =
             async move { repeatable.run(next.run(Request::from_parts(parts, body.into()))).await };
-        self.runner.spawn(work).await.map_err(Error::internal)?
+        self.runner
+            .spawn(language::LANGUAGE.scope(language::current(), work))
+            .await
+            .map_err(Error::internal)?
     }
 }
 

@@ -11,5 +11,6 @@ pub mod providers;
 pub mod quality;
 pub mod release;
 pub mod rollout;
+pub mod traffic;
 pub mod usage;
 pub(crate) mod webhook;

@@ -15,6 +15,8 @@ use crate::shared::{Provider, Providers};
 
 /// Someone is waiting, and a provider's own time-out allows for a long answer.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// Someone is typing.
+const LIST_PATIENCE: Duration = Duration::from_secs(3);
 const MOST_MODELS: usize = 500;
 const NO_KEY: &str = "a variable that `api-key-env` or `headers-env` names held no usable key when this node started";
 
@@ -83,6 +85,17 @@ impl Connections {
             }
         };
         self.settings.providers.iter().map(summary).collect()
+    }
+
+    /// As a prompt names them. A provider that lists none, or not in time, is left out.
+    pub async fn models(&self) -> Vec<String> {
+        let of = async |name: &String| {
+            let test =
+                tokio::time::timeout(LIST_PATIENCE, self.test_provider(name)).await.ok()?.ok()?;
+            Some(test.models.iter().map(|id| format!("{name}/{id}")).collect::<Vec<_>>())
+        };
+        let lists = futures::future::join_all(self.settings.providers.keys().map(of)).await;
+        lists.into_iter().flatten().flatten().collect()
     }
 
     /// A test that fails is an answer, and no error.

@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::pacer::Pacer;
 use super::request::{ReadyCall, RoutedRequest};
 use crate::platform::{Clock, Result, Settings};
+use crate::shared::telemetry::CANCELLED;
 use crate::shared::telemetry::{ModelCall, Origin, Telemetry};
 use crate::shared::{Capture, Providers, Room, Route, Sealer, Watch};
 
@@ -27,8 +28,6 @@ pub struct ModelCalls {
     pub(crate) sealer: Arc<Sealer>,
     pub(crate) pacer: Pacer,
 }
-
-const CANCELLED: &str = "CANCELLED";
 
 /// Does its accounting when it is dropped, so a call that its caller abandons is recorded too.
 pub(super) struct Call {

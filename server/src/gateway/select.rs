@@ -66,7 +66,9 @@ impl Gateway {
         let purpose =
             if self.settings.is_open(&selected.id.scope) { Purpose::OpenScope } else { purpose };
         let origin = Origin::of(selected.bundle, purpose, &selected.id.nonce);
-        let origin = Arc::new(Origin { source: Some(selected.source), traceparent, ..origin });
+        let scope = Some(selected.id.scope.clone());
+        let origin =
+            Arc::new(Origin { source: Some(selected.source), scope, traceparent, ..origin });
         self.telemetry.prompt_assembled(&origin, &selected.prepared);
         origin
     }

@@ -57,6 +57,10 @@ impl Node {
         repeat!(self.quality.watch_live_versions, job);
         let job = Job::new("evaluations", seconds(1), "no interrupted evaluation can be resumed");
         repeat!(self.evaluations.resume_jobs, Job { delay: Duration::ZERO, ..job });
+        let job = Job::new("shipments", millis(500), "no shipment takes its next step");
+        repeat!(self.shipping.advance_shipments, job);
+        let job = Job::new("traffic", seconds(600), "old traffic counts cannot be deleted");
+        repeat!(self.traffic.forget_old_counts, job);
         let job = Job::new("retention", seconds(600), "old packages cannot be deleted");
         repeat!(self.evidence.apply_retention, job);
 

@@ -19,6 +19,7 @@ use crate::features::providers::Connections;
 use crate::features::quality::Quality;
 use crate::features::release::Releases;
 use crate::features::rollout::Rollouts;
+use crate::features::traffic::TrafficReports;
 use crate::features::usage::UsageReports;
 use crate::features::webhook::Webhooks;
 use crate::gateway::{Gateway, ModelCalls, Monitors, Shadows};
@@ -28,6 +29,7 @@ use crate::shared::{
     Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Scores, Sealer,
     SealingQueue, SignedLog, Snapshots,
 };
+use crate::shipping::Shipping;
 use crate::store::Database;
 
 /// Added to the default `limits.drain-seconds`, this ends before systemd would kill the process.
@@ -61,6 +63,8 @@ pub struct Node {
     pub keys: Arc<Keys>,
     pub quality: Arc<Quality>,
     pub rollouts: Arc<Rollouts>,
+    pub shipping: Arc<Shipping>,
+    pub traffic: Arc<TrafficReports>,
     pub usage: Arc<UsageReports>,
     pub webhooks: Arc<Webhooks>,
     pub(crate) database: Database,
@@ -114,16 +118,19 @@ impl Node {
             telemetry, sealer, calls, shadows; reported_fallbacks
         );
 
+        let evaluations = share!(
+            Evaluations: settings, database, clock, runner, providers, signer, snapshots, log,
+            outbox, prompts, calls, monitors
+        );
+        let releases = share!(
+            Releases: settings, database, clock, snapshots, outbox, prompts, shadows
+        );
         let accounts = Accounts::new(database.clone(), clock.clone());
         let api = Arc::<ApiDocument>::default();
         let node = Arc::new(Self {
             logins: share!(Logins: settings, database, clock, keys, accounts, snapshots),
             authoring: share!(
                 Authoring: settings, database, clock, providers, snapshots, prompts, calls
-            ),
-            evaluations: share!(
-                Evaluations: settings, database, clock, runner, providers, signer, snapshots, log,
-                outbox, prompts, calls, monitors
             ),
             evidence: share!(
                 SealedEvidence: settings, database, clock, keys, signer, snapshots, counters,
@@ -136,9 +143,8 @@ impl Node {
                 Quality: settings, database, clock, keys, signer, snapshots, counters, observations, log,
                 outbox, prompts, scores
             ),
-            releases: share!(
-                Releases: settings, database, clock, snapshots, outbox, prompts, shadows
-            ),
+            shipping: share!(Shipping: settings, database, clock, prompts, evaluations, releases),
+            traffic: share!(TrafficReports: settings, database, clock),
             rollouts: share!(
                 Rollouts: database, clock, signer, snapshots, observations, outbox, prompts
             ),
@@ -157,6 +163,8 @@ impl Node {
             telemetry,
             calls,
             shadows,
+            evaluations,
+            releases,
             database,
             runner,
             scopes,

@@ -55,6 +55,8 @@ impl Node {
         routes()
             .nest("/prompt-quality/releases", api::releases::add(routes().using(&self.releases)))
             .merge(api::rollouts::add(routes().using(&self.rollouts)))
+            .merge(api::shipments::add(routes().using(&self.shipping)))
+            .merge(api::traffic::add(routes().using(&self.traffic)))
             .merge(api::quality::add(routes().using(&self.quality)))
             .merge(api::bundles::add(routes().using(&self.authoring)))
             .merge(api::drafts::add(routes().using(&self.authoring)))

@@ -75,7 +75,7 @@ impl InspectionQuery {
 
     fn needs_findings(&self) -> bool {
         [&self.block, &self.entry, &self.resource].into_iter().any(Option::is_some)
-            || (self.outcome.is_some() && self.check_code.is_none())
+            || (self.outcome.is_some_and(|it| it != Outcome::Matched) && self.check_code.is_none())
     }
 
     fn total(&self, ends: (Timestamp, Timestamp)) -> Statement {
@@ -101,6 +101,10 @@ impl InspectionQuery {
             let [one, other] = either.map(|outcome| inspections::pattern(check, outcome));
             query =
                 query.push(" AND (outcomes LIKE", one).push(" OR outcomes LIKE", other).then(")");
+        }
+        // What matches leaves no finding to go by.
+        if self.check_code.is_none() && self.outcome == Some(Outcome::Matched) {
+            query = query.push(" AND outcomes LIKE", inspections::any_check(Outcome::Matched));
         }
         if self.needs_findings() {
             query = (query.then(" AND leaf_index IN (SELECT leaf_index FROM findings WHERE TRUE"))
@@ -168,24 +172,19 @@ pub struct Progress {
     pub uninspected: i64,
 }
 
-/// Takes the verdicts off the next batch, and returns the index of its last package.
+/// Makes the next batch due, and returns the index of its last package. Verdicts stand until replaced.
 pub async fn withdraw(
     tx: &mut Tx,
     period: &Period,
     ends: (Timestamp, Timestamp),
     after: i64,
 ) -> Result<Option<i64>> {
-    let withdraw = sql("UPDATE packages SET inspected_by = 0, ruling = '',
-                     verdict = 'NOT_INSPECTED', outcomes = '', clean = FALSE
+    let withdraw = sql("UPDATE packages SET inspected_by = 0, clean = FALSE
                  WHERE leaf_index IN (SELECT leaf_index FROM packages");
     let withdraw = period.narrow(withdraw, ends).push(" AND leaf_index >", after);
     let withdraw = withdraw.push(" ORDER BY leaf_index LIMIT", BATCH);
     let done: Vec<(i64,)> = withdraw.then(") RETURNING leaf_index").all(tx).await?;
-    let Some((last,)) = done.into_iter().max() else { return Ok(None) };
-    let found = period.narrow(sql("DELETE FROM findings"), ends);
-    let found = found.push(" AND leaf_index >", after).push(" AND leaf_index <=", last);
-    found.execute(tx).await?;
-    Ok(Some(last))
+    Ok(done.into_iter().max().map(|(last,)| last))
 }
 
 pub async fn progress(

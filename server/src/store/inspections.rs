@@ -157,6 +157,10 @@ pub(super) fn pattern(check: Check, outcome: Outcome) -> String {
     format!("{}{}%", "_".repeat(check as usize), letter(outcome))
 }
 
+pub(super) fn any_check(outcome: Outcome) -> String {
+    format!("%{}%", letter(outcome))
+}
+
 /// What the request was about, as the dashboard groups by it.
 fn resource(package: &Package) -> Option<String> {
     let event = &package.subject.event;

@@ -105,6 +105,28 @@ pub async fn has_package(tx: &mut Tx, package_id: &str) -> Result<bool> {
     Ok(sealing(tx, package_id).await?.is_some())
 }
 
+/// The deletions that may name a package's leaf, and that leaf's index.
+pub async fn deletions_of(
+    tx: &mut Tx,
+    package_id: &str,
+) -> Result<Option<(i64, Vec<(i64, String)>)>> {
+    let sealed = sql("SELECT leaf_index FROM log WHERE package_id = $1 AND kind = 'package'");
+    let Some(index) = sealed.bind(package_id).column::<i64>(tx).await?.pop() else {
+        return Ok(None);
+    };
+    let query = sql("SELECT leaf_index, leaf FROM log WHERE kind NOT IN ('package', 'history')
+         AND kind = 'deletion' AND leaf_index > $1
+         AND REPLACE(REPLACE(leaf, '[', ','), ']', ',') LIKE $2 ORDER BY leaf_index LIMIT 50");
+    Ok(Some((index, query.with((index, format!("%,{index},%"))).all(tx).await?)))
+}
+
+/// The latest exports after a leaf, newest first.
+pub async fn exports_after(tx: &mut Tx, index: i64) -> Result<Vec<(i64, String)>> {
+    let query = sql("SELECT leaf_index, leaf FROM log WHERE kind NOT IN ('package', 'history')
+         AND kind = 'access' AND leaf_index > $1 AND leaf LIKE $2 ORDER BY leaf_index DESC LIMIT 50");
+    query.with((index, r#"%"action":"export"%"#)).all(tx).await
+}
+
 /// Reads, exports, holds and deletions, newest first.
 pub async fn acts(tx: &mut Tx, before: i64, count: usize) -> Result<Vec<(i64, String)>> {
     sql("SELECT leaf_index, leaf FROM log

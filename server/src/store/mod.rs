@@ -40,8 +40,10 @@ pub(crate) mod rollouts;
 pub(crate) mod score_custody;
 pub(crate) mod scores;
 pub(crate) mod sessions;
+pub(crate) mod shipments;
 pub(crate) mod snippets;
 pub(crate) mod suites;
+pub(crate) mod traffic;
 pub(crate) mod usage;
 
 pub use attempts::IdempotencyKey;
@@ -81,4 +83,5 @@ pub use rollouts::RolloutsQuery;
 pub(crate) use scores::ScoredRequest;
 pub use scores::{AnswersQuery, QualityQuery, Score};
 pub(crate) use sessions::{LIFETIME, Sessions};
+pub use traffic::TrafficPoint;
 pub use usage::UsageKey;

@@ -7,18 +7,19 @@ use crate::components::Card;
 pub fn Changes(texts: Vec<TextChange>, mut elements: Vec<ElementDiff>) -> impl IntoView {
     elements.retain(|element| element.changed);
     if elements.is_empty() && texts.is_empty() {
-        let same = "Nothing: the two versions have the same hash.";
-        return view! { <Card title="What changed"><p class="muted">{same}</p></Card> }.into_any();
+        let same = t!("nothing-the-two-versions-have");
+        return view! { <Card title=t!("what-changed")><p class="muted">{same}</p></Card> }
+            .into_any();
     }
     // With no text to show, the elements are all that there is to read.
     let open = texts.is_empty();
     let heading = (!elements.is_empty())
-        .then(|| view! { <h3 class="label">"Changed elements, as they are hashed"</h3> });
+        .then(|| view! { <h3 class="label">{t!("changed-elements-as-they-are")}</h3> });
     let legend = (!open).then(|| {
-        view! { <small class="words"><del>"removed"</del> " " <ins>"added"</ins></small> }
+        view! { <small class="words"><del>{t!("removed-inline")}</del> " " <ins>{t!("added")}</ins></small> }
     });
     view! {
-        <Card title="What changed" aside=legend.into_any()>
+        <Card title=t!("what-changed") aside=legend.into_any()>
             {texts.into_iter().map(|text| view! { <Words text /> }).collect_view()}
             {heading}
             {elements.into_iter().map(|element| view! { <Patch element open /> }).collect_view()}
@@ -55,13 +56,13 @@ fn Patch(element: ElementDiff, open: bool) -> impl IntoView {
             _ => text.into_any(),
         }
     };
-    let opaque = "The hashes differ, and the content shows no more.";
+    let opaque = t!("the-hashes-differ-and-the");
     let body = match &element.patch {
         Some(patch) => {
             view! { <pre class="patch">{patch.lines().map(line).collect_view()}</pre> }.into_any()
         }
         None => view! { <p class="muted">{opaque}</p> }.into_any(),
     };
-    let name = format!("{} {}", element.id, element.id.title());
-    view! { <details open=open><summary>{name}</summary>{body}</details> }
+    let name = element.id.title();
+    view! { <details open=open title=element.id.to_string()><summary>{name}</summary>{body}</details> }
 }

@@ -15,15 +15,20 @@ pub fn Summary(cases: Cases, changed: usize, elements: usize) -> impl IntoView {
     let Cases { shadows, paired, changed: differing, not_comparable, .. } = cases;
     let compared = paired - not_comparable;
     let share = percent(differing as f64 / compared as f64);
-    let share = (compared > 0).then(|| format!("{share} of {} comparable", counted(compared)));
+    let share = (compared > 0)
+        .then(|| t!("share-of-compared-comparable", share, compared = counted(compared)));
     let entries = [
-        ("Elements changed", changed.to_string(), Some(format!("of {elements}"))),
-        ("Shadow runs", counted(shadows), Some("of the candidate".to_owned())),
-        ("Paired", counted(paired), Some("with the base's answer".to_owned())),
-        ("Disagreements", counted(differing), share),
-        ("Not comparable", counted(not_comparable), Some("a side has no decision".to_owned())),
+        (t!("elements-changed"), changed.to_string(), Some(t!("of-elements", elements))),
+        (t!("shadow-runs"), counted(shadows), Some(t!("of-the-candidate").to_owned())),
+        (t!("paired"), counted(paired), Some(t!("with-the-bases-answer").to_owned())),
+        (t!("disagreements"), counted(differing), share),
+        (
+            t!("not-comparable"),
+            counted(not_comparable),
+            Some(t!("a-side-has-no-decision").to_owned()),
+        ),
     ];
-    view! { <section class="card" aria-label="Summary"><FigureList entries /></section> }
+    view! { <section class="card" aria-label=t!("summary")><FigureList entries /></section> }
 }
 
 #[component]
@@ -45,12 +50,12 @@ pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<MeanCost>) -> impl IntoV
             }
         };
         let bars = own.map(|outcome| {
-            let text = format!("Inspector: {} failed", counted(outcome.failed));
+            let text = t!("inspector-failed-failed", failed = counted(outcome.failed));
             let failed = (outcome.failed > 0).then(|| view! { " " <Badge tone=Tone::Bad text /> });
             let name = view! { <Decision text=outcome.action.clone() /> {failed} };
             bar(name.into_any(), outcome.packages)
         });
-        let others = (rest > 0).then(|| bar("All others".into_any(), rest));
+        let others = (rest > 0).then(|| bar(t!("all-others").into_any(), rest));
         view! {
             <h3 class="row label">
                 {cost.bundle_version.to_string()} <StageBadge stage=cost.stage />
@@ -59,7 +64,7 @@ pub fn Outcomes(outcomes: Vec<StageOutcome>, costs: Vec<MeanCost>) -> impl IntoV
         }
     };
     let groups = costs.iter().map(group).collect_view().into_any();
-    view! { <Card title="Outcomes by stage">{groups}</Card> }
+    view! { <Card title=t!("outcomes-by-stage")>{groups}</Card> }
 }
 
 #[component]
@@ -73,17 +78,17 @@ pub fn Costs(costs: Vec<MeanCost>) -> impl IntoView {
                 <th scope="row">
                     {cost.bundle_version.to_string()} " " <StageBadge stage=cost.stage />
                 </th>
-                <td data-label="Packages">{counted(cost.packages)}</td>
-                <td data-label="Latency">{mean(cost.latency_ms, " ms")}</td>
-                <td data-label="Tokens in">{mean(cost.input_tokens, "")}</td>
-                <td data-label="Tokens out">{mean(cost.output_tokens, "")}</td>
+                <td data-label=t!("packages")>{counted(cost.packages)}</td>
+                <td data-label=t!("latency")>{mean(cost.latency_ms, t!("ms"))}</td>
+                <td data-label=t!("tokens-in")>{mean(cost.input_tokens, "")}</td>
+                <td data-label=t!("tokens-out")>{mean(cost.output_tokens, "")}</td>
             </tr>
         }
     };
-    let columns = &["Version", "Packages", "Latency", "Tokens in", "Tokens out"];
+    let columns = [t!("version"), t!("packages"), t!("latency"), t!("tokens-in"), t!("tokens-out")];
     let rows = costs.into_iter().map(row).collect_view();
     view! {
-        <Card title="Mean latency and tokens">
+        <Card title=t!("mean-latency-and-tokens")>
             <Table columns cards=true>{rows}</Table>
         </Card>
     }
@@ -93,17 +98,18 @@ pub fn Costs(costs: Vec<MeanCost>) -> impl IntoView {
 pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
     if cases.pairs.is_empty() {
         let next = match cases.shadows {
-            0 => format!("Replay the period, or let {candidate} shadow while {base} is live."),
-            _ => format!("{base} has no sealed decision on a request that {candidate} shadowed."),
+            0 => t!("replay-the-period-or-let", candidate, base),
+            _ => t!("has-no-sealed-decision-on", base, candidate),
         };
         return view! {
-            <Card title="Pairs">
-                <Empty title="No pairs in this period">{next}</Empty>
+            <Card title=t!("pairs")>
+                <Empty title=t!("no-pairs-in-this-period")>{next}</Empty>
             </Card>
         }
         .into_any();
     }
-    let shown = format!("{} of {}, disagreements first", cases.pairs.len(), counted(cases.paired));
+    let shown =
+        t!("of-disagreements-first", pairs = cases.pairs.len(), paired = counted(cases.paired));
     let aside = view! { <small class="muted">{shown}</small> }.into_any();
     let change = |change: DecisionChange| {
         view! {
@@ -115,17 +121,16 @@ pub fn Pairs(cases: Cases, base: Version, candidate: Version) -> impl IntoView {
         }
     };
     let none_compares = (cases.not_comparable == cases.paired).then(|| {
-        let why = "No pair has a decision on both sides. Either the calls failed, or the answers \
-            are not plain JSON with the field that `decision` names.";
+        let why = t!("no-pair-has-a-decision");
         Notice::new(Tone::Warning, why).view()
     });
     let changes = cases.changes.into_iter().map(change).collect_view();
     let rows = cases.pairs.into_iter().map(|pair| view! { <Row pair /> }).collect_view();
     view! {
-        <Card title="Pairs" aside>
+        <Card title=t!("pairs") aside>
             {none_compares}
             {(cases.changed > 0).then(|| view! { <ul class="shifts">{changes}</ul> })}
-            <Table columns=&["When", "Result", "Base", "Candidate"] cards=true>{rows}</Table>
+            <Table columns=[t!("when"), t!("result"), t!("base"), t!("candidate")] cards=true>{rows}</Table>
         </Card>
     }
     .into_any()
@@ -150,28 +155,25 @@ fn Row(pair: Pair) -> impl IntoView {
     view! {
         <tr>
             <th scope="row"><Time at=pair.captured_at /></th>
-            <td data-label="Result"><AgreementBadge result=pair.result /></td>
-            <td data-label="Base">{live} {scores(|it| it.base)}</td>
-            <td data-label="Candidate">{shadow} {scores(|it| it.candidate)}</td>
+            <td data-label=t!("result")><AgreementBadge result=pair.result /></td>
+            <td data-label=t!("base")>{live} {scores(|it| it.base)}</td>
+            <td data-label=t!("candidate")>{shadow} {scores(|it| it.candidate)}</td>
         </tr>
     }
 }
 
 #[component]
 pub fn ReplayForm(asked: ComparisonQuery) -> impl IntoView {
-    let text = format!(
-        "{} answers the requests that {} decided in this period, newest first. Each is one call \
-         to its model.",
-        asked.candidate, asked.base
-    );
+    let text =
+        t!("answers-the-requests-that-decided", candidate = asked.candidate, base = asked.base);
     view! {
-        <Card title="Replay">
+        <Card title=t!("replay")>
             <p class="muted">{text}</p>
             <PostForm path=with_query("/evaluations/replays", &asked)>
                 <div class="row">
-                    <button>"Replay this period"</button>
+                    <button>{t!("replay-this-period")}</button>
                     <label class="inline">
-                        "At most"
+                        {t!("at-most")}
                         <input
                             name="limit"
                             type="number"

@@ -40,15 +40,15 @@ impl AnswerForm {
 
     fn label(self) -> &'static str {
         match self {
-            Self::Exact => "Exact bytes",
-            Self::Events => "The stream's events, without its comments and its own line ends",
+            Self::Exact => t!("exact-bytes"),
+            Self::Events => t!("the-streams-events-without-its"),
             Self::Repaired => {
-                "As text, with our key hidden and \u{fffd} for any byte that was not UTF-8"
+                t!("as-text-with-our-key")
             }
             Self::NotKept => {
-                "Nothing kept: no answer, one that is not UTF-8 or too long, or a refusal of our key"
+                t!("nothing-kept-no-answer-one")
             }
-            Self::Reported => "As the application reported it",
+            Self::Reported => t!("as-the-application-reported-it"),
         }
     }
 
@@ -73,33 +73,33 @@ pub fn Exchange(
     let (turns, parameters) = read_request(&content.request);
     let answer = read_answer(&content, protocol);
     let silent =
-        answer.is_empty().then(|| view! { <p class="muted">"The answer has no text."</p> });
+        answer.is_empty().then(|| view! { <p class="muted">{t!("the-answer-has-no-text")}</p> });
     let folded = |title: &'static str, value: Value| {
         view! { <details><summary>{title}</summary><Text text=format!("{value:#}") /></details> }
     };
-    let parameters = (!parameters.is_empty()).then(|| folded("Parameters", parameters.into()));
-    let input = folded("Variables and other input", content.input);
+    let parameters = (!parameters.is_empty()).then(|| folded(t!("parameters"), parameters.into()));
+    let input = folded(t!("variables-and-other-input"), content.input);
     let (request_hash, answer_hash) = hashes.map(|of| (of.request, of.answer)).unzip();
     let request_id = id.clone();
     let request_form = if matches!(form, AnswerForm::Reported) { form } else { AnswerForm::Exact };
     let retry = content.retry.map(|Retry { request, answer }| {
         view! {
             <p class="muted">
-                "The model's first answer was below the minimum action, so it was asked again. "
-                "Above is what the application got in the end; the exact bytes are the first answer."
+                {t!("the-models-first-answer-was")}
+                {t!("above-is-what-the-application")}
             </p>
-            <details><summary>"The retry's request"</summary><Text text=request /></details>
-            <details><summary>"The retry's answer"</summary><Text text=answer /></details>
+            <details><summary>{t!("the-retrys-request")}</summary><Text text=request /></details>
+            <details><summary>{t!("the-retrys-answer")}</summary><Text text=answer /></details>
         }
     });
     view! {
-        <Card title="Prompt as sent">
+        <Card title=t!("prompt-as-sent")>
             <Turns turns />
             {parameters}
             {input}
             <Bytes id=request_id part="request" text=content.request hash=request_hash label=request_form.label() />
         </Card>
-        <Card title="Answer">
+        <Card title=t!("answer")>
             <Turns turns=answer />
             {silent}
             {retry}
@@ -111,14 +111,14 @@ pub fn Exchange(
 #[component]
 pub fn OnlyHashes(hashes: Hashes) -> impl IntoView {
     view! {
-        <Card title="Prompt and answer">
+        <Card title=t!("prompt-and-answer")>
             <p class="muted">
-                "This prompt keeps no text. Whoever has the bytes can match their SHA-256 to these."
+                {t!("this-prompt-keeps-no-text")}
             </p>
             <dl class="facts">
-                <Fact name="Input"><Hash hash=hashes.input copy=true /></Fact>
-                <Fact name="Request"><Hash hash=hashes.request copy=true /></Fact>
-                <Fact name="Answer"><Hash hash=hashes.answer copy=true /></Fact>
+                <Fact name=t!("input")><Hash hash=hashes.input copy=true /></Fact>
+                <Fact name=t!("request")><Hash hash=hashes.request copy=true /></Fact>
+                <Fact name=t!("answer")><Hash hash=hashes.answer copy=true /></Fact>
             </dl>
         </Card>
     }
@@ -153,7 +153,7 @@ fn Bytes(
             <summary>{label} " " <small class="muted">{length}</small></summary>
             <Text text />
             <p class="row">
-                <a href=href(&file)>{format!("Download the {part}")}</a>
+                <a href=href(&file)>{t!("download-the-part", part)}</a>
                 {hash.map(|hash| view! {
                     <span class="row muted">"SHA-256" <Hash hash copy=true /></span>
                 })}
@@ -179,7 +179,7 @@ fn read_request(body: &str) -> (Vec<RoleAndText>, Object) {
             _ => format!("{name}: {value:#}"),
         });
         let role = Some(role_of(message.get("role"), message.get("type")));
-        let role = role.filter(|role| !role.is_empty()).unwrap_or("no role");
+        let role = role.filter(|role| !role.is_empty()).unwrap_or(t!("no-role"));
         (role.to_owned(), lines.collect::<Vec<_>>().join("\n"))
     };
     let turns = system.into_iter().chain(messages.iter().map(turn));

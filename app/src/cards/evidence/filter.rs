@@ -16,6 +16,7 @@ pub struct EvidenceFilter {
     user_id: String,
     tenant_id: String,
     prompt_key: String,
+    registry_scope: String,
     prompt_version: String,
     stage: String,
     from: String,
@@ -26,17 +27,22 @@ pub struct EvidenceFilter {
 impl EvidenceFilter {
     pub fn query(&self) -> Result<PackageQuery> {
         Ok(PackageQuery {
-            request: optional("Request", &self.request)?,
-            user_id: optional("User", &self.user_id)?,
-            tenant_id: optional("Tenant", &self.tenant_id)?,
-            prompt_key: optional("Prompt", &self.prompt_key)?,
-            prompt_version: optional("Version", &self.prompt_version)?,
-            stage: optional("Stage", &self.stage)?,
-            from: since("From", &self.from)?,
-            to: until("To", &self.to)?,
+            request: optional(t!("request"), &self.request)?,
+            user_id: optional(t!("user"), &self.user_id)?,
+            tenant_id: optional(t!("tenant"), &self.tenant_id)?,
+            prompt_key: optional(t!("prompt"), &self.prompt_key)?,
+            prompt_version: optional(t!("version"), &self.prompt_version)?,
+            registry_scope: optional(t!("scope"), &self.registry_scope)?,
+            stage: optional(t!("stage"), &self.stage)?,
+            from: since(t!("from"), &self.from)?,
+            to: until(t!("to"), &self.to)?,
             before: self.before,
             ..PackageQuery::default()
         })
+    }
+
+    pub fn key(&self) -> Option<PromptKey> {
+        self.prompt_key.parse().ok()
     }
 
     pub fn at(&self, before: Option<i64>) -> Self {
@@ -50,30 +56,31 @@ impl EvidenceFilter {
 
 #[component]
 pub fn FilterForm(filter: EvidenceFilter, keys: Vec<PromptKey>) -> impl IntoView {
-    let clear = (!filter.is_empty()).then(|| view! { <a href=href("/evidence")>"Clear"</a> });
+    let clear = (!filter.is_empty()).then(|| view! { <a href=href("/evidence")>{t!("clear")}</a> });
     let keys: Vec<String> = keys.iter().map(ToString::to_string).collect();
     let stages = vec!["DECISION".to_owned(), "SHADOW".to_owned()];
-    let hint = "Request, correlation or package id";
+    let hint = t!("request-correlation-or-package-id");
     view! {
         <form class="card search" role="search" method="get" action=href("/evidence")>
             <div class="whole">
-                <Field label="Request">
+                <Field label=t!("request")>
                     <input name="request" value=filter.request placeholder=hint />
                 </Field>
             </div>
-            <Field label="User"><input name="userId" value=filter.user_id /></Field>
-            <Field label="Tenant"><input name="tenantId" value=filter.tenant_id /></Field>
-            <Field label="Prompt">
-                <Choice name="promptKey" options=keys chosen=filter.prompt_key blank="All" />
+            <Field label=t!("user")><input name="userId" value=filter.user_id /></Field>
+            <Field label=t!("tenant")><input name="tenantId" value=filter.tenant_id /></Field>
+            <Field label=t!("prompt")>
+                <Choice name="promptKey" options=keys chosen=filter.prompt_key blank=t!("all") />
             </Field>
-            <Field label="Version">
+            <Field label=t!("version")>
                 <input name="promptVersion" value=filter.prompt_version />
             </Field>
-            <Field label="Stage">
-                <Choice name="stage" options=stages chosen=filter.stage blank="All" />
+            <Field label=t!("scope")><input name="registryScope" value=filter.registry_scope /></Field>
+            <Field label=t!("stage")>
+                <Choice name="stage" options=stages chosen=filter.stage blank=t!("all") />
             </Field>
             <PeriodFields from=filter.from to=filter.to />
-            <div class="row"><button class="primary">"Search"</button> {clear}</div>
+            <div class="row"><button class="primary">{t!("search")}</button> {clear}</div>
         </form>
     }
 }

@@ -28,10 +28,10 @@ impl CustodyForm {
     pub fn terms(&self) -> Result<HoldRequest> {
         Ok(HoldRequest {
             package_id: None,
-            prompt_key: optional("Prompt", &self.prompt_key)?,
-            user_id: optional("User", &self.user_id)?,
-            tenant_id: optional("Tenant", &self.tenant_id)?,
-            reason: field("Reason", &self.reason)?,
+            prompt_key: optional(t!("prompt"), &self.prompt_key)?,
+            user_id: optional(t!("user"), &self.user_id)?,
+            tenant_id: optional(t!("tenant"), &self.tenant_id)?,
+            reason: field(t!("reason"), &self.reason)?,
         })
     }
 }
@@ -39,13 +39,15 @@ impl CustodyForm {
 #[component]
 pub fn Holds(holds: Vec<HoldInForce>) -> impl IntoView {
     if holds.is_empty() {
-        let none = "None is in force, so retention and erasure apply to every package.";
-        return view! { <Card title="Legal holds"><p class="muted">{none}</p></Card> }.into_any();
+        let none = t!("none-is-in-force-so");
+        return view! { <Card title=t!("legal-holds")><p class="muted">{none}</p></Card> }
+            .into_any();
     }
-    let columns: &[&str] = &["Keeps", "Packages", "Placed", "Why", "Lift"];
-    let columns = if may(Permission::Administer) { columns } else { &columns[..4] };
+    let columns = vec![t!("keeps"), t!("packages"), t!("placed"), t!("why"), t!("lift")];
+    let columns = if may(Permission::Administer) { columns } else { columns[..4].to_vec() };
     let rows = holds.into_iter().map(|hold| view! { <Row hold /> }).collect_view();
-    view! { <Card title="Legal holds"><Table columns cards=true>{rows}</Table></Card> }.into_any()
+    view! { <Card title=t!("legal-holds")><Table columns cards=true>{rows}</Table></Card> }
+        .into_any()
 }
 
 #[component]
@@ -56,9 +58,9 @@ fn Row(hold: HoldInForce) -> impl IntoView {
         view! { <a href=link>{id}</a> }
     });
     let named = [
-        terms.prompt_key.map(|key| format!("Prompt {key}")),
-        terms.user_id.map(|id| format!("User {id}")),
-        terms.tenant_id.map(|id| format!("Tenant {id}")),
+        terms.prompt_key.map(|key| t!("prompt-key", key)),
+        terms.user_id.map(|id| t!("user-id", id)),
+        terms.tenant_id.map(|id| t!("tenant-id", id)),
     ];
     let lift = may(Permission::Administer).then(|| {
         let action = links::action(&format!("/evidence/holds/{hold_id}/lift"));
@@ -67,12 +69,12 @@ fn Row(hold: HoldInForce) -> impl IntoView {
                 <form class="beside" method="post" action=action>
                     <input
                         name="reason"
-                        aria-label="Why it ends"
-                        placeholder="Why it ends"
+                        aria-label=t!("why-it-ends")
+                        placeholder=t!("why-it-ends")
                         maxlength=Reason::MAX_CHARS
                         required
                     />
-                    <button class="danger">"Lift"</button>
+                    <button class="danger">{t!("lift")}</button>
                 </form>
             </td>
         }
@@ -84,11 +86,11 @@ fn Row(hold: HoldInForce) -> impl IntoView {
                 {named.map(|term| term.map(|term| view! { <div>{term}</div> }))}
                 <small class="muted">{hold_id}</small>
             </th>
-            <td data-label="Packages">{counted(packages)}</td>
-            <td data-label="Placed">
-                <Time at=placed_at /> <small class="muted">"by " {actor}</small>
+            <td data-label=t!("packages")>{counted(packages)}</td>
+            <td data-label=t!("placed")>
+                <Time at=placed_at /> <small class="muted">{t!("by-name", name = actor)}</small>
             </td>
-            <td data-label="Why" class="wrap">{terms.reason.as_str().to_owned()}</td>
+            <td data-label=t!("why") class="wrap">{terms.reason.as_str().to_owned()}</td>
             {lift}
         </tr>
     }
@@ -98,20 +100,20 @@ fn Row(hold: HoldInForce) -> impl IntoView {
 pub fn HoldForm(typed: CustodyForm, keys: Vec<PromptKey>) -> impl IntoView {
     let options: Vec<String> = keys.iter().map(ToString::to_string).collect();
     view! {
-        <Card title="Place a hold">
+        <Card title=t!("place-a-hold")>
             <p class="muted">
-                "It keeps the packages that match all that you fill in, and has every such request sealed."
+                {t!("it-keeps-the-packages-that")}
             </p>
             <PostForm path="/evidence/holds">
                 <div class="fields">
-                    <Field label="Prompt">
-                        <Choice name="promptKey" options chosen=typed.prompt_key blank="Any" />
+                    <Field label=t!("prompt")>
+                        <Choice name="promptKey" options chosen=typed.prompt_key blank=t!("any") />
                     </Field>
-                    <Field label="User"><input name="userId" value=typed.user_id /></Field>
-                    <Field label="Tenant"><input name="tenantId" value=typed.tenant_id /></Field>
+                    <Field label=t!("user")><input name="userId" value=typed.user_id /></Field>
+                    <Field label=t!("tenant")><input name="tenantId" value=typed.tenant_id /></Field>
                 </div>
                 <ReasonField typed=typed.reason />
-                <div class="row"><button class="primary">"Place the hold"</button></div>
+                <div class="row"><button class="primary">{t!("place-the-hold")}</button></div>
             </PostForm>
         </Card>
     }
@@ -120,18 +122,18 @@ pub fn HoldForm(typed: CustodyForm, keys: Vec<PromptKey>) -> impl IntoView {
 #[component]
 pub fn ErasureForm(typed: CustodyForm) -> impl IntoView {
     view! {
-        <Card title="Erase a user's packages">
+        <Card title=t!("erase-a-users-packages")>
             <p class="muted">
-                "Cases made of them go too, and held ones when their hold is lifted. The reason is logged for good, so name nobody in it."
+                {t!("cases-made-of-them-go")}
             </p>
             <PostForm path="/evidence/erasures">
-                <Field label="User"><input name="userId" value=typed.user_id required /></Field>
+                <Field label=t!("user")><input name="userId" value=typed.user_id required /></Field>
                 <ReasonField typed=typed.reason />
                 <label class="inline">
                     <input type="checkbox" name="confirmed" value="true" required />
-                    "I know that this cannot be undone"
+                    {t!("i-know-that-this-cannot")}
                 </label>
-                <div class="row"><button class="danger">"Erase"</button></div>
+                <div class="row"><button class="danger">{t!("erase")}</button></div>
             </PostForm>
         </Card>
     }

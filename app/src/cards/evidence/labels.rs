@@ -23,8 +23,10 @@ pub fn AgreementBadge(result: Agreement) -> impl IntoView {
 #[component]
 pub fn Decision(text: Option<String>) -> impl IntoView {
     match text {
-        None => view! { <span class="muted">"No decision"</span> }.into_any(),
-        Some(text) if text.is_empty() => view! { <span class="muted">"No text"</span> }.into_any(),
+        None => view! { <span class="muted">{t!("no-decision")}</span> }.into_any(),
+        Some(text) if text.is_empty() => {
+            view! { <span class="muted">{t!("no-text")}</span> }.into_any()
+        }
         Some(text) => view! { <code class="decision">{text}</code> }.into_any(),
     }
 }
@@ -37,9 +39,10 @@ pub fn Caveats(
     error: Option<String>,
 ) -> impl IntoView {
     let caveats = [
-        provenance.is_none().then(|| (Tone::Bad, "Damaged".to_owned())),
-        (provenance == Some(Provenance::Reported)).then(|| (Tone::Warning, "Reported".to_owned())),
-        partial.then(|| (Tone::Warning, "Partial".to_owned())),
+        provenance.is_none().then(|| (Tone::Bad, t!("damaged").to_owned())),
+        (provenance == Some(Provenance::Reported))
+            .then(|| (Tone::Warning, t!("reported").to_owned())),
+        partial.then(|| (Tone::Warning, t!("partial").to_owned())),
         error.map(|code| (Tone::Bad, code)),
     ];
     caveats.into_iter().flatten().map(|(tone, text)| view! { <Badge tone text /> }).collect_view()
@@ -47,9 +50,9 @@ pub fn Caveats(
 
 pub fn ruling_words(result: RulingResult) -> (Tone, &'static str) {
     match result {
-        RulingResult::Met => (Tone::Good, "Met"),
-        RulingResult::MetOnRetry => (Tone::Warning, "Met on the retry"),
-        RulingResult::Fallback => (Tone::Warning, "The fallback was given"),
-        RulingResult::MinimumActionViolation => (Tone::Bad, "Not met"),
+        RulingResult::Met => (Tone::Good, t!("met")),
+        RulingResult::MetOnRetry => (Tone::Warning, t!("met-on-the-retry")),
+        RulingResult::Fallback => (Tone::Warning, t!("the-fallback-was-given")),
+        RulingResult::MinimumActionViolation => (Tone::Bad, t!("not-met")),
     }
 }

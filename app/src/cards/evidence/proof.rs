@@ -5,33 +5,31 @@ use super::exchange::Text;
 use crate::components::numbers::{counted, grouped};
 use crate::components::{Badge, Card, Prose, Tone};
 
-const OUTSIDE: &str = "That is this server's word. To check it yourself, export this request and \
-    run `promptgate evidence verify`.";
-
 #[component]
 pub fn ProofCard(proof: Proof) -> impl IntoView {
     let (tone, text, finding) = match proof.verified {
-        true => (Tone::Good, "Verified", "matches"),
-        false => (Tone::Bad, "Does not verify", "does not match"),
+        true => (Tone::Good, t!("verified"), t!("matches")),
+        false => (Tone::Bad, t!("does-not-verify"), t!("does-not-match")),
     };
-    let finding = format!(
-        "The stored package {finding} entry {} of the signed log, which has {} entries.",
-        counted(proof.leaf_index),
-        grouped(proof.tree_size)
+    let finding = t!(
+        "the-stored-package-entry-of",
+        finding,
+        leaf_index = counted(proof.leaf_index),
+        tree_size = grouped(proof.tree_size)
     );
     let path: Vec<String> = proof.path.iter().map(ToString::to_string).collect();
     let parts = [
-        ("Leaf", proof.leaf),
-        ("Salt", proof.salt),
-        ("Path to the root", path.join("\n")),
-        ("Checkpoint", proof.checkpoint),
+        (t!("leaf"), proof.leaf),
+        (t!("salt"), proof.salt),
+        (t!("path-to-the-root"), path.join("\n")),
+        (t!("checkpoint"), proof.checkpoint),
     ];
     view! {
-        <Card title="Proof" aside=view! { <Badge tone text /> }.into_any()>
+        <Card title=t!("proof") aside=view! { <Badge tone text /> }.into_any()>
             <p>{finding}</p>
-            <p class="muted"><Prose text=OUTSIDE /></p>
+            <p class="muted"><Prose text=t!("that-is-this-servers-word") /></p>
             <details>
-                <summary>"Inclusion proof"</summary>
+                <summary>{t!("inclusion-proof")}</summary>
                 {parts.map(|(name, text)| view! { <h3 class="label">{name}</h3><Text text /> })}
             </details>
         </Card>

@@ -32,16 +32,16 @@ pub struct InspectorFilter {
 impl InspectorFilter {
     pub fn query(&self) -> Result<InspectionQuery> {
         Ok(InspectionQuery {
-            from: since("From", &self.from)?,
-            to: until("To", &self.to)?,
-            prompt_key: optional("Prompt", &self.prompt_key)?,
-            prompt_version: optional("Version", &self.prompt_version)?,
-            verdict: optional("Verdict", &self.verdict)?,
-            check_code: optional("Check", &self.check_code)?,
-            outcome: optional("Outcome", &self.outcome)?,
-            entry: optional("Entry", &self.entry)?,
-            resource: optional("Resource", &self.resource)?,
-            minimum_action: optional("Minimum action", &self.minimum_action)?,
+            from: since(t!("from"), &self.from)?,
+            to: until(t!("to"), &self.to)?,
+            prompt_key: optional(t!("prompt"), &self.prompt_key)?,
+            prompt_version: optional(t!("version"), &self.prompt_version)?,
+            verdict: optional(t!("verdict"), &self.verdict)?,
+            check_code: optional(t!("check"), &self.check_code)?,
+            outcome: optional(t!("outcome"), &self.outcome)?,
+            entry: optional(t!("entry"), &self.entry)?,
+            resource: optional(t!("resource"), &self.resource)?,
+            minimum_action: optional(t!("minimum-action"), &self.minimum_action)?,
             page: self.page,
             ..InspectionQuery::default()
         })
@@ -64,36 +64,36 @@ impl InspectorFilter {
 #[component]
 pub fn PromptField(keys: Vec<PromptKey>, chosen: String) -> impl IntoView {
     view! {
-        <Field label="Prompt"><Choice name="promptKey" options=names(keys) chosen blank="All" /></Field>
+        <Field label=t!("prompt")><Choice name="promptKey" options=names(keys) chosen blank=t!("all") /></Field>
     }
 }
 
 #[component]
 pub fn FilterForm(filter: InspectorFilter, keys: Vec<PromptKey>) -> impl IntoView {
-    let clear =
-        (filter != InspectorFilter::default()).then(|| view! { <a href=href(LIST)>"Clear"</a> });
+    let clear = (filter != InspectorFilter::default())
+        .then(|| view! { <a href=href(LIST)>{t!("clear")}</a> });
     let rulings = names([Met, MinimumActionViolation, MetOnRetry, Fallback]);
     let outcomes = names([Outcome::Mismatch, Outcome::Unverifiable, Outcome::Matched]);
     view! {
         <form class="card search" role="search" method="get" action=href(LIST)>
             <PromptField keys chosen=filter.prompt_key />
-            <Field label="Version"><input name="promptVersion" value=filter.prompt_version /></Field>
-            <Field label="Verdict">
-                <Choice name="verdict" options=names(Verdict::all()) chosen=filter.verdict blank="All" />
+            <Field label=t!("version")><input name="promptVersion" value=filter.prompt_version /></Field>
+            <Field label=t!("verdict")>
+                <Choice name="verdict" options=names(Verdict::all()) chosen=filter.verdict blank=t!("all") />
             </Field>
-            <Field label="Check">
-                <Choice name="checkCode" options=names(Check::all()) chosen=filter.check_code blank="All" />
+            <Field label=t!("check")>
+                <Choice name="checkCode" options=names(Check::all()) chosen=filter.check_code blank=t!("all") />
             </Field>
-            <Field label="Outcome">
-                <Choice name="outcome" options=outcomes chosen=filter.outcome blank="Any" />
+            <Field label=t!("outcome")>
+                <Choice name="outcome" options=outcomes chosen=filter.outcome blank=t!("any") />
             </Field>
-            <Field label="Entry"><input name="entry" value=filter.entry /></Field>
-            <Field label="Resource"><input name="resource" value=filter.resource /></Field>
-            <Field label="Minimum action">
-                <Choice name="minimumAction" options=rulings chosen=filter.minimum_action blank="Any" />
+            <Field label=t!("entry")><input name="entry" value=filter.entry /></Field>
+            <Field label=t!("resource")><input name="resource" value=filter.resource /></Field>
+            <Field label=t!("minimum-action")>
+                <Choice name="minimumAction" options=rulings chosen=filter.minimum_action blank=t!("any") />
             </Field>
             <PeriodFields from=filter.from to=filter.to />
-            <div class="row"><button class="primary">"Search"</button> {clear}</div>
+            <div class="row"><button class="primary">{t!("search")}</button> {clear}</div>
         </form>
     }
 }

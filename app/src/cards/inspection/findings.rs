@@ -25,7 +25,7 @@ pub fn Summary(lines: Vec<Line>, unplaced: Vec<Finding>) -> impl IntoView {
     let link = |line: &Line| {
         let first = line.findings.first()?;
         let named = line.findings.iter().find(|finding| finding.entry.is_some()).unwrap_or(first);
-        let place = format!("Line {} of the {} message", line.line_number, line.role);
+        let place = t!("line-of-the-message", line_number = line.line_number, role = line.role);
         let entry = named.entry.as_ref().map(|entry| format!(" ({entry})")).unwrap_or_default();
         let (to, why) = (format!("#{}", anchor(line)), format!("{entry}: {}", named.reason));
         Some(view! { <li><a href=to>{place}</a>{why}</li> })
@@ -34,7 +34,7 @@ pub fn Summary(lines: Vec<Line>, unplaced: Vec<Finding>) -> impl IntoView {
     (!links.is_empty() || !unplaced.is_empty()).then(|| {
         let unplaced = unplaced.into_iter().map(|finding| view! { <FindingBox finding /> });
         let unplaced = unplaced.collect_view();
-        view! { <Card title="Findings"><ul class="plain">{links}</ul> {unplaced}</Card> }
+        view! { <Card title=t!("findings")><ul class="plain">{links}</ul> {unplaced}</Card> }
     })
 }
 
@@ -46,7 +46,7 @@ pub fn Lines(lines: Vec<Line>, left_out: usize) -> impl IntoView {
         let found = lines.iter().any(|line| !line.findings.is_empty());
         let open = found || lines.len() <= SHORT_MESSAGE || index + 1 == count;
         let role = lines[0].role.clone();
-        let size = format!("{} {}", lines.len(), if lines.len() == 1 { "line" } else { "lines" });
+        let size = t!("lines-count", count = lines.len());
         let rows = lines.iter().cloned().map(|line| view! { <Row line /> }).collect_view();
         view! {
             <details class="listing" open=open>
@@ -57,12 +57,12 @@ pub fn Lines(lines: Vec<Line>, left_out: usize) -> impl IntoView {
     };
     let messages = messages.enumerate().map(message).collect_view();
     let note = match (count, left_out) {
-        (0, _) => Some("This package holds no text to show.".to_owned()),
+        (0, _) => Some(t!("this-package-holds-no-text").to_owned()),
         (_, 0) => None,
-        _ => Some(format!("{} more lines have no findings.", grouped(left_out as u64))),
+        _ => Some(t!("more-lines-have-no-findings", left_out = grouped(left_out as u64))),
     };
     view! {
-        <Card title="Prompt as sent">{messages} {note.map(|note| view! { <p class="muted">{note}</p> })}</Card>
+        <Card title=t!("prompt-as-sent")>{messages} {note.map(|note| view! { <p class="muted">{note}</p> })}</Card>
     }
 }
 
@@ -83,11 +83,12 @@ fn Row(line: Line) -> impl IntoView {
 #[component]
 fn FindingBox(finding: Finding) -> impl IntoView {
     let (tone, text) = (tone(&finding), check_name(finding.check_code));
-    let verb = if finding.outcome == Outcome::Mismatch { "Mismatch" } else { "Unverifiable" };
+    let verb =
+        if finding.outcome == Outcome::Mismatch { t!("mismatch") } else { t!("unverifiable") };
     let sides = [
-        ("Expected", finding.expected),
-        ("Actual", finding.actual),
-        ("Source", finding.source_ref),
+        (t!("expected"), finding.expected),
+        (t!("actual"), finding.actual),
+        (t!("source"), finding.source_ref),
     ];
     let side = |(name, text): (&'static str, Option<String>)| {
         text.map(|text| view! { <div><dt>{name}</dt><dd><code>{text}</code></dd></div> })

@@ -36,7 +36,7 @@ pub fn TopEntries(entries: Vec<TopEntry>, filter: InspectorFilter) -> impl IntoV
         .into_any()
     };
     let rows = entries.into_iter().map(row).collect();
-    ranking("Entries with most mismatches", &["Entry", "Block", "Packages"], rows)
+    ranking(t!("entries-with-most-mismatches"), &[t!("entry"), t!("block"), t!("packages")], rows)
 }
 
 #[component]
@@ -47,16 +47,17 @@ pub fn TopResources(resources: Vec<TopResource>, filter: InspectorFilter) -> imp
             .into_any()
     };
     let rows = resources.into_iter().map(row).collect();
-    ranking("Resources with most mismatches", &["Resource", "Packages"], rows)
+    ranking(t!("resources-with-most-mismatches"), &[t!("resource"), t!("packages")], rows)
 }
 
 fn mismatches(filter: &InspectorFilter, narrow: impl FnOnce(&mut InspectorFilter)) -> String {
     InspectorFilter { outcome: Outcome::Mismatch.to_string(), ..filter.clone() }.list(narrow)
 }
 
-fn ranking(title: &'static str, columns: &'static [&'static str], rows: Vec<AnyView>) -> AnyView {
+fn ranking(title: &'static str, columns: &[&'static str], rows: Vec<AnyView>) -> AnyView {
+    let columns = columns.to_vec();
     let body = match rows.is_empty() {
-        true => view! { <p class="muted">"None in this period."</p> }.into_any(),
+        true => view! { <p class="muted">{t!("none-in-this-period")}</p> }.into_any(),
         false => view! { <Table columns>{rows}</Table> }.into_any(),
     };
     view! { <Card title>{body}</Card> }.into_any()
@@ -71,9 +72,7 @@ pub fn Versions(
     let shown: i64 = versions.iter().flat_map(|it| it.verdicts.values()).sum();
     let left_out = (shown < total).then(|| {
         let (shown, total) = (counted(shown), counted(total));
-        let note = format!(
-            "These hold {shown} of the {total} packages. Choose a prompt to see its versions."
-        );
+        let note = t!("these-hold-of-the-packages", shown, total);
         view! { <p class="muted">{note}</p> }
     });
     let row = |VersionVerdicts { prompt_key, prompt_version, verdicts }: VersionVerdicts| {
@@ -87,9 +86,16 @@ pub fn Versions(
         view! { <tr><th scope="row" class="wrap">{name}</th>{cells}</tr> }
     };
     let rows = versions.into_iter().map(row).collect_view();
-    let columns =
-        &["Version", "Passed", "Failed", "Incomplete", "Nothing found", "Error", "Not inspected"];
-    view! { <Card title="Versions">{left_out}<Table columns cards=true>{rows}</Table></Card> }
+    let columns = [
+        t!("version"),
+        t!("passed"),
+        t!("failed"),
+        t!("incomplete"),
+        t!("nothing-found"),
+        t!("error"),
+        t!("not-inspected"),
+    ];
+    view! { <Card title=t!("versions")>{left_out}<Table columns cards=true>{rows}</Table></Card> }
 }
 
 #[component]
@@ -103,5 +109,5 @@ pub fn MinimumActions(
     };
     let any = !rulings.is_empty();
     let figures = rulings.into_iter().map(figure).collect_view();
-    any.then(|| view! { <Card title="Answers that had a minimum action"><dl class="figures">{figures}</dl></Card> })
+    any.then(|| view! { <Card title=t!("answers-that-had-a-minimum")><dl class="figures">{figures}</dl></Card> })
 }

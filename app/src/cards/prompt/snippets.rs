@@ -2,8 +2,8 @@ use domain::{Object, PromptKey};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
+use crate::components::CopyButton;
 use crate::components::{Card, Prose};
-use crate::islands::CopyButton;
 
 #[component]
 pub fn Snippets(url: String, key: PromptKey, variables: Object) -> impl IntoView {
@@ -38,8 +38,8 @@ pub fn Snippets(url: String, key: PromptKey, variables: Object) -> impl IntoView
     };
     let snippets = [("curl", curl), ("Python", python), ("TypeScript", typescript)].map(snippet);
     view! {
-        <Card title="Call it">
-            <p class="muted"><Prose text="Put a runtime token in `APP_TOKEN`. Each user stays on one side of a canary." /></p>
+        <Card title=t!("call-it")>
+            <p class="muted"><Prose text=t!("put-a-runtime-token-in") /></p>
             {snippets}
         </Card>
     }

@@ -7,9 +7,9 @@ use engine::registry::State;
 use leptos::prelude::*;
 use server::features::usage::UsageRow;
 
-use super::figures::{Totals, dollars, tokens};
+use super::figures::{Totals, tokens};
 use crate::cards::drafts::EditButton;
-use crate::components::numbers::{grouped, percent};
+use crate::components::numbers::{dollars, grouped, percent};
 use crate::components::{Badge, Hash, StateBadge, Table, Tone, may};
 use crate::links::{self, href};
 
@@ -21,14 +21,14 @@ pub fn VersionUsage(row: UsageRow) -> impl IntoView {
         (count > 0).then(|| view! { <Badge tone=Tone::Warning text /> })
     };
     let flags = [
-        (row.total.budget_warnings, "with a long system text"),
-        (row.total.over_budget, "over budget"),
+        (row.total.budget_warnings, t!("with-a-long-system-text")),
+        (row.total.over_budget, t!("over-budget")),
     ];
     let (key, version) = (row.prompt_key.clone(), row.prompt_version.clone());
     let tools = (may(Permission::Edit) && !row.pins.is_empty()).then(|| {
         let playground = href(&links::playground(&key, "promptVersion", version.as_str()));
-        let label = format!("Try {version}");
-        view! { <div class="row tools"><a class="button" href=playground aria-label=label>"Try"</a> <EditButton key version /></div> }
+        let label = t!("try-version", version);
+        view! { <div class="row tools"><a class="button" href=playground aria-label=label>{t!("try")}</a> <EditButton key version /></div> }
     });
     let is_used = !row.by_purpose.is_empty();
     let totals = is_used.then(|| view! { <Totals figures=row.total.clone() /> });
@@ -42,12 +42,12 @@ pub fn VersionUsage(row: UsageRow) -> impl IntoView {
                 <Hash hash=row.bundle_hash copy=true />
                 {row.model.map(|model| view! { <span class="muted">{model.to_string()}</span> })}
                 {flags.map(flag)}
-                {(!is_used).then(|| view! { <Badge tone=Tone::Neutral text="Not used yet" /> })}
+                {(!is_used).then(|| view! { <Badge tone=Tone::Neutral text=t!("not-used-yet") /> })}
                 {tools}
             </header>
             {totals}
             <details open=matches!(row.state, State::Active | State::Canary)>
-                <summary>"Pins and fragments"</summary>
+                <summary>{t!("pins-and-fragments")}</summary>
                 <div class="panels">
                     <Pins pins=row.pins.into_iter().collect() />
                     <Fragments figures=row.total />
@@ -61,20 +61,19 @@ pub fn VersionUsage(row: UsageRow) -> impl IntoView {
 #[component]
 fn Pins(pins: Vec<(String, ShortHash)>) -> impl IntoView {
     if pins.is_empty() {
-        return view! { <p class="muted">"No pins: the content is missing or damaged."</p> }
-            .into_any();
+        return view! { <p class="muted">{t!("no-pins-the-content-is")}</p> }.into_any();
     }
     let pin = |(name, hash): (String, ShortHash)| {
         view! { <tr><Name name /><td><code>{hash.to_string()}</code></td></tr> }
     };
-    view! { <Table columns=&["Pin", "Hash"]>{pins.into_iter().map(pin).collect_view()}</Table> }
+    view! { <Table columns=[t!("pin"), t!("hash")]>{pins.into_iter().map(pin).collect_view()}</Table> }
         .into_any()
 }
 
 #[component]
 fn Fragments(figures: Figures) -> impl IntoView {
     if figures.fragments.is_empty() {
-        let none = "No request has had an override, a skill, memory or an extra instruction.";
+        let none = t!("no-request-has-had-an");
         return view! { <p class="muted">{none}</p> }.into_any();
     }
     let fragment = |(name, count): (String, u64)| {
@@ -82,7 +81,8 @@ fn Fragments(figures: Figures) -> impl IntoView {
         view! { <tr><Name name /><td>{grouped(count)}</td><td>{share}</td></tr> }
     };
     let rows = figures.fragments.into_iter().map(fragment).collect_view();
-    view! { <Table columns=&["Fragment", "Assemblies", "Share"]>{rows}</Table> }.into_any()
+    view! { <Table columns=[t!("fragment"), t!("assemblies"), t!("share")]>{rows}</Table> }
+        .into_any()
 }
 
 #[component]
@@ -99,7 +99,7 @@ fn Purposes(rows: Vec<(Purpose, Figures)>) -> impl IntoView {
         }
     };
     let rows = rows.into_iter().map(row).collect_view();
-    view! { <Table columns=&["Used by", "Assemblies", "Tokens", "Cost"]>{rows}</Table> }
+    view! { <Table columns=[t!("used-by"), t!("assemblies"), t!("tokens"), t!("cost")]>{rows}</Table> }
 }
 
 #[component]

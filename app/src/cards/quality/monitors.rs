@@ -5,6 +5,7 @@ use server::store::MonitorCalls;
 
 use crate::components::numbers::{FigureList, UNKNOWN, counted, grouped};
 use crate::components::{Card, Table};
+use crate::text::said;
 
 #[component]
 pub fn MonitorsCard(monitors: Vec<MonitorReport>) -> impl IntoView {
@@ -12,14 +13,14 @@ pub fn MonitorsCard(monitors: Vec<MonitorReport>) -> impl IntoView {
         view! {
             <tr>
                 <th scope="row">{name}</th>
-                <td data-label="Checks" class="wrap"><code class="decision">{excerpt(&serde_json::json!(checks).to_string(), 200)}</code></td>
-                <td data-label="Reviewers" class="wrap">{agreement.describe()}</td>
+                <td data-label=t!("checks") class="wrap"><code class="decision">{excerpt(&serde_json::json!(checks).to_string(), 200)}</code></td>
+                <td data-label=t!("reviewers") class="wrap">{said(&agreement.describe())}</td>
             </tr>
         }
     };
     view! {
-        <Card title="Monitors">
-            <Table columns=&["Monitor", "Checks", "Agreement with reviewers"] cards=true>{monitors.into_iter().map(row).collect_view()}</Table>
+        <Card title=t!("monitors")>
+            <Table columns=[t!("monitor"), t!("checks"), t!("agreement-with-reviewers")] cards=true>{monitors.into_iter().map(row).collect_view()}</Table>
         </Card>
     }
 }
@@ -28,35 +29,42 @@ pub fn MonitorsCard(monitors: Vec<MonitorReport>) -> impl IntoView {
 pub fn CallsCard(calls: MonitorCalls, versions: Vec<VersionQuality>) -> impl IntoView {
     let MonitorCalls { today, daily_call_cap, calls, priced_calls, cost_usd } = calls;
     let priced = match priced_calls {
-        0 => "no call had a price".to_owned(),
-        some => format!("for {} calls", counted(some)),
+        0 => t!("no-call-had-a-price").to_owned(),
+        some => t!("for-some-calls", some = counted(some)),
     };
     let entries = [
         (
-            "Today (UTC)",
+            t!("today-utc"),
             counted(today),
-            Some(format!("of {} allowed", grouped(daily_call_cap.into()))),
+            Some(t!("of-daily-call-cap-allowed", daily_call_cap = grouped(daily_call_cap.into()))),
         ),
-        ("In these days", counted(calls), None),
+        (t!("in-these-days"), counted(calls), None),
         (
-            "Cost",
+            t!("cost"),
             cost_usd.map_or(UNKNOWN.to_owned(), |dollars| format!("${dollars:.4}")),
             Some(priced),
         ),
     ];
-    const COLUMNS: &[&str] =
-        &["Version", "Sampled", "Repeats", "Capped", "Dropped", "Failed", "No score"];
+    let columns = [
+        t!("version"),
+        t!("sampled"),
+        t!("repeats"),
+        t!("capped"),
+        t!("dropped"),
+        t!("failed"),
+        t!("no-score"),
+    ];
     let rows = versions.into_iter().filter(|it| it.copies.sampled + it.copies.dropped + it.copies.unjudged > 0).map(|it| {
         let Copies { sampled, repeated, capped, dropped, failed, unjudged } = it.copies;
-        let cells = COLUMNS[1..].iter().zip([sampled, repeated, capped, dropped, failed, unjudged]);
+        let cells = columns[1..].iter().zip([sampled, repeated, capped, dropped, failed, unjudged]);
         let cells = cells.map(|(label, count)| view! { <td data-label=*label>{counted(count)}</td> });
         view! { <tr><th scope="row">{it.prompt_version.to_string()}</th>{cells.collect_view()}</tr> }
     });
     let rows = Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty());
     view! {
-        <Card title="Model calls for scoring">
+        <Card title=t!("model-calls-for-scoring")>
             <FigureList entries />
-            {rows.map(|rows| view! { <Table columns=COLUMNS cards=true>{rows}</Table> })}
+            {rows.map(|rows| view! { <Table columns cards=true>{rows}</Table> })}
         </Card>
     }
 }

@@ -19,6 +19,7 @@ pub struct ReleaseForm {
     pub to: Option<String>,
     pub emergency: bool,
     pub waive: bool,
+    pub follow: bool,
     pub archive: Option<bool>,
     pub sample: Option<String>,
     pub cap: String,

@@ -8,8 +8,11 @@ use leptos::prelude::*;
 use super::form::ReleaseForm;
 use super::proposal::{ExceptionButtons, Exceptions};
 use crate::cards::rollout::{GuardFields, GuardMode};
-use crate::components::{Badge, Card, Field, PostForm, Prose, ReasonField, Tone, may, may_on};
+use crate::components::{
+    Badge, Card, Field, Notice, PostForm, Prose, ReasonField, Tone, may, may_on,
+};
 use crate::links::with_query;
+use crate::text::said;
 
 #[component]
 pub fn Moves(
@@ -17,17 +20,17 @@ pub fn Moves(
     gate: GateReport,
     canary: Option<Canary>,
     typed: ReleaseForm,
+    /// A rollback of the live version would go to this one.
+    is_way_back: bool,
 ) -> impl IntoView {
     let (current, emergencies) = (gate.current_state, gate.emergency_waivers);
     let standstill = match current {
-        State::Active => {
-            Some("This version is live. It leaves when another is promoted, or by a rollback.")
-        }
-        State::Retired => Some("This version is retired, and stays as history."),
+        State::Active => Some(t!("this-version-is-live-it")),
+        State::Retired => Some(t!("this-version-is-retired-and")),
         _ => None,
     };
     if let Some(why) = standstill {
-        return view! { <Card title="Gate"><p class="muted">{why}</p></Card> }.into_any();
+        return view! { <Card title=t!("gate")><p class="muted">{why}</p></Card> }.into_any();
     }
     let one = |(index, check): (usize, TargetCheck)| {
         let target = check.target_state;
@@ -37,14 +40,16 @@ pub fn Moves(
         let (title, effect, button) = wording(current, &check);
         let verdict = match check.blockers.len() {
             0 if check.needs_approval => {
-                view! { <Badge tone=Tone::Warning text="Needs a second person" /> }
+                view! { <Badge tone=Tone::Warning text=t!("needs-a-second-person") /> }
             }
             0 if check.gate_state == GateState::Waived => {
-                view! { <Badge tone=Tone::Warning text="Waived" /> }
+                view! { <Badge tone=Tone::Warning text=t!("waived") /> }
             }
-            0 => view! { <Badge tone=Tone::Good text="Ready" /> },
-            count => view! { <Badge tone=Tone::Bad text=format!("{count} to clear") /> },
+            0 => view! { <Badge tone=Tone::Good text=t!("ready") /> },
+            count => view! { <Badge tone=Tone::Bad text=t!("count-to-clear", count) /> },
         };
+        let warning = (target == State::Retired && is_way_back)
+            .then(|| Notice::new(Tone::Warning, t!("an-emergency-stop-of-the")).view());
         let typed = own.unwrap_or_else(|| settings_of(canary.as_ref()));
         // Over 50% a canary has more checks than its list shows, so a refused one is offered these too.
         let waivable =
@@ -64,10 +69,10 @@ pub fn Moves(
                 Some(&release.registry_scope),
             ) =>
             {
-                "Ask for this move"
+                t!("ask-for-this-move")
             }
-            (true, _) => "Ask a second admin",
-            (false, true) => "Resume the canary",
+            (true, _) => t!("ask-a-second-admin"),
+            (false, true) => t!("resume-the-canary"),
             (false, false) => button,
         };
         let form = may_on(Permission::Edit, &release.prompt_key, Some(&release.registry_scope)).then(|| view! { <MoveForm release=release.clone() target typed button exceptions primary=index == 0 /> });
@@ -75,6 +80,7 @@ pub fn Moves(
             <details class="card" open=open aria-label=title>
                 <summary>{title} {verdict}</summary>
                 <p class="muted">{effect}</p>
+                {warning}
                 <ul class="checklist">{check.checks.into_iter().map(|check| view! { <Requirement check /> }).collect_view()}</ul>
                 {form}
             </details>
@@ -86,44 +92,26 @@ pub fn Moves(
 /// The move's name, what it does, and its button.
 fn wording(current: State, check: &TargetCheck) -> (&'static str, &'static str, &'static str) {
     match (current, check.target_state) {
-        (_, State::Active) if check.gate_state == GateState::Baseline => (
-            "First release",
-            "Nothing serves in this scope yet, so this version can start it.",
-            "Make it ACTIVE",
-        ),
-        (_, State::Active) => (
-            "Promotion",
-            "It answers all traffic, and the live version is kept to roll back to.",
-            "Make it ACTIVE",
-        ),
-        (State::Canary, State::Canary) => (
-            "Canary settings",
-            "Users who are in the canary stay in it as it grows. Over 50% needs all that ACTIVE needs.",
-            "Resize the canary",
-        ),
-        (_, State::Canary) => (
-            "Canary settings",
-            "It answers a share of the users. Over 50% needs all that ACTIVE needs.",
-            "Start the canary",
-        ),
-        (_, State::Shadow) => (
-            "Shadow",
-            "It can then answer copies of real requests, which are sealed and reach nobody.",
-            "Move to SHADOW",
-        ),
-        (_, State::Available) => (
-            "Withdrawal",
-            "It gets no more copies, and goes back to AVAILABLE to make room for another candidate.",
-            "Stop the shadow",
-        ),
-        (_, State::Deprecated) => {
-            ("End of the canary", "Its users go back to the live version.", "Stop the canary")
+        (_, State::Active) if check.gate_state == GateState::Baseline => {
+            (t!("first-release"), t!("nothing-serves-in-this-scope"), t!("make-it-active"))
         }
-        (_, State::Retired) => (
-            "Retirement",
-            "It can never serve in this scope again, not even by a rollback.",
-            "Retire it",
-        ),
+        (_, State::Active) => {
+            (t!("promotion"), t!("it-answers-all-traffic-and"), t!("make-it-active"))
+        }
+        (State::Canary, State::Canary) => {
+            (t!("canary-settings"), t!("users-who-are-in-the"), t!("resize-the-canary"))
+        }
+        (_, State::Canary) => {
+            (t!("canary-settings"), t!("it-answers-a-share-of"), t!("start-the-canary"))
+        }
+        (_, State::Shadow) => (t!("shadow"), t!("it-can-then-answer-copies"), t!("move-to-shadow")),
+        (_, State::Available) => {
+            (t!("withdrawal"), t!("it-gets-no-more-copies"), t!("stop-the-shadow"))
+        }
+        (_, State::Deprecated) => {
+            (t!("end-of-the-canary"), t!("its-users-go-back-to"), t!("stop-the-canary"))
+        }
+        (_, State::Retired) => (t!("retirement"), t!("it-can-never-serve-in"), t!("retire-it")),
     }
 }
 
@@ -139,16 +127,16 @@ fn settings_of(canary: Option<&Canary>) -> ReleaseForm {
 
 #[component]
 fn Requirement(check: GateCheck) -> impl IntoView {
-    let (class, mark, said) = match (&check.remedy, check.waived) {
-        (None, _) => ("holds", "✓", "Holds"),
-        (Some(_), true) => ("waived", "!", "Waived"),
-        (Some(_), false) => ("fails", "✕", "Fails"),
+    let (class, mark, label) = match (&check.remedy, check.waived) {
+        (None, _) => ("holds", "✓", t!("holds")),
+        (Some(_), true) => ("waived", "!", t!("waived")),
+        (Some(_), false) => ("fails", "✕", t!("fails")),
     };
-    let remedy = check.remedy.map(|text| view! { <p><Prose text /> " " <code class="code">{check.code.to_string()}</code></p> });
+    let remedy = check.remedy.map(|text| view! { <p><Prose text /></p> });
     view! {
-        <li class=class>
-            <span class="mark" role="img" aria-label=said>{mark}</span>
-            <div><span>{check.code.requirement()}</span> {remedy}</div>
+        <li class=class title=check.code.to_string()>
+            <span class="mark" role="img" aria-label=label>{mark}</span>
+            <div><span>{said(&check.code.requirement())}</span> {remedy}</div>
         </li>
     }
 }
@@ -167,11 +155,11 @@ fn MoveForm(
     let settings = (target == State::Canary).then(|| {
         view! {
             <div class="fields">
-                <Field label="Share of traffic (%)" hint="If the guard grows it, empty is its first step">
+                <Field label=t!("share-of-traffic") hint=t!("if-the-guard-grows-it")>
                     <input name="percent" type="number" min="0" max="100" step="0.01" value=percent />
                 </Field>
-                <Field label="Tenants" hint="Comma-separated; empty is all"><input name="tenants" value=tenants /></Field>
-                <Field label="Resource families" hint="Path prefixes or ids; empty is all"><input name="families" value=families /></Field>
+                <Field label=t!("tenants") hint=t!("comma-separated-empty-is-all")><input name="tenants" value=tenants /></Field>
+                <Field label=t!("resource-families") hint=t!("path-prefixes-or-ids-empty")><input name="families" value=families /></Field>
             </div>
             <GuardFields guard assign />
         }

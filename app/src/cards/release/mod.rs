@@ -5,6 +5,7 @@ mod form;
 mod gate;
 mod proposal;
 mod rollback;
+mod scopes;
 mod shadow;
 
 pub use entries::Entries;
@@ -12,4 +13,5 @@ pub use form::ReleaseForm;
 pub use gate::Moves;
 pub use proposal::{ProposalCard, Proposals, ReleaseBadges, ReleaseProposals};
 pub use rollback::{Executions, RollbackForm, Rollbacks, route};
-pub use shadow::ShadowCard;
+pub use scopes::{FollowCard, ScopesApart};
+pub use shadow::{ShadowCard, shadow_trouble};

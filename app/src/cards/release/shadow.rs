@@ -7,8 +7,19 @@ use server::gateway::ShadowStatus;
 
 use super::form::ReleaseForm;
 use crate::components::numbers::{FigureList, counted, grouped};
-use crate::components::{Card, Field, PostForm, ReasonField, may_on, reads_text};
+use crate::components::{Badge, Card, Field, PostForm, ReasonField, Tone, may_on, reads_text};
 use crate::links::{href, with_query};
+
+/// Why a release in SHADOW is learning nothing, if that is so.
+pub fn shadow_trouble(status: &ShadowStatus) -> Option<&'static str> {
+    match status {
+        _ if status.sample_percent.percent() == 0.0 => Some(t!("gets-no-copies")),
+        ShadowStatus { failed, run, .. } if *failed > 0 && failed * 2 >= *run => {
+            Some(t!("its-copies-fail"))
+        }
+        _ => None,
+    }
+}
 
 /// After the release has left SHADOW, only the counts remain.
 #[component]
@@ -20,20 +31,21 @@ pub fn ShadowCard(
 ) -> impl IntoView {
     let ShadowStatus { sampled, run, skipped, capped, failed, .. } = status;
     let entries = [
-        ("Sampled", sampled),
-        ("Run", run),
-        ("Skipped", skipped),
-        ("Capped", capped),
-        ("Failed", failed),
+        (t!("sampled"), sampled),
+        (t!("run"), run),
+        (t!("skipped"), skipped),
+        (t!("capped"), capped),
+        (t!("failed"), failed),
     ]
     .map(|(name, count)| (name, counted(count), None));
     let state = match status.sample_percent {
-        _ if !in_shadow => "This version is no longer in SHADOW.".to_owned(),
-        share if share.percent() == 0.0 => "No request is copied while the sample is 0%.".into(),
-        share => format!(
-            "It gets copies of {share} of the requests. Calls today (UTC): {} of {}.",
-            counted(status.calls_today),
-            grouped(status.daily_call_cap.into())
+        _ if !in_shadow => t!("this-version-is-no-longer").to_owned(),
+        share if share.percent() == 0.0 => t!("no-request-is-copied-while").into(),
+        share => t!(
+            "it-gets-copies-of-of",
+            share,
+            calls_today = counted(status.calls_today),
+            daily_call_cap = grouped(status.daily_call_cap.into())
         ),
     };
     let search = [
@@ -42,12 +54,16 @@ pub fn ShadowCard(
         ("stage", "SHADOW"),
     ];
     let aside = reads_text(&release.prompt_key, &release.registry_scope)
-        .then(|| view! { <a href=href(&with_query("/evidence", search))>"Its packages"</a> });
+        .then(|| view! { <a href=href(&with_query("/evidence", search))>{t!("its-packages")}</a> });
+    let trouble = shadow_trouble(&status)
+        .filter(|_| in_shadow)
+        .map(|text| view! { <p><Badge tone=Tone::Warning text /></p> });
     let form = (in_shadow
         && may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)))
     .then(|| view! { <Limits release status typed /> });
     view! {
-        <Card title="Shadow runs" aside=aside.into_any()>
+        <Card title=t!("shadow-runs") aside=aside.into_any()>
+            {trouble}
             <p class="muted">{state}</p>
             <div class="counters"><FigureList entries /></div>
             {form}
@@ -71,11 +87,11 @@ fn Limits(release: VersionQuery, status: ShadowStatus, typed: ReleaseForm) -> im
         status.own.sample_percent.is_none().then(|| status.sample_percent.percent().to_string()),
         status.own.daily_call_cap.is_none().then(|| status.daily_call_cap.to_string()),
     );
-    let hint = "Empty follows the server's settings";
+    let hint = t!("empty-follows-the-servers-settings");
     view! {
         <PostForm path=with_query("/releases/shadow", &release)>
             <div class="fields">
-                <Field label="Sample (%)" hint>
+                <Field label=t!("sample") hint>
                     <input
                         name="sample"
                         type="number"
@@ -86,12 +102,12 @@ fn Limits(release: VersionQuery, status: ShadowStatus, typed: ReleaseForm) -> im
                         placeholder=defaults.0
                     />
                 </Field>
-                <Field label="Daily cap (model calls)" hint>
+                <Field label=t!("daily-cap-model-calls") hint>
                     <input name="cap" type="number" min="0" value=cap placeholder=defaults.1 />
                 </Field>
             </div>
             <ReasonField typed=reason required=false />
-            <div class="row"><button>"Save the limits"</button></div>
+            <div class="row"><button>{t!("save-the-limits")}</button></div>
         </PostForm>
     }
 }

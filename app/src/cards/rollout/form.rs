@@ -30,24 +30,24 @@ pub fn GuardFields(guard: GuardMode, assign: String) -> impl IntoView {
         view! { <option value=value selected=selected>{text}</option> }
     };
     let modes = [
-        (GuardMode::Watch, "Watches it at this share"),
-        (GuardMode::Grow, "Watches it and grows it"),
-        (GuardMode::Off, "Is off"),
+        (GuardMode::Watch, t!("watches-it-at-this-share")),
+        (GuardMode::Grow, t!("watches-it-and-grows-it")),
+        (GuardMode::Off, t!("is-off")),
     ];
     let modes = modes.map(|(mode, text)| option(format!("{mode:?}"), text, mode == guard));
     let draws = [
-        ("", "The default"),
-        ("per-requester", "Each requester"),
-        ("per-session", "Each conversation"),
-        ("per-request", "Each request"),
+        ("", t!("the-default")),
+        ("per-requester", t!("each-requester")),
+        ("per-session", t!("each-conversation")),
+        ("per-request", t!("each-request")),
     ];
     let draws = draws.map(|(value, text)| option(value.to_owned(), text, value == assign));
     view! {
         <div class="fields">
-            <Field label="Guard" hint="It stops a canary that does worse than the live version">
+            <Field label=t!("guard") hint=t!("it-stops-a-canary-that")>
                 <select name="guard">{modes}</select>
             </Field>
-            <Field label="Drawn into the canary" hint="With few requesters, draw each request">
+            <Field label=t!("drawn-into-the-canary") hint=t!("with-few-requesters-draw-each")>
                 <select name="assign">{draws}</select>
             </Field>
         </div>

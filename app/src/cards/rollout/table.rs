@@ -15,17 +15,17 @@ pub fn RolloutsCard(title: &'static str, rollouts: Vec<RolloutReport>) -> impl I
         view! {
             <tr>
                 <th scope="row"><a href=link>{name}</a></th>
-                <td data-label="Status"><Badge tone=tone_of(status) text=status.label() /></td>
-                <td data-label="Step">{share}</td>
-                <td data-label="Why" class="wrap"><Prose text=explanation /></td>
-                <td data-label="Started"><Time at=started /></td>
+                <td data-label=t!("status")><Badge tone=tone_of(status) text=status.label() /></td>
+                <td data-label=t!("step")>{share}</td>
+                <td data-label=t!("why") class="wrap"><Prose text=explanation /></td>
+                <td data-label=t!("started")><Time at=started /></td>
             </tr>
         }
     };
     (!rollouts.is_empty()).then(|| {
         view! {
             <Card title>
-                <Table columns=&["Rollout", "Status", "Step", "Why", "Started"] cards=true>
+                <Table columns=[t!("rollout"), t!("status"), t!("step"), t!("why"), t!("started")] cards=true>
                     {rollouts.into_iter().map(row).collect_view()}
                 </Table>
             </Card>
@@ -37,7 +37,7 @@ pub fn name_of(rollout: &domain::rollout::Rollout) -> String {
     let (key, version) = (&rollout.prompt_key, &rollout.prompt_version);
     match &rollout.registry_scope {
         scope if scope.is_global() => format!("{key} {version}"),
-        scope => format!("{key} {version} in {scope}"),
+        scope => t!("key-version-in-scope", key, version, scope),
     }
 }
 

@@ -4,12 +4,14 @@ use axum::extract::ConnectInfo;
 use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse as _, Redirect, Response};
+use domain::language::Language;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use server::features::access::{OidcAnswer, OidcStart, sign_in, sign_out};
-use server::platform::http::{Form, Query};
+use server::platform::http::{Form, Query, language};
 use server::{Error, Result};
 use tower_sessions::Session;
+use tower_sessions::cookie::{Cookie, SameSite};
 
 use crate::components::{Card, Field, FormOutcome, Notice, Tone};
 use crate::links::{href, with_query};
@@ -35,14 +37,18 @@ impl Destination {
 }
 
 #[derive(Deserialize)]
+pub struct LanguageChoice {
+    language: Language,
+}
+
+#[derive(Deserialize)]
 pub struct Credentials {
     pub username: String,
     pub password: String,
 }
 
 pub async fn show(page: Page, Query(destination): Query<Destination>) -> Result<Response> {
-    let hint =
-        "Nobody can sign in yet. Open the set-up link that the server printed when it started.";
+    let hint = t!("nobody-can-sign-in-yet");
     let notice = (page.node.settings.oidc.is_none() && !page.node.accounts.is_set_up().await?)
         .then(|| Notice::new(Tone::Info, hint));
     Ok(form(&page.saying(notice), with_query("/login", destination), Vec::new(), String::new()))
@@ -98,6 +104,18 @@ fn again(page: &Page, error: &Error) -> Response {
     form(&page.with_error(error), "/login".to_owned(), Vec::new(), String::new())
 }
 
+pub async fn choose_language(
+    page: Page,
+    Query(destination): Query<Destination>,
+    Form(chosen): Form<LanguageChoice>,
+) -> Response {
+    let base = page.node.settings.base_path.as_str();
+    let cookie = Cookie::build((language::CHOICE, chosen.language.tag()))
+        .path(if base.is_empty() { "/" } else { base });
+    let cookie = cookie.http_only(true).same_site(SameSite::Lax).permanent();
+    ([(SET_COOKIE, cookie.to_string())], page.redirect(destination.path())).into_response()
+}
+
 pub async fn leave(page: Page, session: Session) -> Result<Response> {
     sign_out(&session).await.map(|()| page.redirect("/login"))
 }
@@ -111,30 +129,30 @@ pub fn form(page: &Page, path: String, carried: CarriedFields, username: String)
     let oidc = settings.oidc.is_some().then(|| format!("/login/oidc{next}"));
     let (takes_passwords, keeps_form) =
         (settings.takes_passwords(), oidc.is_some() && !carried.is_empty());
-    page.render("Sign in", move || {
+    page.render(t!("sign-in"), move || {
         let resume = keeps_form.then(|| view! {
             <form class="stack" method="post" action=href(&path)>
                 {carried.clone().into_iter().map(hidden).collect_view()}
-                <p class="muted">"That opens a new tab. Come back to this one afterwards."</p>
-                <button>"Get my form back"</button>
+                <p class="muted">{t!("that-opens-a-new-tab")}</p>
+                <button>{t!("get-my-form-back")}</button>
             </form>
         });
         let single = oidc.map(|start| view! {
-            <Card title="Single sign-on">
-                <a class="button primary" href=href(&start) target=keeps_form.then_some("_blank")>"Sign in with your company account"</a>
+            <Card title=t!("single-sign-on")>
+                <div class="row"><a class="button primary" href=href(&start) target=keeps_form.then_some("_blank")>{t!("sign-in-with-your-company")}</a></div>
                 {resume}
             </Card>
         });
         let password = takes_passwords.then(|| view! {
-            <Card title="Your account">
+            <Card title=t!("your-account")>
                 <form class="stack" method="post" action=href(&path)>
                     {carried.into_iter().map(hidden).collect_view()}
-                    <Field label="User name"><input name="username" value=username autocomplete="username" required autofocus /></Field>
-                    <Field label="Password"><input name="password" type="password" autocomplete="current-password" required /></Field>
-                    <button class="primary">"Sign in"</button>
+                    <Field label=t!("user-name")><input name="username" value=username autocomplete="username" required autofocus /></Field>
+                    <Field label=t!("password")><input name="password" type="password" autocomplete="current-password" required /></Field>
+                    <button class="primary">{t!("sign-in")}</button>
                 </form>
             </Card>
         });
-        view! { <div class="narrow"><h1>"Sign in"</h1> <FormOutcome /> {single} {password}</div> }
+        view! { <div class="narrow"><h1>{t!("sign-in")}</h1> <FormOutcome /> {single} {password}</div> }
     })
 }

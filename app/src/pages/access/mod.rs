@@ -18,6 +18,7 @@ pub fn add(routes: Pages) -> Pages {
         .get("/login/oidc", Access::Public, login::begin_oidc)
         .get(OIDC_CALLBACK, Access::Public, login::finish_oidc)
         .post("/logout", Access::Public, login::leave)
+        .post("/language", Access::Public, login::choose_language)
         .get("/setup", Access::Public, setup::show)
         .post("/setup", Access::Public, setup::submit)
 }

@@ -21,7 +21,7 @@ use crate::components::{Notice, Tone};
 use crate::page::{Page, Resumed};
 
 /// The forms that hold typed text. Each of their handlers asks [`Page::unless_resumed`].
-const KEPT: [&str; 11] = [
+const KEPT: [&str; 14] = [
     "/releases/transition",
     "/releases/rollback",
     "/releases/shadow",
@@ -30,6 +30,9 @@ const KEPT: [&str; 11] = [
     "/drafts/{id}",
     "/playground",
     "/prompts/policy",
+    "/prompts/case",
+    "/prompts/ship",
+    "/releases/follow",
     "/evidence/holds",
     "/evidence/erasures",
     "/evidence/packages/{id}",
@@ -69,8 +72,7 @@ async fn carry(
     next: Next,
 ) -> Result<Response> {
     let too_large = |error: Error| {
-        let advice = "You are signed out, and this form is too large to be kept. \
-            Sign in in another tab, then reload this page to send it again.";
+        let advice = t!("you-are-signed-out-and");
         if error.status == StatusCode::PAYLOAD_TOO_LARGE {
             Error::new(error.status, error.code, advice)
         } else {
@@ -80,7 +82,7 @@ async fn carry(
     let form = Form::<CarriedFields>::from_request(Request::from_parts(parts.clone(), body), &());
     let Form(mut fields) = form.await.map_err(too_large)?;
     let Some(original) = address.strip_suffix(MARK) else {
-        let advice = "You were signed out, and nothing was done. Sign in to get your form back.";
+        let advice = t!("you-were-signed-out-and");
         let page =
             page.with_status(StatusCode::UNAUTHORIZED).saying(Notice::new(Tone::Warning, advice));
         return Ok(login::form(&page, format!("{address}{MARK}"), fields, String::new()));
@@ -94,14 +96,14 @@ async fn carry(
     });
     let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
     let found = parts.extensions.get::<Session>().zip(peer);
-    let (session, peer) = found.ok_or_else(|| Error::invalid("this request has no session"))?;
+    let (session, peer) = found.ok_or_else(|| Error::invalid(t!("this-request-has-no-session")))?;
     let signed_in = match name.is_empty() && password.is_empty() {
         // By single sign-on, in another tab.
         true if !is_signed_out => Ok(()),
         true => Err(Error::new(
             StatusCode::UNAUTHORIZED,
             "UNAUTHENTICATED",
-            "you are not signed in yet",
+            t!("you-are-not-signed-in"),
         )),
         false => match page.node.logins.check_login(&name, &password, peer).await {
             Ok(user) => sign_in(&page.node.logins, session, &user).await,

@@ -45,18 +45,18 @@ async fn create(page: &Page, link: &Link, typed: &Credentials) -> Result<User> {
 
 fn form(page: &Page, link: &Link, username: String) -> Response {
     let path = with_query("/setup", link);
-    page.render("Set up", move || {
+    page.render(t!("set-up"), move || {
         view! {
             <div class="narrow">
-                <h1>"Set up promptgate"</h1>
+                <h1>{t!("set-up-promptgate")}</h1>
                 <FormOutcome />
-                <Card title="The first admin">
+                <Card title=t!("the-first-admin")>
                     <PostForm path>
-                        <Field label="User name"><input name="username" value=username autocomplete="username" required autofocus /></Field>
-                        <Field label="Password" hint="At least 15 characters. A few words do well.">
+                        <Field label=t!("user-name")><input name="username" value=username autocomplete="username" required autofocus /></Field>
+                        <Field label=t!("password") hint=t!("at-least-15-characters-a")>
                             <input name="password" type="password" autocomplete="new-password" minlength=Password::MIN_CHARS required />
                         </Field>
-                        <button class="primary">"Create the account"</button>
+                        <button class="primary">{t!("create-the-account")}</button>
                     </PostForm>
                 </Card>
             </div>

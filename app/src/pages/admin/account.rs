@@ -36,7 +36,7 @@ pub struct PasswordForm {
 impl PasswordForm {
     fn read(self) -> Result<PasswordChange> {
         if self.password != self.repeated {
-            return Err(Error::invalid("the new password and its repetition differ"));
+            return Err(Error::invalid(t!("the-new-password-and-its")));
         }
         Ok(PasswordChange {
             current_password: self.current,
@@ -50,7 +50,7 @@ pub async fn show(
     Caller(by): Caller,
     Query(asked): Query<AccountQuery>,
 ) -> Result<Response> {
-    let done = "Your password is changed, and you are signed out everywhere else.";
+    let done = t!("your-password-is-changed-and");
     own(&page.saying(asked.changed.then(|| Notice::new(Tone::Good, done))), &by).await
 }
 
@@ -74,17 +74,17 @@ pub async fn submit(
 async fn own(page: &Page, by: &Principal) -> Result<Response> {
     let Account { user, tokens, events, .. } = page.node.accounts.account(&by.user).await?;
     let name = user.name.to_string();
-    Ok(page.render("Your account", move || {
+    Ok(page.render(t!("your-account"), move || {
         let password =
             (user.kind == AccountKind::Password).then(|| view! { <PasswordCard name /> });
         view! {
-            <Heading title="Your account" />
+            <Heading title=t!("your-account") />
             <FormOutcome />
             <div class="halves">
                 <Profile user />
                 {password}
             </div>
-            <TokenCard title="Your tokens" tokens revocable=may(Permission::Edit) />
+            <TokenCard title=t!("your-tokens") tokens revocable=may(Permission::Edit) />
             <Changes events />
         }
     }))
@@ -93,15 +93,15 @@ async fn own(page: &Page, by: &Principal) -> Result<Response> {
 #[component]
 fn PasswordCard(name: String) -> impl IntoView {
     view! {
-        <Card title="Change your password">
-            <p class="muted">"It signs you out everywhere else. Your tokens keep working."</p>
+        <Card title=t!("change-your-password")>
+            <p class="muted">{t!("it-signs-you-out-everywhere")}</p>
             <PostForm path=PATH>
                 // Tells a password manager whose password this is.
                 <input hidden readonly autocomplete="username" value=name />
-                <Field label="Current password"><input name="current" type="password" autocomplete="current-password" required /></Field>
-                <NewPasswordField label="New password" />
-                <Field label="Repeat it"><input name="repeated" type="password" autocomplete="new-password" required /></Field>
-                <div class="row"><button class="primary">"Change the password"</button></div>
+                <Field label=t!("current-password")><input name="current" type="password" autocomplete="current-password" required /></Field>
+                <NewPasswordField label=t!("new-password") />
+                <Field label=t!("repeat-it")><input name="repeated" type="password" autocomplete="new-password" required /></Field>
+                <div class="row"><button class="primary">{t!("change-the-password")}</button></div>
             </PostForm>
         </Card>
     }

@@ -11,7 +11,7 @@ use server::platform::http::Query;
 use server::shared::LoggedAct;
 
 use super::frame::AdminHeading;
-use crate::cards::account::{NO_ACTOR, event_name};
+use crate::cards::account::{actor_name, event_name};
 use crate::components::numbers::counted;
 use crate::components::{
     Badge, Card, FormOutcome, Notice, Pager, PostForm, Table, Time, Tone, may,
@@ -20,10 +20,6 @@ use crate::links::with_query;
 use crate::page::Page;
 
 pub const PATH: &str = "/admin/audit";
-const LEAD: &str =
-    "Every change of a user, a grant, a token or a key. An export of the evidence proves each.";
-const ALTERED: &str =
-    "The stored log is not the one that was signed, so none of this can be trusted.";
 
 #[derive(Deserialize)]
 pub struct AuditQuery {
@@ -37,10 +33,7 @@ pub async fn show(page: Page, Query(asked): Query<AuditQuery>) -> Result<Respons
 pub async fn rotate(page: Page) -> Result<Response> {
     page.unless_resumed()?;
     let page = match page.node.keys.rotate(Some(&page.viewer()?.user)).await {
-        Ok(_) => page.saying(Notice::new(
-            Tone::Good,
-            "The keys are rotated. Back the key file up now: an earlier copy cannot read new text.",
-        )),
+        Ok(_) => page.saying(Notice::new(Tone::Good, t!("the-keys-are-rotated-back"))),
         Err(error) => page.with_error(&error),
     };
     list(&page, None).await
@@ -51,16 +44,18 @@ async fn list(page: &Page, before: Option<i64>) -> Result<Response> {
         (page.node.log.changes(before).await?, page.node.keys.generations().await?);
     let is_signed = page.node.evidence.evidence_status().await?.head_verifies;
     let from = |before: Option<i64>| with_query(PATH, [("before", before)]);
-    let links =
-        [("Newest", before.map(|_| from(None))), ("Older", log.next.map(|next| from(Some(next))))];
-    Ok(page.render("Audit", move || {
+    let links = [
+        (t!("newest"), before.map(|_| from(None))),
+        (t!("older"), log.next.map(|next| from(Some(next)))),
+    ];
+    Ok(page.render(t!("audit"), move || {
         let rows = log.changes.into_iter().filter_map(change).collect_view();
         view! {
-            <AdminHeading under=PATH title="Audit" lead=LEAD />
+            <AdminHeading under=PATH title=t!("audit") lead=t!("every-change-of-a-user") />
             <FormOutcome />
-            {(!is_signed).then(|| Notice::new(Tone::Bad, ALTERED).view())}
-            <Card title="Changes">
-                <Table columns=&["When", "What", "Of", "By", "Log entry"] cards=true>{rows}</Table>
+            {(!is_signed).then(|| Notice::new(Tone::Bad, t!("the-stored-log-is-not")).view())}
+            <Card title=t!("changes")>
+                <Table columns=[t!("when"), t!("what"), t!("of"), t!("by"), t!("log-entry")] cards=true>{rows}</Table>
                 <Pager links />
             </Card>
             <KeysCard generations />
@@ -73,18 +68,22 @@ fn change(LoggedAct { index, leaf }: LoggedAct) -> Option<impl IntoView> {
         Fact::Account { user, change, detail, actor, late } => {
             (event_name(change), user, detail, actor, late)
         }
-        Fact::Key { generation, actor, .. } => {
-            ("Keys rotated", format!("generation {generation}"), String::new(), actor, false)
-        }
+        Fact::Key { generation, actor, .. } => (
+            t!("keys-rotated"),
+            t!("generation-generation", generation),
+            String::new(),
+            actor,
+            false,
+        ),
         _ => return None,
     };
     Some(view! {
         <tr>
             <th scope="row"><Time at=leaf.at /></th>
-            <td data-label="What" class="wrap">{what} <small class="muted">{detail}</small></td>
-            <td data-label="Of" class="wrap">{of}</td>
-            <td data-label="By" class="wrap">{actor.unwrap_or_else(|| NO_ACTOR.to_owned())}</td>
-            <td data-label="Log entry" class="muted">{counted(index)} {late.then(|| view! { <small>"signed afterwards"</small> })}</td>
+            <td data-label=t!("what") class="wrap">{what} <small class="muted">{detail}</small></td>
+            <td data-label=t!("of") class="wrap">{of}</td>
+            <td data-label=t!("by") class="wrap">{actor_name(actor)}</td>
+            <td data-label=t!("log-entry") class="muted">{counted(index)} {late.then(|| view! { <small>{t!("signed-afterwards")}</small> })}</td>
         </tr>
     })
 }
@@ -93,30 +92,32 @@ fn change(LoggedAct { index, leaf }: LoggedAct) -> Option<impl IntoView> {
 fn KeysCard(generations: Vec<KeyGeneration>) -> impl IntoView {
     let row = |KeyGeneration { generation, id, status, public_key, since }| {
         let (tone, text) = match status {
-            KeyStatus::InForce => (Tone::Good, "In force"),
-            KeyStatus::Replaced => (Tone::Neutral, "Replaced"),
-            KeyStatus::Waiting => (Tone::Warning, "Waiting"),
+            KeyStatus::InForce => (Tone::Good, t!("in-force")),
+            KeyStatus::Replaced => (Tone::Neutral, t!("replaced")),
+            KeyStatus::Waiting => (Tone::Warning, t!("waiting")),
         };
         view! {
             <tr>
                 <th scope="row">{generation} <small class="muted"><code>{id}</code></small></th>
-                <td data-label="Status"><Badge tone text /> {since.map(|at| view! { <small class="muted">"from " <Time at /></small> })}</td>
-                <td data-label="Public key" class="long"><code class="secret">{public_key}</code></td>
+                <td data-label=t!("status")><Badge tone text /> {since.map(|at| view! { <small class="muted">{t!("from-inline")} <Time at /></small> })}</td>
+                <td data-label=t!("public-key") class="long"><code class="secret">{public_key}</code></td>
             </tr>
         }
     };
-    let rotate = may(Permission::Administer).then(|| view! {
-        <details class="confirm">
-            <summary>"Rotate"</summary>
-            <PostForm path=PATH>
-                <p>"This adds a generation to this node's key file. Every node, and your backup, then needs that file."</p>
-                <div class="row"><button class="danger">"Yes, rotate"</button></div>
-            </PostForm>
-        </details>
+    let rotate = may(Permission::Administer).then(|| {
+        view! {
+            <details class="confirm">
+                <summary>{t!("rotate")}</summary>
+                <PostForm path=PATH>
+                    <p>{t!("this-adds-a-generation-to")}</p>
+                    <div class="row"><button class="danger">{t!("yes-rotate")}</button></div>
+                </PostForm>
+            </details>
+        }
     });
     view! {
-        <Card title="Keys">
-            <Table columns=&["Generation", "Status", "Public key"] cards=true>{generations.into_iter().map(row).collect_view()}</Table>
+        <Card title=t!("keys")>
+            <Table columns=[t!("generation"), t!("status"), t!("public-key")] cards=true>{generations.into_iter().map(row).collect_view()}</Table>
             {rotate}
         </Card>
     }

@@ -5,16 +5,6 @@ use super::{audit, providers, reference, settings, tokens, users};
 use crate::components::{Heading, may};
 use crate::links::{WEBHOOKS, href};
 
-const PAGES: [(&str, &str, Permission); 7] = [
-    (users::PATH, "Users", Audit),
-    (tokens::PATH, "Tokens", Read),
-    (audit::PATH, "Audit", Audit),
-    (providers::PATH, "Providers", Audit),
-    (WEBHOOKS, "Webhooks", Audit),
-    (settings::PATH, "Settings", Audit),
-    (reference::PATH, "API", Read),
-];
-
 /// The links between the admin pages, and this one's title. `under` is its link's path.
 #[component]
 pub fn AdminHeading(
@@ -22,12 +12,21 @@ pub fn AdminHeading(
     #[prop(into)] title: String,
     lead: &'static str,
 ) -> impl IntoView {
+    let pages = [
+        (users::PATH, t!("users"), Audit),
+        (tokens::PATH, t!("tokens"), Read),
+        (audit::PATH, t!("audit"), Audit),
+        (providers::PATH, t!("providers"), Audit),
+        (WEBHOOKS, t!("webhooks"), Audit),
+        (settings::PATH, t!("settings"), Audit),
+        (reference::PATH, "API", Read),
+    ];
     let link = |(path, name, needs): (&str, &'static str, Permission)| {
         let current = (path == under).then_some("page");
         may(needs).then(|| view! { <a href=href(path) aria-current=current>{name}</a> })
     };
     view! {
-        <nav class="subnav" aria-label="Admin">{PAGES.map(link)}</nav>
+        <nav class="tabs" aria-label=t!("admin")>{pages.map(link)}</nav>
         <Heading title lead />
     }
 }

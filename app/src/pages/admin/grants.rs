@@ -43,11 +43,11 @@ impl GrantForm {
         Ok(Grant {
             key_prefixes: each(&self.key_prefixes)
                 .iter()
-                .map(|it| field("Keys that start with", it))
+                .map(|it| field(t!("keys-that-start-with"), it))
                 .collect::<Result<_>>()?,
             scopes: each(&self.scopes)
                 .iter()
-                .map(|it| field("Scopes", it))
+                .map(|it| field(t!("scopes"), it))
                 .collect::<Result<_>>()?,
             read_text: self.read_text,
             ask_only: self.ask_only,
@@ -64,9 +64,7 @@ pub async fn submit(
     let User { mut grants, generation, .. } = page.node.accounts.account(&name).await?.user;
     // An index means what the page showed.
     if seen.0.is_some_and(|shown| shown != generation) {
-        return Err(server::Error::changed(format!(
-            "Nothing was done, because the account of {name} has changed since you looked."
-        )));
+        return Err(server::Error::changed(t!("nothing-was-done-because-the", name)));
     }
     match typed.remove {
         Some(index) if index < grants.len() => drop(grants.remove(index)),
@@ -85,26 +83,26 @@ pub fn GrantsCard(user: User) -> impl IntoView {
         let (path, text) = (path.clone(), grant.to_string());
         view! {
             <PostForm path>
-                <div class="row"><span class="wrap">{text}</span> <button class="quiet" name="remove" value=index>"Remove this grant"</button></div>
+                <div class="row"><span class="wrap">{text}</span> <button class="quiet" name="remove" value=index>{t!("remove-this-grant")}</button></div>
             </PostForm>
         }
     };
     let rows = user.grants.iter().enumerate().map(row).collect_view();
     let only_asking = (user.role == Role::Releaser).then(|| view! {
-        <label class="inline"><input type="checkbox" name="askOnly" value="true" /> "May only ask for moves here"</label>
+        <label class="inline"><input type="checkbox" name="askOnly" value="true" /> {t!("may-only-ask-for-moves")}</label>
     });
     view! {
-        <Card title="Grants">
-            <p class="muted">"Each grant adds to the others. To narrow someone, add the narrow one and remove the wide one."</p>
+        <Card title=t!("grants")>
+            <p class="muted">{t!("each-grant-adds-to-the")}</p>
             {rows}
             <PostForm path>
                 <div class="fields">
-                    <Field label="Keys that start with" hint="Such as support/, with commas between. Empty for all."><input name="keyPrefixes" /></Field>
-                    <Field label="Scopes" hint="Where they move, ask and read text. Empty for all."><input name="scopes" /></Field>
+                    <Field label=t!("keys-that-start-with") hint=t!("such-as-support-with-commas")><input name="keyPrefixes" /></Field>
+                    <Field label=t!("scopes") hint=t!("where-they-move-ask-and")><input name="scopes" /></Field>
                 </div>
-                <label class="inline"><input type="checkbox" name="readText" value="true" /> "May read users' text"</label>
+                <label class="inline"><input type="checkbox" name="readText" value="true" /> {t!("may-read-users-text")}</label>
                 {only_asking}
-                <div class="row"><button>"Add the grant"</button></div>
+                <div class="row"><button>{t!("add-the-grant")}</button></div>
             </PostForm>
         </Card>
     }

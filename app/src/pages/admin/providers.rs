@@ -30,11 +30,11 @@ pub async fn test(page: Page, Form(Chosen { name }): Form<Chosen>) -> Result<Res
 
 fn list(page: &Page, mut tested: Option<(String, ConnectionTest)>) -> Response {
     let providers = page.node.connections.provider_summaries();
-    page.render("Providers", move || {
+    page.render(t!("providers"), move || {
         let none = providers.is_empty().then(|| {
             view! {
-                <Empty title="No provider is set up">
-                    <Prose text="Name one under `providers` in `promptgate.yaml`, and restart." />
+                <Empty title=t!("no-provider-is-set-up")>
+                    <Prose text=t!("name-one-under-providers-in") />
                 </Empty>
             }
         });
@@ -44,7 +44,7 @@ fn list(page: &Page, mut tested: Option<(String, ConnectionTest)>) -> Response {
         };
         let cards = providers.into_iter().map(card).collect_view();
         view! {
-            <AdminHeading under=PATH title="Providers" lead="Where prompts are sent, as the settings name them. A test asks for the list of models, and spends no tokens." />
+            <AdminHeading under=PATH title=t!("providers") lead=t!("where-prompts-are-sent-as") />
             {none}
             {cards}
         }
@@ -57,22 +57,22 @@ fn Provider(provider: ProviderSummary, test: Option<ConnectionTest>) -> impl Int
     let (protocol, vendor) = (kind.spec().title, kind.spec().vendor_url);
     let address = base_url.map_or(vendor.into_any(), |url| view! { <code>{url}</code> }.into_any());
     let key = match (fault, has_key) {
-        (Some(_), _) => "Missing",
-        (None, true) => "Set",
-        (None, false) => "None",
+        (Some(_), _) => t!("missing"),
+        (None, true) => t!("set"),
+        (None, false) => t!("none-title"),
     };
     let title = name.clone();
     let form = (may(Permission::Administer) && fault.is_none()).then(|| {
-        view! { <PostForm path=PATH><div class="row"><button name="name" value=name>"Test the connection"</button></div></PostForm> }
+        view! { <PostForm path=PATH><div class="row"><button name="name" value=name>{t!("test-the-connection")}</button></div></PostForm> }
     });
-    let fault = fault.map(|why| Notice::new(Tone::Warning, format!("Not in use: {why}.")).view());
+    let fault = fault.map(|why| Notice::new(Tone::Warning, t!("not-in-use", why)).view());
     view! {
         <Card title>
             <dl class="facts">
-                <Fact name="Protocol">{protocol}</Fact>
-                <Fact name="Address">{address}</Fact>
-                <Fact name="API key">{key}</Fact>
-                {label.map(|label| view! { <Fact name="Label">{label}</Fact> })}
+                <Fact name=t!("protocol")>{protocol}</Fact>
+                <Fact name=t!("address")>{address}</Fact>
+                <Fact name=t!("api-key")>{key}</Fact>
+                {label.map(|label| view! { <Fact name=t!("label")>{label}</Fact> })}
             </dl>
             {fault}
             {test.map(|test| view! { <Tested test /> })}
@@ -85,18 +85,18 @@ fn Provider(provider: ProviderSummary, test: Option<ConnectionTest>) -> impl Int
 fn Tested(test: ConnectionTest) -> impl IntoView {
     let ConnectionTest { outcome, detail, models, elapsed_ms } = test;
     let (tone, verdict) = match outcome {
-        ConnectionOutcome::Connected => (Tone::Good, "Connected"),
-        ConnectionOutcome::Unconfirmed => (Tone::Warning, "Reached, but not confirmed"),
-        ConnectionOutcome::KeyRefused => (Tone::Bad, "The key was refused"),
-        ConnectionOutcome::Failed => (Tone::Bad, "Failed"),
+        ConnectionOutcome::Connected => (Tone::Good, t!("connected")),
+        ConnectionOutcome::Unconfirmed => (Tone::Warning, t!("reached-but-not-confirmed")),
+        ConnectionOutcome::KeyRefused => (Tone::Bad, t!("the-key-was-refused")),
+        ConnectionOutcome::Failed => (Tone::Bad, t!("failed")),
     };
     let models = (!models.is_empty()).then(|| {
-        let (summary, is_short) = (format!("Models ({})", models.len()), models.len() <= 10);
+        let (summary, is_short) = (t!("models-models", models = models.len()), models.len() <= 10);
         let items = models.into_iter().map(|id| view! { <li><code>{id}</code></li> }).collect_view();
         view! { <details open=is_short><summary>{summary}</summary> <ul class="plain long">{items}</ul></details> }
     });
     view! {
-        {Notice::new(tone, format!("{verdict} ({elapsed_ms} ms): {detail}.")).view()}
+        {Notice::new(tone, t!("verdict-elapsed-ms-ms-detail", verdict, elapsed_ms, detail)).view()}
         {models}
     }
 }

@@ -28,12 +28,12 @@ pub async fn show(page: Page, Query(asked): Query<SchemaQuery>) -> Result<Respon
     let Some(name) = asked.schema else { return Ok(page.render("API", || index(document))) };
     let schema = document["components"]["schemas"].get(&name);
     let schema =
-        schema.ok_or_else(|| Error::not_found("UNKNOWN_SCHEMA", "there is no such type"))?;
+        schema.ok_or_else(|| Error::not_found("UNKNOWN_SCHEMA", t!("there-is-no-such-type")))?;
     Ok(page.render(&name, || {
         let (about, fields) = (text(&schema["description"]), fields(schema));
         view! {
-            <AdminHeading under=PATH title=name.clone() lead="A type of the API." />
-            <Card title="Shape"><p><Prose text=about /></p> {fields}</Card>
+            <AdminHeading under=PATH title=name.clone() lead=t!("a-type-of-the-api") />
+            <Card title=t!("shape")><p><Prose text=about /></p> {fields}</Card>
         }
     }))
 }
@@ -63,8 +63,8 @@ fn index(document: &Value) -> AnyView {
     let groups = items(&document["tags"]).map(group).collect_view();
     let about = text(&document["info"]["description"]);
     view! {
-        <AdminHeading under=PATH title="API" lead="Every route of this release. Send a token as Authorization: Bearer." />
-        <p><Prose text=about /> " " <a href=href("/api/v1/openapi.json")>"The OpenAPI document"</a> " has the same, for programs."</p>
+        <AdminHeading under=PATH title="API" lead=t!("every-route-of-this-release") />
+        <p><Prose text=about /> " " <a href=href("/api/v1/openapi.json")>{t!("the-openapi-document")}</a> {t!("has-the-same-for-programs")}</p>
         {groups}
     }
     .into_any()
@@ -73,8 +73,8 @@ fn index(document: &Value) -> AnyView {
 fn operation(method: &str, path: &str, operation: &Value) -> AnyView {
     let row = |name: String, content: AnyView| view! { <dt>{name}</dt> <dd>{content}</dd> };
     let parameters = items(&operation["parameters"]).map(|it| {
-        let optional = if it["required"] == true { "" } else { ", optional" };
-        let place = format!(" in the {}{optional}. ", text(&it["in"]));
+        let optional = if it["required"] == true { "" } else { t!("optional") };
+        let place = t!("in-the-text-optional", text = text(&it["in"]), optional);
         let about = text(&it["schema"]["description"]);
         row(
             text(&it["name"]),
@@ -84,7 +84,7 @@ fn operation(method: &str, path: &str, operation: &Value) -> AnyView {
     let body = entries(&operation["requestBody"]["content"]).map(|(_, body)| {
         let schema = &body["schema"];
         row(
-            "Body".to_owned(),
+            t!("body").to_owned(),
             if schema["$ref"].is_null() { fields(schema) } else { shape(schema) },
         )
     });
@@ -98,7 +98,7 @@ fn operation(method: &str, path: &str, operation: &Value) -> AnyView {
                 };
                 view! { " · " {shape} }
             });
-            let status = if status == "default" { "Otherwise" } else { status };
+            let status = if status == "default" { t!("otherwise") } else { status };
             row(
                 status.to_owned(),
                 view! { {text(&answer["description"])} {kinds.collect_view()} }.into_any(),

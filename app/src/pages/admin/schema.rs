@@ -15,14 +15,14 @@ fn choices(schema: &Value) -> impl Iterator<Item = &Value> {
 pub fn shape(schema: &Value) -> AnyView {
     let either = |all: Vec<AnyView>| {
         let parted =
-            all.into_iter().enumerate().map(|(n, it)| view! { {(n > 0).then_some(" or ")} {it} });
+            all.into_iter().enumerate().map(|(n, it)| view! { {(n > 0).then_some(t!("or"))} {it} });
         parted.collect_view().into_any()
     };
     let literal = |value: &Value| view! { <code>{value.to_string()}</code> }.into_any();
     let of_kind = |kind: &Value| match kind.as_str().unwrap_or_default() {
-        "array" => view! { "list of " {shape(&schema["items"])} }.into_any(),
+        "array" => view! { {t!("list-of")} {shape(&schema["items"])} }.into_any(),
         "object" if schema["additionalProperties"].is_object() => {
-            view! { "map of " {shape(&schema["additionalProperties"])} }.into_any()
+            view! { {t!("map-of")} {shape(&schema["additionalProperties"])} }.into_any()
         }
         "object" if schema["properties"].is_object() => {
             let field = |(n, (name, it)): (usize, (&String, &Value))| {
@@ -43,7 +43,7 @@ pub fn shape(schema: &Value) -> AnyView {
         (Value::Array(kinds), ..) => either(kinds.iter().map(of_kind).collect()),
         (kind @ Value::String(_), ..) => of_kind(kind),
         _ if choices(schema).next().is_some() => either(choices(schema).map(shape).collect()),
-        _ => "any JSON".into_any(),
+        _ => t!("any-json").into_any(),
     }
 }
 
@@ -54,8 +54,8 @@ pub fn fields(schema: &Value) -> AnyView {
         let about = text(&field["description"]);
         view! {
             <tr>
-                <th scope="row"><code>{name.clone()}</code> {optional.then(|| view! { " " <small class="muted">"optional"</small> })}</th>
-                <td data-label="Type"><span>{shape(field)}</span></td>
+                <th scope="row"><code>{name.clone()}</code> {optional.then(|| view! { " " <small class="muted">{t!("optional-inline")}</small> })}</th>
+                <td data-label=t!("type")><span>{shape(field)}</span></td>
                 <td><span><Prose text=about /></span></td>
             </tr>
         }
@@ -69,13 +69,13 @@ pub fn fields(schema: &Value) -> AnyView {
     if rows.is_empty() && choices.is_empty() {
         return view! { <p>{shape(schema)}</p> }.into_any();
     }
-    let lead = if rows.is_empty() { "One of:" } else { "And one of:" };
+    let lead = if rows.is_empty() { t!("one-of") } else { t!("and-one-of") };
     let base = schema["$ref"]
         .is_string()
-        .then(|| view! { <p>"The fields of " {shape(schema)} ", and:"</p> });
+        .then(|| view! { <p>{t!("the-fields-of")} {shape(schema)} {t!("and")}</p> });
     view! {
         {base}
-        {(!rows.is_empty()).then(|| view! { <Table columns=&["Field", "Type", "Meaning"] cards=true>{rows}</Table> })}
+        {(!rows.is_empty()).then(|| view! { <Table columns=[t!("field"), t!("type"), t!("meaning")] cards=true>{rows}</Table> })}
         {(!choices.is_empty()).then(|| view! { <p>{lead}</p> <ul>{choices}</ul> })}
     }
     .into_any()

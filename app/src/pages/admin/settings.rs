@@ -17,14 +17,14 @@ pub async fn show(page: Page) -> Result<Response> {
         page.node.settings.effective()?.into_iter().partition(|it| it.is_default);
     let warnings =
         page.node.settings.warnings(&page.node.snapshots.keys_for(page.viewer()?).await?);
-    Ok(page.render("Settings", move || {
+    Ok(page.render(t!("settings"), move || {
         let warning = |text: String| Notice::new(Tone::Warning, text).view();
         let warnings = warnings.into_iter().map(warning).collect_view();
         view! {
-            <AdminHeading under=PATH title="Settings" lead="What this node runs with, from its file, variables and flags. Secrets are hidden. A change takes a restart." />
+            <AdminHeading under=PATH title=t!("settings") lead=t!("what-this-node-runs-with") />
             {warnings}
-            <Group title="Particular to this node" settings=own />
-            <Group title="At their defaults" settings=defaults />
+            <Group title=t!("particular-to-this-node") settings=own />
+            <Group title=t!("at-their-defaults") settings=defaults />
         }
     }))
 }
@@ -33,13 +33,15 @@ pub async fn show(page: Page) -> Result<Response> {
 fn Group(title: &'static str, settings: Vec<Setting>) -> impl IntoView {
     let row = |Setting { key, value, .. }| {
         let value = match text(&value) {
-            text if text.is_empty() => view! { <span class="muted">"Not set"</span> }.into_any(),
+            text if text.is_empty() => {
+                view! { <span class="muted">{t!("not-set")}</span> }.into_any()
+            }
             text => view! { <code>{text}</code> }.into_any(),
         };
         view! { <tr><th scope="row"><code>{key}</code></th> <td>{value}</td></tr> }
     };
     let rows = settings.into_iter().map(row).collect_view();
-    view! { <Card title><div class="settings"><Table columns=&["Key", "Value"]>{rows}</Table></div></Card> }
+    view! { <Card title><div class="settings"><Table columns=[t!("key"), t!("value")]>{rows}</Table></div></Card> }
 }
 
 fn text(value: &Value) -> String {

@@ -13,9 +13,9 @@ use server::platform::http::{Caller, Form, Path};
 
 use super::frame::AdminHeading;
 use crate::cards::account::TokenCard;
+use crate::components::CopyButton;
 use crate::components::{Card, Choice, Field, Notice, PostForm, Tone, may, viewer};
 use crate::fields::{field, optional};
-use crate::islands::CopyButton;
 use crate::page::Page;
 
 pub const PATH: &str = "/admin/tokens";
@@ -38,13 +38,13 @@ impl TokenForm {
     }
 
     fn read(&self, now: Timestamp) -> Result<NewToken> {
-        let days: Option<u32> = optional("Days until it expires", &self.days)?;
+        let days: Option<u32> = optional(t!("days-until-it-expires"), &self.days)?;
         let keys = self.prompt_keys.split([',', ' ']).filter(|key| !key.is_empty());
         Ok(NewToken {
-            name: optional("Name", &self.name)?,
-            scope: field("Kind", &self.scope)?,
-            registry_scope: optional("Registry scope", &self.registry_scope)?,
-            prompt_keys: keys.map(|key| field("Prompts", key)).collect::<Result<_>>()?,
+            name: optional(t!("name"), &self.name)?,
+            scope: field(t!("kind"), &self.scope)?,
+            registry_scope: optional(t!("registry-scope"), &self.registry_scope)?,
+            prompt_keys: keys.map(|key| field(t!("prompts"), key)).collect::<Result<_>>()?,
             expires_at: days.map(|days| now + Duration::from_hours(24 * u64::from(days))),
         })
     }
@@ -68,7 +68,7 @@ pub async fn create(
 ) -> Result<Response> {
     let node = &page.node;
     let issued = async {
-        let owner = optional("Owner", &typed.owner)?.unwrap_or_else(|| by.user.clone());
+        let owner = optional(t!("owner"), &typed.owner)?.unwrap_or_else(|| by.user.clone());
         node.logins.create_token(&by.user, &owner, typed.read(node.clock.now())?).await
     };
     let (status, typed, outcome) = match issued.await {
@@ -95,17 +95,18 @@ async fn list(page: &Page, typed: TokenForm, outcome: Option<TokenOutcome>) -> R
     let newest_first = page.node.logins.tokens(by).await?.into_iter().rev();
     let (tokens, ended): (Vec<_>, Vec<_>) =
         newest_first.partition(|token| token.status == TokenStatus::Active);
-    Ok(page.render("Tokens", move || {
+    Ok(page.render(t!("tokens"), move || {
         let outcome = outcome.map(|outcome| match outcome {
             TokenOutcome::Issued(secret) => view! { <Issued secret /> }.into_any(),
             TokenOutcome::Refused(notice) => notice.view().into_any(),
         });
-        let ended = (!ended.is_empty())
-            .then(|| view! { <TokenCard title="Expired or revoked" tokens=ended revocable=false /> });
+        let ended = (!ended.is_empty()).then(
+            || view! { <TokenCard title=t!("expired-or-revoked") tokens=ended revocable=false /> },
+        );
         view! {
-            <AdminHeading under=PATH title="Tokens" lead="For applications, CI and the command line. A token acts as its owner, and ends when they are disabled." />
+            <AdminHeading under=PATH title=t!("tokens") lead=t!("for-applications-ci-and-the") />
             {outcome}
-            <TokenCard title="In force" tokens revocable=may(Permission::Edit) />
+            <TokenCard title=t!("in-force") tokens revocable=may(Permission::Edit) />
             {may(Permission::Edit).then(|| view! { <NewForm typed services /> })}
             {ended}
         }
@@ -116,8 +117,8 @@ async fn list(page: &Page, typed: TokenForm, outcome: Option<TokenOutcome>) -> R
 fn Issued(secret: String) -> impl IntoView {
     let text = secret.clone();
     view! {
-        <Card title="Your new token">
-            {Notice::new(Tone::Good, "Copy it now. It cannot be shown again.").view()}
+        <Card title=t!("your-new-token")>
+            {Notice::new(Tone::Good, t!("copy-it-now-it-cannot")).view()}
             <div class="row"><code class="secret">{secret}</code> <CopyButton text /></div>
         </Card>
     }
@@ -131,25 +132,25 @@ fn NewForm(typed: TokenForm, services: Vec<String>) -> impl IntoView {
     };
     let options = scopes.into_iter().filter(suits).map(|scope| scope.to_string()).collect();
     let owner = (!services.is_empty()).then(|| view! {
-        <Field label="Owner" hint="A service account's token outlasts you."><Choice name="owner" options=services chosen=typed.owner blank="You" /></Field>
+        <Field label=t!("owner") hint=t!("a-service-accounts-token-outlasts")><Choice name="owner" options=services chosen=typed.owner blank=t!("you") /></Field>
     });
     view! {
-        <Card title="Make a token">
+        <Card title=t!("make-a-token")>
             <p class="muted">
-                "A runtime token calls prompts. A publish token pushes and evaluates them. An admin token does all that its owner can."
+                {t!("a-runtime-token-calls-prompts")}
             </p>
             <PostForm path=PATH>
                 <div class="fields">
-                    <Field label="Name" hint="What will use it."><input name="name" value=typed.name maxlength=NewToken::MAX_NAME_CHARS required /></Field>
+                    <Field label=t!("name") hint=t!("what-will-use-it")><input name="name" value=typed.name maxlength=NewToken::MAX_NAME_CHARS required /></Field>
                     {owner}
-                    <Field label="Kind"><Choice name="scope" options chosen=typed.scope /></Field>
-                    <Field label="Days until it expires" hint="Empty for never.">
+                    <Field label=t!("kind")><Choice name="scope" options chosen=typed.scope /></Field>
+                    <Field label=t!("days-until-it-expires") hint=t!("empty-for-never")>
                         <input name="days" type="number" min="1" max=NewToken::MAX_DAYS value=typed.days />
                     </Field>
-                    <Field label="Registry scope" hint="Runtime only. Empty for any."><input name="registryScope" value=typed.registry_scope /></Field>
-                    <Field label="Prompts" hint="Runtime only. Keys with commas between, or empty for all."><input name="promptKeys" value=typed.prompt_keys /></Field>
+                    <Field label=t!("registry-scope") hint=t!("runtime-only-empty-for-any")><input name="registryScope" value=typed.registry_scope /></Field>
+                    <Field label=t!("prompts") hint=t!("runtime-only-keys-with-commas")><input name="promptKeys" value=typed.prompt_keys /></Field>
                 </div>
-                <div class="row"><button class="primary">"Make the token"</button></div>
+                <div class="row"><button class="primary">{t!("make-the-token")}</button></div>
             </PostForm>
         </Card>
     }

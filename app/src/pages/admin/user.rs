@@ -22,8 +22,10 @@ use crate::links::{self, href, with_query};
 use crate::page::Page;
 
 pub const PATH: &str = links::USER;
-pub const SECOND_PERSON: &str = "An account that you add or change cannot be your second person \
-    for anything that waits now, or that you do within a day.";
+
+pub fn second_person() -> &'static str {
+    t!("an-account-that-you-add")
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct UserQuery {
@@ -114,15 +116,16 @@ fn detail(page: &Page, by: &Principal, account: Account) -> Response {
         let forms = may(Permission::Administer).then(|| {
             let access = access(&user, &tokens, is_last_admin);
             let password = (user.kind == AccountKind::Password).then(|| password(&user, is_own));
-            let grants = (user.role.has_grants() && user.kind != AccountKind::Oidc).then(|| view! { <GrantsCard user=user.clone() /> });
+            let grants = (user.role.has_grants() && user.kind != AccountKind::Oidc)
+                .then(|| view! { <GrantsCard user=user.clone() /> });
             view! { {grants} <div class="halves">{access} {password}</div> }
         });
         view! {
-            <AdminHeading under=users::PATH title lead="Any change to an account signs its user out everywhere." />
+            <AdminHeading under=users::PATH title lead=t!("any-change-to-an-account") />
             <FormOutcome />
             <Profile user />
             {forms}
-            <TokenCard title="Tokens" tokens revocable=may(Permission::Administer) />
+            <TokenCard title=t!("tokens") tokens revocable=may(Permission::Administer) />
             <Changes events />
         }
     })
@@ -130,30 +133,19 @@ fn detail(page: &Page, by: &Principal, account: Account) -> Response {
 
 fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
     if is_last_admin {
-        let why = "This is the last admin, who cannot be given another role, disabled or removed. \
-                   Make someone else an admin first.";
-        return view! { <Card title="Access"><p class="muted">{why}</p></Card> }.into_any();
+        let why = t!("this-is-the-last-admin");
+        return view! { <Card title=t!("access")><p class="muted">{why}</p></Card> }.into_any();
     }
     let revoked = |count: usize| match count {
-        0 => "No token is affected.".to_owned(),
-        1 => "1 token is revoked for good, and whatever uses it stops.".to_owned(),
-        _ => format!("{count} tokens are revoked for good, and whatever uses them stops."),
+        0 => t!("no-token-is-affected").to_owned(),
+        1 => t!("n-1-token-is-revoked-for").to_owned(),
+        _ => t!("tokens-are-revoked-for-good", count),
     };
     let roles = [
-        (Role::Admin, "admin", "Make an admin", "They may then do everything."),
-        (
-            Role::Releaser,
-            "releaser",
-            "Make a releaser",
-            "They may then edit, release and roll back, within their grants.",
-        ),
-        (
-            Role::Editor,
-            "editor",
-            "Make an editor",
-            "They may then edit and ask for moves, within their grants.",
-        ),
-        (Role::Auditor, "auditor", "Make an auditor", "They may then only read."),
+        (Role::Admin, "admin", t!("make-an-admin"), t!("they-may-then-do-everything")),
+        (Role::Releaser, "releaser", t!("make-a-releaser"), t!("they-may-then-edit-release")),
+        (Role::Editor, "editor", t!("make-an-editor"), t!("they-may-then-edit-and")),
+        (Role::Auditor, "auditor", t!("make-an-auditor"), t!("they-may-then-only-read")),
     ];
     let mut offers = Vec::new();
     for (role, action, label, effect) in roles.into_iter().filter(|(role, ..)| *role != user.role) {
@@ -167,12 +159,12 @@ fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
         );
     }
     if user.is_active() {
-        let effect = format!("They can no longer sign in. {}", revoked(tokens.len()));
-        offers.push(("disable", "Disable", effect));
+        let effect = t!("they-can-no-longer-sign", tokens = revoked(tokens.len()));
+        offers.push(("disable", t!("disable"), effect));
     } else {
         offers.extend([
-            ("enable", "Enable", "They can sign in again. Their tokens stay revoked.".to_owned()),
-            ("remove", "Remove", "This cannot be undone, and the name stays taken.".to_owned()),
+            ("enable", t!("enable"), t!("they-can-sign-in-again").to_owned()),
+            ("remove", t!("remove"), t!("this-cannot-be-undone-and").to_owned()),
         ]);
     }
     let offer = |(action, label, effect): (&'static str, &'static str, String)| {
@@ -187,31 +179,32 @@ fn access(user: &User, tokens: &[Token], is_last_admin: bool) -> AnyView {
                 <summary>{label}</summary>
                 <PostForm path>
                     <p>{effect}</p>
-                    <div class="row"><button class=look name="action" value=action>"Yes, " {label.to_lowercase()}</button></div>
+                    <div class="row"><button class=look name="action" value=action>{t!("yes-act", act = label.to_lowercase())}</button></div>
                 </PostForm>
             </details>
         }
     };
     let offers = offers.into_iter().map(offer).collect_view();
-    view! { <Card title="Access"><p class="muted">{SECOND_PERSON}</p> {offers}</Card> }.into_any()
+    view! { <Card title=t!("access")><p class="muted">{second_person()}</p> {offers}</Card> }
+        .into_any()
 }
 
 fn password(user: &User, is_own: bool) -> AnyView {
     if is_own {
         return view! {
-            <Card title="Password">
-                <p class="muted">"Change your own on " <a href=href(account::PATH)>"your account's page"</a> "."</p>
+            <Card title=t!("password")>
+                <p class="muted">{t!("change-your-own-on")} <a href=href(account::PATH)>{t!("your-accounts-page")}</a> "."</p>
             </Card>
         }
         .into_any();
     }
     let path = address(&user.name);
     view! {
-        <Card title="Password">
-            <p class="muted">"Pass the new one on, and ask them to change it. Their tokens keep working."</p>
+        <Card title=t!("password")>
+            <p class="muted">{t!("pass-the-new-one-on")}</p>
             <PostForm path>
-                <NewPasswordField label="New password" />
-                <div class="row"><button name="action" value="reset">"Reset the password"</button></div>
+                <NewPasswordField label=t!("new-password") />
+                <div class="row"><button name="action" value="reset">{t!("reset-the-password")}</button></div>
             </PostForm>
         </Card>
     }

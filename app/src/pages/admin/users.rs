@@ -9,8 +9,8 @@ use server::platform::http::{Caller, Form};
 
 use super::frame::AdminHeading;
 use super::user;
-use crate::cards::account::{NewPasswordField, StatusBadge, TimeOrNever, kind_name, role_name};
-use crate::components::{Card, Choice, Field, FormOutcome, PostForm, Table, Time, may};
+use crate::cards::account::{NewPasswordField, StatusBadge, TimeOrNever, kind_name};
+use crate::components::{Card, Field, FormOutcome, PostForm, Select, Table, Time, may, role_name};
 use crate::fields::field;
 use crate::links::{self, href};
 use crate::page::Page;
@@ -37,8 +37,8 @@ pub async fn add(
 ) -> Result<Response> {
     let added = async {
         let new = NewUser {
-            name: field("User name", &typed.name)?,
-            role: field("Role", &typed.role)?,
+            name: field(t!("user-name"), &typed.name)?,
+            role: field(t!("role"), &typed.role)?,
             grants: None,
             password: (!typed.service).then(|| typed.password.clone().try_into()).transpose()?,
             service: typed.service,
@@ -53,13 +53,13 @@ pub async fn add(
 
 async fn list(page: &Page, typed: NewUserForm) -> Result<Response> {
     let users = page.node.accounts.users().await?;
-    Ok(page.render("Users", move || {
+    Ok(page.render(t!("users"), move || {
         let rows = users.into_iter().map(|user| view! { <Row user /> }).collect_view();
         view! {
-            <AdminHeading under=PATH title="Users" lead="An editor writes and asks, a releaser also moves traffic, an admin may do everything, and an auditor only reads." />
+            <AdminHeading under=PATH title=t!("users") lead=t!("an-editor-writes-and-asks") />
             <FormOutcome />
-            <Card title="Accounts">
-                <Table columns=&["User", "Role", "Status", "Last sign-in", "Created"] cards=true>{rows}</Table>
+            <Card title=t!("accounts")>
+                <Table columns=[t!("user"), t!("role"), t!("status"), t!("last-sign-in"), t!("created")] cards=true>{rows}</Table>
             </Card>
             {may(Permission::Administer).then(|| view! { <AddForms typed /> })}
         }
@@ -73,47 +73,53 @@ fn Row(user: User) -> impl IntoView {
     let grants = role
         .has_grants()
         .then(|| view! { <small class="muted wrap">{Grant::describe_all(&grants)}</small> });
-    let creator = created_by.map(|name| view! { <small class="muted">"by " {name}</small> });
+    let creator =
+        created_by.map(|name| view! { <small class="muted">{t!("by-name", name)}</small> });
     view! {
         <tr>
             <th scope="row" class="wrap"><a href=link>{name.to_string()}</a> <small class="muted">{kind_name(kind)}</small></th>
-            <td data-label="Role">{role_name(role)} {grants}</td>
-            <td data-label="Status"><StatusBadge status /></td>
-            <td data-label="Last sign-in"><TimeOrNever at=last_login_at /></td>
-            <td data-label="Created"><Time at=created_at /> {creator}</td>
+            <td data-label=t!("role")>{role_name(role)} {grants}</td>
+            <td data-label=t!("status")><StatusBadge status /></td>
+            <td data-label=t!("last-sign-in")><TimeOrNever at=last_login_at /></td>
+            <td data-label=t!("created")><Time at=created_at /> {creator}</td>
         </tr>
     }
 }
 
 #[component]
 fn AddForms(typed: NewUserForm) -> impl IntoView {
-    let names =
-        |roles: &[Role]| roles.iter().map(|role| role_name(*role).to_owned()).collect::<Vec<_>>();
-    let people = names(&[Role::Auditor, Role::Editor, Role::Releaser, Role::Admin]);
-    let services = names(&[Role::Releaser, Role::Editor, Role::Auditor]);
+    let named = |(value, role): (&'static str, Role)| (value, role_name(role));
+    let [auditor, editor, releaser, admin] = [
+        ("auditor", Role::Auditor),
+        ("editor", Role::Editor),
+        ("releaser", Role::Releaser),
+        ("admin", Role::Admin),
+    ]
+    .map(named);
+    let (people, services) = ([auditor, editor, releaser, admin], [releaser, editor, auditor]);
     let mut kept = [(typed.name, typed.role), Default::default()];
     kept.rotate_left(usize::from(typed.service));
     let [(name, role), (service_name, service_role)] = kept;
     view! {
-        <Card title="Add a user">
-            <p class="muted">"An editor or a releaser starts with all prompts, without users' text. " {user::SECOND_PERSON}</p>
+        <Card title=t!("add-a-user")>
+            <p class="muted">{t!("an-editor-or-a-releaser")} {user::second_person()}</p>
             <PostForm path=PATH>
                 <div class="fields">
-                    <Field label="User name"><input name="name" value=name autocomplete="off" required /></Field>
-                    <Field label="Role"><Choice name="role" options=people chosen=role /></Field>
-                    <NewPasswordField label="First password" />
+                    <Field label=t!("user-name")><input name="name" value=name autocomplete="off" required /></Field>
+                    <Field label=t!("role")><Select name="role" options=people chosen=role /></Field>
+                    <NewPasswordField label=t!("first-password") />
                 </div>
-                <div class="row"><button class="primary">"Add the user"</button></div>
+                <div class="row"><button class="primary">{t!("add-the-user")}</button></div>
             </PostForm>
         </Card>
-        <Card title="Add a service account">
-            <p class="muted">"Nobody signs in to it. Its tokens keep working when the admin who made them leaves. A runtime token needs a releaser."</p>
+        <Card title=t!("add-a-service-account")>
+            <p class="muted">{t!("nobody-signs-in-to-it")}</p>
             <PostForm path=PATH>
                 <div class="fields">
-                    <Field label="Service"><input name="name" value=service_name autocomplete="off" required /></Field>
-                    <Field label="Acts as"><Choice name="role" options=services chosen=service_role /></Field>
+                    <Field label=t!("service")><input name="name" value=service_name autocomplete="off" required /></Field>
+                    <Field label=t!("acts-as")><Select name="role" options=services chosen=service_role /></Field>
                 </div>
-                <div class="row"><button name="service" value="true">"Add the service"</button></div>
+                <div class="row"><button name="service" value="true">{t!("add-the-service")}</button></div>
             </PostForm>
         </Card>
     }

@@ -20,19 +20,19 @@ pub async fn show(page: Page, Query(asked): Query<DeliveryQuery>) -> Result<Resp
     let from =
         |before: Option<i64>| with_query(WEBHOOKS, DeliveryQuery { before, ..asked.clone() });
     let links = [
-        ("Newest", asked.before.map(|_| from(None))),
-        ("Older", log.next.map(|next| from(Some(next)))),
+        (t!("newest"), asked.before.map(|_| from(None))),
+        (t!("older"), log.next.map(|next| from(Some(next)))),
     ];
-    Ok(page.render("Webhooks", move || {
+    Ok(page.render(t!("webhooks"), move || {
         let names: Vec<String> = endpoints.iter().map(|endpoint| endpoint.name.clone()).collect();
         let deliveries = (!names.is_empty() || !log.deliveries.is_empty()).then(|| {
             view! {
                 <Filter asked names />
-                <Card title="Deliveries"><Deliveries deliveries=log.deliveries /> <Pager links /></Card>
+                <Card title=t!("deliveries")><Deliveries deliveries=log.deliveries /> <Pager links /></Card>
             }
         });
         view! {
-            <AdminHeading under=WEBHOOKS title="Webhooks" lead="What other systems were told, and whether it arrived. No message holds a prompt, an input or an answer." />
+            <AdminHeading under=WEBHOOKS title=t!("webhooks") lead=t!("what-other-systems-were-told") />
             <Endpoints endpoints />
             {deliveries}
         }
@@ -48,33 +48,33 @@ pub async fn resend(page: Page, Path(id): Path<String>) -> Result<Response> {
 fn Endpoints(endpoints: Vec<EndpointSummary>) -> impl IntoView {
     if endpoints.is_empty() {
         return view! {
-            <Empty title="No webhook is set up">
-                <Prose text="Name an address under `webhooks` in `promptgate.yaml`, and restart." />
+            <Empty title=t!("no-webhook-is-set-up")>
+                <Prose text=t!("name-an-address-under-webhooks") />
             </Empty>
         }
         .into_any();
     }
     let row = |endpoint: EndpointSummary| {
         let format = match (endpoint.format, endpoint.signed) {
-            (Format::Standard, _) => "JSON, signed",
-            (Format::Slack, true) => "Chat message, signed",
-            (Format::Slack, false) => "Chat message",
+            (Format::Standard, _) => t!("json-signed"),
+            (Format::Slack, true) => t!("chat-message-signed"),
+            (Format::Slack, false) => t!("chat-message"),
         };
-        let events = endpoint.events.map_or("All".to_owned(), |events| {
+        let events = endpoint.events.map_or(t!("all").to_owned(), |events| {
             events.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
         });
         view! {
             <tr>
                 <th scope="row">{endpoint.name}</th>
-                <td data-label="Host"><code>{endpoint.origin}</code></td>
-                <td data-label="Format">{format}</td>
-                <td data-label="Events" class="wrap">{events}</td>
+                <td data-label=t!("host")><code>{endpoint.origin}</code></td>
+                <td data-label=t!("format")>{format}</td>
+                <td data-label=t!("events") class="wrap">{events}</td>
             </tr>
         }
     };
     view! {
-        <Card title="Endpoints">
-            <Table columns=&["Name", "Host", "Format", "Events"] cards=true>{endpoints.into_iter().map(row).collect_view()}</Table>
+        <Card title=t!("endpoints")>
+            <Table columns=[t!("name"), t!("host"), t!("format"), t!("events")] cards=true>{endpoints.into_iter().map(row).collect_view()}</Table>
         </Card>
     }
     .into_any()
@@ -88,9 +88,9 @@ fn Filter(asked: DeliveryQuery, names: Vec<String>) -> impl IntoView {
     let endpoint = asked.endpoint.unwrap_or_default();
     view! {
         <form class="fields filter" method="get" action=href(WEBHOOKS)>
-            <Field label="Endpoint"><Choice name="endpoint" options=names chosen=endpoint blank="All" /></Field>
-            <Field label="Status"><Choice name="status" options=statuses chosen=status blank="All" /></Field>
-            <button>"Show"</button>
+            <Field label=t!("endpoint")><Choice name="endpoint" options=names chosen=endpoint blank=t!("all") /></Field>
+            <Field label=t!("status")><Choice name="status" options=statuses chosen=status blank=t!("all") /></Field>
+            <button>{t!("show")}</button>
         </form>
     }
 }
@@ -98,10 +98,11 @@ fn Filter(asked: DeliveryQuery, names: Vec<String>) -> impl IntoView {
 #[component]
 fn Deliveries(deliveries: Vec<Delivery>) -> impl IntoView {
     if deliveries.is_empty() {
-        return view! { <Empty title="No deliveries">"A move, a rollback or an alarm appears here as it happens."</Empty> }.into_any();
+        return view! { <Empty title=t!("no-deliveries")>{t!("a-move-a-rollback-or")}</Empty> }
+            .into_any();
     }
     let rows = deliveries.into_iter().map(move |delivery| view! { <Row delivery /> });
-    view! { <Table columns=&["Event", "Endpoint", "Queued", "Status"] cards=true>{rows.collect_view()}</Table> }.into_any()
+    view! { <Table columns=[t!("event"), t!("endpoint"), t!("queued"), t!("status")] cards=true>{rows.collect_view()}</Table> }.into_any()
 }
 
 #[component]
@@ -109,23 +110,23 @@ fn Row(delivery: Delivery) -> impl IntoView {
     let Delivery { id, endpoint, event, summary, payload, queued_at, status, attempts, .. } =
         delivery;
     let (tone, text) = match status {
-        DeliveryStatus::Delivered => (Tone::Good, "Delivered"),
-        DeliveryStatus::Pending if delivery.failures == 0 => (Tone::Info, "Queued"),
-        DeliveryStatus::Pending => (Tone::Warning, "Retrying"),
-        DeliveryStatus::Failed => (Tone::Bad, "Given up"),
+        DeliveryStatus::Delivered => (Tone::Good, t!("delivered")),
+        DeliveryStatus::Pending if delivery.failures == 0 => (Tone::Info, t!("queued")),
+        DeliveryStatus::Pending => (Tone::Warning, t!("retrying")),
+        DeliveryStatus::Failed => (Tone::Bad, t!("given-up")),
     };
     let last =
         attempts.last().map(|attempt| view! { <small class="muted">{answer(attempt)}</small> });
     let next = delivery
         .next_attempt_at
-        .map(|at| view! { <small class="muted">"Next try " <Time at /></small> });
+        .map(|at| view! { <small class="muted">{t!("next-try")} <Time at /></small> });
     let tried = attempts
         .iter()
         .map(|attempt| view! { <li><Time at=attempt.at /> ": " {answer(attempt)}</li> })
         .collect_view();
     let path = format!("{WEBHOOKS}/{id}/resend");
     let again = may(Permission::Administer).then(
-        || view! { <PostForm path><div class="row"><button>"Send again"</button></div></PostForm> },
+        || view! { <PostForm path><div class="row"><button>{t!("send-again")}</button></div></PostForm> },
     );
     view! {
         <tr>
@@ -133,13 +134,13 @@ fn Row(delivery: Delivery) -> impl IntoView {
                 <strong>{event.to_string()}</strong>
                 <p>{summary}</p>
                 <details class="delivery">
-                    <summary>"Body and attempts"</summary>
+                    <summary>{t!("body-and-attempts")}</summary>
                     <div class="stack"><code>{id}</code> <pre>{payload}</pre> <ul>{tried}</ul> {again}</div>
                 </details>
             </td>
-            <td data-label="Endpoint">{endpoint}</td>
-            <td data-label="Queued"><Time at=queued_at /></td>
-            <td data-label="Status"><Badge tone text /> {last} {next}</td>
+            <td data-label=t!("endpoint")>{endpoint}</td>
+            <td data-label=t!("queued")><Time at=queued_at /></td>
+            <td data-label=t!("status")><Badge tone text /> {last} {next}</td>
         </tr>
     }
 }

@@ -10,7 +10,7 @@ use server::Result;
 use server::gateway::TrialEvent;
 
 use crate::components::Notice;
-use crate::components::numbers::grouped;
+use crate::components::numbers::{grouped, millis};
 use crate::page::Page;
 
 pub fn html(page: &Page, asked: Result<(Arc<Bundle>, PromptInput)>) -> BoxStream<'static, String> {
@@ -22,10 +22,12 @@ pub fn html(page: &Page, asked: Result<(Arc<Bundle>, PromptInput)>) -> BoxStream
     let piece = move |said: Result<TrialEvent>| match said {
         Ok(TrialEvent::Text(text)) => html_escape::encode_text(&text).into_owned(),
         Ok(TrialEvent::Done { latency_ms, usage }) => {
-            let tokens = usage.map(|it| [it.input_tokens, it.output_tokens].map(grouped));
-            let tokens = tokens.map(|[read, written]| format!(", {read} tokens in, {written} out"));
-            let figures = format!("{} ms{}", grouped(latency_ms), tokens.unwrap_or_default());
-            "</p>".to_owned() + &page.fragment(|| view! { <small class="muted">{figures}</small> })
+            let figures = move || {
+                let tokens = usage.map(|it| [it.input_tokens, it.output_tokens].map(grouped));
+                let tokens = tokens.map(|[read, written]| t!("tokens-in-out", read, written));
+                view! { <small class="muted">{millis(latency_ms as f64)} {tokens}</small> }
+            };
+            "</p>".to_owned() + &page.fragment(figures)
         }
         Err(error) => "</p>".to_owned() + &page.fragment(|| Notice::from(&error).view()),
     };

@@ -2,7 +2,8 @@
 
 mod answer;
 mod editor;
-mod input;
+mod inputs;
+mod models;
 mod playground;
 
 use domain::access::Permission::{Edit, Read};
@@ -14,6 +15,7 @@ pub fn add(routes: Pages) -> Pages {
         .get("/drafts/{id}", Read, editor::show)
         .post("/drafts/{id}", Edit, editor::submit)
         .post("/drafts/{id}/preview", Edit, editor::preview)
+        .get(crate::links::MODELS, Edit, models::list)
         .get("/playground", Read, playground::show)
         .post("/playground", Edit, playground::submit)
         .post("/playground/answer", Edit, playground::stream)

@@ -7,12 +7,11 @@ use server::platform::http::Query;
 use server::store::EvaluationsQuery;
 
 use crate::cards::evaluation::RunBadge;
+use crate::cards::prompt::{PromptTab, PromptTabs};
 use crate::components::numbers::{UNKNOWN, percent};
 use crate::components::{Card, Choice, Empty, Field, Heading, Pager, Prose, Table, Time};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
-
-const COLUMNS: &[&str] = &["Version", "Result", "95% interval", "Against live", "Started"];
 
 pub async fn show(page: Page, Query(asked): Query<EvaluationsQuery>) -> Result<Response> {
     let runs = page.node.evaluations.evaluations(page.viewer()?, &asked).await?;
@@ -24,9 +23,14 @@ pub async fn show(page: Page, Query(asked): Query<EvaluationsQuery>) -> Result<R
         .iter()
         .map(ToString::to_string)
         .collect();
-    Ok(page.render("Evaluations", move || {
+    Ok(page.live().render(t!("evaluations"), move || {
+        let tabs = asked
+            .prompt_key
+            .clone()
+            .map(|key| view! { <PromptTabs key current=PromptTab::Tests above_heading=true /> });
         view! {
-            <Heading title="Evaluations" lead="Every run, judged by today's policy." />
+            {tabs}
+            <Heading title=t!("evaluations") lead=t!("every-run-judged-by-todays") />
             <Filter asked=asked.clone() keys />
             <Runs asked runs />
         }
@@ -39,11 +43,11 @@ fn Filter(asked: EvaluationsQuery, keys: Vec<String>) -> impl IntoView {
     let version = asked.prompt_version.map(|version| version.to_string()).unwrap_or_default();
     view! {
         <form class="card fields filter" method="get" action=href("/evaluations")>
-            <Field label="Prompt">
-                <Choice name="promptKey" options=keys chosen blank="All" />
+            <Field label=t!("prompt")>
+                <Choice name="promptKey" options=keys chosen blank=t!("all") />
             </Field>
-            <Field label="Version"><input name="promptVersion" value=version /></Field>
-            <button>"Show"</button>
+            <Field label=t!("version")><input name="promptVersion" value=version /></Field>
+            <button>{t!("show")}</button>
         </form>
     }
 }
@@ -51,18 +55,18 @@ fn Filter(asked: EvaluationsQuery, keys: Vec<String>) -> impl IntoView {
 #[component]
 fn Runs(asked: EvaluationsQuery, runs: Vec<EvaluationReport>) -> impl IntoView {
     if runs.is_empty() {
-        let text = "Run a suite from a release's page, or with `promptgate eval KEY VERSION`.";
-        return view! { <Empty title="No evaluations"><Prose text /></Empty> }.into_any();
+        let text = t!("run-a-suite-from-a");
+        return view! { <Empty title=t!("no-evaluations")><Prose text /></Empty> }.into_any();
     }
     let from = |before| with_query("/evaluations", EvaluationsQuery { before, ..asked.clone() });
     let last = runs.get(LISTED_RUNS - 1).map(|run| run.evaluation.evaluation_id.clone());
     let links = [
-        ("Newest", asked.before.as_ref().map(|_| from(None))),
-        ("Older", last.map(|id| from(Some(id)))),
+        (t!("newest"), asked.before.as_ref().map(|_| from(None))),
+        (t!("older"), last.map(|id| from(Some(id)))),
     ];
     let rows = runs.into_iter().map(|run| view! { <Row run /> }).collect_view();
     view! {
-        <Card title="Runs"><Table columns=COLUMNS cards=true>{rows}</Table> <Pager links /></Card>
+        <Card title=t!("runs")><Table columns=[t!("version"), t!("result"), t!("n-95-interval"), t!("against-live"), t!("started")] cards=true>{rows}</Table> <Pager links /></Card>
     }
     .into_any()
 }
@@ -74,25 +78,25 @@ fn Row(run: EvaluationReport) -> impl IntoView {
         run.evaluation.clone();
     let interval = run.evidence.as_ref().map(|evidence| {
         let Rate { low, high, .. } = evidence.pass_rate;
-        format!("{} to {}", percent(low), percent(high))
+        t!("low-to-high", low = percent(low), high = percent(high))
     });
     let against = run.evidence.as_ref().and_then(|evidence| {
         let (live, version) = evidence.summary.live.zip(evidence.compared_with.as_ref())?;
-        Some(format!("{version}: {} won, {} lost", live.wins, live.losses))
+        Some(t!("version-wins-won-losses-lost", version, wins = live.wins, losses = live.losses))
     });
     let [interval, against] = [interval, against].map(|text| text.unwrap_or(UNKNOWN.to_owned()));
-    let progress = (status != RunStatus::Finished).then(|| format!(" {done} of {all}"));
+    let progress = (status != RunStatus::Finished).then(|| t!("done-of-all", done, all));
     let name = format!("{prompt_key} {}", candidate.prompt_version);
     view! {
         <tr>
             <th scope="row" class="wrap">
                 <a href=href(&links::evaluation(&evaluation_id))>{name}</a>
             </th>
-            <td data-label="Result"><span><RunBadge run /> {progress}</span></td>
-            <td data-label="Interval">{interval}</td>
-            <td data-label="Against live">{against}</td>
-            <td data-label="Started">
-                <Time at=started_at /> <small class="muted">"by " {actor}</small>
+            <td data-label=t!("result")><span><RunBadge run /> {progress}</span></td>
+            <td data-label=t!("interval")>{interval}</td>
+            <td data-label=t!("against-live")>{against}</td>
+            <td data-label=t!("started")>
+                <Time at=started_at /> <small class="muted">{t!("by-name", name = actor)}</small>
             </td>
         </tr>
     }

@@ -10,7 +10,7 @@ use server::features::evaluation::ReplayRequest;
 use server::platform::http::{Caller, Form, Path, Query};
 use server::store::{ComparisonQuery, Replay};
 
-use super::report::{Progress, following};
+use super::report::Progress;
 use crate::components::numbers::{FigureList, grouped};
 use crate::components::{Card, Heading, Notice, Tone};
 use crate::fields::optional;
@@ -34,7 +34,7 @@ pub async fn start(
     Form(form): Form<ReplayLimit>,
 ) -> Result<Response> {
     let ComparisonQuery { registry_scope, prompt_key, base, candidate, from, to } = asked;
-    let (base, limit) = (Some(base), optional("At most", &form.limit)?);
+    let (base, limit) = (Some(base), optional(t!("at-most"), &form.limit)?);
     let request = ReplayRequest { registry_scope, prompt_key, candidate, base, from, to, limit };
     Ok(page.redirect(&path(&page.node.evaluations.start_replay(&by, request).await?.replay_id)))
 }
@@ -45,8 +45,8 @@ pub async fn cancel(page: Page, Caller(by): Caller, Path(id): Path<String>) -> R
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Result<Response> {
     let replay = page.node.evaluations.replay(page.viewer()?, &id).await?;
-    let status = replay.status;
-    Ok(following(status, page.render("Replay", move || view! { <Outcome replay /> })))
+    let page = page.following(replay.status == RunStatus::Running);
+    Ok(page.render(t!("replay"), move || view! { <Outcome replay /> }))
 }
 
 fn comparison(scope: &Scope, key: &PromptKey, base: &Version, candidate: &Version) -> String {
@@ -57,8 +57,8 @@ fn comparison(scope: &Scope, key: &PromptKey, base: &Version, candidate: &Versio
 #[component]
 fn Outcome(replay: Replay) -> impl IntoView {
     let Replay { prompt_key: key, base, candidate, from, to, .. } = &replay;
-    let title = format!("Replay of {key} {base} on {candidate}");
-    let lead = format!("Sealed requests from {} to {}.", from.readable(), to.readable());
+    let title = t!("replay-of-on", key, base, candidate);
+    let lead = t!("sealed-requests-from-to", from = from.readable(), to = to.readable());
     let period = serde_urlencoded::to_string([("from", from), ("to", to)]).unwrap_or_default();
     let link = comparison(&replay.registry_scope, key, base, candidate);
     let link = href(&format!("{link}&{period}"));
@@ -67,19 +67,19 @@ fn Outcome(replay: Replay) -> impl IntoView {
         view! { <Progress done all path /> }
     });
     let fault = replay.fault.as_ref().map(|fault| match replay.status {
-        RunStatus::Running | RunStatus::Finished => format!("The last failure: {fault}"),
-        RunStatus::Incomplete | RunStatus::Cancelled => format!("It ended early: {fault}"),
+        RunStatus::Running | RunStatus::Finished => t!("the-last-failure", fault),
+        RunStatus::Incomplete | RunStatus::Cancelled => t!("it-ended-early", fault),
     });
     let entries = [
-        ("Answered", replay.answered, "sealed as shadows"),
-        ("Skipped", replay.skipped, "no input to be had"),
-        ("Failed", replay.failed, "tried again by the next replay"),
+        (t!("answered"), replay.answered, t!("sealed-as-shadows")),
+        (t!("skipped"), replay.skipped, t!("no-input-to-be-had")),
+        (t!("failed"), replay.failed, t!("tried-again-by-the-next")),
     ];
     let entries = entries.map(|(name, n, note)| (name, grouped(n as u64), Some(note.to_owned())));
     view! {
-        <Heading title lead><a class="button primary" href=link>"Open the comparison"</a></Heading>
+        <Heading title lead><a class="button primary" href=link>{t!("open-the-comparison")}</a></Heading>
         {fault.map(|fault| Notice::new(Tone::Warning, fault).view())}
         {progress}
-        <Card title="Requests"><FigureList entries /></Card>
+        <Card title=t!("requests")><FigureList entries /></Card>
     }
 }

@@ -1,5 +1,3 @@
-use axum::http::HeaderValue;
-use axum::http::header::REFRESH;
 use axum::response::Response;
 use domain::Scope;
 use domain::access::Permission;
@@ -11,6 +9,7 @@ use server::platform::http::{Path, Query};
 
 use crate::cards::cases::Cases;
 use crate::cards::evaluation::{Findings, RunBadge};
+use crate::cards::prompt::{PromptTab, PromptTabs};
 use crate::components::{Card, Heading, Notice, PostForm, Tone, may};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -22,20 +21,11 @@ pub async fn show(
 ) -> Result<Response> {
     let run = page.node.evaluations.evaluation(page.viewer()?, &id).await?;
     let cases = page.node.evaluations.evaluation_cases(page.viewer()?, &id, asked).await?;
-    let status = run.evaluation.status;
-    let response = page.render("Evaluation", move || {
+    let page = page.following(run.evaluation.status == RunStatus::Running);
+    Ok(page.render(t!("evaluation"), move || {
         let evaluation = run.evaluation.clone();
-        view! { <Outcome run /> <Cases evaluation cases only=asked.only /> }
-    });
-    Ok(following(status, response))
-}
-
-/// Has the browser load the page again while its job is going.
-pub(super) fn following(status: RunStatus, mut page: Response) -> Response {
-    if status == RunStatus::Running {
-        page.headers_mut().insert(REFRESH, HeaderValue::from_static("1"));
-    }
-    page
+        view! { <PromptTabs key=evaluation.prompt_key.clone() current=PromptTab::Tests above_heading=true /> <Outcome run /> <Cases evaluation cases only=asked.only /> }
+    }))
 }
 
 /// `path` is the job's own page.
@@ -45,14 +35,14 @@ pub(super) fn Progress(done: usize, all: usize, path: String) -> impl IntoView {
         let path = format!("{path}/cancel");
         view! {
             <PostForm path>
-                <div class="row"><button class="danger">"Cancel"</button></div>
+                <div class="row"><button class="danger">{t!("cancel")}</button></div>
             </PostForm>
         }
     });
-    let text = format!("{done} of {all}. It goes on if you leave, or the server restarts.");
+    let text = t!("of-it-goes-on-if", done, all);
     view! {
-        <Card title="Progress">
-            <progress aria-label="Done" value=done max=all />
+        <Card title=t!("progress")>
+            <progress aria-label=t!("done") value=done max=all />
             <p class="muted">{text}</p>
             {cancel}
         </Card>
@@ -67,8 +57,8 @@ fn Outcome(run: EvaluationReport) -> impl IntoView {
     let (version, started) = (candidate.prompt_version, started_at.readable());
     let lead = match run.evaluation.suite_hash.filter(|_| run.evaluation.method.imported.is_none())
     {
-        Some(suite) => format!("Started {started} by {actor}, on suite {}.", suite.short()),
-        None => format!("Imported {started} by {actor}."),
+        Some(suite) => t!("started-by-on-suite", started, actor, suite = suite.short()),
+        None => t!("imported-started-by-actor", started, actor),
     };
     let back = href(&links::release(&Scope::global(), &key, &version));
     let download = |(name, format): (&'static str, ReportFormat)| {
@@ -83,7 +73,7 @@ fn Outcome(run: EvaluationReport) -> impl IntoView {
     let outcome = match (run.evidence.clone(), run.evaluation.status) {
         (Some(evidence), _) => {
             let aside = formats.map(download).into_any();
-            view! { <Card title="Result" aside><Findings evidence /></Card> }.into_any()
+            view! { <Card title=t!("result") aside><Findings evidence /></Card> }.into_any()
         }
         (None, RunStatus::Running) => {
             view! { <Progress done all path=links::evaluation(&id) /> }.into_any()
@@ -92,8 +82,8 @@ fn Outcome(run: EvaluationReport) -> impl IntoView {
     };
     let caveat = run.caveat().map(|caveat| Notice::new(Tone::Warning, caveat).view());
     view! {
-        <Heading title=format!("Evaluation of {key} {version}") lead>
-            <RunBadge run /> <a class="button" href=back>"Open the release"</a>
+        <Heading title=t!("evaluation-of-key-version", key, version) lead>
+            <RunBadge run /> <a class="button" href=back>{t!("open-the-release")}</a>
         </Heading>
         {caveat}
         {outcome}

@@ -19,13 +19,11 @@ pub async fn add(
 ) -> Result<Response> {
     let done = |text: &str| page.saying(Notice::new(Tone::Good, text));
     let page = match page.node.evaluations.add_package_to_suite(&by, &id, typed).await {
-        Ok(suite) if suite.cases == PushOutcome::Unchanged => {
-            done("The suite has this case already.")
-        }
-        Ok(suite) => done(&format!(
-            "Added as case {}{}. `promptgate pull` brings it into the workspace.",
-            suite.case_count,
-            in_place(&suite)
+        Ok(suite) if suite.cases == PushOutcome::Unchanged => done(t!("the-suite-has-this-case")),
+        Ok(suite) => done(&t!(
+            "added-as-case-promptgate-pull",
+            case_count = suite.case_count,
+            suite = in_place(&suite)
         )),
         Err(error) => page.with_error(&error),
     };

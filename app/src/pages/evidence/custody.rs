@@ -14,9 +14,6 @@ use crate::fields::field;
 use crate::links::{self, href};
 use crate::page::Page;
 
-const TITLE: &str = "Holds, erasure and access";
-const LEAD: &str = "What must be kept, what was deleted, and who has looked.";
-
 #[derive(Deserialize)]
 pub struct CustodyQuery {
     before: Option<i64>,
@@ -37,8 +34,7 @@ pub async fn place(
     };
     match placed.await {
         Ok(placed) if placed.packages == 0 => {
-            let text =
-                format!("The hold is placed, and no stored package matches it yet. {NO_SUCH_ID}");
+            let text = t!("the-hold-is-placed-and", NO_SUCH_ID);
             custody(&page.saying(Notice::new(Tone::Warning, text)), None, Default::default()).await
         }
         Ok(_) => Ok(page.redirect(links::CUSTODY)),
@@ -52,8 +48,9 @@ pub async fn lift(
     Path(id): Path<String>,
     Form(typed): Form<CustodyForm>,
 ) -> Result<Response> {
-    let lifted =
-        async { page.node.evidence.lift_hold(&by, &id, &field("Reason", &typed.reason)?).await };
+    let lifted = async {
+        page.node.evidence.lift_hold(&by, &id, &field(t!("reason"), &typed.reason)?).await
+    };
     match lifted.await {
         Ok(_) => Ok(page.redirect(links::CUSTODY)),
         Err(error) => custody(&page.with_error(&error), None, Default::default()).await,
@@ -68,9 +65,9 @@ pub async fn erase(
     let erased = async {
         page.unless_resumed()?;
         if !erasure.confirmed {
-            return Err(Error::invalid("tick the box to confirm the erasure"));
+            return Err(Error::invalid(t!("tick-the-box-to-confirm")));
         }
-        let (user_id, reason) = (erasure.user_id.clone(), field("Reason", &erasure.reason)?);
+        let (user_id, reason) = (erasure.user_id.clone(), field(t!("reason"), &erasure.reason)?);
         page.node.evidence.erase(&by, &ErasureRequest { user_id, reason }).await
     };
     match erased.await {
@@ -82,18 +79,14 @@ pub async fn erase(
 
 fn outcome(Erased { erased, held, cases }: Erased) -> Notice {
     if (erased, held, cases) == (0, 0, 0) {
-        return Notice::new(
-            Tone::Warning,
-            format!("No stored package names this user. {NO_SUCH_ID}"),
-        );
+        return Notice::new(Tone::Warning, t!("no-stored-package-names-this", NO_SUCH_ID));
     }
-    let mut text = format!("Packages erased: {erased}.");
+    let mut text = t!("packages-erased-erased", erased);
     if cases > 0 {
-        text +=
-            &format!(" Cases removed: {cases}; `promptgate pull` removes them from a workspace.");
+        text += &t!("cases-removed-promptgate-pull-removes", cases);
     }
     if held > 0 {
-        text += &format!(" Kept by a legal hold: {held}. They are erased when it is lifted.");
+        text += &t!("kept-by-a-legal-hold", held);
     }
     Notice::new(if held > 0 { Tone::Warning } else { Tone::Good }, text)
 }
@@ -111,15 +104,15 @@ async fn custody(
     if next.is_some() && node.evidence.evidence_acts(next).await?.is_empty() {
         next = None;
     }
-    Ok(page.render(TITLE, move || {
+    Ok(page.render(t!("holds-erasure-and-access"), move || {
         let forms = may(Permission::Administer).then(|| {
             view! {
                 <div class="halves"><HoldForm typed=hold keys /><ErasureForm typed=erasure /></div>
             }
         });
         view! {
-            <Heading title=TITLE lead=LEAD>
-                <a class="button" href=href("/evidence")>"Search the packages"</a>
+            <Heading title=t!("holds-erasure-and-access") lead=t!("what-must-be-kept-what")>
+                <a class="button" href=href("/evidence")>{t!("search-the-packages")}</a>
             </Heading>
             <FormOutcome />
             <Holds holds />

@@ -41,7 +41,7 @@ pub async fn download(
     let content = package
         .content
         .take()
-        .ok_or_else(|| Error::not_found("HASHES_ONLY", "this package keeps hashes only"))?;
+        .ok_or_else(|| Error::not_found("HASHES_ONLY", t!("this-package-keeps-hashes-only")))?;
     let (name, bytes) = match part {
         PackagePart::Request => ("request.json", content.request),
         PackagePart::Answer => (AnswerForm::of(&package, &content).file_name(), content.answer),
@@ -76,14 +76,14 @@ pub async fn show_package(
     id: &str,
     reason: String,
 ) -> Result<Response> {
-    let PackageView { mut package, pair, proof, held, reads } =
+    let PackageView { mut package, pair, proof, held, reads, exports } =
         page.node.log.package(by, id).await?;
     let scores = page.node.quality.scores_of(&package).await?;
     let descriptor = &package.descriptor;
     let title = format!("{} {}", descriptor.prompt_key, descriptor.prompt_version);
-    let altered = "This package is not the one that was sealed. Do not rely on what it says.";
+    let altered = t!("this-package-is-not-the");
     let altered = (!proof.verified).then(|| Notice::new(Tone::Bad, altered));
-    Ok(page.render(&format!("Evidence of {title}"), move || {
+    Ok(page.render(&t!("evidence-of-title", title), move || {
         let (id, content) = (package.package_id.clone(), package.content.take());
         let labels = view! { <Labels package=package.clone() held has_text=content.is_some() /> };
         let test = (may(Permission::Edit) && content.is_some()).then(|| view! { <AddToSuite id=id.clone() /> });
@@ -98,21 +98,21 @@ pub async fn show_package(
         };
         let inspection = href(&links::inspection(&id));
         let export = PackageQuery { request: Some(id.clone()), ..PackageQuery::default() };
- let export = may(Permission::Audit).then(|| view! { <a class="button" href=href(&links::export(&export))>"Export this request"</a> });
+ let export = may(Permission::Audit).then(|| view! { <a class="button" href=href(&links::export(&export))>{t!("export-this-request")}</a> });
         view! {
             <Heading title lead=id.clone()>
                 {labels}
-                <a class="button" href=inspection>"Inspect"</a>
+                <a class="button" href=inspection>{t!("inspect")}</a>
                 {export}
             </Heading>
             {altered.map(Notice::view)} <FormOutcome />
             <Outcome package=package.clone() />
             <div class="columns">
                 <div class="stack">
-                    {(!scores.is_empty()).then(|| view! { <Card title="Scores"><ScoreList scores of_one_answer=true /></Card> })}
+                    {(!scores.is_empty()).then(|| view! { <Card title=t!("scores")><ScoreList scores of_one_answer=true /></Card> })}
                     {exchange}
                     {pair.map(|pair| view! { <PairCard package=package.clone() pair /> })}
-                    <Reads reads />
+                    <Reads reads exports />
                 </div>
                 <div class="stack">
                     <RequestCard package=package.clone() />
@@ -129,10 +129,10 @@ pub async fn show_package(
 #[component]
 fn Labels(package: Package, held: bool, has_text: bool) -> impl IntoView {
     let flags = [
-        (package.provenance == Provenance::Observed, Tone::Good, "Observed"),
-        (package.replayed.is_some(), Tone::Info, "Replayed"),
-        (!has_text, Tone::Neutral, "Hashes only"),
-        (held, Tone::Warning, "Held"),
+        (package.provenance == Provenance::Observed, Tone::Good, t!("observed")),
+        (package.replayed.is_some(), Tone::Info, t!("replayed")),
+        (!has_text, Tone::Neutral, t!("hashes-only")),
+        (held, Tone::Warning, t!("held")),
     ];
     let Package { stage, provenance, outcome, .. } = package;
     view! {
@@ -145,19 +145,19 @@ fn Labels(package: Package, held: bool, has_text: bool) -> impl IntoView {
 #[component]
 fn HoldCard(id: String, held: bool, reason: String) -> impl IntoView {
     let state = match held {
-        true => "A hold keeps this package from retention and erasure.",
-        false => "No hold keeps this package, so retention or an erasure may delete it.",
+        true => t!("a-hold-keeps-this-package"),
+        false => t!("no-hold-keeps-this-package"),
     };
     let form = (may(Permission::Administer) && !held).then(|| {
         view! {
             <PostForm path=links::package(&id)>
                 <ReasonField typed=reason />
-                <div class="row"><button>"Hold this package"</button></div>
+                <div class="row"><button>{t!("hold-this-package")}</button></div>
             </PostForm>
         }
     });
     let aside = may(Permission::Audit)
-        .then(|| view! { <a href=href(links::CUSTODY)>"All holds"</a> })
+        .then(|| view! { <a href=href(links::CUSTODY)>{t!("all-holds")}</a> })
         .into_any();
-    view! { <Card title="Legal hold" aside><p class="muted">{state}</p> {form}</Card> }
+    view! { <Card title=t!("legal-hold") aside><p class="muted">{state}</p> {form}</Card> }
 }

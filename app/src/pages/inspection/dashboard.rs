@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use axum::response::Response;
@@ -14,19 +13,18 @@ use crate::cards::inspection::{
     Count, InspectorFilter, MinimumActions, PromptField, TopEntries, TopResources, Versions,
     check_name, wording,
 };
-use crate::components::numbers::{counted, grouped};
+use crate::components::numbers::counted;
 use crate::components::{
-    Card, ChartLine, Empty, Heading, LineChart, Notice, PeriodFields, PostForm, Prose, Time, Tone,
-    may,
+    Card, Chart, ChartLine, ChartPoint, Colour, Empty, Heading, Notice, PeriodFields, PostForm,
+    Prose, Time, TimeAxis, Tone, Unit, may,
 };
+use crate::fields::as_typed;
 use crate::links::{href, with_query};
 use crate::page::Page;
+use crate::text::said;
 
 const PATH: &str = "/inspector";
-const MOST_DAYS: usize = 100;
-const LEAD: &str = "Reads each sealed prompt, and holds it against its bundle and its variables.";
-const FIRST_STEPS: &str = "The inspector reads sealed packages. Call a released prompt at \
-    `/v1/chat/completions`, or choose a longer period.";
+const DAY: Duration = Duration::from_hours(24);
 
 pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<Response> {
     let (filter, node) = (filter.period(), &page.node);
@@ -36,20 +34,20 @@ pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<R
     .await;
     let keys = node.snapshots.keys_for(page.viewer()?).await?;
     let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
-    Ok(page.render("Inspector", move || {
+    Ok(page.live().render(t!("inspector"), move || {
         let body = match found {
             Ok(overview) => view! { <Body overview filter=filter.clone() /> }.into_any(),
             Err(error) => Notice::from(&error).view().into_any(),
         };
         let all = href(&filter.list(|_| {}));
         view! {
-            <Heading title="Inspector" lead=LEAD>
-                <a class="button" href=all>"All packages"</a>
+            <Heading title=t!("inspector") lead=t!("reads-each-sealed-prompt-and")>
+                <a class="button" href=all>{t!("all-packages")}</a>
             </Heading>
             <form class="card search" role="search" method="get" action=href(PATH)>
                 <PromptField keys chosen=filter.prompt_key />
                 <PeriodFields from=filter.from to=filter.to />
-                <div class="row"><button class="primary">"Show"</button></div>
+                <div class="row"><button class="primary">{t!("show")}</button></div>
             </form>
             {body}
         }
@@ -69,12 +67,11 @@ pub async fn reinspect(
 #[component]
 fn Body(overview: Overview, filter: InspectorFilter) -> impl IntoView {
     let Overview { from, to, verdicts, checks, trend, entries, resources, versions, .. } = overview;
-    let off = "The inspector is off: see the setting `inspection.enabled`.";
+    let off = t!("the-inspector-is-off-see");
     let off = (!overview.enabled).then(|| Notice::new(Tone::Warning, off).view());
     let total: i64 = verdicts.values().sum();
     if total == 0 {
-        let empty =
-            view! { <Empty title="No packages in this period"><Prose text=FIRST_STEPS /></Empty> };
+        let empty = view! { <Empty title=t!("no-packages-in-this-period")><Prose text=t!("the-inspector-reads-sealed-packages") /></Empty> };
         return view! { {off} {empty} }.into_any();
     }
     let figure = |(verdict, packages): (Verdict, i64)| {
@@ -87,9 +84,14 @@ fn Body(overview: Overview, filter: InspectorFilter) -> impl IntoView {
         |counts: &CheckCounts| counts.matched + counts.mismatched + counts.unverifiable > 0;
     let mut checks: Vec<CheckCounts> = checks.into_iter().filter(has_run).collect();
     checks.sort_by_key(|counts| (-counts.mismatched, -counts.unverifiable));
-    let days = days_between(from, to, &trend);
+    let axis = TimeAxis {
+        from: midnight(&from.date()).unwrap_or(from),
+        to,
+        seconds_per_point: DAY.as_secs().cast_signed(),
+        marks: Vec::new(),
+    };
     let panel = |counts| {
-        view! { <CheckPanel counts days=days.clone() trend=trend.clone() filter=filter.clone() /> }
+        view! { <CheckPanel counts axis=axis.clone() trend=trend.clone() filter=filter.clone() /> }
     };
     let panels = checks.into_iter().map(panel).collect_view();
 
@@ -100,70 +102,73 @@ fn Body(overview: Overview, filter: InspectorFilter) -> impl IntoView {
                 <input type="hidden" name="from" value=from.to_string() />
                 <input type="hidden" name="to" value=to.to_string() />
                 <input type="hidden" name="promptKey" value=key />
-                <button>"Inspect this period again"</button>
+                <button>{t!("inspect-this-period-again")}</button>
             </PostForm>
         }
     });
-    let waiting = format!("Backlog: {}", counted(overview.backlog));
+    let waiting = t!("backlog-backlog", backlog = counted(overview.backlog));
     let aside = view! {
-        <small class="muted"><Time at=from /> " to " <Time at=to /> " · " {waiting}</small>
+        <small class="muted"><Time at=from /> " – " <Time at=to /> " · " {waiting}</small>
         {again}
     };
     let (of_entries, of_resources) = (filter.clone(), filter.clone());
     view! {
         {off}
-        <Card title="Verdicts" aside=aside.into_any()><dl class="figures">{figures}</dl></Card>
+        <Card title=t!("verdicts") aside=aside.into_any()><dl class="figures">{figures}</dl></Card>
+        <Card title=t!("packages-by-check")><div class="panels checks">{panels}</div></Card>
         <div class="halves">
             <TopEntries entries filter=of_entries />
             <TopResources resources filter=of_resources />
         </div>
         <MinimumActions rulings=overview.minimum_actions filter=filter.clone() />
         <Versions versions total filter />
-        <Card title="Packages by check"><div class="panels checks">{panels}</div></Card>
+
     }
     .into_any()
 }
 
-/// Every day of a short period. Of a long one, the days that have packages.
-fn days_between(from: Timestamp, to: Timestamp, trend: &[Trend]) -> Vec<String> {
-    let steps = std::iter::successors(Some(from), |&day| Some(day + Duration::from_hours(24)));
-    let all = steps.take_while(|day| *day < to).chain([to]).take(MOST_DAYS + 1);
-    let mut days: BTreeSet<String> = all.map(|day| day.date()).collect();
-    if days.len() >= MOST_DAYS {
-        days = trend.iter().map(|point| point.day.clone()).collect();
-    }
-    days.into_iter().collect()
+fn midnight(day: &str) -> Option<Timestamp> {
+    [day, "T00:00:00Z"].concat().parse().ok()
 }
 
 #[component]
 fn CheckPanel(
     counts: CheckCounts,
-    days: Vec<String>,
+    axis: TimeAxis,
     trend: Vec<Trend>,
     filter: InspectorFilter,
 ) -> impl IntoView {
     let check: Check = counts.check_code;
-    let line = |name: &str, tone: Tone, count: fn(&CheckCounts) -> i64| {
-        let on = |day: &String| {
-            let point = trend.iter().find(|it| it.day == *day && it.counts.check_code == check);
-            Some(point.map_or(0, |point| count(&point.counts)) as f64)
+    let line = |name: &str, tone: Tone, outcome: Outcome, count: fn(&CheckCounts) -> i64| {
+        let point = |day: &Trend| {
+            let at = midnight(&day.day)?;
+            let link = filter.list(|it| {
+                (it.check_code, it.outcome) = (check.to_string(), outcome.to_string());
+                (it.from, it.to) = (as_typed(at), as_typed(at + DAY - Duration::from_secs(1)));
+            });
+            Some(ChartPoint {
+                at,
+                value: count(&day.counts) as f64,
+                interval: None,
+                link: Some(link),
+            })
         };
+        let days = trend.iter().filter(|it| it.counts.check_code == check && count(&it.counts) > 0);
         ChartLine {
             name: name.to_owned(),
-            tone,
-            values: days.iter().map(on).collect(),
-            details: Vec::new(),
+            colour: Colour::Meaning(tone),
+            points: days.filter_map(point).collect(),
         }
     };
-    // The matched ones would flatten these two.
-    let series = vec![
-        line("Mismatched", Tone::Bad, |it| it.mismatched),
-        line("Unverifiable", Tone::Info, |it| it.unverifiable),
+    let lines = vec![
+        line(t!("mismatched-title"), Tone::Bad, Outcome::Mismatch, |it| it.mismatched),
+        line(t!("unverifiable"), Tone::Warning, Outcome::Unverifiable, |it| it.unverifiable),
+        line(t!("matched-title"), Tone::Good, Outcome::Matched, |it| it.matched),
     ];
     let totals = [
-        (counts.mismatched, " mismatched", Outcome::Mismatch),
-        (counts.unverifiable, " unverifiable", Outcome::Unverifiable),
-        (counts.matched, " matched", Outcome::Matched),
+        (counts.mismatched, t!("mismatched"), Outcome::Mismatch),
+        (counts.unverifiable, t!("unverifiable-inline"), Outcome::Unverifiable),
+        (counts.matched, t!("matched"), Outcome::Matched),
     ];
     let totals = totals.map(|(packages, name, outcome)| {
         let list = filter
@@ -171,13 +176,13 @@ fn CheckPanel(
         view! { <span><Count packages list /> {name}</span> }
     });
     let name = check_name(check);
-    let (label, title) = (name.clone(), format!("{name}: packages by day"));
+
     view! {
-        <section aria-label=label>
+        <section aria-label=name>
             <h3>{name}</h3>
-            <p class="muted">{check.claim()}</p>
+            <p class="muted">{said(&check.claim())}</p>
             <p class="row totals">{totals}</p>
-            <LineChart title across="Day (UTC)" labels=days series spell=|value| grouped(value as u64) />
+            <Chart title=t!("packages-by-day") unit=Unit::Count axis lines />
         </section>
     }
 }

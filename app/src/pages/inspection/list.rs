@@ -13,23 +13,21 @@ use crate::components::{Card, Empty, Heading, Notice, Pager, Table, Time, reads_
 use crate::links::{self, href, with_query};
 use crate::page::Page;
 
-const TITLE: &str = "Inspected packages";
-
 pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<Response> {
     let node = &page.node;
     let found =
         async { node.inspector.inspected_packages(page.viewer()?, &filter.query()?).await }.await;
     let keys = node.snapshots.keys_for(page.viewer()?).await?;
     let page = found.as_ref().err().map_or(page.clone(), |why| page.with_status(why.status));
-    Ok(page.render(TITLE, move || {
+    Ok(page.render(t!("inspected-packages"), move || {
         let results = match found {
             Ok(found) => view! { <Results found filter=filter.clone() /> }.into_any(),
             Err(error) => Notice::from(&error).view().into_any(),
         };
         let dashboard = href(&with_query("/inspector", filter.period()));
         view! {
-            <Heading title=TITLE lead="Of the last 7 days, unless you name a period.">
-                <a class="button" href=dashboard>"Dashboard"</a>
+            <Heading title=t!("inspected-packages") lead=t!("of-the-last-7-days")>
+                <a class="button" href=dashboard>{t!("dashboard")}</a>
             </Heading>
             <FilterForm filter keys />
             {results}
@@ -41,18 +39,27 @@ pub async fn show(page: Page, Query(filter): Query<InspectorFilter>) -> Result<R
 fn Results(found: InspectedPage, filter: InspectorFilter) -> impl IntoView {
     let InspectedPage { total, page, size, rows } = found;
     if rows.is_empty() {
-        let next = "Try fewer filters, or a longer period.";
-        return view! { <Empty title="No package matches">{next}</Empty> }.into_any();
+        let next = t!("try-fewer-filters-or-a");
+        return view! { <Empty title=t!("no-package-matches")>{next}</Empty> }.into_any();
     }
     let at = |page: usize| filter.list(|it| it.page = Some(page));
     let has_older = ((page + 1) * size) < total as usize;
-    let links =
-        [("Newer", page.checked_sub(1).map(at)), ("Older", has_older.then(|| at(page + 1)))];
-    let aside = view! { <small class="muted">{format!("{} in all", counted(total))}</small> };
-    let columns = &["When", "Prompt", "Stage", "Verdict", "Mismatched", "Unverifiable"];
+    let links = [
+        (t!("newer"), page.checked_sub(1).map(at)),
+        (t!("older"), has_older.then(|| at(page + 1))),
+    ];
+    let aside = view! { <small class="muted">{t!("total-in-all", total = counted(total))}</small> };
+    let columns = [
+        t!("when"),
+        t!("prompt"),
+        t!("stage"),
+        t!("verdict"),
+        t!("mismatched-title"),
+        t!("unverifiable"),
+    ];
     let rows = rows.into_iter().map(|row| view! { <Row row /> }).collect_view();
     view! {
-        <Card title="Packages" aside=aside.into_any()>
+        <Card title=t!("packages") aside=aside.into_any()>
             <Table columns cards=true>{rows}</Table>
             <Pager links />
         </Card>
@@ -76,11 +83,11 @@ fn Row(row: InspectedRow) -> impl IntoView {
             <th scope="row">
                 <a href=path><Time at=row.captured_at /></a>
             </th>
-            <td data-label="Prompt">{format!("{} {}", row.prompt_key, row.prompt_version)}</td>
-            <td data-label="Stage"><StageBadge stage=row.stage /></td>
-            <td data-label="Verdict"><VerdictBadge verdict=row.verdict /></td>
-            <td data-label="Mismatched">{names(row.mismatched_checks)}</td>
-            <td data-label="Unverifiable">{names(row.unverifiable_checks)}</td>
+            <td data-label=t!("prompt")>{format!("{} {}", row.prompt_key, row.prompt_version)}</td>
+            <td data-label=t!("stage")><StageBadge stage=row.stage /></td>
+            <td data-label=t!("verdict")><VerdictBadge verdict=row.verdict /></td>
+            <td data-label=t!("mismatched-title")>{names(row.mismatched_checks)}</td>
+            <td data-label=t!("unverifiable")>{names(row.unverifiable_checks)}</td>
         </tr>
     }
 }

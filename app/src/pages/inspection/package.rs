@@ -11,18 +11,19 @@ use crate::cards::inspection::{Lines, Summary, VerdictBadge, check_name, wording
 use crate::components::{Card, Heading, Notice, PostForm, Table, Time, Tone, may};
 use crate::links::{self, href};
 use crate::page::Page;
+use crate::text::said;
 
 pub async fn show(page: Page, Caller(by): Caller, Path(id): Path<String>) -> Result<Response> {
     let found = page.node.inspector.inspection(&by, &id).await?;
     let title = format!("{} {}", found.prompt_key, found.prompt_version);
-    Ok(page.render(&format!("Inspection of {title}"), move || {
+    Ok(page.render(&t!("inspection-of-title", title), move || {
         let notices = notices(&found);
         let InspectionView { package_id: id, fresh, lines, history, .. } = found;
         let (marked, evidence) = (marked(&lines), href(&links::package(&id)));
         view! {
             <Heading title lead=id.clone()>
                 <VerdictBadge verdict=fresh.verdict />
-                <a class="button" href=evidence>"Open the evidence"</a>
+                <a class="button" href=evidence>{t!("open-the-evidence")}</a>
             </Heading>
             {notices.into_iter().map(Notice::view).collect_view()}
             <div class="columns">
@@ -53,8 +54,7 @@ fn notices(found: &InspectionView) -> Vec<Notice> {
     let meaning = found.fresh.error.as_deref().unwrap_or(meaning);
     let changed = |changes: &InspectionChanges| {
         let (new, gone) = (changes.appeared.len(), changes.resolved.len());
-        let message =
-            format!("This differs from the saved result. New findings: {new}. Gone: {gone}.");
+        let message = t!("this-differs-from-the-saved", new, gone);
         (changes.verdict_changed || new + gone > 0).then(|| Notice::new(Tone::Info, message))
     };
     let notices = [
@@ -78,21 +78,22 @@ fn Checks(tallies: Vec<CheckTally>) -> impl IntoView {
             let class = tone.filter(|_| count > 0).map(|tone| tone.class("badge"));
             view! { <td><span class=class>{count}</span></td> }
         };
-        let (name, claim) = (check_name(tally.check_code), tally.check_code.claim());
+        let (name, claim) = (check_name(tally.check_code), said(&tally.check_code.claim()));
         view! { <tr><th scope="row" title=claim>{name}</th>{cells.map(cell)}</tr> }
     };
     let rows = tallies.into_iter().map(row).collect_view();
-    let columns = &["Check", "Matched", "Mismatched", "Unverifiable"];
-    view! { <Card title="Checks"><Table columns>{rows}</Table></Card> }
+    let columns = [t!("check"), t!("matched-title"), t!("mismatched-title"), t!("unverifiable")];
+    view! { <Card title=t!("checks")><Table columns>{rows}</Table></Card> }
 }
 
 #[component]
 fn History(id: String, history: Vec<SavedInspection>) -> impl IntoView {
-    let none = history.is_empty().then(|| view! { <p class="muted">"No result is saved yet."</p> });
+    let none =
+        history.is_empty().then(|| view! { <p class="muted">{t!("no-result-is-saved-yet")}</p> });
     let entry = |SavedInspection { inspected_at, actor, inspection, .. }: SavedInspection| {
-        let by = format!("by {}", actor.as_deref().unwrap_or("the inspector's job"));
+        let by = t!("by-actor", actor = actor.as_deref().unwrap_or(t!("the-inspectors-job")));
         let versions = [Some(inspection.inspector_version), inspection.dictionary_version];
-        let versions = versions.into_iter().flatten().collect::<Vec<_>>().join(", dictionary ");
+        let versions = versions.into_iter().flatten().collect::<Vec<_>>().join(t!("dictionary"));
         view! {
             <li>
                 <VerdictBadge verdict=inspection.verdict /> " " <Time at=inspected_at /> " " {by} <br />
@@ -104,9 +105,9 @@ fn History(id: String, history: Vec<SavedInspection>) -> impl IntoView {
     let again = may(Permission::Administer).then(|| {
         view! {
             <PostForm path=links::inspection(&id)>
-                <div class="row"><button>"Inspect again and save"</button></div>
+                <div class="row"><button>{t!("inspect-again-and-save")}</button></div>
             </PostForm>
         }
     });
-    view! { <Card title="Saved results">{none} <ul class="plain">{entries}</ul> {again}</Card> }
+    view! { <Card title=t!("saved-results")>{none} <ul class="plain">{entries}</ul> {again}</Card> }
 }

@@ -18,14 +18,6 @@ use crate::links::{self, href, with_query};
 use crate::page::Page;
 
 const PATH: &str = "/quality/review";
-/// The value that is sent, the button, and its key.
-const CHOICES: [(&str, &str, &str); 4] = [
-    ("A", "A is better", "A"),
-    ("B", "B is better", "B"),
-    ("BOTH", "Both are good", "G"),
-    ("NEITHER", "Neither is", "N"),
-];
-
 /// The package of the answer that the last review found good.
 #[derive(Deserialize)]
 pub struct GoodAnswer {
@@ -71,12 +63,9 @@ pub async fn make_case(
     let done = |text: String| page.saying(Notice::new(Tone::Good, text));
     let page = match page.node.evaluations.add_package_to_suite(&by, &id, how).await {
         Ok(suite) if suite.cases == PushOutcome::Unchanged => {
-            done("The suite has this case already.".into())
+            done(t!("the-suite-has-this-case").into())
         }
-        Ok(suite) => done(format!(
-            "The suite now has {} cases, so versions must be evaluated again. `promptgate pull` fetches it.",
-            suite.case_count
-        )),
+        Ok(suite) => done(t!("the-suite-now-has-cases-so", case_count = suite.case_count)),
         Err(error) => page.with_error(&error),
     };
     show_next(&page, &by, asked, None).await
@@ -89,20 +78,17 @@ async fn show_next(
     good: Option<String>,
 ) -> Result<Response> {
     let ReviewQueue { waiting, differing, next } = page.node.quality.next_pair(by, &asked).await?;
-    let title = format!("Review {}", asked.prompt_key);
-    let lead = format!(
-        "{} pairs wait. The {} in which the versions differ come first.",
-        counted(waiting),
-        counted(differing)
-    );
+    let title = t!("review-prompt-key", prompt_key = asked.prompt_key);
+    let lead =
+        t!("pairs-wait-the-in-which", waiting = counted(waiting), differing = counted(differing));
     Ok(page.render(&title.clone(), move || {
         let back = href(&links::quality(&asked.prompt_key, &Default::default()));
         let case = good.filter(|_| may(Permission::Edit)).map(|id| view! {
             <PostForm path=with_query("/quality/case", &asked)>
                 <input type="hidden" name="good" value=id />
                 <div class="row">
-                    <span role="status">"Your review is saved."</span>
-                    <button aria-keyshortcuts="C">"Make that pair a case" <Key name="C" /></button>
+                    <span role="status">{t!("your-review-is-saved")}</span>
+                    <button aria-keyshortcuts="C">{t!("make-that-pair-a-case")} <Key name="C" /></button>
                 </div>
             </PostForm>
         });
@@ -110,12 +96,12 @@ async fn show_next(
             Some(pair) => view! { <Sides pair asked /> }.into_any(),
             None if waiting > 0 => {
                 let start = href(&with_query(PATH, ReviewQuery { skip: 0, ..asked }));
-                view! { <Empty title="You have skipped the rest"><a href=start>"Start again"</a></Empty> }.into_any()
+                view! { <Empty title=t!("you-have-skipped-the-rest")><a href=start>{t!("start-again")}</a></Empty> }.into_any()
             }
-            None => view! { <Empty title="No pair waits">"Shadows, canaries and replays make pairs."</Empty> }.into_any(),
+            None => view! { <Empty title=t!("no-pair-waits")>{t!("shadows-canaries-and-replays-make")}</Empty> }.into_any(),
         };
         view! {
-            <Heading title lead><a class="button" href=back>"Scores and agreement"</a></Heading>
+            <Heading title lead><a class="button" href=back>{t!("scores-and-agreement")}</a></Heading>
             <FormOutcome />
             <Shortcuts />
             {case} {pair}
@@ -132,7 +118,14 @@ fn Key(name: &'static str) -> impl IntoView {
 fn Sides(pair: BlindPair, asked: ReviewQuery) -> impl IntoView {
     let BlindPair { pair_id, input, a, b } = pair;
     let text = |title: &'static str, text: String| view! { <Card title><p class="said" tabindex="0">{text}</p></Card> };
-    let buttons = may(Permission::Edit).then(|| CHOICES.map(|(value, label, key)| {
+    // The value that is sent, the button, and its key.
+    let choices = [
+        ("A", t!("a-is-better"), "A"),
+        ("B", t!("b-is-better"), "B"),
+        ("BOTH", t!("both-are-good"), "G"),
+        ("NEITHER", t!("neither-is"), "N"),
+    ];
+    let buttons = may(Permission::Edit).then(|| choices.map(|(value, label, key)| {
         view! { <button name="choice" value=value aria-keyshortcuts=key>{label} <Key name=key /></button> }
     }));
     let skip = href(&with_query(
@@ -140,11 +133,11 @@ fn Sides(pair: BlindPair, asked: ReviewQuery) -> impl IntoView {
         ReviewQuery { skip: asked.skip.saturating_add(1), ..asked.clone() },
     ));
     view! {
-        {text("Input", input)}
-        <div class="halves">{text("Answer A", a)} {text("Answer B", b)}</div>
+        {text(t!("input"), input)}
+        <div class="halves">{text(t!("answer-a"), a)} {text(t!("answer-b"), b)}</div>
         <PostForm path=with_query(PATH, &asked)>
             <input type="hidden" name="pairId" value=pair_id />
-            <div class="row">{buttons} <a class="button" href=skip aria-keyshortcuts="S">"Skip" <Key name="S" /></a></div>
+            <div class="row">{buttons} <a class="button" href=skip aria-keyshortcuts="S">{t!("skip")} <Key name="S" /></a></div>
         </PostForm>
     }
 }

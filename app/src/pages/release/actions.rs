@@ -6,7 +6,9 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use domain::access::Principal;
 use domain::evaluation::{EvaluationRequest, Repeats};
-use domain::release::{RollbackRequest, ShadowRequest, TransitionRequest, VersionQuery};
+use domain::release::{
+    FollowRequest, RollbackRequest, ShadowRequest, TransitionRequest, VersionQuery,
+};
 use engine::registry::State;
 use serde::Deserialize;
 use server::features::release::ArchiveRequest;
@@ -52,30 +54,34 @@ async fn submit(
 
 pub async fn transition(form: Submission) -> Result<Response> {
     submit(form, async |page, by, seen, release, typed| {
-        let target = typed.target.ok_or_else(|| Error::invalid("target: choose a state"))?;
+        let target = typed.target.ok_or_else(|| Error::invalid(t!("target-choose-a-state")))?;
         let mut request =
             TransitionRequest::new(release.prompt_key, release.prompt_version, target);
         request.registry_scope = release.registry_scope;
-        request.rationale = field("Reason", &typed.reason)?;
+        request.rationale = field(t!("reason"), &typed.reason)?;
         (request.waive, request.emergency) = (typed.waive, typed.emergency);
         if target == State::Canary {
             // A canary that grows has a first step to fall back on.
             request.canary_percent = match typed.guard {
-                GuardMode::Grow => optional("Share of traffic", &typed.percent)?,
-                _ => Some(field("Share of traffic", &typed.percent)?),
+                GuardMode::Grow => optional(t!("share-of-traffic-title"), &typed.percent)?,
+                _ => Some(field(t!("share-of-traffic-title"), &typed.percent)?),
             };
             request.hold = typed.guard == GuardMode::Watch;
             request.guard = (!request.hold).then_some(typed.guard == GuardMode::Grow);
             request.assign =
-                optional("Drawn", &typed.assign)?.filter(|_| typed.guard != GuardMode::Off);
+                optional(t!("drawn"), &typed.assign)?.filter(|_| typed.guard != GuardMode::Off);
             request.canary_tenants = Some(typed.tenants.as_str().into());
             request.canary_resource_families = Some(typed.families.as_str().into());
         }
         let receipt =
             page.node.releases.transition(&by, &request, seen, Default::default()).await?;
-        let blocked = format!("The gate blocked the move to {target}. Nothing changed.");
-        Ok((!receipt.applied && receipt.execution_key.is_none())
-            .then(|| Notice::refusal(blocked, receipt.blockers.iter().map(ToString::to_string))))
+        let blocked = t!("the-gate-blocked-the-move", target);
+        Ok((!receipt.applied && receipt.execution_key.is_none()).then(|| {
+            Notice::refusal(
+                blocked,
+                receipt.blockers.into_iter().map(|it| (it.code.to_string(), it.remedy)),
+            )
+        }))
     })
     .await
 }
@@ -87,31 +93,44 @@ pub async fn rollback(form: Submission) -> Result<Response> {
             prompt_key: release.prompt_key,
             // Named, so that a stale page cannot roll back some other version.
             from_version: Some(release.prompt_version),
-            to_version: typed.to.map(|to| field("Back to", &to)).transpose()?,
-            reason: field("Reason", &typed.reason)?,
+            to_version: typed.to.map(|to| field(t!("back-to"), &to)).transpose()?,
+            reason: field(t!("reason"), &typed.reason)?,
             emergency: typed.emergency,
         };
         let refusals =
             page.node.releases.rollback(&by, &request, seen, Default::default()).await?.refusals;
-        let reasons = refusals.iter().map(|refusal| refusal.with_explanation());
+        let reasons = refusals.iter().map(|refusal| (refusal.to_string(), refusal.explanation()));
         Ok((!refusals.is_empty())
-            .then(|| Notice::refusal("The rollback was refused. Nothing changed.", reasons)))
+            .then(|| Notice::refusal(t!("the-rollback-was-refused-nothing"), reasons)))
     })
     .await
 }
 
 pub async fn limit_shadow(form: Submission) -> Result<Response> {
     submit(form, async |page, by, seen, release, typed| {
-        let bad_cap = |_| Error::invalid("Daily cap: expected a whole number such as 200");
+        let bad_cap = |_| Error::invalid(t!("daily-cap-expected-a-whole"));
         let request = ShadowRequest {
             registry_scope: release.registry_scope,
             prompt_key: release.prompt_key,
             prompt_version: release.prompt_version,
-            sample_percent: optional("Sample", &typed.sample.unwrap_or_default())?,
-            daily_call_cap: optional("Daily cap", &typed.cap).map_err(bad_cap)?,
-            reason: field("Reason", &typed.reason)?,
+            sample_percent: optional(t!("sample-title"), &typed.sample.unwrap_or_default())?,
+            daily_call_cap: optional(t!("daily-cap"), &typed.cap).map_err(bad_cap)?,
+            reason: field(t!("reason"), &typed.reason)?,
         };
         page.node.releases.limit_shadow(&by, &request, seen).await.map(|()| None)
+    })
+    .await
+}
+
+pub async fn follow(form: Submission) -> Result<Response> {
+    submit(form, async |page, by, seen, release, typed| {
+        let VersionQuery { registry_scope, prompt_key, .. } = release;
+        let request = FollowRequest {
+            registry_scope,
+            prompt_key,
+            reason: field(t!("reason"), &typed.reason)?,
+        };
+        page.node.releases.follow(&by, &request, seen).await.map(|()| None)
     })
     .await
 }
@@ -120,7 +139,7 @@ pub async fn archive(form: Submission) -> Result<Response> {
     submit(form, async |page, by, seen, release, typed| {
         let request = ArchiveRequest {
             prompt_key: release.prompt_key,
-            reason: field("Reason", &typed.reason)?,
+            reason: field(t!("reason"), &typed.reason)?,
         };
         let archived = typed.archive == Some(true);
         page.node.releases.set_archived(&by, request, archived, seen).await.map(|_| None)
@@ -142,7 +161,7 @@ pub async fn evaluate(
 ) -> Result<Response> {
     let started = async {
         let VersionQuery { registry_scope, prompt_key, prompt_version } = asked.clone();
-        let repeats = optional::<Repeats>("Repeats", &form.repeats)?.unwrap_or_default();
+        let repeats = optional::<Repeats>(t!("repeats"), &form.repeats)?.unwrap_or_default();
         let request = EvaluationRequest { registry_scope, prompt_key, prompt_version, repeats };
         page.node.evaluations.evaluate(&by, &request).await
     };

@@ -17,16 +17,13 @@ use crate::cards::release::{Executions, ProposalCard, Proposals, route};
 use crate::cards::rollout::RolloutsCard;
 use crate::components::{
     Card, Empty, Fact, FormOutcome, Heading, Notice, PostForm, ReasonField, Time, may, may_on,
-    viewer,
+    scope_name, viewer,
 };
 use crate::links::{self, href};
 use crate::page::Page;
 
 /// Each reads its prompt whole. The later ones link to the same facts.
 const BRIEFED: usize = 10;
-const ALREADY_DONE: &str = "The traffic has moved, and neither verdict moves it back.";
-const NOT_YET_DONE: &str =
-    "An approval takes effect at once. Its author withdraws it by rejecting.";
 
 #[derive(Deserialize)]
 pub struct ReviewForm {
@@ -54,12 +51,10 @@ pub async fn review(
         Ok(result) if result.reasons().is_empty() => return Ok(page.redirect("/approvals")),
         Ok(result) => {
             let reasons = result.reasons();
-            let by = reviewer_of(&page, &key)
-                .await?
-                .map(|name| format!(" {name} has decided it already."));
-            let refused = format!("The review was refused.{}", by.unwrap_or_default());
+            let by = reviewer_of(&page, &key).await?.map(|name| t!("has-decided-it-already", name));
+            let refused = t!("the-review-was-refused", by = by.unwrap_or_default());
             page.with_status(StatusCode::UNPROCESSABLE_ENTITY)
-                .saying(Notice::refusal(refused, reasons))
+                .saying(Notice::recorded_refusal(refused, reasons))
         }
         Err(error) => page.with_error(&error),
     };
@@ -89,7 +84,7 @@ async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response>
         }
     }
     let stalled = page.node.rollouts.stalled_rollouts(page.viewer()?).await?;
-    Ok(page.render("Approvals", move || {
+    Ok(page.render(t!("approvals"), move || {
         let nothing_waits = waiting.is_empty() && stalled.is_empty();
         let form = |key: &str, effect: &'static str, may_approve: bool| {
             let typed = typed.clone().filter(|(typed_for, _)| typed_for == key).unwrap_or_default().1;
@@ -98,11 +93,11 @@ async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response>
         };
         let card = |item: Waiting| match item {
             Waiting::EmergencyStop(stop) => {
-                let form = may(Permission::Administer).then(|| form(&stop.execution_key, ALREADY_DONE, true));
+                let form = may(Permission::Administer).then(|| form(&stop.execution_key, t!("the-traffic-has-moved-and"), true));
                 view! { <Stop stop=*stop>{form}</Stop> }.into_any()
             }
             Waiting::Proposal(proposal) => {
-                let effect = if proposal.is_emergency() { ALREADY_DONE } else { NOT_YET_DONE };
+                let effect = if proposal.is_emergency() { t!("the-traffic-has-moved-and") } else { t!("an-approval-takes-effect-at") };
                 let (permission, scope) = proposal.needs();
                 let decides = may_on(permission, &proposal.prompt_key, scope);
                 let is_own = viewer().is_some_and(|it| it.user.as_str() == proposal.author());
@@ -113,13 +108,13 @@ async fn queue(page: &Page, typed: Option<(String, String)>) -> Result<Response>
             }
         };
         view! {
-            <Heading title="Approvals" lead="Moves, waivers and policy changes wait here for a second person. An emergency acts first, and is reviewed here afterwards." />
+            <Heading title=t!("approvals") lead=t!("moves-waivers-and-policy-changes") />
             <FormOutcome />
             {waiting.into_iter().map(card).collect_view()}
-            <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
-            {nothing_waits.then(|| view! { <Empty title="Nothing is waiting">"A request or an emergency appears here as soon as it is made."</Empty> })}
-            {(!closed.is_empty()).then(|| view! { <Card title="Requests closed lately"><Proposals proposals=closed /></Card> })}
-            {(!reviewed.is_empty()).then(|| view! { <Card title="Reviewed lately"><Executions executions=reviewed /></Card> })}
+            <RolloutsCard title=t!("rollouts-that-need-a-person") rollouts=stalled />
+            {nothing_waits.then(|| view! { <Empty title=t!("nothing-is-waiting")>{t!("a-request-or-an-emergency")}</Empty> })}
+            {(!closed.is_empty()).then(|| view! { <Card title=t!("requests-closed-lately")><Proposals proposals=closed /></Card> })}
+            {(!reviewed.is_empty()).then(|| view! { <Card title=t!("reviewed-lately")><Executions executions=reviewed /></Card> })}
         }
     }))
 }
@@ -132,14 +127,14 @@ fn Grounds(briefing: Briefing, asked: TransitionRequest) -> impl IntoView {
     } = asked;
     let evaluation = match evidence {
         Some(evidence) => view! { <Findings evidence /> }.into_any(),
-        None => view! { <p class="muted">"No evaluation of this version counts."</p> }.into_any(),
+        None => view! { <p class="muted">{t!("no-evaluation-of-this-version")}</p> }.into_any(),
     };
     let (quality, has_monitors) = (href(&links::quality(&key, &scope)), !pairs.is_empty());
     view! {
         <Changes texts elements />
-        <Card title="Evaluation">{evaluation}</Card>
-        <Card title="On traffic" aside=view! { <a href=quality>"Open the scores"</a> }.into_any()>
-            <p>{format!("So far {rested_on}.")} {(!has_monitors).then_some(" No monitor compares it with a live version.")}</p>
+        <Card title=t!("evaluation")>{evaluation}</Card>
+        <Card title=t!("on-traffic") aside=view! { <a href=quality>{t!("open-the-scores")}</a> }.into_any()>
+            <p>{t!("so-far-known", known = rested_on.describe())} {(!has_monitors).then_some(t!("no-monitor-compares-it-with"))}</p>
         </Card>
         <PairsCard key scope candidate pairs />
     }
@@ -147,18 +142,18 @@ fn Grounds(briefing: Briefing, asked: TransitionRequest) -> impl IntoView {
 
 #[component]
 fn Stop(stop: Execution, children: Children) -> impl IntoView {
-    let title = format!("Emergency stop of {}", route(&stop));
+    let title = t!("emergency-stop-of", stop = route(&stop));
     let Execution { execution_key, from_version, actor, reason, executed_at, .. } = stop;
     let (scope, key) = (stop.registry_scope, stop.prompt_key);
-    let stopped = from_version.map(|version| view! { <a href=href(&links::release(&scope, &key, &version))>"Open the stopped version"</a> });
+    let stopped = from_version.map(|version| view! { <a href=href(&links::release(&scope, &key, &version))>{t!("open-the-stopped-version")}</a> });
     view! {
         <Card title aside=stopped.into_any()>
             <dl class="facts">
-                <Fact name="Why">{reason.as_str().to_owned()}</Fact>
-                <Fact name="Who">{actor}</Fact>
-                <Fact name="When"><Time at=executed_at /></Fact>
-                <Fact name="Scope">{scope.to_string()}</Fact>
-                <Fact name="Key"><code>{execution_key}</code></Fact>
+                <Fact name=t!("why")>{reason.as_str().to_owned()}</Fact>
+                <Fact name=t!("who")>{actor}</Fact>
+                <Fact name=t!("when")><Time at=executed_at /></Fact>
+                <Fact name=t!("scope")>{scope_name(&scope)}</Fact>
+                <Fact name=t!("key")><code>{execution_key}</code></Fact>
             </dl>
             {children()}
         </Card>
@@ -176,9 +171,9 @@ fn ReviewFields(
         <PostForm path>
             <ReasonField typed required=false />
             <div class="row">
-                {may_approve.then(|| view! { <button class="primary" name="approve" value="true">"Approve"</button> })}
-                <button name="approve" value="false">"Reject"</button>
-                <small class="muted">{effect} " A rejection needs a reason."</small>
+                {may_approve.then(|| view! { <button class="primary" name="approve" value="true">{t!("approve")}</button> })}
+                <button name="approve" value="false">{t!("reject")}</button>
+                <small class="muted">{effect} {t!("a-rejection-needs-a-reason")}</small>
             </div>
         </PostForm>
     }

@@ -3,35 +3,80 @@ use std::collections::{BTreeMap, BTreeSet};
 use axum::response::Response;
 use domain::access::Permission;
 use domain::inspection::Verdict;
-use domain::release::BoardRow;
+use domain::release::{BoardRow, VersionQuery};
+use domain::usage::{CallHealth, TrafficCounts};
 use domain::{Scope, Version};
 use engine::registry::State;
 use leptos::prelude::*;
 use server::Result;
 use server::features::release::{BoardQuery, Health};
+use server::features::traffic::{TrafficPeriod, TrafficQuery};
 use server::platform::http::Query;
 
 use crate::cards::evaluation::EvidenceBadge;
-use crate::cards::release::ReleaseBadges;
+use crate::cards::release::{ReleaseBadges, shadow_trouble};
 use crate::cards::rollout::RolloutsCard;
+use crate::cards::traffic::{TrafficCharts, period_switch};
 use crate::components::numbers::{UNKNOWN, counted, grouped, percent};
 use crate::components::{
     Badge, Card, Choice, Empty, Field, Heading, KeySearch, Prose, StateBadge, Table, Time, Tone,
     may_on,
 };
 use crate::fields::optional;
-use crate::islands::KeepFresh;
-use crate::links::{self, href};
+use crate::links::{self, href, with_query};
 use crate::page::Page;
 
 const PATH: &str = "/releases";
-const LEAD: &str = "Every version of every prompt, and what the gate would say to its next step.";
-const FIRST_STEPS: &str = "Write one under Prompts, or run `promptgate init`, `freeze` and `push`.";
 
-pub async fn show(page: Page, Query(search): Query<KeySearch>) -> Result<Response> {
+/// How one release is doing now.
+#[derive(Clone, Default)]
+struct Condition {
+    /// In the last hour.
+    traffic: TrafficCounts,
+    is_down: bool,
+    failed_inspections: i64,
+    shadow_trouble: Option<&'static str>,
+}
+
+async fn conditions(
+    page: &Page,
+    rows: Vec<BoardRow>,
+    health: &BTreeMap<Version, Health>,
+) -> Result<Vec<(BoardRow, Condition)>> {
+    let (node, by, key) = (&page.node, page.viewer()?, &rows[0].prompt_key);
+    let asked = TrafficQuery {
+        prompt_key: Some(key.clone()),
+        registry_scope: rows[0].registry_scope.clone(),
+        period: TrafficPeriod::Hour,
+    };
+    let (traffic, mut all) = (node.traffic.traffic(by, &asked).await?, Vec::new());
+    for row in rows {
+        let mut condition =
+            Condition { traffic: traffic.total(Some(&row.bundle_version)), ..Default::default() };
+        condition.is_down = row.state.serves() && condition.traffic.health() == CallHealth::Down;
+        condition.failed_inspections =
+            health.get(&row.bundle_version).map_or(0, |it| it.failed_inspections);
+        if row.state == State::Shadow {
+            let release = VersionQuery {
+                registry_scope: row.registry_scope.clone(),
+                prompt_key: row.prompt_key.clone(),
+                prompt_version: row.bundle_version.clone(),
+            };
+            condition.shadow_trouble = shadow_trouble(&node.shadows.shadow_status(&release).await?);
+        }
+        all.push((row, condition));
+    }
+    Ok(all)
+}
+
+pub async fn show(
+    page: Page,
+    Query(search): Query<KeySearch>,
+    Query(whole): Query<TrafficQuery>,
+) -> Result<Response> {
     let node = &page.node;
     let (scope, places) = (
-        optional::<Scope>("Scope", &search.registry_scope)?,
+        optional::<Scope>(t!("scope"), &search.registry_scope)?,
         node.releases.scopes(page.viewer()?).await?,
     );
     let here = places.iter().filter(|(_, own)| scope.as_ref().is_none_or(|scope| scope == own));
@@ -41,55 +86,65 @@ pub async fn show(page: Page, Query(search): Query<KeySearch>) -> Result<Respons
         let health = node.releases.health(page.viewer()?, &key).await?;
         let asked =
             BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key), after: None };
-        prompts.push((node.releases.board(page.viewer()?, &asked).await?.bundles, health));
+        let rows = node.releases.board(page.viewer()?, &asked).await?.bundles;
+        for of_scope in rows.chunk_by(|a, b| a.registry_scope == b.registry_scope) {
+            prompts.push(conditions(&page, of_scope.to_vec(), &health).await?);
+        }
     }
     let stalled = node.rollouts.stalled_rollouts(page.viewer()?).await?;
     let scopes: BTreeSet<String> = places.iter().map(|(_, scope)| scope.to_string()).collect();
-    Ok(page.render("Releases", || {
-        let cards = prompts.iter().flat_map(|(rows, health)| {
-            rows.chunk_by(|a, b| a.registry_scope == b.registry_scope).map(|rows| {
-                let configured = node.settings.configured_version(&rows[0].prompt_key).map(ToString::to_string);
-                view! { <Releases rows=rows.to_vec() health=health.clone() configured /> }
-            })
+    let whole = TrafficQuery { prompt_key: None, ..whole };
+    let report = node.traffic.traffic(page.viewer()?, &whole).await?;
+    Ok(page.live().render(t!("releases"), || {
+        let cards = prompts.iter().cloned().map(|rows| {
+            let configured = node.settings.configured_version(&rows[0].0.prompt_key).map(ToString::to_string);
+            view! { <Releases rows configured /> }
+        });
+        let traffic = (!places.is_empty() && search.q.is_empty()).then(|| {
+            let to = |period| with_query(PATH, TrafficQuery { period, ..whole.clone() });
+            let aside = period_switch(&[TrafficPeriod::Hour, TrafficPeriod::Day], whole.period, &to);
+            view! { <Card title=t!("traffic-of-all-prompts") aside><TrafficCharts report asked=whole /></Card> }
         });
         let empty = prompts.is_empty().then(|| match places.is_empty() {
-            true => view! { <Empty title="No prompts yet"><Prose text=FIRST_STEPS /></Empty> },
-            false => view! { <Empty title="No prompt matches">"Try a part of its key, or all scopes."</Empty> },
+            true => view! { <Empty title=t!("no-prompts-yet")><Prose text=t!("write-one-under-prompts-or") /></Empty> },
+            false => view! { <Empty title=t!("no-prompt-matches")>{t!("try-a-part-of-its-key")}</Empty> },
         });
         let (pager, options) = (search.pager(PATH, has_more), Vec::from_iter(scopes));
         let KeySearch { q, registry_scope: chosen, .. } = search;
         view! {
-            <Heading title="Releases" lead=LEAD />
+            <Heading title=t!("releases") lead=t!("every-version-of-every-prompt")>
+                <a class="button" href=href("/evaluations")>{t!("evaluations")}</a>
+                <a class="button" href=href("/history")>{t!("history")}</a>
+            </Heading>
+                                    {traffic.map(|card| view! { <div class="later-on-phones">{card}</div> })}
+
             <form class="card search" role="search" method="get" action=href(PATH)>
-                <Field label="Find a prompt"><input name="q" type="search" value=q /></Field>
-                <Field label="Scope"><Choice name="registryScope" options chosen blank="All scopes" /></Field>
-                <div class="row"><button>"Show"</button></div>
+                <Field label=t!("find-a-prompt")><input name="q" type="search" value=q /></Field>
+                <Field label=t!("scope")><Choice name="registryScope" options chosen blank=t!("all-scopes-title") /></Field>
+                <div class="row"><button>{t!("show")}</button></div>
             </form>
-            <KeepFresh />
-            <div id="live" class="stack">
-                <RolloutsCard title="Rollouts that need a person" rollouts=stalled />
-                {cards.collect_view()} {empty} {pager}
-            </div>
+            <RolloutsCard title=t!("rollouts-that-need-a-person") rollouts=stalled />
+            <div class="board stack">{cards.collect_view()}</div> {empty} {pager}
         }
     }))
 }
 
 /// One key in one scope.
 #[component]
-fn Releases(
-    mut rows: Vec<BoardRow>,
-    health: BTreeMap<Version, Health>,
-    configured: Option<String>,
-) -> impl IntoView {
+fn Releases(rows: Vec<(BoardRow, Condition)>, configured: Option<String>) -> impl IntoView {
+    let conditions: BTreeMap<Version, Condition> =
+        rows.iter().map(|(row, it)| (row.bundle_version.clone(), it.clone())).collect();
+    let mut rows: Vec<BoardRow> = rows.into_iter().map(|(row, _)| row).collect();
     let BoardRow { prompt_key: key, registry_scope: scope, archived, .. } = rows[0].clone();
-    let title = if scope.is_global() { key.to_string() } else { format!("{key} in {scope}") };
+    let title = if scope.is_global() { key.to_string() } else { t!("key-in-scope", key, scope) };
     let has_active = rows.iter().any(|row| row.state == State::Active);
     let flags = [
-        archived.then(|| (Tone::Bad, "Archived".to_owned())),
-        configured.map(|version| (Tone::Warning, format!("The settings serve {version}"))),
-        (!has_active && scope.is_global()).then(|| (Tone::Warning, "Nothing is ACTIVE".to_owned())),
+        archived.then(|| (Tone::Bad, t!("archived").to_owned())),
+        configured.map(|version| (Tone::Warning, t!("the-settings-serve", version))),
+        (!has_active && scope.is_global())
+            .then(|| (Tone::Warning, t!("nothing-is-active").to_owned())),
         (!has_active && !scope.is_global())
-            .then(|| (Tone::Neutral, "Follows PLATFORM_GLOBAL".to_owned())),
+            .then(|| (Tone::Neutral, t!("follows-the-global-scope").to_owned())),
     ];
     let order = [State::Active, State::Canary, State::Shadow, State::Available, State::Deprecated];
     rows.sort_by_key(|row| {
@@ -97,8 +152,10 @@ fn Releases(
     });
     let in_state = |state: State| rows.iter().find(|row| row.state == state);
     // A first version has nothing to go back to.
-    let has_past =
-        rows.iter().filter(|row| row.decision.is_some()).count() > 1 || !scope.is_global();
+    let has_served = |row: &&BoardRow| {
+        row.state.serves() || (row.state == State::Deprecated && row.stopped_by_guard.is_none())
+    };
+    let has_past = rows.iter().filter(has_served).count() > 1 || !scope.is_global();
     let stop = in_state(State::Canary)
         .or(in_state(State::Active))
         .filter(|_| {
@@ -108,65 +165,73 @@ fn Releases(
         })
         .map(|row| {
             let link = href(&links::stop(&scope, &key, &row.bundle_version));
-            view! { <a class="button danger" href=link>"Emergency stop"</a> }
+            view! { <a class="button danger" href=link>{t!("emergency-stop")}</a> }
         });
     let aside = view! {
         {flags.map(|flag| flag.map(|(tone, text)| view! { <Badge tone text /> }))}
-        <a href=href(&links::prompt(&key))>"Edit and try"</a>
-        <a href=href(&links::history(&key))>"History"</a>
+        <a href=href(&links::prompt_in(&key, &scope))>{t!("open-the-prompt")}</a>
         {stop}
     };
     let has_canary = in_state(State::Canary).is_some();
     let release = |row: BoardRow| {
-        let health = health.get(&row.bundle_version).copied().unwrap_or_default();
-        view! { <Release row health has_canary /> }
+        let condition = conditions.get(&row.bundle_version).cloned().unwrap_or_default();
+        view! { <Release row condition has_canary /> }
     };
     let (rows, columns) = (
         rows.into_iter().map(release).collect_view(),
-        &["Version", "State", "Traffic", "Health", "Evaluation", "Next step", "Last change"],
+        [
+            t!("version"),
+            t!("state"),
+            t!("traffic"),
+            t!("last-hour"),
+            t!("evaluation"),
+            t!("next-step"),
+            t!("last-change"),
+        ],
     );
     view! { <Card title aside=aside.into_any()><Table columns cards=true>{rows}</Table></Card> }
 }
 
 #[component]
-fn HealthCell(health: Health, inspections: String) -> impl IntoView {
-    let errors = (health.calls > 0).then(|| match health.failed_calls {
-        0 => "No failed call".to_owned(),
-        failed => format!("{} of calls failed", percent(failed as f64 / health.calls as f64)),
+fn HealthCell(condition: Condition, inspections: String) -> impl IntoView {
+    let errors = condition.traffic.failure_rate().map(|rate| match condition.traffic.failed {
+        _ if condition.is_down => view! { <Badge tone=Tone::Bad text=t!("down") /> }.into_any(),
+        0 => t!("no-failed-call").into_any(),
+        _ => t!("of-calls-failed", share = percent(rate)).into_any(),
     });
-    let findings = (health.failed_inspections > 0).then(|| {
-        let text = format!("Inspector: {} failed", counted(health.failed_inspections));
-        view! { <small><a href=href(&inspections) title="In the last 24 hours">{text}</a></small> }
+    let findings = (condition.failed_inspections > 0).then(|| {
+        let text = t!("inspector-failed-inspections-failed", failed_inspections = counted(condition.failed_inspections));
+        view! { <small><a href=href(&inspections) title=t!("in-the-last-24-hours")>{text}</a></small> }
     });
     let unknown = (errors.is_none() && findings.is_none()).then_some(UNKNOWN);
     view! { {errors} {findings} {unknown} }
 }
 
 #[component]
-fn Release(row: BoardRow, health: Health, has_canary: bool) -> impl IntoView {
+fn Release(row: BoardRow, condition: Condition, has_canary: bool) -> impl IntoView {
     let link = href(&links::release(&row.registry_scope, &row.prompt_key, &row.bundle_version));
-    let next = row
-        .gate
-        .first()
-        .filter(|_| matches!(row.state, State::Available | State::Shadow | State::Canary));
-    let next = next.map(|check| match check.blockers.len() {
-        0 => view! { <Badge tone=Tone::Good text=format!("Ready for {}", check.target_state) /> },
-        count => view! { <Badge tone=Tone::Bad text=format!("{}: {count} to clear", check.target_state) /> },
-    });
+
+    let next = match condition.shadow_trouble {
+        _ if row.next_step.is_empty() => None,
+        Some(text) if !row.pairs.is_empty() => {
+            Some(view! { <Badge tone=Tone::Warning text /> }.into_any())
+        }
+
+        _ => Some(view! { <Prose text=row.next_step.clone() /> }.into_any()),
+    };
     let marks = view! { <ReleaseBadges row=row.clone() /> };
     let content = match (row.in_build, row.hash_matches_build) {
-        (false, _) => Some((Tone::Neutral, "Record only")),
-        (true, false) => Some((Tone::Bad, "Does not verify")),
+        (false, _) => Some((Tone::Neutral, t!("record-only"))),
+        (true, false) => Some((Tone::Bad, t!("does-not-verify"))),
         (true, true) => None,
     };
     let share = match (row.state, &row.canary) {
         (State::Canary, Some(canary)) => canary.to_string(),
-        (State::Active, _) => if has_canary { "The rest" } else { "All" }.to_owned(),
-        (State::Shadow, _) => "Copies only".to_owned(),
+        (State::Active, _) => if has_canary { t!("the-rest") } else { t!("all") }.to_owned(),
+        (State::Shadow, _) => condition.shadow_trouble.unwrap_or(t!("copies-only")).to_owned(),
         _ => UNKNOWN.to_owned(),
     };
-    let served = (health.requests > 0)
-        .then(|| view! { <small class="muted">{grouped(health.requests)} " so far"</small> });
+    let served = Some(condition.traffic.requests).filter(|count| *count > 0).map(|count| view! { <small class="muted">{t!("in-the-last-hour", count = grouped(count))}</small> });
     let inspections =
         links::inspected(row.prompt_key.as_str(), row.bundle_version.as_str(), Verdict::Fail);
     view! {
@@ -175,12 +240,12 @@ fn Release(row: BoardRow, health: Health, has_canary: bool) -> impl IntoView {
                 <a href=link title=row.bundle_hash.to_string()>{row.bundle_version.to_string()}</a>
                 <small class="muted clamp summary">{row.change_summary}</small>
             </th>
-            <td data-label="State"><StateBadge state=row.state /> " " {marks} {content.map(|(tone, text)| view! { <Badge tone text /> })}</td>
-            <td data-label="Traffic">{share} {served}</td>
-            <td data-label="Health"><HealthCell health inspections /></td>
-            <td data-label="Evaluation"><EvidenceBadge evidence=row.evidence /></td>
-            <td data-label="Next step">{next}</td>
-            <td data-label="Changed"><small><Time at=row.updated_at /></small> {row.decision.map(|made| view! { <small class="muted">"by " {made.actor}</small> })}</td>
+            <td data-label=t!("state")><StateBadge state=row.state /> " " {marks} {content.map(|(tone, text)| view! { <Badge tone text /> })}</td>
+            <td data-label=t!("traffic")>{share} {served}</td>
+            <td data-label=t!("last-hour")><HealthCell condition inspections /></td>
+            <td data-label=t!("evaluation")><EvidenceBadge evidence=row.evidence as_live=row.pass_rate /></td>
+            <td data-label=t!("next-step") class="next">{next}</td>
+            <td data-label=t!("changed")><small><Time at=row.updated_at /></small> {row.decision.map(|made| view! { <small class="muted">{t!("by-name", name = made.actor)}</small> })}</td>
         </tr>
     }
 }

@@ -8,8 +8,9 @@ use server::features::release::LiveQuery;
 use server::platform::http::Query;
 use server::store::HistoryQuery;
 
+use crate::cards::prompt::{PromptTab, PromptTabs};
 use crate::cards::release::Entries;
-use crate::components::{Card, Fact, Field, Heading, Pager, Time};
+use crate::components::{Card, Fact, Field, Heading, Pager, Time, TimeField, scope_name};
 use crate::fields::until;
 use crate::links::{href, with_query};
 use crate::page::Page;
@@ -44,15 +45,20 @@ pub async fn show(
     let from =
         |before: Option<i64>| with_query("/history", HistoryQuery { before, ..asked.clone() });
     let links = [
-        ("Newest", asked.before.map(|_| from(None))),
-        ("Older", history.next.map(|next| from(Some(next)))),
+        (t!("newest"), asked.before.map(|_| from(None))),
+        (t!("older"), history.next.map(|next| from(Some(next)))),
     ];
-    Ok(page.render("History", move || {
+    Ok(page.live().render(t!("history"), move || {
+        let tabs = asked
+            .prompt_key
+            .clone()
+            .map(|key| view! { <PromptTabs key current=PromptTab::History above_heading=true /> });
         view! {
-            <Heading title="History" lead="Every move, applied or refused: who decided, when, and why." />
+            {tabs}
+            <Heading title=t!("history") lead=t!("every-move-applied-or-refused") />
             <Filter asked keys at=moment.at />
             {live.map(|live| view! { <Live live /> })}
-            <Card title="Entries"><Entries entries=history.entries /> <Pager links /></Card>
+            <Card title=t!("entries")><Entries entries=history.entries /> <Pager links /></Card>
         }
     }))
 }
@@ -64,32 +70,33 @@ fn Filter(asked: HistoryQuery, keys: Vec<PromptKey>, at: String) -> impl IntoVie
     let scope = asked.registry_scope.map(|scope| scope.to_string());
     view! {
         <form class="fields filter" method="get" action=href("/history")>
-            <Field label="Prompt"><select name="promptKey"><option value="">"All"</option> {options}</select></Field>
-            <Field label="Scope"><input name="registryScope" value=scope placeholder="All" /></Field>
-            <Field label="What was live at (UTC)"><input name="at" type="datetime-local" step="1" value=at /></Field>
-            <button>"Show"</button>
+            <Field label=t!("prompt")><select name="promptKey"><option value="">{t!("all")}</option> {options}</select></Field>
+            <Field label=t!("scope")><input name="registryScope" value=scope placeholder=t!("all") /></Field>
+            <TimeField label=t!("what-was-live-at") name="at" value=at />
+            <button>{t!("show")}</button>
         </form>
     }
 }
 
 #[component]
 fn Live(live: LiveAt) -> impl IntoView {
-    let nothing = if live.archived { "Nothing: the prompt was archived." } else { "Nothing." };
+    let nothing =
+        if live.archived { t!("nothing-the-prompt-was-archived") } else { t!("nothing-title") };
     let describe = move |release: Option<LiveRelease>| {
         match release {
         None => nothing.into_any(),
         Some(LiveRelease { prompt_version, decision }) => view! {
-            <strong>{prompt_version.to_string()} {decision.canary.map(|canary| format!(" at {canary}"))}</strong>
-            ", since " <Time at=decision.recorded_at /> ", by " {decision.actor} ": " <q>{decision.reason}</q>
+            <strong>{prompt_version.to_string()} {decision.canary.map(|canary| t!("at-canary", canary))}</strong>
+            " · " <Time at=decision.recorded_at /> " · " {t!("by-name", name = decision.actor)} ": " <q>{decision.reason}</q>
         }
         .into_any(),
     }
     };
     view! {
-        <Card title=format!("Live in {} at {}", live.registry_scope, live.at.readable())>
+        <Card title=t!("live-in-at", registry_scope = scope_name(&live.registry_scope), at = live.at.readable())>
             <dl class="facts">
-                <Fact name="Active">{describe(live.active)}</Fact>
-                <Fact name="Canary">{describe(live.canary)}</Fact>
+                <Fact name=t!("active")>{describe(live.active)}</Fact>
+                <Fact name=t!("canary")>{describe(live.canary)}</Fact>
             </dl>
         </Card>
     }

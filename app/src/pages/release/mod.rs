@@ -19,6 +19,7 @@ pub fn add(routes: Pages) -> Pages {
         .post("/releases/transition", Edit, actions::transition)
         .post("/releases/rollback", Release, actions::rollback)
         .post("/releases/shadow", Release, actions::limit_shadow)
+        .post("/releases/follow", Release, actions::follow)
         .post("/releases/archive", Administer, actions::archive)
         .post("/evaluations", Edit, actions::evaluate)
         .get("/approvals", Read, approvals::show)

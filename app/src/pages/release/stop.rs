@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use server::Result;
 use server::platform::http::Query;
 
-use crate::cards::release::{ReleaseForm, RollbackForm};
+use crate::cards::release::{ReleaseForm, RollbackForm, ScopesApart};
 use crate::components::{Card, Heading, Notice, PostForm, ReasonField, Tone, may_on};
 use crate::links::{self, href, with_query};
 use crate::page::Page;
@@ -17,27 +17,31 @@ use crate::page::Page;
 pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Response> {
     let page = page.at_revision(page.node.prompts.revision_of(&release.prompt_key).await?);
     let detail = page.node.releases.release_detail(page.viewer()?, &release).await?;
-    let title = format!("Stop {} {}", release.prompt_key, release.prompt_version);
+    let title = t!(
+        "stop-prompt-key-prompt-version",
+        prompt_key = release.prompt_key,
+        prompt_version = release.prompt_version
+    );
     Ok(page.render(&title.clone(), move || {
         let whole = links::release(&release.registry_scope, &release.prompt_key, &release.prompt_version);
         let usual = detail.rollback_options.iter().find(|it| it.usual && it.refusals.is_empty());
         let body = match usual {
             Some(back) => {
                 let (to, changes) = (back.to_version.to_string(), changes(&detail, back.to_version.as_str()));
-                let again = back.was_stopped.then(|| Notice::new(Tone::Warning, format!("{to} was itself stopped before.")).view());
+                let again = back.was_stopped.then(|| Notice::new(Tone::Warning, t!("was-itself-stopped-before", to)).view());
                 let form = may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)).then(|| view! {
                     <PostForm path=with_query("/releases/rollback", &release)>
                         <input type="hidden" name="to" value=to />
                         <ReasonField autofocus=true />
-                        <div class="row"><button class="danger" name="emergency" value="true">"Stop it now"</button></div>
+                        <div class="row"><button class="danger" name="emergency" value="true">{t!("stop-it-now")}</button></div>
                     </PostForm>
                 });
+                let apart = view! { <ScopesApart key=detail.bundle.prompt_key.clone() scopes=detail.scopes_apart.clone() /> };
                 let changes = changes.into_iter().map(|change| view! { <li>{change}</li> }).collect_view();
-                view! { <Card title="What will change"><ul>{changes}</ul> {again} {form}</Card> }.into_any()
+                view! { <Card title=t!("what-will-change")><ul>{changes}</ul> {apart} {again} {form}</Card> }.into_any()
             }
             None => {
-                let why = "There is no usual version to go back to. If none is offered here, \
-                    this version does not serve or is the only one that has; its page can archive the whole prompt.";
+                let why = t!("there-is-no-usual-version");
                 let options = detail.rollback_options;
                 let form = may_on(Permission::Release, &release.prompt_key, Some(&release.registry_scope)).then(|| view! { <RollbackForm release options typed=ReleaseForm::default() /> });
                 view! { {Notice::new(Tone::Warning, why).view()} {form} }.into_any()
@@ -45,7 +49,7 @@ pub async fn show(page: Page, Query(release): Query<VersionQuery>) -> Result<Res
         };
         view! {
             <div class="narrow roomy">
-                <Heading title><a href=href(&whole)>"Open the release"</a></Heading>
+                <Heading title><a href=href(&whole)>{t!("open-the-release")}</a></Heading>
                 {body}
             </div>
         }
@@ -56,14 +60,14 @@ fn changes(detail: &ReleaseDetail, to: &str) -> Vec<String> {
     let (row, from) = (&detail.bundle, &detail.bundle.bundle_version);
     let traffic = match &row.canary {
         Some(canary) if row.state == State::Canary => {
-            format!("The canary's traffic ({canary}) goes back to {to}, which stays ACTIVE.")
+            t!("the-canarys-traffic-goes-back", canary, to)
         }
-        _ => format!("{to} becomes ACTIVE again, and gets the traffic of {from}."),
+        _ => t!("becomes-active-again-and-gets", to, from),
     };
     let reach = match row.registry_scope == Scope::global() {
-        true => "This holds in every scope that has no release of its own.".to_owned(),
-        false => format!("This holds in {} alone.", row.registry_scope),
+        true => t!("this-holds-in-every-scope").to_owned(),
+        false => t!("this-holds-in-alone", registry_scope = row.registry_scope),
     };
-    let end = format!("{from} is DEPRECATED at once, also for events that are pinned to it.");
-    vec![traffic, end, reach, "A second admin reviews the stop afterwards.".to_owned()]
+    let end = t!("is-deprecated-at-once-also", from);
+    vec![traffic, end, reach, t!("a-second-admin-reviews-the").to_owned()]
 }

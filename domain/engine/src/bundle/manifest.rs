@@ -141,7 +141,8 @@ pub(crate) fn bundle_hash(elements: &[Element]) -> Digest {
     Digest::of(lines.concat())
 }
 
-/// Sorts by key, then oldest first. A date has no time of day, so parents decide within one.
+/// Sorts by key, then oldest first. A date has no time of day, so within one a version
+/// follows its parent, and a `vN` the lower numbers.
 pub fn sort_by_descent<T>(items: &mut [T], manifest: impl Fn(&T) -> &Manifest) {
     let parents: HashMap<(PromptKey, Version), Version> = items
         .iter()
@@ -155,7 +156,8 @@ pub fn sort_by_descent<T>(items: &mut [T], manifest: impl Fn(&T) -> &Manifest) {
         let ancestors =
             std::iter::successors(Some(version), |&v| parents.get(&(key.clone(), v.clone())));
         // The bound ends a cycle, which an edited manifest could make.
-        let depth = ancestors.take(parents.len() + 1).count();
-        (key.clone(), frozen_on.clone(), depth, version.clone())
+        let line = (0u64..).zip(ancestors.take(parents.len() + 1));
+        let place = line.map(|(steps, it)| steps + u64::from(it.number().unwrap_or(1))).max();
+        (key.clone(), frozen_on.clone(), place, version.clone())
     });
 }

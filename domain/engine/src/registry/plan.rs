@@ -44,16 +44,6 @@ pub enum Assign {
     PerRequest,
 }
 
-impl Assign {
-    pub fn samples(self) -> &'static str {
-        match self {
-            Self::PerRequester => "requesters",
-            Self::PerSession => "conversations",
-            Self::PerRequest => "requests",
-        }
-    }
-}
-
 impl FromStr for Assign {
     type Err = InputError;
 

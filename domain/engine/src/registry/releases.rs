@@ -143,6 +143,11 @@ impl Registry {
         self.scopes().into_iter().filter(objects).cloned().collect()
     }
 
+    /// The ACTIVE releases of the scopes that no move in the global one reaches.
+    pub fn apart(&self) -> impl Iterator<Item = &Release> {
+        self.releases.iter().filter(|it| it.state == State::Active && !it.scope.is_global())
+    }
+
     pub fn lineage(&self, scope: &Scope) -> Option<&Lineage> {
         self.lineages.get(scope).or_else(|| self.lineages.get(&Scope::global()))
     }

@@ -48,15 +48,4 @@ impl Cause {
         let fits = from_embedded_json(&answer.text).is_ok_and(|v| schema.violation(&v).is_none());
         (!fits).then_some(Self::OutputContract)
     }
-
-    pub fn plural(self) -> &'static str {
-        match self {
-            Self::ProviderError => "provider errors",
-            Self::RenderFailure => "render failures",
-            Self::OutputContract => "answers that break the output contract",
-            Self::Latency => "answers over the latency limit",
-            Self::Reported => "reported failures",
-            Self::LowScore => "low scores",
-        }
-    }
 }

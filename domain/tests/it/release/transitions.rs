@@ -172,6 +172,7 @@ fn an_archived_key_moves_nowhere_and_comes_back_as_it_was() {
     assert_eq!(codes(&world.ask(GLOBAL, "v2", Shadow)), [KeyArchived]);
     world.set_archived(false);
     assert_eq!(world.prompt.registry, before);
-    let headlines: Vec<String> = world.history[1..].iter().map(|entry| entry.headline()).collect();
+    let headlines: Vec<String> =
+        world.history[1..].iter().map(|entry| entry.headline().into()).collect();
     assert_eq!(headlines, ["Prompt archived", "v2 AVAILABLE → SHADOW", "Prompt restored"]);
 }

@@ -70,7 +70,7 @@ impl Run {
 
     fn words(&self) -> (Status, String) {
         let report = self.rollout.clone().report(self.rules.clone(), self.now);
-        (report.status, report.explanation)
+        (report.status, report.explanation.into())
     }
 }
 
@@ -190,7 +190,7 @@ fn the_series_stays_small_and_loses_nothing() {
         run.crowd(LIVE, 2, &[]);
         run.wait(7);
     }
-    let points = run.rollout.series.filled();
+    let points = &run.rollout.series.points;
     assert!((24..=48).contains(&points.len()), "{}", points.len());
     assert_eq!(points.iter().map(|point| point.canary.failed).sum::<u64>(), 1000);
     assert_eq!(points.iter().map(|point| point.live.requests).sum::<u64>(), 2000);

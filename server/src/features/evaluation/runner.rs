@@ -107,7 +107,9 @@ impl Evaluations {
             evaluation_id: run.evaluation_id.clone(),
             cases: quality.answered(),
             passed: quality.passed,
-            shortfalls: report.evidence.map_or_else(incomplete, |evidence| evidence.faults()),
+            shortfalls: report.evidence.map_or_else(incomplete, |evidence| {
+                evidence.faults().into_iter().map(Into::into).collect()
+            }),
         };
         let notice = Notification::new(&run.prompt_key, None, &run.candidate.prompt_version, event);
         self.outbox.notify(tx, &notice).await

@@ -40,7 +40,7 @@ impl Inspector {
         })
     }
 
-    /// Withdraws the period's verdicts, so that the job makes them again. Their history stays.
+    /// Has the job make the period's verdicts again. Until then the present ones stand.
     pub async fn reinspect_period(&self, by: &Principal, period: &Period) -> Result<Progress> {
         let period = &period.seen_by(by)?;
         if period.from.is_none() || period.to.is_none() {

@@ -2,6 +2,7 @@
 
 use domain::access::Principal;
 use domain::evaluation::{Policy, ScoreRange};
+use domain::language::Phrase;
 use domain::quality::{Fall, PairVerdict};
 use domain::webhook::{Notification, WebhookEvent};
 use domain::{Digest, PromptKey, Scope, Timestamp, Version};
@@ -22,7 +23,7 @@ pub struct QualityAlarm {
     pub prompt_version: Version,
     /// The score's name. None for failures.
     pub score: Option<String>,
-    pub explanation: String,
+    pub explanation: Phrase,
     pub since: Option<Timestamp>,
 }
 
@@ -57,8 +58,8 @@ impl Quality {
                     score,
                     ..
                 } = alarm;
-                tracing::warn!(%key, %version, why, "a live version does worse than it did");
-                let event = WebhookEvent::QualityFell { score, why };
+                tracing::warn!(%key, %version, %why, "a live version does worse than it did");
+                let event = WebhookEvent::QualityFell { score, why: why.into() };
                 self.outbox
                     .notify(
                         &mut tx,

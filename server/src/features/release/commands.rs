@@ -3,7 +3,7 @@
 use domain::PromptKey;
 use domain::access::{Permission, Principal};
 use domain::release::{
-    Precondition, Reason, Receipt, RollbackRequest, RollbackResult, ShadowRequest,
+    FollowRequest, Precondition, Reason, Receipt, RollbackRequest, RollbackResult, ShadowRequest,
     TransitionRequest,
 };
 use engine::input::null_as_default;
@@ -109,6 +109,17 @@ impl Releases {
         seen.require(&mut tx, &request.prompt_key, precondition).await?;
         let outcome = prompt.limit_shadow(request, &self.clock.act(&by.user));
         let outcome = outcome.map_err(|error| Error::unprocessable("NOT_IN_SHADOW", error))?;
+        self.prompts.commit(tx, &prompt, outcome).await
+    }
+
+    pub async fn follow(&self, by: &Principal, request: &FollowRequest, seen: Seen) -> Result<()> {
+        let (key, scope) = (&request.prompt_key, &request.registry_scope);
+        by.authorize(Permission::Release, Some(key), Some(scope))?;
+        let mut tx = self.database.write_key(key).await?;
+        let prompt = self.prompts.load(&mut tx, key).await?;
+        seen.require(&mut tx, key, Precondition::Serving(scope)).await?;
+        let outcome = prompt.follow(request, &self.clock.act(&by.user));
+        let outcome = outcome.map_err(|error| Error::unprocessable("CANNOT_FOLLOW", error))?;
         self.prompts.commit(tx, &prompt, outcome).await
     }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use domain::access::{Permission, Principal, Reach};
 use domain::inspection::Verdict;
+use domain::release::VersionQuery;
 use domain::usage::Purpose;
 use domain::{PromptKey, Scope, Version};
+use engine::registry::State;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -57,6 +59,21 @@ impl Releases {
         let reach = by.reach(Permission::Read);
         store::overview::faulty(&mut self.database.read().await?, self.clock.now(), None, &reach)
             .await
+    }
+
+    /// Every release that is in SHADOW.
+    pub async fn shadowing(&self, by: &Principal) -> Result<Vec<VersionQuery>> {
+        let (snapshot, mut all) = (self.snapshots.fresh_snapshot().await?, Vec::new());
+        for (key, deployment) in snapshot.deployments.iter().filter(|(key, _)| by.sees(key)) {
+            let releases =
+                deployment.registry.releases.iter().filter(|it| it.state == State::Shadow);
+            all.extend(releases.map(|it| VersionQuery {
+                registry_scope: it.scope.clone(),
+                prompt_key: key.clone(),
+                prompt_version: it.version.clone(),
+            }));
+        }
+        Ok(all)
     }
 
     /// Each key with each scope in which it has a release.

@@ -3,6 +3,7 @@
 mod briefing;
 mod commands;
 mod health;
+mod overview;
 mod queue;
 mod reports;
 
@@ -16,6 +17,7 @@ use crate::store::Database;
 pub use briefing::Briefing;
 pub use commands::{ArchiveRequest, Archived};
 pub use health::Health;
+pub use overview::PromptOverview;
 pub use queue::{Reviewed, Waiting};
 pub use reports::{Board, BoardQuery, HistoryPage, LiveQuery};
 

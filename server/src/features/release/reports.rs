@@ -1,6 +1,7 @@
 //! The questions that can be asked of the registry.
 
 use domain::access::{Permission, Principal};
+use domain::inspection::Verdict;
 use domain::release::{
     self, BoardRow, Entry, LiveAt, PromptState, ReleaseDetail, ReleaseRow, VersionQuery,
 };
@@ -61,7 +62,19 @@ pub struct LiveQuery {
 
 impl Releases {
     pub async fn board(&self, by: &Principal, asked: &BoardQuery) -> Result<Board> {
-        let (bundles, next) = self.rows_of_each_key(by, asked, PromptState::board).await?;
+        let (mut bundles, next) = self.rows_of_each_key(by, asked, PromptState::board).await?;
+        let (key, reach) = (asked.prompt_key.as_ref(), by.reach(Permission::Read));
+        let mut tx = self.database.read().await?;
+        let faulty = store::overview::faulty(&mut tx, self.clock.now(), key, &reach).await?;
+        for found in faulty.iter().filter(|it| it.verdict == Verdict::Fail) {
+            let is_own = |row: &&mut BoardRow| {
+                row.prompt_key == found.key && row.bundle_version == found.version
+            };
+            bundles.iter_mut().filter(is_own).for_each(BoardRow::heed_failed_inspections);
+        }
+        for (_, shipment) in store::shipments::running(&mut tx).await? {
+            bundles.iter_mut().for_each(|row| row.heed_shipment(&shipment.request));
+        }
         let gate_bypassed = self.settings.selector == SelectorKind::Configuration;
         Ok(Board { bundles, next, gate_bypassed })
     }

@@ -1,10 +1,9 @@
 //! The background job. Every node runs it; the key's lock lets one at a time count or move.
 
 use domain::release::{ACTOR, RollbackRequest, TransitionRequest};
-use domain::rollout::{GuardMove, GuardVerdict, Rollout};
+use domain::rollout::{GuardMove, GuardVerdict, Rollout, failures_of};
 use domain::webhook::{ArmCounts, Notification, WebhookEvent};
 use engine::registry::State;
-use engine::select::Cause;
 
 use super::Rollouts;
 
@@ -118,7 +117,7 @@ impl Rollouts {
 fn alarm_of(rollout: &Rollout, verdict: GuardVerdict) -> Option<WebhookEvent> {
     let (metric, canary, live) = match verdict {
         GuardVerdict::Stop(alarm) => (
-            alarm.cause.map_or("failures", Cause::plural).to_owned(),
+            failures_of(alarm.cause).into(),
             (alarm.canary_samples, alarm.canary_failures),
             (alarm.live_samples, alarm.live_failures),
         ),

@@ -4,6 +4,7 @@ mod answers;
 mod body;
 mod caller;
 mod extract;
+pub mod language;
 mod multipart;
 mod problem;
 mod serve;

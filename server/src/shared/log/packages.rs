@@ -38,6 +38,8 @@ pub struct PackageView {
     pub held: bool,
     /// Who has read it, newest first.
     pub reads: Vec<LoggedAct>,
+    /// The exports since it was sealed that may hold it, newest first. Only for an auditor or an admin.
+    pub exports: Vec<LoggedAct>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -51,13 +53,7 @@ impl SignedLog {
     pub async fn package(&self, by: &Principal, id: &str) -> Result<PackageView> {
         let (mut tx, mut decoder) = (self.database.read().await?, Decoder::default());
         let Some(row) = store::packages::get(&mut tx, id).await? else {
-            return Err(match log::has_package(&mut tx, id).await? {
-                true => Error::not_found(
-                    "PACKAGE_DELETED",
-                    "this package was sealed, and is no longer stored; an export shows whether by policy",
-                ),
-                false => Error::not_found("UNKNOWN_PACKAGE", "no package has this id"),
-            });
+            return Err(absence(&mut tx, id).await?);
         };
         by.authorize(
             Permission::ReadText,
@@ -77,12 +73,15 @@ impl SignedLog {
             };
         let mut reads = logged_acts(log::about(&mut tx, id).await?);
         reads.retain(|act| matches!(act.leaf.fact, Fact::Access { .. }));
+        let mut exports = logged_acts(log::exports_after(&mut tx, row.leaf_index).await?);
+        exports
+            .retain(|act| by.may(Permission::Audit) && may_hold(&act.leaf.fact, &row.prompt_key));
         let mut prover = Prover::new(&mut tx).await?;
         let proof = prover.prove(&mut tx, &row, &payload).await?;
         let held = store::holds::is_held(&mut tx, id).await?;
         drop(tx);
         self.log_access(by, AccessKind::Read, id.to_owned()).await?;
-        Ok(PackageView { package, pair, proof, held, reads })
+        Ok(PackageView { package, pair, proof, held, reads, exports })
     }
 
     /// Reads a package in order to make a case of it.
@@ -94,6 +93,29 @@ impl SignedLog {
         }
         tx.commit().await.map(|()| view)
     }
+}
+
+/// Why no package has this id.
+async fn absence(tx: &mut Tx, id: &str) -> Result<Error> {
+    let Some((index, deletions)) = log::deletions_of(tx, id).await? else {
+        return Ok(Error::not_found("UNKNOWN_PACKAGE", "no package has this id"));
+    };
+    let lawful = logged_acts(deletions).into_iter().find_map(|act| match act.leaf.fact {
+        Fact::Deletion { of, cause, .. } if of.contains(&index.unsigned_abs()) => Some(format!(
+            "this package was sealed, and deleted by {cause} at {}, as entry {} of the log records",
+            act.leaf.at.readable(),
+            act.index
+        )),
+        _ => None,
+    });
+    let tampered = "this package was sealed and is gone, but the log records no deletion: the database was tampered with";
+    Ok(Error::not_found("PACKAGE_DELETED", lawful.as_deref().unwrap_or(tampered)))
+}
+
+/// The log has an export's selection in words, which rule a package out only by naming another prompt.
+fn may_hold(export: &Fact, key: &str) -> bool {
+    let Fact::Access { subject, .. } = export else { return false };
+    subject.strip_prefix("prompt ").is_none_or(|rest| rest.split(", ").next() == Some(key))
 }
 
 pub(crate) fn logged_acts(rows: Vec<(i64, String)>) -> Vec<LoggedAct> {

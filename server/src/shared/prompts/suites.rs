@@ -151,7 +151,7 @@ pub(super) async fn protect(tx: &mut Tx, upload: &SuiteUpload, present: &[Case])
     clash.map_or(Ok(()), |what| {
         let message = format!(
             "this push would undo what the console changed in the suite of {key}: {what}. \
-             Run `promptgate pull` first, or push with --overwrite"
+             Run `promptgate pull` first, or `promptgate push --overwrite`"
         );
         Err(Error::conflict("SUITE_CHANGED_ON_SERVER", message))
     })

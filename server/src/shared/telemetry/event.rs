@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::usage::{Cost, Purpose};
-use domain::{Digest, PromptKey, Timestamp, Version};
+use domain::{Digest, PromptKey, Scope, Timestamp, Version};
 use engine::prepare::Prepared;
 use engine::prompt::{AssembledEvent, Loss};
 use engine::protocol::{Protocol, Usage};
@@ -62,6 +62,8 @@ pub struct Origin {
     pub bundle_hash: Digest,
     /// None for an evaluation, which selects nothing.
     pub source: Option<Source>,
+    /// Set for an application's request alone.
+    pub scope: Option<Scope>,
     /// The caller's W3C `traceparent` header. Handlers only see one that has the right form.
     pub traceparent: Option<String>,
 }
@@ -75,6 +77,7 @@ impl Origin {
             version: bundle.version().clone(),
             bundle_hash: bundle.hash(),
             source: None,
+            scope: None,
             traceparent: None,
         }
     }
@@ -127,6 +130,9 @@ impl Assembly {
         }
     }
 }
+
+/// The error of a call whose caller hung up.
+pub(crate) const CANCELLED: &str = "CANCELLED";
 
 /// One call to a provider, however it ended.
 #[derive(Debug, Clone)]

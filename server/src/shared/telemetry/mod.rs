@@ -13,6 +13,7 @@ mod totals;
 mod usage_log;
 mod warnings;
 
+pub(crate) use event::CANCELLED;
 pub use event::{HookEvent, ModelCall, Origin};
 pub use hooks::QUEUE_LENGTH;
 pub use metrics::MAX_LABELLED_VERSIONS;

@@ -117,6 +117,8 @@ async fn a_package_or_a_period_is_inspected_again_on_request() {
         &app.admin.post(&route, period).await.json_of(200),
         json!({ "packages": 2, "uninspected": 2 }),
     );
-    assert_fields(&get(&app, "overview").await, json!({ "entries": [], "backlog": 2 }));
+    // The verdicts stand until they are made again.
+    let standing = json!({ "entries": [{ "entry": "Total", "packages": 1 }], "backlog": 2 });
+    assert_fields(&get(&app, "overview").await, standing);
     assert_eq!((inspect(&app).await, verdict(&app, &damaged).await), (2, "FAIL".to_owned()));
 }

@@ -4,4 +4,5 @@ mod guard;
 mod pairs;
 mod review;
 mod scores;
+mod shipping;
 mod support;

@@ -7,3 +7,4 @@ mod settings;
 mod spans;
 mod support;
 mod totals;
+mod traffic;

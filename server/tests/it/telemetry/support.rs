@@ -68,6 +68,7 @@ pub async fn live_with_skill(app: &TestApp, key: &str, file: &str, skill: &str) 
 /// Reports a call with no request behind it, for tests that need thousands.
 pub fn report_call(app: &TestApp, key: &str, version: &str, run: usize) {
     let origin = Origin {
+        scope: None,
         purpose: Purpose::Gateway,
         run_id: run.to_string(),
         prompt_key: key.parse().unwrap(),
