@@ -1,4 +1,4 @@
-"""Resident memory: idle, with 1,000 open streams, and over a soak of so many minutes (10)."""
+"""Resident memory: idle, with 1,000 and 5,000 open streams, and over a soak of so many minutes (10)."""
 
 import asyncio
 import json
@@ -7,7 +7,6 @@ import sys
 
 from harness import TICKET, Bench, Node, free_port
 
-STREAMS = 1000
 PIECE = f"data: {json.dumps({'choices': [{'delta': {'content': 'word '}}]})}\n\n".encode()
 
 
@@ -36,14 +35,18 @@ async def listen(node: Node) -> asyncio.StreamWriter:
     return writer
 
 
-async def with_open_streams(bench: Bench) -> None:
-    provider = await asyncio.start_server(trickle, "127.0.0.1", port := free_port(), backlog=STREAMS)
+async def with_open_streams(bench: Bench, count: int) -> None:
+    provider = await asyncio.start_server(trickle, "127.0.0.1", port := free_port(), backlog=count)
     node = Node(bench, "streams", port)
     node.freeze("triage", "v1")
+    # The node starts under the usual soft limit, and this script needs more.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, most_files))
     node.serve()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     node.activate("triage")
-    streams = await asyncio.gather(*(listen(node) for _ in range(STREAMS)))
-    print(f"{STREAMS} open streams, all being captured: {node.process.mebibytes():.0f} MiB")
+    streams = await asyncio.gather(*(listen(node) for _ in range(count)))
+    print(f"{count} open streams, all being captured: {node.process.mebibytes():.0f} MiB")
     for stream in streams:
         stream.close()
     # Each of the provider's tasks ends once the node has hung up.
@@ -62,10 +65,9 @@ def soak(bench: Bench, minutes: int) -> None:
 
 
 def main() -> None:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    with Bench() as bench:
-        asyncio.run(with_open_streams(bench))
+    for count in (1000, 5000):
+        with Bench() as bench:
+            asyncio.run(with_open_streams(bench, count))
     with Bench() as bench:
         soak(bench, int(sys.argv[1]) if sys.argv[1:] else 10)
 

@@ -18,12 +18,15 @@ export class Product {
   url = "";
   /** All that the server has printed. */
   output = "";
+  /** Flags of `ulimit`, for the server. */
+  ulimit = "";
   private server?: ChildProcess;
 
   /** Starts `demo` or `serve` on a free port, and waits until it has printed `until`. */
   async start(command: string, until: string, port = 0) {
     // With this signal ignored, a write past a limit on file size fails as on a full disk.
-    const script = `trap '' XFSZ; exec promptgate ${command} --listen 127.0.0.1:${port}`;
+    const limit = this.ulimit && `ulimit ${this.ulimit};`;
+    const script = `trap '' XFSZ; ${limit} exec promptgate ${command} --listen 127.0.0.1:${port}`;
     const server = spawn("bash", ["--norc", "-c", script], { cwd: this.folder, env: this.env });
     this.output = "";
     this.server = server;

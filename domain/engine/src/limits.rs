@@ -13,7 +13,7 @@ const BULK: usize = 5;
 pub struct Limits {
     /// A request's body. A push, an upload or a report of evidence may have five times as much.
     pub request_bytes: usize,
-    /// For a request's headers to arrive, and again for its body, which earns a second more with each 128 KiB. An idle connection ends then too.
+    /// For a request's headers to arrive, and again for its body, which earns a second more with each 128 KiB. A connection that is idle, or whose caller has stopped reading, ends then too.
     pub request_seconds: NonZeroU16,
     /// For open requests and streams to end after SIGTERM.
     pub drain_seconds: u16,

@@ -1,3 +1,4 @@
+use axum::Extension;
 use axum::http::HeaderMap;
 use domain::Object;
 use domain::access::Permission::Serve;
@@ -10,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::openapi::Operation;
 use super::routes::Api;
-use crate::gateway::{Gateway, answer, count_tokens, list_models, one_model, refusal};
-use crate::platform::http::{Caller, Json, Service};
+use crate::gateway::{Gateway, answer, count_tokens, list_models, one_model, refusal, try_later};
+use crate::platform::http::{Caller, Json, NoPlace, Service};
 use crate::platform::{Error, Result};
 
 macro_rules! answer_in {
@@ -19,7 +20,13 @@ macro_rules! answer_in {
         async |gateway: Service<Gateway>,
                by: Caller,
                asked: HeaderMap,
-               body: Result<Json<Object>>| { answer($protocol, gateway, by, asked, body).await }
+               full: Option<Extension<NoPlace>>,
+               body: Result<Json<Object>>| {
+            match full {
+                Some(Extension(no_place)) => try_later($protocol, &no_place.into()),
+                None => answer($protocol, gateway, by, asked, body).await,
+            }
+        }
     };
 }
 

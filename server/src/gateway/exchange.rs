@@ -261,3 +261,8 @@ pub(crate) fn refusal(protocol: Protocol, error: &Error) -> Response {
     (error.status, Json(protocol.error(error.status.as_u16(), error.code, &error.message)))
         .into_response()
 }
+
+/// A refusal of our own, before any version is chosen, so it counts against none.
+pub(crate) fn try_later(protocol: Protocol, error: &Error) -> Response {
+    ([(RETRY_AFTER, "1")], refusal(protocol, error)).into_response()
+}

@@ -20,7 +20,7 @@ mod stream;
 mod trial;
 
 pub use call::ModelCalls;
-pub(crate) use exchange::{answer, refusal};
+pub(crate) use exchange::{answer, refusal, try_later};
 pub(crate) use models::{count_tokens, list_models, one_model};
 pub use monitors::Monitors;
 pub(crate) use monitors::{ScoredAnswer, Scoring};

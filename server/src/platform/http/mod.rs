@@ -3,6 +3,7 @@
 mod answers;
 mod body;
 mod caller;
+mod capacity;
 mod extract;
 pub mod language;
 mod multipart;
@@ -14,6 +15,7 @@ pub use answers::{Accepted, Created, Decided, ListItem, Listed};
 pub(crate) use body::{Bulk, read_body};
 pub use caller::Caller;
 pub(crate) use caller::unauthenticated;
+pub(crate) use capacity::NoPlace;
 pub(crate) use extract::Service;
 pub use extract::{Form, Json, Path, Query};
 pub use multipart::Multipart;

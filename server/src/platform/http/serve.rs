@@ -1,4 +1,4 @@
-//! The connections. `axum::serve` would wait for ever on a slow sender, and on a stream at a stop.
+//! The connections. `axum::serve` would wait for ever on a slow caller, and on a stream at a stop.
 
 use std::net::SocketAddr;
 use std::pin::pin;
@@ -15,11 +15,14 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinSet;
+use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt as _;
 
 use super::body::seconds;
+use super::capacity::{Capacity, NoPlace};
 use crate::platform::error::Error;
 use crate::platform::settings::Settings;
 
@@ -34,14 +37,16 @@ pub async fn serve(
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(seconds(limits.request_seconds));
 
+    let capacity = Capacity::claim();
     let (mut open, draining, mut shutdown) =
         (JoinSet::new(), CancellationToken::new(), pin!(shutdown));
     loop {
         tokio::select! {
             () = &mut shutdown => break,
             Some(_) = open.join_next() => {}
-            (stream, peer) = Listener::accept(&mut listener) => {
-                open.spawn(converse(http.clone(), stream, (peer, limits), router.clone(), draining.child_token()));
+            (stream, peer) = Listener::accept(&mut listener), if capacity.can_accept(open.len()) => {
+                let (place, draining) = (capacity.place(), draining.child_token());
+                open.spawn(converse(http.clone(), stream, place, (peer, limits), router.clone(), draining));
             }
         }
     }
@@ -73,20 +78,28 @@ fn mount(settings: &Settings, application: Router) -> Router {
 }
 
 async fn converse(
-    http: http1::Builder,
+    mut http: http1::Builder,
     stream: TcpStream,
+    place: Result<OwnedSemaphorePermit, NoPlace>,
     (peer, limits): (SocketAddr, Limits),
     router: Router,
     draining: CancellationToken,
 ) {
     // Small answers and streamed pieces must not wait for Nagle's algorithm.
     drop(stream.set_nodelay(true));
+    // A caller who has stopped reading would hold its stream, and the provider's call behind it.
+    let mut stream = TimeoutStream::new(stream);
+    stream.set_write_timeout(Some(seconds(limits.request_seconds)));
+    http.keep_alive(place.is_ok());
     let answer = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         request.extensions_mut().insert(limits);
+        if let Err(no_place) = place {
+            request.extensions_mut().insert(no_place);
+        }
         router.clone().oneshot(request)
     });
-    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), answer));
+    let mut connection = pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), answer));
     if draining.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         drop(connection.await);
