@@ -13,6 +13,7 @@ use server::platform::http::{Caller, Form, Path, Query};
 use server::store::{Draft, DraftEdit};
 use server::{Error, Result};
 
+use super::versions::versions_of;
 use crate::cards::input::{InputForm, VariableFields};
 use crate::cards::preview::{IslandWords, Preview, Unsaved};
 use crate::cards::prompt::{PromptTab, PromptTabs};
@@ -206,13 +207,7 @@ async fn editor(
         Err(error) => Err(error),
     };
     let key: PromptKey = field(t!("key"), &typed.prompt_key)?;
-    let known = page
-        .node
-        .authoring
-        .prompt(page.viewer()?, &key)
-        .await
-        .map(|it| it.versions)
-        .unwrap_or_default();
+    let known = versions_of(page, &key).await?;
     if typed.version.is_empty() {
         let next = Version::next_after(known.iter().map(|it| &it.bundle_version));
         typed.version = next.map_err(Error::internal)?.to_string();

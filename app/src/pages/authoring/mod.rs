@@ -5,6 +5,7 @@ mod editor;
 mod inputs;
 mod models;
 mod playground;
+mod versions;
 
 use domain::access::Permission::{Edit, Read};
 

@@ -21,6 +21,7 @@ use server::platform::http::{Form, Query};
 
 use super::answer;
 use super::inputs::{self, MOST_INPUTS};
+use super::versions::versions_of;
 use crate::cards::cases::in_place;
 use crate::cards::input::{InputFields, InputForm};
 use crate::cards::preview::IslandWords;
@@ -207,13 +208,7 @@ async fn playground(
     let (sides, cases) =
         (sides(page, &asked, base.clone()).await?, inputs::cases(page, &asked).await);
     let key = asked.prompt_key.clone();
-    let versions = page
-        .node
-        .authoring
-        .prompt(page.viewer()?, &key)
-        .await
-        .map(|it| it.versions)
-        .unwrap_or_default();
+    let versions = versions_of(page, &key).await?;
     let versions: Vec<String> = versions.iter().map(|it| it.bundle_version.to_string()).collect();
     let title = t!("playground-for-key", key);
     Ok(page.render(&title.clone(), move || {

@@ -1,5 +1,7 @@
 //! What is live and what it says, how it is doing, and what is on its way.
 
+use std::collections::BTreeMap;
+
 use axum::http::HeaderMap;
 use axum::http::header::HOST;
 use axum::response::Response;
@@ -10,7 +12,7 @@ use domain::{Object, PromptKey, Scope, Version};
 use engine::registry::State;
 use leptos::prelude::*;
 use server::features::evaluation::CasesQuery;
-use server::features::release::PromptOverview;
+use server::features::release::{Health, PromptOverview};
 use server::features::traffic::{TrafficPeriod, TrafficQuery};
 use server::platform::http::{Form, Query};
 use server::store::{CaseFilter, HistoryQuery, QualityQuery};
@@ -90,9 +92,9 @@ async fn overview(
     let PromptOverview { archived, live, stoppable, candidates, versions, scopes } =
         node.releases.overview(by, &key, &scope).await?;
     let shipments = node.shipping.shipments(by, Some(&key), None).await?;
-    let mut on_their_way = Vec::new();
+    let (health, mut on_their_way) = (node.releases.health(by, &key).await?, Vec::new());
     for (detail, next) in candidates {
-        on_their_way.push(facts_of(&page, detail, next, &shipments).await?);
+        on_their_way.push(facts_of(&page, detail, next, &shipments, &health).await?);
     }
     let traffic = node.traffic.traffic(by, &asked).await?;
     let period = QualityQuery {
@@ -161,6 +163,7 @@ async fn facts_of(
     detail: ReleaseDetail,
     next: NextStep,
     shipments: &[Shipment],
+    health: &BTreeMap<Version, Health>,
 ) -> Result<CandidateFacts> {
     let (node, by, row) = (&page.node, page.viewer()?, &detail.bundle);
     let release = VersionQuery {
@@ -192,7 +195,7 @@ async fn facts_of(
         }
         _ => {}
     }
-    let health = node.releases.health(by, &row.prompt_key).await?;
+
     let failed =
         health.get(&row.bundle_version).map(|it| it.failed_inspections).filter(|count| *count > 0);
     doubts.extend(failed.map(|count| t!("packages-that-failed-their-inspection", count)));
