@@ -147,12 +147,17 @@ test("a node that freezes with the log's lock holds the others up only for a whi
   await expect.poll(locks("mode = 'ShareLock'")).toBe("1");
   const pending = site.chat(frozen).catch(String);
   await expect.poll(locks("NOT granted")).toBe("1");
+  // With more of its work next in line for that lock.
+  const archive = { promptKey: "triage", reason: "Test" };
+  const queued = site.send(frozen, `${RELEASES}/archive`, archive).catch(String);
+  const waiting = "SELECT COUNT(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
+  await expect.poll(() => postgres.query(waiting)).toBe("t");
   frozen.signal("SIGSTOP");
   obstacle.stdin.end();
 
-  const archived = await site.send(other, `${RELEASES}/archive`, { promptKey: "triage", reason: "Test" });
+  const archived = await site.send(other, `${RELEASES}/archive`, archive);
   frozen.signal("SIGCONT");
   expect(archived.status).toBe(200);
-  await pending;
+  await Promise.all([pending, queued]);
   await expect.poll(() => site.render(frozen)).toMatchObject({ code: "KEY_ARCHIVED" });
 });

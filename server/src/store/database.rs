@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::{Digest, PromptKey};
+use domain::PromptKey;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
@@ -13,7 +13,7 @@ use sqlx::{
     Connection as _, Executor as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
 };
 
-use super::migrations;
+use super::{advisory_lock, migrations};
 use super::query::sql;
 use crate::platform::{Error, Keyring, Result, private};
 
@@ -243,13 +243,10 @@ impl Tx {
     }
 
     pub async fn lock(&mut self, name: &str) -> Result<()> {
-        if self.is_postgres() {
-            sql("SELECT pg_advisory_xact_lock($1)")
-                .bind(Digest::of(name).prefix().cast_signed())
-                .execute(self)
-                .await?;
+        match &mut self.connection {
+            OpenTransaction::Postgres(tx) => advisory_lock::take(tx, name).await,
+            OpenTransaction::Sqlite(_) => Ok(()),
         }
-        Ok(())
     }
 
     /// Tells every node, on commit, that its snapshot is old. Returns the new revision.

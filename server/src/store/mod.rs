@@ -2,6 +2,7 @@
 
 pub(crate) mod account_events;
 pub(crate) mod accounts;
+mod advisory_lock;
 pub(crate) mod attempts;
 mod backup;
 pub(crate) mod baselines;
