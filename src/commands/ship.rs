@@ -1,7 +1,7 @@
 //! From an edited file to a guarded canary. The server takes the steps after the push.
 
 use clap::Args;
-use domain::evaluation::{CaseResult, EvaluationReport, Shift};
+use domain::evaluation::{CaseResult, EvaluationReport};
 use domain::push::{Push, PushOutcome, PushReport};
 use domain::release::{
     BoardRow, Reason, ReleaseDetail, ShipRequest, Shipment, ShipmentStatus, VersionQuery,
@@ -14,7 +14,7 @@ use engine::text::excerpt;
 use server::Clock;
 use server::features::evaluation::{CasePage, CasesQuery};
 use server::features::release::{Board, BoardQuery};
-use server::store::CaseFilter;
+
 
 use super::InScope;
 use super::bundle::{FreezeInputs, local_author};
@@ -250,13 +250,8 @@ async fn describe(client: &Client, release: &VersionQuery, shipment: &Shipment) 
 }
 
 async fn describe_lost_cases(client: &Client, evaluation: &str) -> Result<()> {
-    let query = CasesQuery { only: Some(CaseFilter::Flipped), page: 0, size: Some(1000) };
-    let mut lost = client
-        .get::<CasePage>(&format!("/evaluations/{evaluation}/cases"), &query)
-        .await?
-        .value
-        .rows;
-    lost.retain(|result| !result.probe && result.shift() == Some(Shift::Lost));
+    let path = format!("/evaluations/{evaluation}/cases");
+    let lost = client.get::<CasePage>(&path, &CasesQuery::FLIPPED).await?.value.lost();
     for result @ CaseResult { case, candidate, .. } in lost.iter().take(SHOWN_CASES) {
         let (why, answer) = (
             candidate.reason.as_deref().unwrap_or_default(),

@@ -50,6 +50,12 @@ pub struct BoardRow {
     /// What it needs next, in words. Empty for a version that is live or has been.
     #[serde(default)]
     pub next_step: Phrase,
+    /// An emergency stop in this scope would take this version out, and has a way back.
+    #[serde(default)]
+    pub stoppable: bool,
+    /// In the last 24 hours. Only the board counts them.
+    #[serde(default)]
+    pub failed_inspections: i64,
     pub gate: Vec<TargetCheck>,
     pub gate_read: bool,
     pub updated_at: Timestamp,
@@ -140,7 +146,8 @@ impl BoardRow {
     }
 
     /// The gate does not read inspections, but a row with failed ones must not say "ready".
-    pub fn heed_failed_inspections(&mut self) {
+    pub fn heed_failed_inspections(&mut self, packages: i64) {
+        self.failed_inspections = packages;
         if !self.next_step.is_empty() && self.gate.first().is_some_and(|check| check.ready) {
             self.next_step = phrase!("see-its-failed-inspections-first");
         }
@@ -261,7 +268,9 @@ impl PromptState {
                 }
                 _ => Phrase::default(),
             },
-            evidence: gate.evidence,
+            stoppable: self.stoppable(&release.scope) == Some(&release.version),
+ failed_inspections: 0,
+evidence: gate.evidence,
             gate_read: true,
             updated_at: release.updated_at,
         }

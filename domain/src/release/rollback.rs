@@ -114,6 +114,12 @@ impl PromptState {
         (from, to.or(usual))
     }
 
+    /// The version that an emergency stop would take out, if there is a way back from it.
+    pub fn stoppable(&self, scope: &Scope) -> Option<&Version> {
+        let (from, to) = self.rollback_route(scope, None, None);
+        to.and(from).filter(|_| !self.registry.archived)
+    }
+
     /// Evaluates every condition, so that a refusal lists all that is wrong.
     pub(super) fn examine(
         &self,

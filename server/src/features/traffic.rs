@@ -1,5 +1,7 @@
 //! Applications' requests over time, on all nodes, and the versions whose calls are failing now.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{Clock, Result, Settings};
-use crate::store::traffic::{TrafficFilter, minute_of, start_of};
+use crate::store::traffic::{Prompts, TrafficFilter, minute_of, start_of};
 use crate::store::{self, Database, TrafficPoint};
 
 /// What counts as now.
@@ -74,6 +76,11 @@ impl TrafficPeriod {
             Self::Month => (24 * 3600, 30),
         }
     }
+
+    fn start(self, end: Timestamp) -> Timestamp {
+        let (step, count) = self.points();
+        start_of(end, step) - Duration::from_secs((step * (count - 1)).unsigned_abs())
+    }
 }
 
 impl TrafficReport {
@@ -93,8 +100,8 @@ impl TrafficReports {
     pub async fn traffic(&self, by: &Principal, asked: &TrafficQuery) -> Result<TrafficReport> {
         let (key, scope) = (asked.prompt_key.as_ref(), &asked.registry_scope);
         by.authorize(Permission::Read, key, None)?;
-        let ((step, count), to) = (asked.period.points(), self.clock.now());
-        let from = start_of(to, step) - Duration::from_secs((step * (count - 1)).unsigned_abs());
+        let ((step, _), to) = (asked.period.points(), self.clock.now());
+        let from = asked.period.start(to);
         let (left_out, reach) = (&self.settings.open_scopes(), &by.reach(Permission::Read));
         let mut tx = self.database.read().await?;
         if let Some(key) = key {
@@ -119,19 +126,29 @@ impl TrafficReports {
         let (left_out, reach) = (&self.settings.open_scopes(), &by.reach(Permission::Read));
         let from = minute_of(self.clock.now() - RECENT);
         let filter = TrafficFilter { key, scope: &Scope::global(), left_out, reach, from };
-        let minutes =
-            store::traffic::minutes_with_failures(&mut self.database.read().await?, &filter)
-                .await?;
-        let mut all: Vec<FailingVersion> = Vec::new();
-        for (key, version, counts) in minutes {
-            match all.last_mut().filter(|last| last.key == key && last.version == version) {
-                Some(last) => last.counts.add(&counts),
-                None => all.push(FailingVersion { key, version, counts }),
-            }
-        }
-        all.retain(|it| it.counts.health() != CallHealth::Sound);
-        all.sort_by_key(|it| (it.counts.health(), std::cmp::Reverse(it.counts.failed)));
+        let mut tx = self.database.read().await?;
+        let totals = store::traffic::totals(&mut tx, &filter, Prompts::WithFailures).await?;
+        let mut all: Vec<FailingVersion> = (totals.into_iter())
+            .map(|((key, version), counts)| FailingVersion { key, version, counts })
+            .filter(|it| it.counts.health() != CallHealth::Sound)
+            .collect();
+        all.sort_by_cached_key(|it| {
+            (it.counts.health(), Reverse(it.counts.failed), it.key.clone(), it.version.clone())
+        });
         Ok(all)
+    }
+
+    /// Of each version of these prompts that had any.
+    pub async fn last_hour(
+        &self,
+        by: &Principal,
+        keys: &[PromptKey],
+        scope: &Scope,
+    ) -> Result<HashMap<(PromptKey, Version), TrafficCounts>> {
+        let (left_out, reach) = (&self.settings.open_scopes(), &by.reach(Permission::Read));
+        let from = TrafficPeriod::Hour.start(self.clock.now());
+        let filter = TrafficFilter { key: None, scope, left_out, reach, from };
+        store::traffic::totals(&mut self.database.read().await?, &filter, Prompts::These(keys)).await
     }
 
     pub async fn forget_old_counts(&self) -> Result<()> {

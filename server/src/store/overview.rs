@@ -218,6 +218,7 @@ pub struct FaultyPackages {
     pub packages: i64,
 }
 
+/// Most first.
 pub(crate) async fn faulty(
     tx: &mut Tx,
     now: Timestamp,
@@ -233,7 +234,7 @@ pub(crate) async fn faulty(
         .and("prompt_key || '' =", key)
         .within(reach);
     let rows: Vec<(String, String, String, i64)> =
-        query.then(" GROUP BY 3, 1, 2 ORDER BY 4 DESC, 1, 2, 3 LIMIT 50").all(tx).await?;
+        query.then(" GROUP BY 3, 1, 2 ORDER BY 4 DESC, 1, 2, 3").all(tx).await?;
     let read = |(key, version, verdict, packages): (String, String, String, i64)| {
         let (key, version, verdict) = (parsed(&key)?, parsed(&version)?, parsed(&verdict)?);
         Ok(FaultyPackages { key, version, verdict, packages })

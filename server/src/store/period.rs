@@ -76,10 +76,7 @@ impl Period {
                 query.then(" AND prompt_key = ''")
             }
             (None, Detail::None | Detail::Versions) => query.then(" AND prompt_key <> ''"),
-            (None, Detail::VersionsOf(keys)) => {
-                let list = query.then(" AND prompt_key IN (NULL");
-                keys.iter().fold(list, |list, key| list.push(",", key.as_str())).then(")")
-            }
+            (None, Detail::VersionsOf(keys)) => query.then(" AND prompt_key IN").list(keys.iter().map(String::as_str)),
         };
         for (day, start, end) in [
             (first, first * DAY_MICROS, from.micros()),

@@ -186,6 +186,11 @@ impl Statement {
         }
     }
 
+    /// Adds a list in brackets, for `IN`. It may be empty.
+    pub fn list<T: Into<Argument>>(self, values: impl IntoIterator<Item = T>) -> Self {
+        values.into_iter().fold(self.then(" (NULL"), |list, it| list.push(",", it)).then(")")
+    }
+
     /// Keeps the rows whose `prompt_key` and, where a grant names any, `scope` a caller has.
     pub fn within(self, reach: &Reach) -> Self {
         let Reach::Granted(grants) = reach else { return self };

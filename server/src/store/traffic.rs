@@ -1,5 +1,6 @@
 //! Applications' requests over time. Each count is kept by the minute and by the hour.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use domain::access::Reach;
@@ -138,17 +139,31 @@ pub async fn series(tx: &mut Tx, of: &TrafficFilter<'_>, step: i64) -> Result<Ve
     rows.iter().map(point).collect()
 }
 
-/// Each minute of each version of the prompts that had a failure, by prompt and version, oldest first.
-pub async fn minutes_with_failures(
+/// Which prompts [`totals`] are of.
+pub enum Prompts<'a> {
+    WithFailures,
+    These(&'a [PromptKey]),
+}
+
+/// Of each version, since a time within the last hours.
+pub async fn totals(
     tx: &mut Tx,
     of: &TrafficFilter<'_>,
-) -> Result<Vec<(PromptKey, Version, TrafficCounts)>> {
-    let query = sql("SELECT starts_at AS start, prompt_key AS owner, version AS name, ").then(SUMS).then(
-        " WHERE seconds = $1 AND starts_at >= $2 AND prompt_key IN
-             (SELECT prompt_key FROM traffic WHERE seconds = $1 AND starts_at >= $2 AND failed > 0)",
-    );
-    let query = query.with((MINUTE, of.from)).and("prompt_key =", of.key);
-    let query = query.in_scope(of.scope, of.left_out).within(of.reach);
-    let rows: Vec<TrafficRow> = query.then(" GROUP BY 2, 3, 1 ORDER BY 2, 3, 1").all(tx).await?;
-    rows.iter().map(|row| Ok((parsed(&row.owner)?, parsed(&row.name)?, row.counts()))).collect()
+    prompts: Prompts<'_>,
+) -> Result<HashMap<(PromptKey, Version), TrafficCounts>> {
+    let query = sql("SELECT starts_at AS start, prompt_key AS owner, version AS name, ").then(SUMS);
+    let query = query.then(" WHERE seconds = $1 AND starts_at >= $2 AND prompt_key IN").with((MINUTE, of.from));
+    let query = match prompts {
+        Prompts::These(keys) => query.list(keys),
+        Prompts::WithFailures => query.then(
+            " (SELECT prompt_key FROM traffic WHERE seconds = $1 AND starts_at >= $2 AND failed > 0)",
+        ),
+    };
+    let query = query.and("prompt_key =", of.key).in_scope(of.scope, of.left_out).within(of.reach);
+    let mut all = HashMap::<_, TrafficCounts>::new();
+    // Minute by minute, since a streak of failures is no sum.
+    for row in query.then(" GROUP BY 2, 3, 1 ORDER BY 1").all::<TrafficRow>(tx).await? {
+        all.entry((parsed(&row.owner)?, parsed(&row.name)?)).or_default().add(&row.counts());
+    }
+    Ok(all)
 }

@@ -6,7 +6,7 @@ use axum::http::HeaderMap;
 use axum::http::header::HOST;
 use axum::response::Response;
 use domain::access::Permission;
-use domain::evaluation::Shift;
+
 use domain::release::{NextStep, ReleaseDetail, ShipRequest, Shipment, VersionQuery};
 use domain::{Object, PromptKey, Scope, Version};
 use engine::registry::State;
@@ -15,7 +15,7 @@ use server::features::evaluation::CasesQuery;
 use server::features::release::{Health, PromptOverview};
 use server::features::traffic::{TrafficPeriod, TrafficQuery};
 use server::platform::http::{Form, Query};
-use server::store::{CaseFilter, HistoryQuery, QualityQuery};
+use server::store::{ HistoryQuery, QualityQuery};
 use server::{Error, Result};
 
 use crate::cards::drafts::EditButton;
@@ -177,13 +177,8 @@ async fn facts_of(
     };
     let (mut lost, mut doubts, mut rollout) = (Vec::new(), Vec::new(), None);
     if let (NextStep::Blocked(_), Some(evidence)) = (&next, &row.evidence) {
-        let flipped = CasesQuery { only: Some(CaseFilter::Flipped), page: 0, size: Some(1000) };
-        lost = node
-            .evaluations
-            .evaluation_cases(by, &evidence.evaluation_reference, flipped)
-            .await?
-            .rows;
-        lost.retain(|result| !result.probe && result.shift() == Some(Shift::Lost));
+        let run = &evidence.evaluation_reference;
+        lost = node.evaluations.evaluation_cases(by, run, CasesQuery::FLIPPED).await?.lost();
     }
     match row.state {
         State::Shadow if !row.pairs.is_empty() => doubts.extend(

@@ -5,11 +5,11 @@ use domain::access::Permission;
 use domain::inspection::Verdict;
 use domain::release::{BoardRow, VersionQuery};
 use domain::usage::{CallHealth, TrafficCounts};
-use domain::{Scope, Version};
+use domain::{PromptKey, Scope, Version};
 use engine::registry::State;
 use leptos::prelude::*;
 use server::Result;
-use server::features::release::{BoardQuery, Health};
+
 use server::features::traffic::{TrafficPeriod, TrafficQuery};
 use server::platform::http::Query;
 
@@ -34,39 +34,38 @@ struct Condition {
     /// In the last hour.
     traffic: TrafficCounts,
     is_down: bool,
-    failed_inspections: i64,
     shadow_trouble: Option<&'static str>,
 }
 
+/// The rows of each key in each scope, with how they are doing.
 async fn conditions(
     page: &Page,
-    rows: Vec<BoardRow>,
-    health: &BTreeMap<Version, Health>,
-) -> Result<Vec<(BoardRow, Condition)>> {
-    let (node, by, key) = (&page.node, page.viewer()?, &rows[0].prompt_key);
-    let asked = TrafficQuery {
-        prompt_key: Some(key.clone()),
-        registry_scope: rows[0].registry_scope.clone(),
-        period: TrafficPeriod::Hour,
-    };
-    let (traffic, mut all) = (node.traffic.traffic(by, &asked).await?, Vec::new());
+    keys: &[PromptKey],
+    scope: Option<&Scope>,
+) -> Result<Vec<Vec<(BoardRow, Condition)>>> {
+    let (node, by) = (&page.node, page.viewer()?);
+    let rows = node.releases.board_rows(by, keys, scope).await?;
+    let (mut by_scope, mut all) = (BTreeMap::new(), Vec::new());
+    for scope in rows.iter().map(|row| row.registry_scope.clone()).collect::<BTreeSet<_>>() {
+        let traffic = node.traffic.last_hour(by, keys, &scope).await?;
+        by_scope.insert(scope, traffic);
+    }
     for row in rows {
-        let mut condition =
-            Condition { traffic: traffic.total(Some(&row.bundle_version)), ..Default::default() };
-        condition.is_down = row.state.serves() && condition.traffic.health() == CallHealth::Down;
-        condition.failed_inspections =
-            health.get(&row.bundle_version).map_or(0, |it| it.failed_inspections);
+        let version = (row.prompt_key.clone(), row.bundle_version.clone());
+        let traffic = by_scope[&row.registry_scope].get(&version).copied().unwrap_or_default();
+        let is_down = row.state.serves() && traffic.health() == CallHealth::Down;
+        let mut condition = Condition { traffic, is_down, shadow_trouble: None };
         if row.state == State::Shadow {
-            let release = VersionQuery {
-                registry_scope: row.registry_scope.clone(),
-                prompt_key: row.prompt_key.clone(),
-                prompt_version: row.bundle_version.clone(),
-            };
+            let (registry_scope, (prompt_key, prompt_version)) = (row.registry_scope.clone(), version);
+            let release = VersionQuery { registry_scope, prompt_key, prompt_version };
             condition.shadow_trouble = shadow_trouble(&node.shadows.shadow_status(&release).await?);
         }
         all.push((row, condition));
     }
-    Ok(all)
+    let together = all.chunk_by(|(a, _), (b, _)| {
+        (&a.prompt_key, &a.registry_scope) == (&b.prompt_key, &b.registry_scope)
+    });
+    Ok(together.map(<[_]>::to_vec).collect())
 }
 
 pub async fn show(
@@ -81,16 +80,8 @@ pub async fn show(
     );
     let here = places.iter().filter(|(_, own)| scope.as_ref().is_none_or(|scope| scope == own));
     let keys: BTreeSet<_> = here.map(|(key, _)| key.clone()).collect();
-    let ((keys, has_more), mut prompts) = (search.select(keys.into_iter().collect()), Vec::new());
-    for key in keys {
-        let health = node.releases.health(page.viewer()?, &key).await?;
-        let asked =
-            BoardQuery { registry_scope: scope.clone(), prompt_key: Some(key), after: None };
-        let rows = node.releases.board(page.viewer()?, &asked).await?.bundles;
-        for of_scope in rows.chunk_by(|a, b| a.registry_scope == b.registry_scope) {
-            prompts.push(conditions(&page, of_scope.to_vec(), &health).await?);
-        }
-    }
+    let (keys, has_more) = search.select(keys.into_iter().collect());
+    let prompts = conditions(&page, &keys, scope.as_ref()).await?;
     let stalled = node.rollouts.stalled_rollouts(page.viewer()?).await?;
     let scopes: BTreeSet<String> = places.iter().map(|(_, scope)| scope.to_string()).collect();
     let whole = TrafficQuery { prompt_key: None, ..whole };
@@ -116,8 +107,7 @@ pub async fn show(
                 <a class="button" href=href("/evaluations")>{t!("evaluations")}</a>
                 <a class="button" href=href("/history")>{t!("history")}</a>
             </Heading>
-                                    {traffic.map(|card| view! { <div class="later-on-phones">{card}</div> })}
-
+            {traffic.map(|card| view! { <div class="later-on-phones">{card}</div> })}
             <form class="card search" role="search" method="get" action=href(PATH)>
                 <Field label=t!("find-a-prompt")><input name="q" type="search" value=q /></Field>
                 <Field label=t!("scope")><Choice name="registryScope" options chosen blank=t!("all-scopes-title") /></Field>
@@ -151,18 +141,8 @@ fn Releases(rows: Vec<(BoardRow, Condition)>, configured: Option<String>) -> imp
         order.iter().position(|state| *state == row.state).unwrap_or(order.len())
     });
     let in_state = |state: State| rows.iter().find(|row| row.state == state);
-    // A first version has nothing to go back to.
-    let has_served = |row: &&BoardRow| {
-        row.state.serves() || (row.state == State::Deprecated && row.stopped_by_guard.is_none())
-    };
-    let has_past = rows.iter().filter(has_served).count() > 1 || !scope.is_global();
-    let stop = in_state(State::Canary)
-        .or(in_state(State::Active))
-        .filter(|_| {
-            may_on(Permission::Release, &rows[0].prompt_key, Some(&rows[0].registry_scope))
-                && has_past
-                && !archived
-        })
+    let stop = (rows.iter().find(|row| row.stoppable))
+        .filter(|_| may_on(Permission::Release, &key, Some(&scope)))
         .map(|row| {
             let link = href(&links::stop(&scope, &key, &row.bundle_version));
             view! { <a class="button danger" href=link>{t!("emergency-stop")}</a> }
@@ -193,14 +173,14 @@ fn Releases(rows: Vec<(BoardRow, Condition)>, configured: Option<String>) -> imp
 }
 
 #[component]
-fn HealthCell(condition: Condition, inspections: String) -> impl IntoView {
+fn HealthCell(condition: Condition, failed_inspections: i64, inspections: String) -> impl IntoView {
     let errors = condition.traffic.failure_rate().map(|rate| match condition.traffic.failed {
         _ if condition.is_down => view! { <Badge tone=Tone::Bad text=t!("down") /> }.into_any(),
         0 => t!("no-failed-call").into_any(),
         _ => t!("of-calls-failed", share = percent(rate)).into_any(),
     });
-    let findings = (condition.failed_inspections > 0).then(|| {
-        let text = t!("inspector-failed-inspections-failed", failed_inspections = counted(condition.failed_inspections));
+    let findings = (failed_inspections > 0).then(|| {
+        let text = t!("inspector-failed-inspections-failed", failed_inspections = counted(failed_inspections));
         view! { <small><a href=href(&inspections) title=t!("in-the-last-24-hours")>{text}</a></small> }
     });
     let unknown = (errors.is_none() && findings.is_none()).then_some(UNKNOWN);
@@ -242,7 +222,7 @@ fn Release(row: BoardRow, condition: Condition, has_canary: bool) -> impl IntoVi
             </th>
             <td data-label=t!("state")><StateBadge state=row.state /> " " {marks} {content.map(|(tone, text)| view! { <Badge tone text /> })}</td>
             <td data-label=t!("traffic")>{share} {served}</td>
-            <td data-label=t!("last-hour")><HealthCell condition inspections /></td>
+            <td data-label=t!("last-hour")><HealthCell condition failed_inspections=row.failed_inspections inspections /></td>
             <td data-label=t!("evaluation")><EvidenceBadge evidence=row.evidence as_live=row.pass_rate /></td>
             <td data-label=t!("next-step") class="next">{next}</td>
             <td data-label=t!("changed")><small><Time at=row.updated_at /></small> {row.decision.map(|made| view! { <small class="muted">{t!("by-name", name = made.actor)}</small> })}</td>

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+
 use domain::access::{Permission, Principal};
-use domain::evaluation::{CaseResult, Evaluation, EvaluationReport, ReportFormat};
+use domain::evaluation::{CaseResult, Evaluation, EvaluationReport, ReportFormat, Shift};
 use engine::input::blank_as_none;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,19 @@ pub struct CasePage {
     pub page: usize,
     pub size: usize,
     pub rows: Vec<CaseResult>,
+}
+
+impl CasesQuery {
+    /// The largest page of those among which [`CasePage::lost`] looks.
+    pub const FLIPPED: Self = Self { only: Some(CaseFilter::Flipped), page: 0, size: Some(1000) };
+}
+
+impl CasePage {
+    /// The suite's cases that the live version passed, and the candidate did not.
+    pub fn lost(mut self) -> Vec<CaseResult> {
+        self.rows.retain(|result| !result.probe && result.shift() == Some(Shift::Lost));
+        self.rows
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Releases;
-use crate::platform::Result;
+use crate::platform::{Result, page_size};
 use crate::store::{self, FaultyPackages};
 
 /// Of applications' traffic, in every scope whose gate is not open.
@@ -54,11 +54,12 @@ impl Releases {
         Ok(all)
     }
 
-    /// What failed its inspection, or could not be read, in the last 24 hours.
+    /// The worst of what failed its inspection, or could not be read, in the last 24 hours.
     pub async fn faulty_packages(&self, by: &Principal) -> Result<Vec<FaultyPackages>> {
-        let reach = by.reach(Permission::Read);
-        store::overview::faulty(&mut self.database.read().await?, self.clock.now(), None, &reach)
-            .await
+        let (mut tx, reach) = (self.database.read().await?, by.reach(Permission::Read));
+        let mut worst = store::overview::faulty(&mut tx, self.clock.now(), None, &reach).await?;
+        worst.truncate(page_size(None));
+        Ok(worst)
     }
 
     /// Every release that is in SHADOW.

@@ -47,12 +47,12 @@ impl Releases {
             let step = prompt.next_step(scope, version, prompt.first_share())?;
             candidates.push((prompt.detail(scope, version, Vec::new())?, step));
         }
-        let (from, to) = prompt.rollback_route(scope, None, None);
+        
         let bundle = |it: &Release| prompt.bundles.get(&it.version)?.bundle().cloned();
         Ok(PromptOverview {
             archived: registry.archived,
             live: live.map(|release| (release.clone(), bundle(release))),
-            stoppable: to.and(from).filter(|_| !registry.archived).cloned(),
+            stoppable: prompt.stoppable(scope).cloned(),
             candidates,
             versions: prompt.bundles.keys().rev().cloned().collect(),
             scopes: registry.scopes().into_iter().cloned().collect(),

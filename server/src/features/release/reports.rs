@@ -1,6 +1,6 @@
 //! The questions that can be asked of the registry.
 
-use domain::access::{Permission, Principal};
+use domain::access::{Permission, Principal, Reach};
 use domain::inspection::Verdict;
 use domain::release::{
     self, BoardRow, Entry, LiveAt, PromptState, ReleaseDetail, ReleaseRow, VersionQuery,
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Releases;
 use crate::platform::settings::SelectorKind;
 use crate::platform::{Error, Result};
-use crate::store::{self, HistoryQuery, history};
+use crate::store::{self, HistoryQuery, Tx, history};
 
 /// What is left out means all.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -62,47 +62,62 @@ pub struct LiveQuery {
 
 impl Releases {
     pub async fn board(&self, by: &Principal, asked: &BoardQuery) -> Result<Board> {
-        let (mut bundles, next) = self.rows_of_each_key(by, asked, PromptState::board).await?;
-        let (key, reach) = (asked.prompt_key.as_ref(), by.reach(Permission::Read));
-        let mut tx = self.database.read().await?;
-        let faulty = store::overview::faulty(&mut tx, self.clock.now(), key, &reach).await?;
-        for found in faulty.iter().filter(|it| it.verdict == Verdict::Fail) {
-            let is_own = |row: &&mut BoardRow| {
-                row.prompt_key == found.key && row.bundle_version == found.version
-            };
-            bundles.iter_mut().filter(is_own).for_each(BoardRow::heed_failed_inspections);
-        }
-        for (_, shipment) in store::shipments::running(&mut tx).await? {
-            bundles.iter_mut().for_each(|row| row.heed_shipment(&shipment.request));
-        }
+        let (keys, next) = self.page_of(by, asked).await?;
+        let bundles = self.board_rows(by, &keys, asked.registry_scope.as_ref()).await?;
         let gate_bypassed = self.settings.selector == SelectorKind::Configuration;
         Ok(Board { bundles, next, gate_bypassed })
     }
 
+    /// In the order of the keys.
+    pub async fn board_rows(
+        &self,
+        by: &Principal,
+        keys: &[PromptKey],
+        scope: Option<&Scope>,
+    ) -> Result<Vec<BoardRow>> {
+        keys.iter().try_for_each(|key| by.require_sight(key))?;
+        let mut tx = self.database.read().await?;
+        let mut rows = self.rows_of_each(&mut tx, keys, |prompt| prompt.board(scope)).await?;
+        let only = keys.first().filter(|_| keys.len() == 1);
+        let faulty = store::overview::faulty(&mut tx, self.clock.now(), only, &Reach::Everything).await?;
+        for found in faulty.iter().filter(|it| it.verdict == Verdict::Fail) {
+            let is_own = |row: &&mut BoardRow| {
+                row.prompt_key == found.key && row.bundle_version == found.version
+            };
+            rows.iter_mut().filter(is_own).for_each(|row| row.heed_failed_inspections(found.packages));
+        }
+        for (_, shipment) in store::shipments::running(&mut tx).await? {
+            rows.iter_mut().for_each(|row| row.heed_shipment(&shipment.request));
+        }
+        Ok(rows)
+    }
+
     pub async fn releases(&self, by: &Principal, asked: &BoardQuery) -> Result<ReleasePage> {
-        let (releases, next) = self.rows_of_each_key(by, asked, PromptState::release_rows).await?;
+        let (keys, next) = self.page_of(by, asked).await?;
+        let rows = |prompt: &PromptState| prompt.release_rows(asked.registry_scope.as_ref());
+        let releases = self.rows_of_each(&mut self.database.read().await?, &keys, rows).await?;
         Ok(ReleasePage { releases, next })
     }
 
-    async fn rows_of_each_key<T>(
+    async fn page_of(
         &self,
         by: &Principal,
         asked: &BoardQuery,
-        rows: fn(&PromptState, Option<&Scope>) -> Vec<T>,
-    ) -> Result<(Vec<T>, Option<PromptKey>)> {
-        let (keys, next) = self
-            .snapshots
-            .page_of_keys(by, asked.prompt_key.as_ref(), asked.after.as_ref())
-            .await?;
-        let mut tx = self.database.read().await?;
+    ) -> Result<(Vec<PromptKey>, Option<PromptKey>)> {
+        self.snapshots.page_of_keys(by, asked.prompt_key.as_ref(), asked.after.as_ref()).await
+    }
+
+    async fn rows_of_each<T>(
+        &self,
+        tx: &mut Tx,
+        keys: &[PromptKey],
+        rows: impl Fn(&PromptState) -> Vec<T>,
+    ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for key in keys {
-            all.extend(rows(
-                &self.prompts.load(&mut tx, &key).await?,
-                asked.registry_scope.as_ref(),
-            ));
+            all.extend(rows(&self.prompts.load(tx, key).await?));
         }
-        Ok((all, next))
+        Ok(all)
     }
 
     pub async fn release_detail(
