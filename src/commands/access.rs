@@ -1,10 +1,12 @@
 use std::io::IsTerminal as _;
+use std::num::NonZeroU32;
 
 use clap::{Args, Subcommand};
 use domain::access::{
-    AccountEdit, Grant, KeyPrefix, NewToken, NewUser, Password, Role, Token, TokenScope, User,
-    UserStatus,
+    AccountEdit, Grant, KeyPrefix, NewToken, NewUser, Password, Role, SpendLimit, Token,
+    TokenScope, User, UserStatus,
 };
+
 use domain::{PromptKey, Scope, Timestamp, UserName};
 use serde_json::json;
 use server::features::access::{Accounts, IssuedToken};
@@ -278,6 +280,12 @@ pub enum TokenCommand {
         /// Such as 90d or 12h [default: never]
         #[arg(long, value_name = "TIME", value_parser = |text: &str| Span::try_from(text.to_owned()))]
         expires_in: Option<Span>,
+        /// Limit a runtime token's renders and gateway calls, on each node
+        #[arg(long, value_name = "COUNT")]
+        requests_per_minute: Option<NonZeroU32>,
+        /// Limit what a runtime token's gateway calls cost in a UTC day
+        #[arg(long, value_name = "DOLLARS")]
+        dollars_per_day: Option<SpendLimit>,
         #[command(flatten)]
         on: OnDatabase,
     },
@@ -295,12 +303,30 @@ pub enum TokenCommand {
 impl TokenCommand {
     pub async fn run(self, options: &Options) -> Result {
         let tokens = match self {
-            Self::Create { user, scope, registry_scope, keys, name, expires_in, on } => {
+            Self::Create {
+                user,
+                scope,
+                registry_scope,
+                keys,
+                name,
+                expires_in,
+                requests_per_minute,
+                dollars_per_day,
+                on,
+            } => {
                 if let Some(scope) = &registry_scope {
                     options.workspace()?.settings.require_scope(scope)?;
                 }
                 let expires_at = expires_in.map(|span| Clock::system().now() + span.0);
-                let grant = NewToken { name, scope, registry_scope, prompt_keys: keys, expires_at };
+                let grant = NewToken {
+                    name,
+                    scope,
+                    registry_scope,
+                    prompt_keys: keys,
+                    expires_at,
+                    requests_per_minute,
+                    dollars_per_day,
+                };
                 let issued = on.accounts(options).await?.create_token(&user, grant, None).await?;
                 return Ok(print(&issued, options));
             }
@@ -313,7 +339,17 @@ impl TokenCommand {
             output::json(&json!({ "tokens": tokens }));
         } else {
             output::table(
-                ["ID", "NAME", "USER", "SCOPE", "TIED TO", "STATUS", "EXPIRES", "LAST USED"],
+                [
+                    "ID",
+                    "NAME",
+                    "USER",
+                    "SCOPE",
+                    "TIED TO",
+                    "LIMITS",
+                    "STATUS",
+                    "EXPIRES",
+                    "LAST USED",
+                ],
                 tokens.into_iter().map(token_row),
             );
         }
@@ -321,13 +357,14 @@ impl TokenCommand {
     }
 }
 
-fn token_row(Token { id, user, grant, status, last_used_at, .. }: Token) -> [String; 8] {
+fn token_row(Token { id, user, grant, status, last_used_at, .. }: Token) -> [String; 9] {
     [
         id,
         grant.name.clone().unwrap_or_default(),
         user.to_string(),
         grant.scope.to_string(),
         grant.ties().join(", "),
+        grant.limits(),
         status.to_string(),
         or_never(grant.expires_at),
         or_never(last_used_at),

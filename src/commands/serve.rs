@@ -3,6 +3,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use clap::Args;
+use engine::bundle::Registered;
 use server::{Clock, Node};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
@@ -36,7 +37,9 @@ impl Serve {
         let server = ReadyServer::start(&workspace, listener).await?;
 
         say!("promptgate is listening on {}", server.url);
-        if let Some(code) = server.node.logins.setup_code().await? {
+        if server.node.is_without_database() {
+            say!("It is degraded: it serves its saved snapshot until the database is back.");
+        } else if let Some(code) = server.node.logins.setup_code().await? {
             say!("Create the first admin, once, at {}/setup?code={code}", server.url);
         }
         server.serve().await
@@ -66,16 +69,27 @@ impl ReadyServer {
         let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
         log.with_ansi(std::io::stderr().is_terminal()).init();
 
-        let frozen = workspace.frozen()?;
+        // With many prompts, reading their files takes as long as loading them from the database.
+        let files = workspace.clone();
+        let frozen = tokio::task::spawn_blocking(move || files.frozen());
         let mut settings = workspace.settings.clone();
         // The console shows this, and a port of 0 or the demo's flag would make it untrue.
         settings.listen = listener.local_addr()?;
         let node = Node::start(settings, Clock::system()).await?;
-        node.authoring.register(&frozen.0).await?;
-        node.settings
-            .warnings(&node.snapshots.prompt_keys().await?)
-            .iter()
-            .for_each(output::warning);
+        let frozen = frozen.await.map_err(server::Error::internal)?;
+        if frozen.is_err() {
+            node.stop().await;
+        }
+        let frozen = frozen?;
+        if node.is_without_database() {
+            let node = node.clone();
+            tokio::spawn(async move {
+                node.reconnect().await;
+                register(&node, &frozen.0).await.map_err(|error| output::warning(&error.message))
+            });
+        } else {
+            register(&node, &frozen.0).await?;
+        }
         Ok(Self { url: node.settings.console_url(listener.local_addr()?), node, listener })
     }
 
@@ -85,6 +99,12 @@ impl ReadyServer {
         self.node.stop().await;
         Ok(Exit::Done)
     }
+}
+
+async fn register(node: &Node, frozen: &[Registered]) -> server::Result<()> {
+    node.authoring.register(frozen).await?;
+    node.settings.warnings(&node.snapshots.prompt_keys().await?).iter().for_each(output::warning);
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -15,7 +15,6 @@ use server::Clock;
 use server::features::evaluation::{CasePage, CasesQuery};
 use server::features::release::{Board, BoardQuery};
 
-
 use super::InScope;
 use super::bundle::{FreezeInputs, local_author};
 use super::evaluation::{finish, poll};

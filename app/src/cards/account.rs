@@ -126,6 +126,9 @@ fn Row(token: Token, revocable: bool) -> impl IntoView {
     let Token { id, user, grant, status, created_at, last_used_at, revoked_at } = token;
     let ties = Some(grant.ties().join(", ")).filter(|ties| !ties.is_empty());
     let ties = ties.map(|ties| view! { <small class="muted">{t!("only")} {ties}</small> });
+    let limits = grant.has_limits().then(
+        || view! { <small class="muted">{t!("up-to-limits", limits = grant.limits())}</small> },
+    );
     let (name, scope) =
         (grant.name.unwrap_or_else(|| t!("unnamed").to_owned()), grant.scope.to_string());
     let end = revoked_at.or(grant.expires_at);
@@ -149,7 +152,7 @@ fn Row(token: Token, revocable: bool) -> impl IntoView {
         <tr>
             <th scope="row" class="wrap">{name} <small class="muted"><code>{id}</code> {t!("made")} <Time at=created_at /></small></th>
             <td data-label=t!("owner") class="long">{user.to_string()}</td>
-            <td data-label=t!("kind") class="long">{scope} {ties}</td>
+            <td data-label=t!("kind") class="long">{scope} {ties} {limits}</td>
             <td data-label=t!("last-used")><TimeOrNever at=last_used_at /></td>
             <td data-label=t!("ends")><TimeOrNever at=end /> " " {ended.map(|text| view! { <Badge tone=Tone::Neutral text /> })}</td>
             {revoke}

@@ -11,6 +11,8 @@ const BULK: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Limits {
+    /// The memory that a node's requests may take together. One that finds none free for two seconds gets 503.
+    pub memory_bytes: usize,
     /// A request's body. A push, an upload or a report of evidence may have five times as much.
     pub request_bytes: usize,
     /// For a request's headers to arrive, and again for its body, which earns a second more with each 128 KiB. A connection that is idle, or whose caller has stopped reading, ends then too.
@@ -36,6 +38,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
+            memory_bytes: 512 * MIB,
             // Twice what Anthropic takes.
             request_bytes: 64 * MIB,
             // Longer than nginx keeps an idle connection, so that it is never the one surprised.
@@ -73,21 +76,5 @@ impl Limits {
     /// What a slow line, of one megabit a second, takes to carry so much.
     pub fn time_to_send(bytes: usize) -> Duration {
         Duration::from_secs((bytes / (MIB / 8)) as u64)
-    }
-
-    /// Whether JSON text nests deeper than allowed. Decided before anything is built from it.
-    pub fn json_is_too_deep(&self, json: &[u8]) -> bool {
-        let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-        json.iter().any(|byte| {
-            match byte {
-                _ if escaped => escaped = false,
-                b'\\' => escaped = true,
-                b'"' => in_string = !in_string,
-                b'[' | b'{' if !in_string => depth += 1,
-                b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth > self.json_depth
-        })
     }
 }

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Grant, NewToken, Reach, Role, TokenScope, User};
 use crate::{PromptKey, Scope, UserName};
 
@@ -24,7 +26,7 @@ pub enum Permission {
 }
 
 /// A signed-in user, or a token, which counts as its owner.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Principal {
     pub user: UserName,
     pub role: Role,

@@ -1,10 +1,12 @@
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::{Permission, Role};
+use super::{Permission, Role, SpendLimit};
+
 use crate::{InputError, PromptKey, Scope, Timestamp, UserName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +59,12 @@ pub struct NewToken {
     pub prompt_keys: Vec<PromptKey>,
     /// None means never.
     pub expires_at: Option<Timestamp>,
+    /// The most renders and gateway calls of a runtime token, on each node.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requests_per_minute: Option<NonZeroU32>,
+    /// What its gateway calls may cost in a UTC day, on all nodes together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dollars_per_day: Option<SpendLimit>,
 }
 
 impl Token {
@@ -68,6 +76,7 @@ impl Token {
             Some(format!("{scope} token {}", self.id)),
             name.as_ref().map(|name| format!("named {name}")),
             ties.map(|ties| format!("only {ties}")),
+            self.grant.has_limits().then(|| format!("up to {}", self.grant.limits())),
             expires_at.map(|end| format!("until {}", end.readable())),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -79,7 +88,15 @@ impl NewToken {
     pub const MAX_DAYS: u64 = 3650;
 
     pub fn unrestricted(scope: TokenScope) -> Self {
-        Self { name: None, scope, registry_scope: None, prompt_keys: Vec::new(), expires_at: None }
+        Self {
+            name: None,
+            scope,
+            registry_scope: None,
+            prompt_keys: Vec::new(),
+            expires_at: None,
+            requests_per_minute: None,
+            dollars_per_day: None,
+        }
     }
 
     pub fn has_expired(&self, now: Timestamp) -> bool {
@@ -108,12 +125,25 @@ impl NewToken {
         scope.chain(self.prompt_keys.iter().map(PromptKey::as_str)).collect()
     }
 
+    pub fn has_limits(&self) -> bool {
+        self.requests_per_minute.is_some() || self.dollars_per_day.is_some()
+    }
+
+    /// Empty if it has none.
+    pub fn limits(&self) -> String {
+        let rate = self.requests_per_minute.map(|most| format!("{most}/min"));
+        let spend = self.dollars_per_day.map(|most| format!("{most}/day"));
+        rate.into_iter().chain(spend).collect::<Vec<_>>().join(", ")
+    }
+
     pub fn validate(&self, owner: Role, now: Timestamp) -> Result<(), InputError> {
         let (chars, days) = (Self::MAX_NAME_CHARS, Self::MAX_DAYS);
         let name = self.name.as_deref().unwrap_or_default();
         let latest = now + Duration::from_hours(24 * days);
         let fault = if !self.ties().is_empty() && self.scope != TokenScope::Runtime {
             "only a runtime token can be tied to a registry scope or to keys".to_owned()
+        } else if self.has_limits() && self.scope != TokenScope::Runtime {
+            "only a runtime token can have a limit on requests or on spend".to_owned()
         } else if !self.suits(owner) && owner == Role::Editor {
             "an editor cannot own a runtime token, whose scores steer the guard".to_owned()
         } else if !self.suits(owner) {

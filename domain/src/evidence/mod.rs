@@ -8,6 +8,7 @@ mod leaf;
 mod mask;
 mod masked;
 mod package;
+mod passages;
 mod tree;
 mod verify;
 

@@ -269,8 +269,8 @@ impl PromptState {
                 _ => Phrase::default(),
             },
             stoppable: self.stoppable(&release.scope) == Some(&release.version),
- failed_inspections: 0,
-evidence: gate.evidence,
+            failed_inspections: 0,
+            evidence: gate.evidence,
             gate_read: true,
             updated_at: release.updated_at,
         }

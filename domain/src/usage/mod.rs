@@ -2,8 +2,10 @@
 
 mod price;
 mod recent;
+
 mod tally;
 
 pub use price::{Cost, Price, Prices};
 pub use recent::{CallHealth, TrafficCounts};
+
 pub use tally::{Figures, Purpose, Tally};

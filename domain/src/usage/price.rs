@@ -16,7 +16,15 @@ impl Cost {
         self.0 as f64 / 1e9
     }
 
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub fn from_billionths(billionths: u64) -> Self {
+        Self(billionths)
+    }
+
+    pub fn billionths(self) -> u64 {
+        self.0
+    }
+
+    pub fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
 }

@@ -1,15 +1,14 @@
 use domain::Limits;
 use domain::evaluation::{Expectation, Policy, Suite};
-use engine::input::{count_values, from_embedded_json, from_json, holds_more_values};
+use engine::input::{JsonShape, count_values, from_embedded_json, from_json, holds_more_values};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 #[test]
 fn json_depth_counts_brackets_outside_strings_only() {
-    let limits = Limits { json_depth: 2, ..Limits::default() };
-    assert!(!limits.json_is_too_deep(br#"[{"a": "\"[[[{{{"}, [], []]"#));
-    assert!(limits.json_is_too_deep(br#"["\\", {"a": []}]"#));
+    assert_eq!(JsonShape::of(br#"[{"a": "\"[[[{{{"}, [], []]"#).depth, 2);
+    assert_eq!(JsonShape::of(br#"["\\", {"a": []}]"#).depth, 3);
 }
 
 #[test]

@@ -9,10 +9,12 @@ use super::openapi::{Access, ApiDocument};
 use super::routes::Api;
 use crate::platform::Runner;
 use crate::platform::http::{Json, Service};
+use crate::shared::Snapshots;
 
 pub struct NodeStatus {
     pub(crate) runner: Runner,
     pub(crate) api: Arc<ApiDocument>,
+    pub(crate) snapshots: Arc<Snapshots>,
 }
 
 #[rustfmt::skip]
@@ -22,7 +24,7 @@ pub fn add(routes: Api<NodeStatus>) -> Api<NodeStatus> {
         .query("/healthz", Access::Public, "Answer while the process runs", alive)
         .detail(|it| it.text("200", "Alive", "text/plain"))
         .query("/readyz", Access::Public, "Say whether to send requests here", ready)
-        .detail(|it| it.text("200", "Ready", "text/plain"))
+        .detail(|it| it.text("200", "Ready, or degraded", "text/plain"))
         .detail(|it| it.text("503", "Stopping", "text/plain"))
         .query("/api/v1/openapi.json", Access::Public, "Get this document",
             async |it: Service<NodeStatus>| Json(it.api.get().clone()))
@@ -36,6 +38,9 @@ async fn alive() -> Response {
 async fn ready(status: Service<NodeStatus>) -> Response {
     if status.runner.stopping.is_cancelled() {
         (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response()
+    } else if let Some(since) = status.snapshots.stale_since() {
+        format!("degraded: without the database, serving the releases of {}\n", since.readable())
+            .into_response()
     } else {
         "ready\n".into_response()
     }

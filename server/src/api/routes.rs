@@ -11,13 +11,15 @@ use axum::http::request::Parts;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse as _, Response};
 use axum::routing::{MethodRouter, get, post};
-use domain::access::Permission;
+use domain::Digest;
+use domain::access::{Permission, Principal};
 
 use super::openapi::{Access, Described, Input as _, Operation, RouteSpec, Signature};
 use super::repeat::RepeatedRequests;
-use crate::features::access::{Logins, refuse_cross_site};
-use crate::platform::http::{Bulk, unknown_route};
-use crate::platform::{Error, Result};
+use crate::features::access::{Logins, refuse_cross_site, token};
+use crate::platform::http::{Bulk, discard, unknown_route};
+use crate::platform::{Error, MemoryBudget, Result};
+use crate::shared::TokenLimits;
 use crate::store::IdempotencyKey;
 
 /// Words a guard's refusal in the form that a group of routes answers in.
@@ -39,16 +41,31 @@ pub struct Routes<S = ()> {
 struct RouteGuard {
     logins: Arc<Logins>,
     repeats: Arc<RepeatedRequests>,
+    memory: Arc<MemoryBudget>,
     access: Access,
     refuse: Refuse,
     answers_repeats: bool,
+    /// Set for the routes that count against a token's limits.
+    token_limits: Option<Arc<TokenLimits>>,
 }
 
 impl Routes {
-    pub(crate) fn new(logins: Arc<Logins>, repeats: Arc<RepeatedRequests>) -> Self {
+    pub(crate) fn new(
+        logins: Arc<Logins>,
+        repeats: Arc<RepeatedRequests>,
+        memory: Arc<MemoryBudget>,
+    ) -> Self {
         let (access, answers_repeats) = (Access::Public, false);
         let refuse: Refuse = Arc::new(|error, _| error.into_response());
-        let guard = RouteGuard { logins, repeats, access, refuse, answers_repeats };
+        let guard = RouteGuard {
+            logins,
+            repeats,
+            memory,
+            access,
+            refuse,
+            answers_repeats,
+            token_limits: None,
+        };
         Self { router: Router::new(), specs: Vec::new(), guard, tag: "", state: () }
     }
 }
@@ -94,6 +111,12 @@ impl<S: Clone + Send + Sync + 'static> Routes<S> {
     /// Whether the POSTs that follow answer a repeat with the first answer.
     pub fn answering_repeats(mut self, answers_repeats: bool) -> Self {
         self.guard.answers_repeats = answers_repeats;
+        self
+    }
+
+    /// The routes that follow count against their token's limits.
+    pub(crate) fn limited_by(mut self, limits: &Arc<TokenLimits>) -> Self {
+        self.guard.token_limits = Some(limits.clone());
         self
     }
 
@@ -201,6 +224,10 @@ impl<S: Clone + Send + Sync + 'static> Routes<S> {
 impl RouteGuard {
     async fn run(State(guard): State<Arc<Self>>, request: Request, next: Next) -> Response {
         let (mut parts, body) = request.into_parts();
+        // Held here too, since a handler's extractors drop the request before it is answered.
+        let memory =
+            guard.memory.reservation(!matches!(guard.access, Access::Needs(Permission::Serve)));
+        parts.extensions.insert(memory.clone());
         match guard.admit(&mut parts).await {
             Ok(()) if guard.answers_repeats => {
                 // Boxed, or every request would carry its size around.
@@ -208,7 +235,12 @@ impl RouteGuard {
                 answer.unwrap_or_else(|error| (guard.refuse)(error, &parts))
             }
             Ok(()) => next.run(Request::from_parts(parts, body)).await,
-            Err(error) => (guard.refuse)(error, &parts),
+            Err(error) => {
+                if error.retry_after.is_some() {
+                    discard(body, &guard.logins.settings.limits);
+                }
+                (guard.refuse)(error, &parts)
+            }
         }
     }
 
@@ -219,6 +251,17 @@ impl RouteGuard {
             // Inserted first, so that a refusal's page can say who is signed in.
             request.extensions.insert(caller.clone());
             caller.0.require(permission)?;
+            self.count_against_limits(&caller.0, request)?;
+        }
+        Ok(())
+    }
+
+    fn count_against_limits(&self, by: &Principal, request: &mut Parts) -> Result<()> {
+        let limits = self.token_limits.as_ref().filter(|_| request.method == Method::POST);
+        let grant = by.token.as_ref().filter(|it| it.has_limits());
+        let Some((limits, grant)) = limits.zip(grant) else { return Ok(()) };
+        if let Some(payer) = limits.admit(Digest::of(token(request).unwrap_or_default()), grant)? {
+            request.extensions.insert(payer);
         }
         Ok(())
     }

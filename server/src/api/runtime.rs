@@ -1,5 +1,3 @@
-use axum::Extension;
-use axum::http::HeaderMap;
 use domain::Object;
 use domain::access::Permission::Serve;
 use engine::input::from_borrowed;
@@ -9,24 +7,18 @@ use engine::protocol::Protocol::{self, Anthropic, OpenAi, Responses};
 use engine::select::RenderAnswer;
 use serde_json::{Value, json};
 
-use super::openapi::Operation;
+use super::openapi::{Input, Operation};
 use super::routes::Api;
-use crate::gateway::{Gateway, answer, count_tokens, list_models, one_model, refusal, try_later};
-use crate::platform::http::{Caller, Json, NoPlace, Service};
+use crate::gateway::{Admission, Gateway, answer, count_tokens, list_models, one_model, refusal};
+use crate::platform::http::{Caller, Json, Service};
 use crate::platform::{Error, Result};
 
 macro_rules! answer_in {
     ($protocol:expr) => {
         async |gateway: Service<Gateway>,
                by: Caller,
-               asked: HeaderMap,
-               full: Option<Extension<NoPlace>>,
-               body: Result<Json<Object>>| {
-            match full {
-                Some(Extension(no_place)) => try_later($protocol, &no_place.into()),
-                None => answer($protocol, gateway, by, asked, body).await,
-            }
-        }
+               admission: Admission,
+               body: Result<Json<Object>>| answer($protocol, gateway, by, admission, body).await
     };
 }
 
@@ -102,11 +94,16 @@ fn describe_errors(operation: &mut Operation<'_>) {
 async fn render(
     gateway: Service<Gateway>,
     Caller(by): Caller,
-    headers: HeaderMap,
+    admission: Admission,
     Json(body): Json<Value>,
 ) -> Result<Json<RenderAnswer>> {
-    // Here, as in the gateway, sound JSON of the wrong shape is a 422.
-    let request =
-        from_borrowed(&body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
-    gateway.render(&by, &request, &headers).map(Json)
+    admission.memory.work(|| {
+        // Here, as in the gateway, sound JSON of the wrong shape is a 422.
+        let request =
+            from_borrowed(&body).map_err(|error| Error::unprocessable("INVALID_INPUT", error))?;
+        drop(body);
+        gateway.render(&by, &request, &admission.headers).map(Json)
+    })
 }
+
+impl Input for Admission {}

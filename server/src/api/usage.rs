@@ -26,5 +26,8 @@ pub fn add_metrics(routes: Api<UsageReports>) -> Api<UsageReports> {
 }
 
 async fn metrics(usage: Service<UsageReports>) -> Result<Response> {
+    usage
+        .telemetry
+        .note_state(usage.snapshots.stale_since().is_some(), usage.memory.reserved_bytes());
     Ok(([(CONTENT_TYPE, OPEN_METRICS)], usage.telemetry.metrics()?).into_response())
 }

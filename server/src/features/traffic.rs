@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{Clock, Result, Settings};
-use crate::store::traffic::{Prompts, TrafficFilter, minute_of, start_of};
+use crate::store::traffic::{TrafficFilter, WhichPrompts, minute_of, start_of};
 use crate::store::{self, Database, TrafficPoint};
 
 /// What counts as now.
@@ -127,7 +127,7 @@ impl TrafficReports {
         let from = minute_of(self.clock.now() - RECENT);
         let filter = TrafficFilter { key, scope: &Scope::global(), left_out, reach, from };
         let mut tx = self.database.read().await?;
-        let totals = store::traffic::totals(&mut tx, &filter, Prompts::WithFailures).await?;
+        let totals = store::traffic::totals(&mut tx, &filter, WhichPrompts::WithFailures).await?;
         let mut all: Vec<FailingVersion> = (totals.into_iter())
             .map(|((key, version), counts)| FailingVersion { key, version, counts })
             .filter(|it| it.counts.health() != CallHealth::Sound)
@@ -148,7 +148,8 @@ impl TrafficReports {
         let (left_out, reach) = (&self.settings.open_scopes(), &by.reach(Permission::Read));
         let from = TrafficPeriod::Hour.start(self.clock.now());
         let filter = TrafficFilter { key: None, scope, left_out, reach, from };
-        store::traffic::totals(&mut self.database.read().await?, &filter, Prompts::These(keys)).await
+        store::traffic::totals(&mut self.database.read().await?, &filter, WhichPrompts::These(keys))
+            .await
     }
 
     pub async fn forget_old_counts(&self) -> Result<()> {

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::platform::Result;
+use crate::platform::{MemoryBudget, Result};
 use crate::shared::Snapshots;
 use crate::shared::telemetry::Telemetry;
 use crate::store::{self, Database, Tx};
@@ -53,6 +53,7 @@ pub struct UsageReports {
     pub(crate) database: Database,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) telemetry: Arc<Telemetry>,
+    pub(crate) memory: Arc<MemoryBudget>,
 }
 
 impl UsageReports {

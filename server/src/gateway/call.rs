@@ -12,9 +12,10 @@ use engine::protocol::{Answer, Completion, NoAnswer, Protocol, ProviderFault, St
 use engine::select::Cause;
 use serde_json::Value;
 
+use super::bill::Bill;
 use super::pacer::Pacer;
 use super::request::{ReadyCall, RoutedRequest};
-use crate::platform::{Clock, Result, Settings};
+use crate::platform::{Clock, Reservation, Result, Settings};
 use crate::shared::telemetry::CANCELLED;
 use crate::shared::telemetry::{ModelCall, Origin, Telemetry};
 use crate::shared::{Capture, Providers, Room, Route, Sealer, Watch};
@@ -55,6 +56,9 @@ pub(super) struct Call {
     /// Kept only for the follow-up.
     completion: Option<Completion>,
     pub watch: Option<Watch>,
+    pub bill: Option<Bill>,
+    /// An application's part of the memory budget.
+    memory: Option<Reservation>,
 }
 
 /// How the application's own call ended. By default, promptgate did not make it.
@@ -129,6 +133,8 @@ impl ReadyCall {
             follow_up: None,
             completion: None,
             watch: None,
+            bill: None,
+            memory: None,
         };
         call.load(&request).map(|()| call)
     }
@@ -145,6 +151,28 @@ impl Call {
         }
         self.body = body.into();
         Ok(())
+    }
+
+    /// Keeps so much of the reservation as the call holds, until it ends and its package is stored.
+    pub fn hold(&mut self, memory: Reservation) {
+        if let Some(capture) = &mut self.capture {
+            capture.memory = Some(memory.clone());
+        }
+        self.memory = Some(memory);
+        self.release_spare_memory();
+    }
+
+    fn release_spare_memory(&self) {
+        let Some(memory) = &self.memory else { return };
+        let others: usize = self.left.iter().map(RoutedRequest::built_bytes).sum();
+        memory.keep(self.body.len() + others + self.capture.as_ref().map_or(0, |it| it.weight()));
+    }
+
+    fn account(&mut self, attempt: ModelCall, status: Option<u16>) {
+        if let Some(bill) = &mut self.bill {
+            bill.charge(&attempt, status, &self.calls.settings);
+        }
+        self.calls.telemetry.model_called(attempt);
     }
 
     /// Gives up the latest attempt for one by another route.
@@ -172,14 +200,14 @@ impl Call {
     }
 
     fn close_attempt(&mut self, next: ModelCall) {
-        let report = std::mem::replace(&mut self.report, next);
+        let (report, status) = (std::mem::replace(&mut self.report, next), self.status.take());
         self.attempts.push(FailedAttempt {
             model: self.route.to_string(),
-            status: self.status.take(),
+            status,
             error: report.error.unwrap_or_default().to_owned(),
             latency_ms: report.duration.as_millis() as u64,
         });
-        self.calls.telemetry.model_called(report);
+        self.account(report, status);
         if let Some(content) = self.package().map(Package::content_mut) {
             (content.answer, content.answer_text) = Default::default();
         }
@@ -201,6 +229,7 @@ impl Call {
         self.headers = std::mem::take(response.headers_mut());
         if response.status().is_success() {
             self.body = Bytes::new();
+            self.release_spare_memory();
         }
         Ok(response)
     }
@@ -251,12 +280,14 @@ impl Call {
 
     /// Notes what a stream has said so far, in case it says no more.
     pub fn has_said(&mut self, answer: &Answer) {
+        self.bill.iter_mut().for_each(|bill| bill.note_answer(answer.size()));
         if let Some(text) = self.package().map(|package| &mut package.content_mut().answer_text) {
             text.push_str(answer.text.get(text.len()..).unwrap_or_default());
         }
     }
 
     pub fn answered(&mut self, answer: &Answer) {
+        self.bill.iter_mut().for_each(|bill| bill.note_answer(answer.size()));
         self.report.usage = answer.usage;
         self.report.finish_reason = answer.finish_reason();
         self.report.error = None;
@@ -342,9 +373,11 @@ impl Drop for Call {
             watch.called(failed.then_some(Cause::ProviderError), lost + self.report.duration);
         }
         if let Some(follow_up) = self.follow_up.take() {
-            let unsealed = self.finished_capture().filter(Capture::is_left_to_monitors);
+            let mut unsealed = self.finished_capture().filter(Capture::is_left_to_monitors);
+            // Its lane has room for it, and a slow judge must keep no request waiting.
+            unsealed.iter_mut().for_each(|capture| capture.memory = None);
             follow_up(Served { completion: self.completion.take(), failed, unsealed });
         }
-        self.calls.telemetry.model_called(self.report.clone());
+        self.account(self.report.clone(), self.status);
     }
 }

@@ -11,8 +11,10 @@ use domain::access::Principal;
 use domain::evidence::{SealedRequest, Stage};
 use domain::usage::Purpose;
 use engine::protocol::{Answer, CallerRequest, Protocol, Upstream};
-use engine::select::Selected;
+use engine::select::{Deployment, Selected};
 
+use super::admission::Admission;
+use super::bill::Bill;
 use super::call::{Call, WholeAnswer};
 use super::enforce::{Enforced, Enforcer};
 use super::failover::Reply;
@@ -37,16 +39,17 @@ const ATTEMPTS: HeaderName = HeaderName::from_static("x-promptgate-attempts");
 pub(super) const SHOULD_RETRY: HeaderName = HeaderName::from_static("x-should-retry");
 const JSON: HeaderValue = HeaderValue::from_static("application/json");
 const USUAL_HEADERS: usize = 12;
+const LONGEST_SDK_WAIT: u32 = 60;
 const BETA: HeaderName = HeaderName::from_static("anthropic-beta");
 
 pub(crate) async fn answer(
     protocol: Protocol,
     State(gateway): Service<Gateway>,
     Caller(by): Caller,
-    asked: HeaderMap,
+    admission: Admission,
     body: Result<Json<Object>>,
 ) -> Response {
-    Exchange::new(gateway, protocol, asked).answer(&by, body).await
+    Exchange::new(gateway, protocol, admission).answer(&by, body).await
 }
 
 pub(super) fn parse(protocol: Protocol, body: Object) -> Result<CallerRequest> {
@@ -64,14 +67,14 @@ struct Exchange {
     gateway: Arc<Gateway>,
     /// The caller's.
     protocol: Protocol,
-    asked: HeaderMap,
+    admission: Admission,
     /// The answer's. Filled as soon as a bundle is chosen, so that a failed call still names it.
     headers: HeaderMap,
 }
 
 impl Exchange {
-    fn new(gateway: Arc<Gateway>, protocol: Protocol, asked: HeaderMap) -> Self {
-        Self { gateway, protocol, asked, headers: HeaderMap::with_capacity(USUAL_HEADERS) }
+    fn new(gateway: Arc<Gateway>, protocol: Protocol, admission: Admission) -> Self {
+        Self { gateway, protocol, admission, headers: HeaderMap::with_capacity(USUAL_HEADERS) }
     }
 
     async fn answer(mut self, by: &Principal, body: Result<Json<Object>>) -> Response {
@@ -84,11 +87,20 @@ impl Exchange {
     }
 
     async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {
+        self.admission.no_place.map_or(Ok(()), Err)?;
         let request = parse(self.protocol, body)?;
         let (streams, wants_usage) = (request.streams(), request.wants_usage());
-        let (mut call, enforcer) = self.prepare(by, request)?;
+        let deployment = self.gateway.snapshots.deployment(by, &request.render.prompt_key)?;
+        let longest = deployment
+            .bundles
+            .values()
+            .map(|bundle| bundle.content().0.values().map(String::len).sum())
+            .max();
+        self.admission.memory.for_prompt(longest.unwrap_or(0)).await?;
+        let (mut call, enforcer) =
+            self.admission.memory.clone().work(|| self.prepare(by, deployment, request))?;
 
-        let betas = passed_on(&self.asked);
+        let betas = passed_on(&self.admission.headers);
         let listener = (streams && enforcer.is_none()).then_some((self.protocol, wants_usage));
         let reply = call.ask(&betas, listener).await;
         self.describe_call(&call);
@@ -180,18 +192,20 @@ impl Exchange {
     fn prepare(
         &mut self,
         by: &Principal,
+        deployment: Arc<Deployment>,
         request: CallerRequest,
     ) -> Result<(Call, Option<Box<Enforcer>>)> {
         let (gateway, protocol, CallerRequest { render, options }) =
             (&self.gateway, self.protocol, request);
-        let deployment = gateway.snapshots.deployment(by, &render.prompt_key)?;
+
         let selected = gateway.select(by, &deployment, &render, Purpose::Gateway)?;
         let watch = gateway.observations.watch(&deployment, &selected);
-        let origin = gateway.announce(&selected, Purpose::Gateway, &self.asked);
+        let origin = gateway.announce(&selected, Purpose::Gateway, &self.admission.headers);
         let copy = gateway.shadows.copy(&deployment, &render, &selected);
 
         let bundle = selected.bundle;
         let routes = gateway.providers.routes(model_of(bundle)?, &bundle.model().fallback)?;
+        self.admission.require_prices(&routes, &gateway.settings)?;
         let mut request =
             ReadyCall::new(routes, (bundle, &selected.prepared), (protocol, options), origin)?;
         describe(&selected, &request.first.upstream, &mut self.headers);
@@ -207,6 +221,15 @@ impl Exchange {
         let shadows = gateway.shadows.clone();
         call.follow_up = copy.map(|copy| Box::new(move |served| shadows.start(copy, served)) as _);
         call.watch = Some(watch);
+        call.bill = self
+            .admission
+            .payer
+            .take()
+            .map(|payer| Bill::new(payer, selected.prepared.input_tokens));
+        // An enforcer holds the request too, to ask again.
+        if enforcer.is_none() {
+            call.hold(self.admission.memory.clone());
+        }
         Ok((call, enforcer))
     }
 }
@@ -258,11 +281,9 @@ fn loss_kind(loss: &engine::prompt::Loss) -> String {
 /// An error in the protocol's own shape, which its SDKs turn into their exceptions.
 pub(crate) fn refusal(protocol: Protocol, error: &Error) -> Response {
     error.log();
-    (error.status, Json(protocol.error(error.status.as_u16(), error.code, &error.message)))
-        .into_response()
-}
-
-/// A refusal of our own, before any version is chosen, so it counts against none.
-pub(crate) fn try_later(protocol: Protocol, error: &Error) -> Response {
-    ([(RETRY_AFTER, "1")], refusal(protocol, error)).into_response()
+    let body = protocol.error(error.status.as_u16(), error.code, &error.message);
+    // Or an SDK would try again at once, in place of a wait that is too long for it.
+    let is_long = error.retry_after.is_some_and(|seconds| seconds > LONGEST_SDK_WAIT);
+    let no_retry = is_long.then_some([(SHOULD_RETRY, "false")]);
+    (error.status, error.retry_header(), no_retry, Json(body)).into_response()
 }

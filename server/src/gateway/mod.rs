@@ -1,6 +1,8 @@
 //! The request path. It selects from a snapshot; only sealing, shadows and monitors use the database.
 
+mod admission;
 mod allowance;
+mod bill;
 mod call;
 mod enforce;
 mod exchange;
@@ -19,8 +21,9 @@ mod shadow_run;
 mod stream;
 mod trial;
 
+pub(crate) use admission::Admission;
 pub use call::ModelCalls;
-pub(crate) use exchange::{answer, refusal, try_later};
+pub(crate) use exchange::{answer, refusal};
 pub(crate) use models::{count_tokens, list_models, one_model};
 pub use monitors::Monitors;
 pub(crate) use monitors::{ScoredAnswer, Scoring};

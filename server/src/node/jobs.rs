@@ -28,6 +28,21 @@ impl Node {
         if self.database.sqlite_readers().is_none() {
             let job = Job::new("notifications", millis(400), "only the poll finds changes");
             repeat!(self.snapshots.refresh_on_notify, job);
+            let job = Job::new(
+                "saved-spend",
+                seconds(1),
+                "a start without the database would forget what was spent",
+            );
+            repeat!(self.token_limits.save_spending, job);
+            let job = Job::new(
+                "saved-snapshot",
+                millis(500),
+                "this node could not start without the database",
+            );
+            repeat!(
+                self.snapshots.save_snapshot,
+                Job { delay: Duration::ZERO, finishes_round: true, ..job }
+            );
         }
         repeat!(
             self.keys.follow_keys,
@@ -42,6 +57,8 @@ impl Node {
         repeat!(self.counters.save_counters, Job::new("counters", seconds(1), unsaved));
         repeat!(self.scopes.save_scopes, Job::new("scopes", seconds(1), unsaved));
         repeat!(self.accounts.save_uses, Job::new("token-uses", seconds(30), unsaved));
+        let job = Job::new("spend", seconds(1), "each node knows only its own new spend");
+        repeat!(self.token_limits.share_spending, Job { finishes_round: true, ..job });
 
         let job =
             Job::new("usage", seconds(1), "keeping usage totals in memory until they can be saved");

@@ -1,5 +1,6 @@
 //! One running server. Only this layer sees every service: it builds them, and starts their work.
 
+mod connect;
 mod jobs;
 mod routes;
 
@@ -23,11 +24,11 @@ use crate::features::traffic::TrafficReports;
 use crate::features::usage::UsageReports;
 use crate::features::webhook::Webhooks;
 use crate::gateway::{Gateway, ModelCalls, Monitors, Shadows};
-use crate::platform::{Clock, Error, Result, Runner, Settings};
+use crate::platform::{Clock, Error, MemoryBudget, Result, Runner, Settings};
 use crate::shared::telemetry::Telemetry;
 use crate::shared::{
     Counters, Endpoints, Observations, Outbox, Prompts, Providers, RequestedScopes, Scores, Sealer,
-    SealingQueue, SignedLog, Snapshots,
+    SealingQueue, SignedLog, Snapshots, TokenLimits,
 };
 use crate::shipping::Shipping;
 use crate::store::Database;
@@ -67,6 +68,8 @@ pub struct Node {
     pub traffic: Arc<TrafficReports>,
     pub usage: Arc<UsageReports>,
     pub webhooks: Arc<Webhooks>,
+    pub token_limits: Arc<TokenLimits>,
+    pub(crate) memory: Arc<MemoryBudget>,
     pub(crate) database: Database,
     pub(crate) runner: Runner,
     pub(crate) scopes: Arc<RequestedScopes>,
@@ -83,21 +86,21 @@ impl Node {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Arc<Self>> {
         let (settings, runner) = (Arc::new(settings), Runner::default());
         settings.oidc.iter().try_for_each(|oidc| oidc.require_secret())?;
-        let database =
-            Database::open(&settings.database).await?.unlocked(&settings.key_file).await?;
-        database.finish_encrypting().await?;
+        let (database, saved) = connect::open_or_go_without(&settings, &clock).await?;
         let keys = database.keys()?.clone();
         let signer = Arc::new(keys.signer());
 
+        let memory = Arc::new(MemoryBudget::new(settings.limits.memory_bytes));
         let providers = Arc::new(Providers::new(&settings));
         let endpoints = Arc::new(Endpoints::new(&settings)?);
         let telemetry = Arc::new(Telemetry::start(&settings, &clock, &database, &runner)?);
-        let (sealing, packages) = SealingQueue::new();
-        let snapshots = share!(Snapshots: settings, database, clock; current, refreshing);
+        let (sealing, packages) = SealingQueue::new(&settings.limits);
+        let snapshots =
+            share!(Snapshots: settings, database, clock; current, refreshing, freshness);
         let scopes = share!(RequestedScopes: database, clock; names);
         let counters = share!(Counters: database; unsaved, saving);
         let observations = share!(Observations: settings, database; unsaved, latest, round);
-        let log = share!(SignedLog: database, clock);
+        let log = share!(SignedLog: database, clock, memory);
         let outbox = share!(Outbox: settings, clock, endpoints);
         let sealer = share!(
             Sealer: settings, database, clock, runner, keys, sealing, snapshots, counters; windows
@@ -148,10 +151,12 @@ impl Node {
             rollouts: share!(
                 Rollouts: database, clock, signer, snapshots, observations, outbox, prompts
             ),
-            usage: share!(UsageReports: database, snapshots, telemetry),
+            usage: share!(UsageReports: database, snapshots, telemetry, memory),
             webhooks: share!(Webhooks: database, clock, runner, outbox; senders),
             repeats: share!(RepeatedRequests: database, clock, runner, keys),
-            status: share!(NodeStatus: runner, api),
+            status: share!(NodeStatus: runner, api, snapshots),
+            token_limits: share!(TokenLimits: settings, database, clock, snapshots; rates, spending, saving),
+            memory,
             keys: Arc::new(Keys::new(database.clone(), clock.clone())),
             settings,
             clock,
@@ -172,10 +177,16 @@ impl Node {
             observations,
             gateway,
         });
-        node.keys.follow_keys().await?;
-        node.log.sign_account_events().await?;
-        node.snapshots.refresh().await?;
-        node.runner.spawn(sealer.keep_sealing(packages));
+        match saved {
+            Some(saved) => {
+                node.snapshots.start_from(saved);
+                node.token_limits.start_from_file()?;
+            }
+            None => node.catch_up().await?,
+        }
+        for jobs in packages {
+            node.runner.spawn(sealer.clone().keep_sealing(jobs));
+        }
         node.start_jobs();
         Ok(node)
     }
@@ -184,9 +195,13 @@ impl Node {
     pub async fn stop(&self) {
         let wind_up = async {
             self.runner.stop().await;
+            // The files first, since the database may never answer.
+            drop(self.token_limits.save_spending().await.inspect_err(Error::log));
+            drop(self.snapshots.save_snapshot().await.inspect_err(Error::log));
             drop(self.counters.save_counters().await.inspect_err(Error::log));
             drop(self.observations.save_observations().await.inspect_err(Error::log));
             drop(self.accounts.save_uses().await.inspect_err(Error::log));
+            drop(self.token_limits.share_spending().await.inspect_err(Error::log));
             self.telemetry.flush_telemetry().await;
             drop(self.keys.leave().await.inspect_err(Error::log));
             self.database.close().await;

@@ -17,7 +17,7 @@ const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
 impl Node {
     /// An empty group of routes.
     pub fn routes(&self) -> Routes {
-        Routes::new(self.logins.clone(), self.repeats.clone())
+        Routes::new(self.logins.clone(), self.repeats.clone(), self.memory.clone())
     }
 
     /// The whole application: API, gateway, health checks, and the given console.
@@ -37,7 +37,9 @@ impl Node {
             .merge(api::evidence::add_reports(self.routes().using(&self.evidence)))
             .merge(api::rollouts::add_outcomes(self.routes().using(&self.rollouts)))
             .merge(api::quality::add_scores(self.routes().using(&self.quality)))
-            .merge(api::runtime::add(self.routes().using(&self.gateway)))
+            .merge(api::runtime::add(
+                self.routes().limited_by(&self.token_limits).using(&self.gateway),
+            ))
             .merge(with_sessions)
             .merge(api::langfuse::add(self.routes().using(&self.langfuse)))
             .merge(api::langfuse_scores::add(self.routes().using(&self.quality)))

@@ -1,6 +1,7 @@
 //! The error of services and routes. A refusal by the gate is no error: it is an answer.
 
 use std::fmt;
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use domain::InputError;
@@ -19,13 +20,15 @@ pub struct Error {
     pub code: &'static str,
     /// Safe to show to the caller.
     pub message: String,
+    /// In seconds, for a refusal that will pass.
+    pub retry_after: Option<u32>,
     /// For the log alone.
     cause: Option<anyhow::Error>,
 }
 
 impl Error {
     pub fn new(status: StatusCode, code: &'static str, message: impl fmt::Display) -> Self {
-        Self { status, code, message: message.to_string(), cause: None }
+        Self { status, code, message: message.to_string(), retry_after: None, cause: None }
     }
 
     pub fn invalid(message: impl fmt::Display) -> Self {
@@ -62,6 +65,10 @@ impl Error {
             .because(cause)
     }
 
+    pub(crate) fn try_after(self, wait: Duration) -> Self {
+        Self { retry_after: Some(wait.as_secs_f64().ceil().max(1.0) as u32), ..self }
+    }
+
     pub fn because(self, cause: impl Into<anyhow::Error>) -> Self {
         Self { cause: Some(cause.into()), ..self }
     }
@@ -82,24 +89,30 @@ impl std::error::Error for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
-        let unavailable = match &error {
-            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
-            // Postgres: connection, idle too long, resources, lock, shutdown.
-            // SQLite: busy, I/O, full, cannot open.
-            Database(cause) => cause.code().is_some_and(|code| match code.parse::<u32>() {
-                Ok(sqlite) if code.len() < 5 => matches!(sqlite & 0xff, 5 | 10 | 13 | 14),
-                _ => {
-                    ["08", "25P03", "53", "55P03", "57"].iter().any(|class| code.starts_with(class))
-                }
-            }),
-            _ => false,
-        };
-        if unavailable { Self::database_unavailable(error) } else { Self::internal(error) }
+        if may_pass(&error) { Self::database_unavailable(error) } else { Self::internal(error) }
+    }
+}
+
+fn may_pass(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+    match error {
+        Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
+        // Postgres: connection, idle too long, resources, lock, shutdown.
+        // SQLite: busy, I/O, full, cannot open.
+        Database(cause) => cause.code().is_some_and(|code| match code.parse::<u32>() {
+            Ok(sqlite) if code.len() < 5 => matches!(sqlite & 0xff, 5 | 10 | 13 | 14),
+            _ => ["08", "25P03", "53", "55P03", "57"].iter().any(|class| code.starts_with(class)),
+        }),
+        _ => false,
     }
 }
 
 impl Error {
+    /// As against a wrong password, or a migration that fails, which no waiting mends.
+    pub(crate) fn is_database_outage(&self) -> bool {
+        self.cause.as_ref().and_then(anyhow::Error::downcast_ref).is_some_and(may_pass)
+    }
+
     pub(crate) fn database_unavailable(cause: impl Into<anyhow::Error>) -> Self {
         let message = "the database is unavailable";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "DATABASE_UNAVAILABLE", message).because(cause)

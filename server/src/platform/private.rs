@@ -9,8 +9,17 @@ use std::path::Path;
 /// The folder in which a workspace keeps them.
 pub const DATA: &str = "data";
 /// How the names start of all that promptgate puts there by default.
-const OURS: [&str; 8] =
-    ["promptgate.db", "signing.key", "runs", "usage", "backups", "demo-", ".gitignore", ".tmp"];
+const OURS: [&str; 9] = [
+    "promptgate.db",
+    "signing.key",
+    "snapshot",
+    "runs",
+    "usage",
+    "backups",
+    "demo-",
+    ".gitignore",
+    ".tmp",
+];
 
 /// Makes the folder, or closes the `data` that is there. Returns false, and changes nothing, for
 /// a folder that may be someone else's too.

@@ -23,7 +23,9 @@ pub(super) async fn take(connection: &mut PgConnection, name: &str) -> Result<()
     );
     for _ in 1..TURNS {
         match connection.execute(AssertSqlSafe(turn.clone())).await {
-            Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) => {
+            Err(sqlx::Error::Database(error))
+                if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) =>
+            {
                 connection.execute("ROLLBACK TO turn; RELEASE turn").await?;
             }
             settled => return Ok(settled.map(drop)?),

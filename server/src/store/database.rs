@@ -3,6 +3,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use domain::PromptKey;
@@ -13,8 +14,8 @@ use sqlx::{
     Connection as _, Executor as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
 };
 
-use super::{advisory_lock, migrations};
 use super::query::sql;
+use super::{advisory_lock, migrations};
 use crate::platform::{Error, Keyring, Result, private};
 
 const CHANNEL: &str = "promptgate_changed";
@@ -37,6 +38,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct Database {
     pools: Pools,
     keys: Option<Arc<Keyring>>,
+    /// False until it is known to be migrated, and to belong to the keys.
+    is_checked: Arc<AtomicBool>,
 }
 
 #[derive(Clone)]
@@ -83,7 +86,36 @@ impl Database {
             Some("postgres" | "postgresql") => Self::open_postgres(url, migrate).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
         };
-        Ok(Self { pools: pools?, keys: None })
+        Ok(Self { pools: pools?, keys: None, is_checked: Arc::new(true.into()) })
+    }
+
+    /// Which Postgres a URL names, without the user and the options, which may change while it stays.
+    pub(crate) fn place(url: &str) -> String {
+        let place = |it: PgConnectOptions| {
+            format!("{:?}", (it.get_socket(), it.get_host(), it.get_port(), it.get_database()))
+        };
+        postgres_options(url).map(place).unwrap_or_default()
+    }
+
+    /// For a Postgres that is away. Every transaction fails until [`Self::mark_checked`].
+    pub(crate) fn unchecked(url: &str, keys: Keyring) -> Result<Self> {
+        let pools = postgres_pool(postgres_options(url)?);
+        Ok(Self { pools, keys: Some(Arc::new(keys)), is_checked: Arc::default() })
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        self.is_checked.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn mark_checked(&self) {
+        self.is_checked.store(true, Ordering::Relaxed);
+    }
+
+    fn checked_pools(&self) -> Result<&Pools> {
+        let away = || {
+            Error::database_unavailable(anyhow::anyhow!("it has been away since this node started"))
+        };
+        self.is_checked().then_some(&self.pools).ok_or_else(away)
     }
 
     pub(super) fn with_keys(self, keys: Arc<Keyring>) -> Self {
@@ -128,12 +160,12 @@ impl Database {
     }
 
     async fn open_postgres(url: &str, migrate: Migrations) -> Result<Pools> {
-        // PgBouncer refuses this parameter, and Postgres has not needed it since version 12.
-        let options = PgConnectOptions::from_str(url).map_err(bad_url)?.extra_float_digits(None);
+        let options = postgres_options(url)?;
         // A pool would retry a refused connection until its time-out, and then hide the cause.
         let first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options)).await;
-        let mut first =
-            first.map_err(Error::database_unavailable)?.map_err(Error::database_unavailable)?;
+        let mut first = first
+            .unwrap_or_else(|_| Err(io::Error::from(io::ErrorKind::TimedOut).into()))
+            .map_err(Error::database_unavailable)?;
         if migrate == Migrations::Run {
             // The migrator's own lock is the session's.
             let (mut migrator, mut tx) = (migrations::postgres()?, first.begin().await?);
@@ -143,16 +175,12 @@ impl Database {
             tx.commit().await?;
         }
         first.close().await?;
-        let pool = PgPoolOptions::new()
-            .max_connections(10)
-            .acquire_timeout(PATIENCE)
-            .connect_lazy_with(options);
-        Ok(Pools::Postgres(pool))
+        Ok(postgres_pool(options))
     }
 
     /// A transaction in which every query sees the same instant.
     pub(crate) async fn read(&self) -> Result<Tx> {
-        let connection = match &self.pools {
+        let connection = match self.checked_pools()? {
             Pools::Sqlite { readers, .. } => OpenTransaction::Sqlite(readers.begin().await?),
             Pools::Postgres(pool) => OpenTransaction::Postgres(
                 pool.begin_with(begin!("ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?,
@@ -163,7 +191,7 @@ impl Database {
 
     /// A transaction that excludes every other writer with the same lock, on any node.
     pub(crate) async fn write(&self, lock: &str) -> Result<Tx> {
-        let connection = match &self.pools {
+        let connection = match self.checked_pools()? {
             Pools::Sqlite { writer, .. } => {
                 OpenTransaction::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
             }
@@ -180,7 +208,7 @@ impl Database {
 
     /// Hears of other nodes' changes. None on SQLite, where polling alone finds them.
     pub(crate) async fn listen(&self) -> Result<Option<PgListener>> {
-        let Pools::Postgres(pool) = &self.pools else { return Ok(None) };
+        let Pools::Postgres(pool) = self.checked_pools()? else { return Ok(None) };
         let mut listener = PgListener::connect_with(pool).await?;
         listener.listen(CHANNEL).await?;
         Ok(Some(listener))
@@ -280,6 +308,16 @@ impl Tx {
         }
         Ok(())
     }
+}
+
+fn postgres_options(url: &str) -> Result<PgConnectOptions> {
+    // PgBouncer refuses this parameter, and Postgres has not needed it since version 12.
+    Ok(PgConnectOptions::from_str(url).map_err(bad_url)?.extra_float_digits(None))
+}
+
+fn postgres_pool(options: PgConnectOptions) -> Pools {
+    let pool = PgPoolOptions::new().max_connections(10).acquire_timeout(PATIENCE);
+    Pools::Postgres(pool.connect_lazy_with(options))
 }
 
 /// sqlx locks a migration on Postgres alone, and `user add` may run while `serve` is starting.

@@ -52,7 +52,7 @@ pub struct HoldInForce {
 }
 
 /// Whose requests are all sealed, since a sample would keep only a part of what a hold asks for.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HeldTraffic(Vec<HoldRequest>);
 
 impl HeldTraffic {

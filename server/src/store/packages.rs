@@ -1,6 +1,6 @@
 //! The table of packages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use domain::access::Reach;
 use domain::evidence::{Columns, Package, Stage, search_key};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::codec::Decoder;
 use super::database::Tx;
 use super::holds::IS_HELD;
+use super::passages::{self, StoredPassage};
 use super::query::{Statement, indexed, parsed, row, sql};
 use crate::platform::Result;
 
@@ -33,6 +34,7 @@ row! {
         output_tokens: Option<i64>,
         pub salt: String,
         dictionary: String,
+        passages: String,
         payload: Vec<u8>,
     }
 }
@@ -62,7 +64,7 @@ impl StoredPackage {
 
     /// None if it is damaged.
     pub async fn payload(&self, tx: &mut Tx, decoder: &mut Decoder) -> Result<Option<String>> {
-        decoder.decode(tx, &self.dictionary, &self.payload).await
+        decoder.decode(tx, (&self.dictionary, &self.passages), &self.payload).await
     }
 
     pub async fn package(&self, tx: &mut Tx, decoder: &mut Decoder) -> Result<Option<Package>> {
@@ -74,14 +76,23 @@ impl StoredPackage {
 pub(crate) struct Sealed {
     pub columns: Columns,
     pub salt: String,
-    pub dictionary: domain::Digest,
+    pub dictionary: Digest,
+    pub passages: Vec<StoredPassage>,
     pub payload: Vec<u8>,
+}
+
+impl Sealed {
+    /// The most that storing it writes.
+    pub fn bytes(&self) -> usize {
+        self.payload.len() + self.passages.iter().map(|it| it.body.len()).sum::<usize>()
+    }
 }
 
 /// Each with the index of its leaf.
 pub(crate) async fn insert(tx: &mut Tx, packages: Vec<(i64, Sealed)>) -> Result<()> {
-    let row = |(leaf_index, Sealed { columns, salt, dictionary, payload }): (i64, Sealed)| {
-        [
+    let mut rows = Vec::new();
+    for (leaf_index, Sealed { columns, salt, dictionary, passages, payload }) in packages {
+        rows.push([
             leaf_index.into(),
             columns.package_id.into(),
             columns.request_key.into(),
@@ -99,13 +110,14 @@ pub(crate) async fn insert(tx: &mut Tx, packages: Vec<(i64, Sealed)>) -> Result<
             columns.output_tokens.into(),
             salt.into(),
             dictionary.into(),
+            passages::add_uses(tx, passages).await?.into(),
             payload.into(),
-        ]
-    };
+        ]);
+    }
     sql("INSERT INTO packages (leaf_index, package_id, request_key, prompt_key, scope, version,
              stage, captured_at, correlation_key, user_key, tenant_key, decision, latency_ms,
-             input_tokens, output_tokens, salt, dictionary, payload)")
-    .insert(tx, packages.into_iter().map(row).collect())
+             input_tokens, output_tokens, salt, dictionary, passages, payload)")
+    .insert(tx, rows)
     .await
 }
 
@@ -115,6 +127,29 @@ pub(crate) async fn get(tx: &mut Tx, package_id: &str) -> Result<Option<StoredPa
 
 pub(crate) async fn at(tx: &mut Tx, leaf_index: i64) -> Result<Option<StoredPackage>> {
     sql("SELECT * FROM packages WHERE leaf_index = $1").bind(leaf_index).optional(tx).await
+}
+
+/// Those of the first indexes that are stored in so many bytes, but at least one. A row is None if its package is gone.
+pub(crate) async fn several(
+    tx: &mut Tx,
+    indexes: &[i64],
+    bytes: usize,
+) -> Result<Vec<Option<StoredPackage>>> {
+    let sizes =
+        sql("SELECT leaf_index, CAST(LENGTH(payload) AS BIGINT) FROM packages WHERE leaf_index IN");
+    let sizes: HashMap<i64, i64> =
+        sizes.list(indexes.iter().copied()).all(tx).await?.into_iter().collect();
+    let mut room = bytes as i64;
+    let has_room = |index: &&i64| {
+        let left = room;
+        room -= sizes.get(index).unwrap_or(&0);
+        left > 0
+    };
+    let indexes: Vec<i64> = indexes.iter().take_while(has_room).copied().collect();
+    let rows = sql("SELECT * FROM packages WHERE leaf_index IN").list(indexes.iter().copied());
+    let rows = rows.all::<StoredPackage>(tx).await?.into_iter();
+    let mut rows: HashMap<i64, StoredPackage> = rows.map(|row| (row.leaf_index, row)).collect();
+    Ok(indexes.iter().map(|index| rows.remove(index)).collect())
 }
 
 /// The log indexes of a version's answers to a request.
@@ -209,10 +244,9 @@ impl PackageQuery {
 }
 
 pub async fn count_and_bytes(tx: &mut Tx) -> Result<(i64, i64)> {
-    let totals = sql(
-        "SELECT CAST(COALESCE(SUM(packages), 0) AS BIGINT), CAST(COALESCE(SUM(bytes), 0) AS BIGINT)
-             FROM package_counts WHERE prompt_key = ''",
-    );
+    let totals = sql("SELECT CAST(COALESCE(SUM(packages), 0) AS BIGINT),
+             CAST(COALESCE(SUM(bytes), 0) AS BIGINT) + (SELECT bytes FROM passage_total)
+             FROM package_counts WHERE prompt_key = ''");
     totals.one(tx).await
 }
 
@@ -237,9 +271,13 @@ pub async fn delete_some(tx: &mut Tx, which: Deletable, up_to: Timestamp) -> Res
         Deletable::OfUser(user) => delete.push(" user_key =", indexed(user)).then(" AND"),
     };
     let delete = delete.push(" captured_at <=", up_to).then(" AND NOT ").then(IS_HELD);
-    let deleted = delete.push(" LIMIT", BATCH).then(") RETURNING leaf_index").column(tx).await?;
+    let delete = delete.push(" LIMIT", BATCH).then(") RETURNING leaf_index, passages");
+    let deleted: Vec<(i64, String)> = delete.all(tx).await?;
+    for (_, list) in &deleted {
+        passages::remove_uses(tx, list).await?;
+    }
     if deleted.is_empty() {
         sql("DELETE FROM package_counts WHERE packages = 0").execute(tx).await?;
     }
-    Ok(deleted.into_iter().map(i64::cast_unsigned).collect())
+    Ok(deleted.into_iter().map(|(index, _)| index.cast_unsigned()).collect())
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::query::Statement;
 use crate::platform::{Result, check_period};
 
-pub(super) const DAY_MICROS: i64 = 86_400_000_000;
+pub(crate) const DAY_MICROS: i64 = 86_400_000_000;
 const DEFAULT_DAYS: i64 = 7;
 /// Starts a query of [`Period::counts`].
 pub(super) const TOTAL: &str = "SELECT CAST(COALESCE(SUM(packages), 0) AS BIGINT)";
@@ -76,7 +76,9 @@ impl Period {
                 query.then(" AND prompt_key = ''")
             }
             (None, Detail::None | Detail::Versions) => query.then(" AND prompt_key <> ''"),
-            (None, Detail::VersionsOf(keys)) => query.then(" AND prompt_key IN").list(keys.iter().map(String::as_str)),
+            (None, Detail::VersionsOf(keys)) => {
+                query.then(" AND prompt_key IN").list(keys.iter().map(String::as_str))
+            }
         };
         for (day, start, end) in [
             (first, first * DAY_MICROS, from.micros()),
@@ -92,6 +94,6 @@ impl Period {
     }
 }
 
-pub(super) fn day_of(time: Timestamp) -> i64 {
+pub(crate) fn day_of(time: Timestamp) -> i64 {
     time.micros().div_euclid(DAY_MICROS)
 }

@@ -34,12 +34,32 @@ pub(crate) struct Prover {
     signed: Option<Checkpoint>,
     /// By the leaf that completed them.
     subtrees: HashMap<u64, Vec<Digest>>,
+    /// Those that were read ahead.
+    leaves: HashMap<i64, String>,
 }
 
 impl Prover {
     pub async fn new(tx: &mut Tx) -> Result<Self> {
         let head = log::head(tx).await?;
-        Ok(Self { signed: head.signed(tx)?, head, subtrees: HashMap::new() })
+        Ok(Self {
+            signed: head.signed(tx)?,
+            head,
+            subtrees: HashMap::new(),
+            leaves: HashMap::new(),
+        })
+    }
+
+    /// Reads in one query most of what the proofs of these leaves need.
+    pub async fn read_ahead(&mut self, tx: &mut Tx, indexes: &[i64]) -> Result<()> {
+        let query = sql("SELECT leaf_index, leaf, nodes FROM log WHERE leaf_index IN");
+        for (index, leaf, nodes) in
+            query.list(indexes.iter().copied()).all::<(i64, String, String)>(tx).await?
+        {
+            self.leaves.insert(index, leaf);
+            self.subtrees
+                .extend(from_body(&nodes).ok().map(|nodes| (index.cast_unsigned(), nodes)));
+        }
+        Ok(())
     }
 
     pub async fn prove(
@@ -49,7 +69,10 @@ impl Prover {
         payload: &str,
     ) -> Result<Proof> {
         let (index, size) = (row.leaf_index.cast_unsigned(), self.head.tree.size());
-        let leaf = log::leaf(tx, row.leaf_index).await?.unwrap_or_default();
+        let leaf = match self.leaves.remove(&row.leaf_index) {
+            Some(leaf) => leaf,
+            None => log::leaf(tx, row.leaf_index).await?.unwrap_or_default(),
+        };
         let path = self.path(tx, index, size).await?;
         let opens = from_body::<Leaf>(&leaf)
             .is_ok_and(|leaf| leaf.opens_with(&row.salt, payload, row.columns(tx).ok().as_ref()));

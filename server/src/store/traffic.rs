@@ -140,7 +140,7 @@ pub async fn series(tx: &mut Tx, of: &TrafficFilter<'_>, step: i64) -> Result<Ve
 }
 
 /// Which prompts [`totals`] are of.
-pub enum Prompts<'a> {
+pub enum WhichPrompts<'a> {
     WithFailures,
     These(&'a [PromptKey]),
 }
@@ -149,13 +149,15 @@ pub enum Prompts<'a> {
 pub async fn totals(
     tx: &mut Tx,
     of: &TrafficFilter<'_>,
-    prompts: Prompts<'_>,
+    prompts: WhichPrompts<'_>,
 ) -> Result<HashMap<(PromptKey, Version), TrafficCounts>> {
     let query = sql("SELECT starts_at AS start, prompt_key AS owner, version AS name, ").then(SUMS);
-    let query = query.then(" WHERE seconds = $1 AND starts_at >= $2 AND prompt_key IN").with((MINUTE, of.from));
+    let query = query
+        .then(" WHERE seconds = $1 AND starts_at >= $2 AND prompt_key IN")
+        .with((MINUTE, of.from));
     let query = match prompts {
-        Prompts::These(keys) => query.list(keys),
-        Prompts::WithFailures => query.then(
+        WhichPrompts::These(keys) => query.list(keys),
+        WhichPrompts::WithFailures => query.then(
             " (SELECT prompt_key FROM traffic WHERE seconds = $1 AND starts_at >= $2 AND failed > 0)",
         ),
     };

@@ -305,3 +305,9 @@ fn the_output_limits_name_goes_by_the_address_unless_it_is_set() {
         assert_eq!(settings.providers["a"].limit_field().map(Into::into), field, "{keys}");
     }
 }
+
+#[test]
+fn a_memory_budget_that_was_meant_as_mebibytes_is_refused() {
+    let error = load("limits: { memory-bytes: 512 }", &[], &[]).unwrap_err();
+    assert_mentions(&error, &["limits.memory-bytes: at least 16777216"]);
+}

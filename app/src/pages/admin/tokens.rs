@@ -30,6 +30,8 @@ pub struct TokenForm {
     days: String,
     registry_scope: String,
     prompt_keys: String,
+    requests_per_minute: String,
+    dollars_per_day: String,
 }
 
 impl TokenForm {
@@ -46,6 +48,8 @@ impl TokenForm {
             registry_scope: optional(t!("registry-scope"), &self.registry_scope)?,
             prompt_keys: keys.map(|key| field(t!("prompts"), key)).collect::<Result<_>>()?,
             expires_at: days.map(|days| now + Duration::from_hours(24 * u64::from(days))),
+            requests_per_minute: optional(t!("requests-a-minute"), &self.requests_per_minute)?,
+            dollars_per_day: optional(t!("dollars-a-day"), &self.dollars_per_day)?,
         })
     }
 }
@@ -149,6 +153,12 @@ fn NewForm(typed: TokenForm, services: Vec<String>) -> impl IntoView {
                     </Field>
                     <Field label=t!("registry-scope") hint=t!("runtime-only-empty-for-any")><input name="registryScope" value=typed.registry_scope /></Field>
                     <Field label=t!("prompts") hint=t!("runtime-only-keys-with-commas")><input name="promptKeys" value=typed.prompt_keys /></Field>
+                    <Field label=t!("requests-a-minute") hint=t!("runtime-only-on-each-node")>
+                        <input name="requestsPerMinute" type="number" min="1" value=typed.requests_per_minute />
+                    </Field>
+                    <Field label=t!("dollars-a-day") hint=t!("runtime-only-by-the-prices")>
+                        <input name="dollarsPerDay" type="number" min="0" step="any" value=typed.dollars_per_day />
+                    </Field>
                 </div>
                 <div class="row"><button class="primary">{t!("make-the-token")}</button></div>
             </PostForm>

@@ -15,7 +15,7 @@ use server::features::evaluation::CasesQuery;
 use server::features::release::{Health, PromptOverview};
 use server::features::traffic::{TrafficPeriod, TrafficQuery};
 use server::platform::http::{Form, Query};
-use server::store::{ HistoryQuery, QualityQuery};
+use server::store::{HistoryQuery, QualityQuery};
 use server::{Error, Result};
 
 use crate::cards::drafts::EditButton;

@@ -56,7 +56,8 @@ async fn conditions(
         let is_down = row.state.serves() && traffic.health() == CallHealth::Down;
         let mut condition = Condition { traffic, is_down, shadow_trouble: None };
         if row.state == State::Shadow {
-            let (registry_scope, (prompt_key, prompt_version)) = (row.registry_scope.clone(), version);
+            let (registry_scope, (prompt_key, prompt_version)) =
+                (row.registry_scope.clone(), version);
             let release = VersionQuery { registry_scope, prompt_key, prompt_version };
             condition.shadow_trouble = shadow_trouble(&node.shadows.shadow_status(&release).await?);
         }

@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::describe;
+use super::hazards::string_length;
 use crate::InputError;
 use crate::text::{excerpt, fixed_pattern, position};
 
@@ -64,7 +65,7 @@ fn first_in_json(json: &str) -> Option<(usize, &str)> {
         let start = at;
         at += 1;
         if byte == b'"' {
-            at = end_of_string(json, at)?;
+            at = start + string_length(&bytes[start..])?;
             name = &json[start + 1..at - 1];
         } else if byte == b'-' || byte.is_ascii_digit() {
             let is_part = |byte: &&u8| byte.is_ascii_digit() || b".eE+-".contains(byte);
@@ -76,16 +77,6 @@ fn first_in_json(json: &str) -> Option<(usize, &str)> {
         }
     }
     None
-}
-
-fn end_of_string(json: &str, mut at: usize) -> Option<usize> {
-    loop {
-        at += json[at..].find('"')? + 1;
-        let escapes = json[..at - 1].bytes().rev().take_while(|byte| *byte == b'\\').count();
-        if escapes % 2 == 0 {
-            return Some(at);
-        }
-    }
 }
 
 fn is_rounded(number: &str) -> bool {

@@ -23,43 +23,68 @@ pub fn holds_more_values(json: &str, most: usize) -> bool {
     json.len() > most && count_values(json.as_bytes()) > most
 }
 
-/// How many values reading this would build, if it is a JSON list or object, or lines of them.
-/// A string is text, except for a tool call's arguments, which are built for another protocol.
-pub fn count_values(json: &[u8]) -> usize {
-    let in_arguments = |quoted: &[u8]| {
-        let arguments = serde_json::from_slice::<String>(quoted).unwrap_or_default();
-        count_with(arguments.as_bytes(), |_| 0)
-    };
-    count_with(json, in_arguments)
+/// What reading JSON would build.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct JsonShape {
+    /// A string is one, except for a tool call's arguments, which are built for another protocol.
+    pub values: usize,
+    pub depth: usize,
 }
 
-fn count_with(json: &[u8], in_arguments: impl Fn(&[u8]) -> usize) -> usize {
-    let mut rest = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii_start();
-    if !matches!(rest.first(), Some(b'[' | b'{')) {
-        return 0;
+impl JsonShape {
+    /// Of a list or an object, or lines of them. Any other text builds nothing.
+    pub fn of(json: &[u8]) -> Self {
+        let in_arguments = |quoted: &[u8]| {
+            let arguments = serde_json::from_slice::<String>(quoted).unwrap_or_default();
+            Self::scan(arguments.as_bytes(), |_| 0).values
+        };
+        Self::scan(json, in_arguments)
     }
-    let (mut count, mut key, mut last_string) = (0, None, None);
-    while let Some(&byte) = rest.first() {
-        let (token, after) = rest.split_at(if byte == b'"' { string_length(rest) } else { 1 });
-        match byte {
-            b'[' | b'{' | b',' => (count, key) = (count + 1, None),
-            b':' => key = last_string,
-            b'"' if key.take().is_some_and(names_arguments) => count += in_arguments(token),
-            b'"' => last_string = Some(token),
-            _ => {}
+
+    fn scan(json: &[u8], in_arguments: impl Fn(&[u8]) -> usize) -> Self {
+        let mut rest = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii_start();
+        let (mut shape, mut depth) = (Self::default(), 0_usize);
+        if !matches!(rest.first(), Some(b'[' | b'{')) {
+            return shape;
         }
-        rest = after;
+        let (mut key, mut last_string) = (None, None);
+        while let Some(&byte) = rest.first() {
+            let length = if byte == b'"' { string_length(rest) } else { Some(1) };
+            let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+            match byte {
+                b'[' | b'{' | b',' => {
+                    depth += usize::from(byte != b',');
+                    (shape, key) =
+                        (Self { values: shape.values + 1, depth: shape.depth.max(depth) }, None);
+                }
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                b':' => key = last_string,
+                b'"' if key.take().is_some_and(names_arguments) => {
+                    shape.values += in_arguments(token)
+                }
+                b'"' => last_string = Some(token),
+                _ => {}
+            }
+            rest = after;
+        }
+        shape
     }
-    count
 }
 
-/// Of the string that `json` starts with, and its quotation marks.
-fn string_length(json: &[u8]) -> usize {
+pub fn count_values(json: &[u8]) -> usize {
+    JsonShape::of(json).values
+}
+
+/// Of the string that `json` starts with, and its quotation marks. None if it never ends.
+pub(super) fn string_length(json: &[u8]) -> Option<usize> {
     let mut length = 1;
-    while length < json.len() && json[length] != b'"' {
-        length += if json[length] == b'\\' { 2 } else { 1 };
+    loop {
+        length += memchr::memchr(b'"', &json[length..])? + 1;
+        let escapes = json[..length - 1].iter().rev().take_while(|byte| **byte == b'\\').count();
+        if escapes % 2 == 0 {
+            return Some(length);
+        }
     }
-    json.len().min(length + 1)
 }
 
 fn names_arguments(key: &[u8]) -> bool {
@@ -97,8 +122,9 @@ pub fn from_embedded_json<T: DeserializeOwned>(text: &str) -> Result<T, InputErr
 }
 
 pub(super) fn refuse_reserved_key(json: &str) -> Result<(), InputError> {
-    // The pattern would start at every quotation mark, and most texts spell `$` in neither way.
-    if !json.contains('$') && !json.contains(r"\u0024") {
+    // The pattern would start at every quotation mark, and most texts cannot hold the key in any spelling.
+    let has = |text: &str| memchr::memmem::find(json.as_bytes(), text.as_bytes()).is_some();
+    if !(has("$") || has(r"\u0024")) || !(has(RESERVED) || has(r"\u00")) {
         return Ok(());
     }
     let Some(key) = RESERVED_KEY.find(json) else { return Ok(()) };

@@ -13,7 +13,7 @@ use crate::text::{as_authored, excerpt, head, quoted_list};
 
 pub use digits::loses_digits;
 pub(crate) use hazards::refuse_more_values;
-pub use hazards::{built_bytes, count_values, from_embedded_json, holds_more_values};
+pub use hazards::{JsonShape, built_bytes, count_values, from_embedded_json, holds_more_values};
 
 /// A fault in a file or a request. Displays as `file:line:column: message`.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -41,13 +41,18 @@ impl Message {
         Self(Object::from_iter([("role".into(), role.into()), ("content".into(), content.into())]))
     }
 
+    /// A message has so few fields that a look at each is faster than a hash.
+    fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find_map(|(field, value)| (field == name).then_some(value))
+    }
+
     pub fn role(&self) -> &str {
-        role_of(self.0.get("role"), self.0.get("type"))
+        role_of(self.get("role"), self.get("type"))
     }
 
     /// In the Responses API, a call, its result and reasoning are items by themselves.
     pub fn is_item(&self) -> bool {
-        !self.0.contains_key("role")
+        self.get("role").is_none()
     }
 
     /// Whether the message instructs the model as a system message does.
@@ -71,7 +76,7 @@ impl Message {
     /// Tool calls and, in Anthropic's form, their results.
     pub(crate) fn tool_traffic(&self) -> impl Iterator<Item = &Value> {
         let blocks = self.parts().filter(|part| is_tool_block(part));
-        self.0.get("tool_calls").filter(|calls| !calls.is_null()).into_iter().chain(blocks)
+        self.get("tool_calls").filter(|calls| !calls.is_null()).into_iter().chain(blocks)
     }
 
     /// What a model reads besides [`Self::text`] and the tool traffic, such as documents and thinking.
@@ -91,7 +96,7 @@ impl Message {
     }
 
     fn parts(&self) -> impl Iterator<Item = &Value> {
-        self.0.get("content").and_then(Value::as_array).into_iter().flatten()
+        self.get("content").and_then(Value::as_array).into_iter().flatten()
     }
 
     /// All but its text, without the cache marks that move from turn to turn.
@@ -128,7 +133,7 @@ impl Message {
 
     /// The content, or its text parts joined by line breaks.
     pub fn text(&self) -> Cow<'_, str> {
-        match self.0.get("content") {
+        match self.get("content") {
             Some(Value::String(text)) => text.into(),
             _ => self
                 .parts()
@@ -178,7 +183,7 @@ impl TryFrom<Object> for Message {
                 ROLES.join(", ")
             )));
         }
-        let sound = match message.0.get("content") {
+        let sound = match message.get("content") {
             _ if message.is_item() => true,
             Some(Value::String(_)) => true,
             // A system message is folded into the system text, which would lose any other part.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Protocol;
 use super::json::{is_given, listed, take};
-use crate::input::from_borrowed;
+use crate::input::{from_borrowed, from_fields};
 use crate::prepare::RenderRequest;
 use crate::prompt::Message;
 use crate::{InputError, Object};
@@ -40,8 +40,7 @@ pub struct CallerRequest {
 #[derive(Deserialize)]
 struct OwnFields {
     promptgate: RenderRequest,
-    #[serde(alias = "input")]
-    messages: Option<Vec<Message>>,
+
     #[serde(alias = "instructions")]
     system: Option<Message>,
 }
@@ -55,14 +54,13 @@ impl CallerRequest {
         let (spec, fields) = (protocol.spec(), own_fields(&mut body, named)?);
         let system = Some(take(&mut body, spec.system_field)).filter(|it| is_given(it) && it != "");
         let system = Value::from(system.map(|it| json!({ "role": "system", "content": it })));
-        let turns = take(&mut body, spec.turns_field);
-        let ours =
-            [("promptgate", &fields), (spec.turns_field, &turns), (spec.system_field, &system)];
-        let OwnFields { promptgate: mut render, messages, system } =
+        let ours = [("promptgate", &fields), (spec.system_field, &system)];
+        let OwnFields { promptgate: mut render, system } =
             from_borrowed(MapDeserializer::<_, serde_json::Error>::new(ours.into_iter()))?;
 
         let input = &mut render.input;
-        input.messages = system.into_iter().chain(messages.unwrap_or_default()).collect();
+        input.messages = messages(take(&mut body, spec.turns_field), spec.turns_field)?;
+        input.messages.splice(..0, system);
         let mut turns = input.history.iter().chain(&input.messages);
         if protocol != Protocol::Responses && turns.any(Message::is_item) {
             return Err(InputError::new("messages: a message needs a `role`"));
@@ -85,6 +83,21 @@ impl CallerRequest {
     pub fn wants_usage(&self) -> bool {
         self.options.get("stream_options").is_some_and(|options| options["include_usage"] == true)
     }
+}
+
+/// Unlike deserialising, this moves them.
+fn messages(turns: Value, field: &str) -> Result<Vec<Message>, InputError> {
+    let turns = match turns {
+        Value::Array(turns) => turns,
+        Value::Null => Vec::new(),
+        other => from_fields(other).map_err(|why| InputError::new(format!("{field}: {why}")))?,
+    };
+    let message = |(index, turn): (usize, Value)| {
+        let read =
+            if let Value::Object(fields) = turn { fields.try_into() } else { from_fields(turn) };
+        read.map_err(|why| InputError::new(format!("{field}[{index}]: {why}")))
+    };
+    turns.into_iter().enumerate().map(message).collect()
 }
 
 /// Takes out `promptgate`, and adds the key that `model` or the protocol's own way names.

@@ -7,7 +7,7 @@ use super::{Canary, Share, State};
 use crate::{Digest, PromptKey, Scope, Timestamp, Version};
 
 /// The releases of one prompt key, in every scope.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Registry {
     pub key: PromptKey,
     pub archived: bool,

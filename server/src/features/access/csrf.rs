@@ -37,7 +37,7 @@ pub(crate) fn refuse_cross_site(request: &Parts, settings: &Settings) -> Result<
 }
 
 /// A bearer token, or one in the header that Anthropic's SDKs use.
-pub(super) fn token(request: &Parts) -> Option<&str> {
+pub(crate) fn token(request: &Parts) -> Option<&str> {
     let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
     let authorization = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
     let bearer = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));

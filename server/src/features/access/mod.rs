@@ -17,7 +17,7 @@ use crate::shared::Snapshots;
 use crate::store::Database;
 
 pub use accounts::{Account, Accounts};
-pub(crate) use csrf::refuse_cross_site;
+pub(crate) use csrf::{refuse_cross_site, token};
 pub use oidc::{OIDC_CALLBACK, OidcAnswer, OidcStart};
 pub(crate) use session::session_layer;
 pub use session::{change_password, sign_in, sign_out};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-
 use domain::access::{Permission, Principal};
 use domain::evaluation::{CaseResult, Evaluation, EvaluationReport, ReportFormat, Shift};
 use engine::input::blank_as_none;

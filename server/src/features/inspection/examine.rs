@@ -1,6 +1,7 @@
 //! Gathers what the inspector needs of a package, and runs it.
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use domain::evidence::Package;
@@ -9,9 +10,10 @@ use domain::{PromptKey, Version};
 use engine::bundle::Registered;
 
 use super::{Inspector, verifier};
-use crate::platform::{Error, Result};
+use crate::platform::{Error, MemoryPart, Result};
 use crate::shared::Opened;
-use crate::store::{self, DuePackage};
+use crate::store::inspections::Inspected;
+use crate::store::{self, DuePackage, SavedInspection};
 
 /// Each package is held against its own bundle, which is opened once for all of them.
 pub(super) type Bundles = HashMap<(PromptKey, Version), Option<Arc<Registered>>>;
@@ -22,9 +24,14 @@ pub(super) struct ToInspect {
     pub package: Option<Arc<Package>>,
     logged: bool,
     registered: Option<Arc<Registered>>,
+    _memory: Arc<MemoryPart>,
 }
 
 impl ToInspect {
+    pub fn with<'a>(&'a self, result: &'a SavedInspection) -> Inspected<'a> {
+        Inspected { due: &self.due, package: self.package.as_deref(), result }
+    }
+
     /// The verifier that its bundle names, if there is text to verify.
     pub fn verifier(&self) -> Option<&str> {
         self.package.as_ref()?.content.as_ref()?;
@@ -44,7 +51,7 @@ impl Inspector {
         let opened = self.log.open_packages(&mut tx, indexes).await?;
         let mut subjects = Vec::new();
         for (due, opened) in due.into_iter().zip(opened) {
-            let Some(Opened { package, logged }) = opened else { continue };
+            let Some(Opened { package, logged, memory }) = opened else { continue };
             let mut registered = None;
             if let Some(Package { descriptor, .. }) = &package {
                 let name = (descriptor.prompt_key.clone(), descriptor.prompt_version.clone());
@@ -54,7 +61,13 @@ impl Inspector {
                 }
                 registered.clone_from(&bundles[&name]);
             }
-            subjects.push(ToInspect { due, package: package.map(Arc::new), logged, registered });
+            subjects.push(ToInspect {
+                due,
+                package: package.map(Arc::new),
+                logged,
+                registered,
+                _memory: memory,
+            });
         }
         Ok(subjects)
     }
@@ -77,25 +90,35 @@ impl Inspector {
         verifier::ask(name, settings, package).await.map(Some)
     }
 
-    /// On a thread of its own, where it holds up no request and a panic ends only this inspection.
     pub(super) async fn examine(
         &self,
         subject: &ToInspect,
         source: Option<SourceRecords>,
-    ) -> Inspection {
-        let (subject, limits) = (subject.clone(), self.settings.limits);
-        let run = move || {
+    ) -> Result<Inspection> {
+        Ok(self.examine_all(vec![(subject.clone(), source)]).await?.remove(0))
+    }
+
+    /// On a thread of their own, where they hold up no request. A panic ends only its inspection.
+    pub(super) async fn examine_all(
+        &self,
+        all: Vec<(ToInspect, Option<SourceRecords>)>,
+    ) -> Result<Vec<Inspection>> {
+        let limits = self.settings.limits;
+        let examine = move |(subject, source): (ToInspect, Option<SourceRecords>)| {
             let registered = subject.registered.as_deref();
-            inspect(&InspectionInput {
+            let input = InspectionInput {
                 package: subject.package.as_deref(),
                 logged: subject.logged,
                 manifest: registered.map(Registered::manifest),
                 bundle: registered.and_then(Registered::bundle).map(Arc::as_ref),
                 source: source.as_ref(),
                 limits: &limits,
-            })
+            };
+            catch_unwind(AssertUnwindSafe(|| inspect(&input)))
+                .unwrap_or_else(|_| Inspection::failed("a check failed; see the server's log"))
         };
-        let outcome = tokio::task::spawn_blocking(run).await;
-        outcome.unwrap_or_else(|_| Inspection::failed("a check failed; see the server's log"))
+        tokio::task::spawn_blocking(move || all.into_iter().map(examine).collect())
+            .await
+            .map_err(Error::internal)
     }
 }

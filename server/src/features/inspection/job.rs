@@ -1,4 +1,4 @@
-//! The background job: one node at a time works through the packages that wait.
+//! The background job: each node takes a range of the packages that wait, and then the next free one.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use super::Inspector;
 use super::examine::{Bundles, ToInspect};
 use super::verifier::DOWN;
 use crate::platform::Result;
-use crate::store::inspections::LOCK;
+use crate::store::inspections::LogRange;
 use crate::store::{self, DuePackage, Lease, SavedInspection, Trigger};
 
 const SAMPLE_SALT: &str = "inspection";
@@ -20,27 +20,37 @@ const VERIFIER_CALLS: usize = 8;
 impl Inspector {
     /// Goes on until nothing is due, and returns how many packages this node inspected.
     pub async fn inspect_backlog(&self) -> Result<usize> {
-        if store::inspections::due(&mut self.database.read().await?, 1).await?.is_empty() {
-            return Ok(0);
+        let (mut bundles, mut taken, mut inspected) = (Bundles::new(), Vec::new(), 0);
+        loop {
+            let next =
+                store::inspections::next_range(&mut self.database.read().await?, &taken).await?;
+            let Some(range) = next else { return Ok(inspected) };
+            let Some(lease) = self.database.lease(&self.clock, &range.lease_name(), LEASE).await?
+            else {
+                taken.push(range);
+                continue;
+            };
+            let outcome = loop {
+                match self.inspect_batch((range, &lease), &mut bundles).await {
+                    Ok(Some(count)) => inspected += count,
+                    over => break over,
+                }
+            };
+            lease.give_up().await.and(outcome)?;
+            // Steady traffic can keep a round going for good, and their nodes may have died.
+            taken.clear();
         }
-        let Some(lease) = self.database.lease(&self.clock, LOCK, LEASE).await? else {
-            return Ok(0);
-        };
-        let (mut bundles, mut inspected) = (Bundles::new(), 0);
-        let outcome = loop {
-            match self.inspect_batch(&lease, &mut bundles).await {
-                Ok(Some(count)) => inspected += count,
-                over => break over.map(|_| inspected),
-            }
-        };
-        lease.give_up().await.and(outcome)
     }
 
-    /// None when the queue is empty, or another node has taken over.
-    async fn inspect_batch(&self, lease: &Lease, bundles: &mut Bundles) -> Result<Option<usize>> {
+    /// None when the range is done, or another node has taken over.
+    async fn inspect_batch(
+        &self,
+        (range, lease): (LogRange, &Lease),
+        bundles: &mut Bundles,
+    ) -> Result<Option<usize>> {
         let settings = &self.settings.inspection;
         let size = settings.batch_size.get();
-        let due = store::inspections::due(&mut self.database.read().await?, size).await?;
+        let due = store::inspections::due(&mut self.database.read().await?, range, size).await?;
         if due.is_empty() {
             return Ok(None);
         }
@@ -49,30 +59,24 @@ impl Inspector {
         let (sampled, others): (Vec<DuePackage>, Vec<DuePackage>) =
             due.into_iter().partition(is_sampled);
         let (subjects, mut down) = (self.gather(sampled, bundles).await?, HashSet::new());
-        let mut results = Vec::new();
+        let mut sources = Vec::new();
         for group in subjects.chunks(VERIFIER_CALLS) {
-            for (subject, source) in group.iter().zip(self.ask_verifiers(group, &mut down).await) {
-                let inspection = self.examine(subject, source).await;
-                let (inspected_at, trigger) = (self.clock.now(), Trigger::Auto);
-                results.push(SavedInspection { inspected_at, trigger, actor: None, inspection });
-            }
+            sources.extend(self.ask_verifiers(group, &mut down).await);
         }
+        let inspections = self.examine_all(subjects.iter().cloned().zip(sources).collect()).await?;
+        let (inspected_at, trigger) = (self.clock.now(), Trigger::Auto);
+        let results: Vec<SavedInspection> = (inspections.into_iter())
+            .map(|inspection| SavedInspection { inspected_at, trigger, actor: None, inspection })
+            .collect();
 
         let mut tx = store::inspections::write(&self.database).await?;
         if !lease.renew(&mut tx).await? {
             return Ok(None);
         }
-        for due in &others {
-            store::inspections::pass_over(&mut tx, due).await?;
-        }
-        let mut saved = Vec::new();
-        for (subject, result) in subjects.iter().zip(&results) {
-            if store::inspections::save(&mut tx, &subject.due, subject.package.as_deref(), result)
-                .await?
-            {
-                saved.push((&subject.due, &result.inspection));
-            }
-        }
+        store::inspections::pass_over(&mut tx, &others).await?;
+        let all = subjects.iter().zip(&results).map(|(subject, result)| subject.with(result));
+        let saved = store::inspections::save(&mut tx, all.collect()).await?;
+        let saved: Vec<_> = saved.iter().map(|it| (it.due, &it.result.inspection)).collect();
         self.outbox.notify_each(&mut tx, super::notices::of(&saved)).await?;
         tx.commit().await?;
         Ok(Some(saved.len()))

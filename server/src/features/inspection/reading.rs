@@ -84,7 +84,7 @@ impl Inspector {
         self.log.log_access(by, AccessKind::Read, package_id.to_owned()).await?;
         let source = self.source_records(&subject).await;
         let verifier_error = source.as_ref().err().map(|error| error.message.clone());
-        let fresh = self.examine(&subject, source.ok().flatten()).await;
+        let fresh = self.examine(&subject, source.ok().flatten()).await?;
         let index = subject.due.leaf_index;
         let history = store::inspections::history(&mut self.database.read().await?, index).await?;
 

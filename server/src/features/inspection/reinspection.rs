@@ -22,14 +22,13 @@ pub struct Reinspected {
 impl Inspector {
     pub async fn reinspect(&self, by: &Principal, package_id: &str) -> Result<Reinspected> {
         let subject = self.gather_one(package_id).await?;
-        let inspection =
-            self.examine(&subject, self.source_records(&subject).await.unwrap_or(None)).await;
+        let source = self.source_records(&subject).await.unwrap_or(None);
+        let inspection = self.examine(&subject, source).await?;
         let (inspected_at, actor) = (self.clock.now(), Some(by.user.to_string()));
         let result =
             SavedInspection { inspected_at, trigger: Trigger::Operator, actor, inspection };
         let mut tx = store::inspections::write(&self.database).await?;
-        store::inspections::save(&mut tx, &subject.due, subject.package.as_deref(), &result)
-            .await?;
+        store::inspections::save(&mut tx, vec![subject.with(&result)]).await?;
         tx.commit().await?;
         Ok(Reinspected {
             package_id: subject.due.package_id,

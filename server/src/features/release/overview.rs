@@ -47,7 +47,7 @@ impl Releases {
             let step = prompt.next_step(scope, version, prompt.first_share())?;
             candidates.push((prompt.detail(scope, version, Vec::new())?, step));
         }
-        
+
         let bundle = |it: &Release| prompt.bundles.get(&it.version)?.bundle().cloned();
         Ok(PromptOverview {
             archived: registry.archived,

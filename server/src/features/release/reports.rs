@@ -79,12 +79,15 @@ impl Releases {
         let mut tx = self.database.read().await?;
         let mut rows = self.rows_of_each(&mut tx, keys, |prompt| prompt.board(scope)).await?;
         let only = keys.first().filter(|_| keys.len() == 1);
-        let faulty = store::overview::faulty(&mut tx, self.clock.now(), only, &Reach::Everything).await?;
+        let faulty =
+            store::overview::faulty(&mut tx, self.clock.now(), only, &Reach::Everything).await?;
         for found in faulty.iter().filter(|it| it.verdict == Verdict::Fail) {
             let is_own = |row: &&mut BoardRow| {
                 row.prompt_key == found.key && row.bundle_version == found.version
             };
-            rows.iter_mut().filter(is_own).for_each(|row| row.heed_failed_inspections(found.packages));
+            rows.iter_mut()
+                .filter(is_own)
+                .for_each(|row| row.heed_failed_inspections(found.packages));
         }
         for (_, shipment) in store::shipments::running(&mut tx).await? {
             rows.iter_mut().for_each(|row| row.heed_shipment(&shipment.request));

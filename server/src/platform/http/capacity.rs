@@ -1,6 +1,7 @@
 //! How many connections the limit on open files has room for.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -57,5 +58,6 @@ impl From<NoPlace> for Error {
              try again, or raise `ulimit -Hn`"
         );
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "TOO_MANY_CONNECTIONS", message)
+            .try_after(Duration::ZERO)
     }
 }

@@ -8,7 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use engine::input::{count_values, from_fields, from_json};
+use engine::input::{JsonShape, count_values, from_fields, from_json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -33,21 +33,22 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let limits = limits_of(&request);
-        let mut allowance = Allowance::of(&request);
+        let mut allowance = Allowance::of(&request)?;
         let body = read_body(request).await?;
-        if limits.json_is_too_deep(&body) {
+        let shape = JsonShape::of(&body);
+        if shape.depth > limits.json_depth {
             let message = format!(
                 "the JSON nests deeper than {} levels (limits.json-depth)",
                 limits.json_depth
             );
             return Err(Error::new(StatusCode::BAD_REQUEST, "LIMIT_EXCEEDED", message));
         }
-        let text =
-            std::str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
-        if body.len() > allowance.most {
-            allowance.spend(count_values(&body))?;
-        }
-        Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
+        allowance.spend(shape.values)?;
+        allowance.reserve(body.len()).await?.work(|| {
+            let text =
+                str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+            Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
+        })
     }
 }
 
@@ -64,12 +65,12 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let mut allowance = Allowance::of(&request);
+        let mut allowance = Allowance::of(&request)?;
         let body = read_body(request).await?;
         for (_, typed) in url::form_urlencoded::parse(&body) {
             allowance.spend(1 + count_values(typed.as_bytes()))?;
         }
-        url_encoded(&body).map(Self)
+        allowance.reserve(body.len()).await?.work(|| url_encoded(&body).map(Self))
     }
 }
 

@@ -12,7 +12,7 @@ mod serve;
 
 pub(crate) use answers::lists;
 pub use answers::{Accepted, Created, Decided, ListItem, Listed};
-pub(crate) use body::{Bulk, read_body};
+pub(crate) use body::{Bulk, discard, read_body};
 pub use caller::Caller;
 pub(crate) use caller::unauthenticated;
 pub(crate) use capacity::NoPlace;

@@ -32,8 +32,9 @@ impl<S: Sync> FromRequest<S> for Multipart {
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let kind = request.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let boundary = multer::parse_boundary(kind.unwrap_or_default()).map_err(Error::invalid)?;
-        let mut allowance = Allowance::of(&request);
+        let mut allowance = Allowance::of(&request)?;
         let body = read_body(request).await?;
+        let length = body.len();
         let body = futures::stream::iter([Ok::<_, Infallible>(body)]);
         let (mut form, mut fields) = (multer::Multipart::new(body, boundary), HashMap::new());
         while let Some(field) = form.next_field().await.map_err(Error::invalid)? {
@@ -43,6 +44,6 @@ impl<S: Sync> FromRequest<S> for Multipart {
             allowance.spend(1 + engine::input::count_values(&bytes))?;
             fields.insert(name, (file, bytes));
         }
-        Ok(Self(fields))
+        allowance.reserve(length).await.map(|_| Self(fields))
     }
 }

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::http::StatusCode;
-use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -21,11 +21,18 @@ pub struct Problem {
     code: &'static str,
 }
 
+impl Error {
+    pub(crate) fn retry_header(&self) -> Option<[(HeaderName, HeaderValue); 1]> {
+        self.retry_after.map(|seconds| [(RETRY_AFTER, seconds.into())])
+    }
+}
+
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         self.log();
         // For the console, which shows it as a page. It has no cause, so it is not logged again.
         let shown = Extension(Arc::new(Self::new(self.status, self.code, &self.message)));
+        let retry = self.retry_header();
         let problem = Problem {
             r#type: "about:blank",
             title: self.status.canonical_reason().unwrap_or_default(),
@@ -35,7 +42,14 @@ impl IntoResponse for Error {
         };
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, shown, challenge, [(CONTENT_TYPE, "application/problem+json")], Json(problem))
+        (
+            self.status,
+            shown,
+            challenge,
+            retry,
+            [(CONTENT_TYPE, "application/problem+json")],
+            Json(problem),
+        )
             .into_response()
     }
 }

@@ -26,6 +26,9 @@ use super::capacity::{Capacity, NoPlace};
 use crate::platform::error::Error;
 use crate::platform::settings::Settings;
 
+/// The most that a connection buffers, outside the memory budget. It bounds a request's headers too.
+const BUFFER_BYTES: usize = 64 << 10;
+
 /// Serves until `shutdown` resolves and the open requests have ended, or their time is up.
 pub async fn serve(
     settings: &Settings,
@@ -36,6 +39,7 @@ pub async fn serve(
     let (router, limits) = (mount(settings, application), settings.limits);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(seconds(limits.request_seconds));
+    http.max_buf_size(BUFFER_BYTES);
 
     let capacity = Capacity::claim();
     let (mut open, draining, mut shutdown) =

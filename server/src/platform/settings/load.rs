@@ -12,6 +12,8 @@ pub const FILE_NAME: &str = "promptgate.yaml";
 
 /// Below this, a few lines would fill a log.
 const SMALLEST_LOGS: u64 = 64 * 1024;
+/// Also catches a number that was meant as mebibytes.
+const SMALLEST_BUDGET: usize = 16 << 20;
 
 /// Where settings come from, weakest first.
 #[derive(Debug, Clone, Default)]
@@ -112,6 +114,11 @@ impl Settings {
         if self.limits.json_depth > deepest {
             return Err(InputError::new(format!("limits.json-depth: at most {deepest}")));
         }
+        if self.limits.memory_bytes < SMALLEST_BUDGET {
+            return Err(InputError::new(format!(
+                "limits.memory-bytes: at least {SMALLEST_BUDGET}, which is 16 MiB"
+            )));
+        }
         if self.logs.max_bytes < SMALLEST_LOGS {
             return Err(InputError::new(format!("logs.max-bytes: at least {SMALLEST_LOGS}")));
         }
@@ -154,6 +161,7 @@ impl Settings {
 
     fn resolved_against(mut self, folder: &Path) -> Self {
         self.key_file = folder.join(&self.key_file);
+        self.snapshot.file = self.snapshot.file.map(|file| folder.join(file));
         self.logs.folder = folder.join(&self.logs.folder);
         for file in self.providers.values_mut().filter_map(|it| it.api_key_file.as_mut()) {
             *file = folder.join(&file);

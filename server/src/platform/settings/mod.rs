@@ -46,6 +46,8 @@ section!(Settings {
     database: String = "sqlite://data/promptgate.db".to_owned(),
     /// The keys that sign and encrypt. Made at the first start; without it, the database cannot be read.
     key_file: PathBuf = "data/signing.key".into(),
+    #[serde(deserialize_with = "null_as_default")]
+    snapshot: SnapshotSettings = SnapshotSettings::default(),
     /// Single sign-on.
     oidc: Option<OidcSettings> = None,
     /// By name. With any set, no other but `PLATFORM_GLOBAL` can be used.
@@ -111,6 +113,11 @@ impl Settings {
             Selector::Configuration(version) => version,
             Selector::Registry => None,
         }
+    }
+
+    /// SQLite's file is no further away than a snapshot's would be.
+    pub(crate) fn keeps_snapshot(&self) -> bool {
+        !self.database.starts_with("sqlite:") && !self.snapshot.max_age.0.is_zero()
     }
 
     /// What a freeze takes from the settings. A workspace adds its skills and axes.

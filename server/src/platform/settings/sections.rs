@@ -156,6 +156,13 @@ section!(OtlpSettings {
     service_name: String = "promptgate".to_owned(),
 });
 
+section!(SnapshotSettings {
+    /// Where a node on Postgres keeps, encrypted, what it needs to start while the database is away. Unset, it is `snapshot` in `logs.folder`.
+    file: Option<PathBuf> = None,
+    /// The longest since it last matched the database. With `0s`, none is kept.
+    max_age: Span = Span::days(1),
+});
+
 section!(ShadowSettings {
     /// The share of requests that a SHADOW version answers too.
     sample_percent: Share = Share::NONE,

@@ -3,12 +3,14 @@
 mod opened;
 mod packages;
 
+use std::sync::Arc;
+
 use domain::access::Principal;
 use domain::evidence::{AccessKind, Fact, Leaf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::platform::{Clock, Result, page_size, paged};
+use crate::platform::{Clock, MemoryBudget, Result, page_size, paged};
 use crate::store::{Database, account_events, log};
 
 pub(crate) use opened::Opened;
@@ -18,6 +20,7 @@ pub(crate) use packages::{logged_acts, summary};
 pub struct SignedLog {
     pub(crate) database: Database,
     pub(crate) clock: Clock,
+    pub(crate) memory: Arc<MemoryBudget>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

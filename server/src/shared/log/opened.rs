@@ -1,13 +1,15 @@
 //! A package for the server's own jobs, which is no person's read and so is not logged.
 
+use std::sync::Arc;
+
 use domain::evidence::Package;
-use engine::input::built_bytes;
+use engine::input::count_values;
 
 use super::SignedLog;
-use crate::platform::Result;
+use crate::platform::{Error, MemoryPart, Result, work_bytes};
 use crate::store::{self, Decoder, Prover, Tx};
 
-/// No more packages are opened once they take this much memory.
+/// No more packages are opened once work on them would take this much memory.
 const OPEN_BYTES: usize = 16 << 20;
 
 pub(crate) struct Opened {
@@ -15,6 +17,8 @@ pub(crate) struct Opened {
     pub package: Option<Package>,
     /// Whether the signed log commits to it as it is stored.
     pub logged: bool,
+    /// Its batch's part of the budget, to be kept while it is worked on.
+    pub memory: Arc<MemoryPart>,
 }
 
 impl SignedLog {
@@ -25,9 +29,11 @@ impl SignedLog {
         indexes: impl IntoIterator<Item = i64>,
     ) -> Result<Vec<Option<Opened>>> {
         let (mut decoder, mut all, mut bytes) = (Decoder::default(), Vec::new(), 0);
-        let mut prover = Prover::new(tx).await?;
-        for index in indexes {
-            let Some(row) = store::packages::at(tx, index).await? else {
+        let (mut prover, indexes) = (Prover::new(tx).await?, Vec::from_iter(indexes));
+        let rows = store::packages::several(tx, &indexes, OPEN_BYTES).await?;
+        prover.read_ahead(tx, &indexes[..rows.len()]).await?;
+        for row in rows {
+            let Some(row) = row else {
                 all.push(None);
                 continue;
             };
@@ -40,14 +46,19 @@ impl SignedLog {
                 }
                 Err(error) => return Err(error),
             };
-            let package: Option<Package> = serde_json::from_str(&payload).ok();
-            let content = package.as_ref().and_then(|package| package.content.as_ref());
-            bytes += payload.len() + content.map_or(0, |content| built_bytes(&content.input));
-            all.push(Some(Opened { package, logged }));
+            bytes += work_bytes(payload.len(), count_values(payload.as_bytes()));
+            all.push(Some((payload, logged)));
             if bytes >= OPEN_BYTES {
                 break;
             }
         }
-        Ok(all)
+        let memory = Arc::new(self.memory.for_job(bytes).await?);
+        let open = move |(payload, logged): (String, bool)| Opened {
+            package: serde_json::from_str(&payload).ok(),
+            logged,
+            memory: memory.clone(),
+        };
+        let open_all = move || all.into_iter().map(|it| it.map(&open)).collect();
+        tokio::task::spawn_blocking(open_all).await.map_err(Error::internal)
     }
 }

@@ -25,6 +25,8 @@ use crate::platform::{Error, Result};
 
 /// For how many time-outs a stream may bring nothing but comments, as some do while a model thinks.
 const MOST_IDLE_TIMEOUTS: usize = 10;
+/// Or those of a burst would keep their buffers long after it.
+const MOST_IDLE_CONNECTIONS: usize = 256;
 
 pub(crate) struct Provider {
     pub name: String,
@@ -48,7 +50,10 @@ impl Provider {
     pub fn new(name: &str, settings: &ProviderSettings, limits: &Limits) -> anyhow::Result<Self> {
         let (credentials, headers) = ProviderKeys::new(settings)?;
         // A redirect would carry the prompt to an address that the settings never named.
-        let client = reqwest::Client::builder().redirect(Policy::none()).default_headers(headers);
+        let client = reqwest::Client::builder()
+            .redirect(Policy::none())
+            .default_headers(headers)
+            .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS);
         let base = base_url(settings)?;
         Ok(Self {
             name: name.to_owned(),

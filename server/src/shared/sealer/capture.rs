@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use super::Sealer;
 use super::queue::Room;
 use crate::platform::settings::OnFailure;
-use crate::platform::{Error, Result};
+use crate::platform::{Error, Reservation, Result};
 
 const SAMPLE_SALT: &str = "capture";
 
@@ -59,6 +59,8 @@ pub(crate) struct Capture {
     pub(super) bundle: Arc<Bundle>,
     pub(super) input_bytes: usize,
     need: SealReason,
+    /// Its request's part of the memory budget, of which the package takes its own into the queue.
+    pub memory: Option<Reservation>,
 }
 
 impl Capture {
@@ -88,7 +90,7 @@ impl Capture {
         let mut package = Package::begin(subject, stage, descriptor, input);
         package.model = bundle.model().model.as_ref().map(ToString::to_string);
         let input_bytes = built_bytes(&package.content_mut().input);
-        Self { package, bundle: bundle.clone(), input_bytes, need }
+        Self { package, bundle: bundle.clone(), input_bytes, need, memory: None }
     }
 
     pub fn is_left_to_monitors(&self) -> bool {
@@ -123,7 +125,7 @@ impl Sealer {
 
     /// Room for the package of a call that is about to be made. None if it is to go without.
     pub(crate) async fn room_for(&self, capture: &Capture) -> Result<Option<Room>> {
-        let room = self.sealing.room().await;
+        let room = self.sealing.room(capture).await;
         if room.is_none() {
             // A shadow is called only for its package.
             if self.is_required(capture) || capture.package.stage == Stage::Shadow {
@@ -141,7 +143,7 @@ impl Sealer {
 
     /// For a finished package that holds no room yet. Returns whether it was committed.
     pub(crate) async fn seal_finished(self: &Arc<Self>, capture: Capture) -> bool {
-        let Some(room) = self.sealing.room().await else {
+        let Some(room) = self.sealing.room(&capture).await else {
             self.note_gap(&capture.place(), &capture.package.package_id);
             return false;
         };

@@ -1,4 +1,5 @@
-//! The one task that commits packages. Whatever has queued up during a commit goes into the next.
+//! The tasks that commit packages: one for the small ones, and one for the large. Whatever has
+//! queued up during a commit goes into the next.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,13 +7,12 @@ use std::time::{Duration, Instant};
 
 use domain::Digest;
 use domain::evidence::{Fact, Leaf, Masks, Provenance, commitment};
-use zstd::zstd_safe::CCtx;
 
 use super::Sealer;
 use super::capture::Capture;
 use super::queue::{PATIENCE, SealingJob, SealingJobs, SealingTicket};
-use crate::platform::{Error, Keyring, Result, random_secret};
-use crate::store::{self, Sealed, ZstdDictionary, log, to_body};
+use crate::platform::{Error, Result, random_secret};
+use crate::store::{self, Encoder, Sealed, ZstdDictionary, log, to_body};
 
 const BATCH: usize = 256;
 /// A batch is closed once it has this much, so that a long queue makes room as it goes.
@@ -98,14 +98,14 @@ impl Sealer {
         }
         let (keys, settings) = (self.keys.clone(), self.settings.clone());
         let encode_all = move || {
-            let mut context = CCtx::create();
+            let mut encoder = Encoder::new(&keys);
             work.into_iter()
-                .map(|one| encode(one, &settings.evidence.mask, &keys, &mut context))
+                .map(|one| encode(one, &settings.evidence.mask, &mut encoder))
                 .collect::<Result<Vec<_>>>()
         };
         let encoded = tokio::task::spawn_blocking(encode_all).await.map_err(Error::internal)??;
 
-        let bytes: usize = encoded.iter().map(|(_, sealed)| sealed.payload.len()).sum();
+        let bytes: usize = encoded.iter().map(|(_, sealed)| sealed.bytes()).sum();
         let patience = PATIENCE + Duration::from_secs((bytes / WRITTEN_BYTES) as u64);
         let mut writing = std::pin::pin!(self.write_batch(encoded, &repeatable, new));
         if let Ok(result) = tokio::time::timeout(patience, &mut writing).await {
@@ -157,8 +157,7 @@ impl Sealer {
 fn encode(
     (capture, dictionary, hashes_only): (Capture, Arc<ZstdDictionary>, bool),
     masks: &Masks,
-    keys: &Keyring,
-    context: &mut CCtx<'_>,
+    encoder: &mut Encoder<'_>,
 ) -> Result<(Leaf, Sealed)> {
     let Capture { mut package, bundle, .. } = capture;
     package.observe_minimum_action(&bundle);
@@ -177,10 +176,6 @@ fn encode(
         request_key: columns.request_key.clone(),
         commitment: commitment(&salt, &payload),
     };
-    let payload =
-        keys.encrypt(&dictionary.compress(context, &payload).map_err(Error::internal)?)?;
-    Ok((
-        Leaf::new(columns.captured_at, fact),
-        Sealed { columns, salt, dictionary: dictionary.hash, payload },
-    ))
+    let leaf = Leaf::new(columns.captured_at, fact);
+    Ok((leaf, encoder.encode((columns, salt), (payload, package.content), &dictionary)?))
 }

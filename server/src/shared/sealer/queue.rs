@@ -4,35 +4,44 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use domain::Limits;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Sealer;
 use super::capture::Capture;
+use crate::platform::MemoryPart;
 use crate::shared::counters::Counter;
 use crate::store::ReleaseKey;
 
-/// While finished packages take this much memory, new calls wait for their room.
-const BACKLOG_BYTES: usize = 64 << 20;
+/// While finished packages of one size take such a fraction of the memory budget, new calls of that
+/// size wait for their room.
+const BACKLOG_FRACTION: usize = 8;
+const LARGEST_SMALL: usize = 1 << 20;
 /// What a package takes besides its texts.
 const OVERHEAD_BYTES: usize = 4096;
 /// How long the database may take before it counts as failing.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
+/// For small packages, and for large ones.
+type BySize<T> = [T; 2];
+
 pub(crate) struct SealingQueue {
     /// Weak, so that a node that stops has sealed all once the last room is gone.
-    entrance: mpsc::WeakUnboundedSender<SealingJob>,
+    entrances: BySize<mpsc::WeakUnboundedSender<SealingJob>>,
     state: watch::Sender<QueueState>,
+    most_bytes: usize,
 }
 
 #[derive(Clone, Copy, Default)]
 struct QueueState {
-    backlog_bytes: usize,
+    backlog_bytes: BySize<usize>,
     failing: bool,
 }
 
 /// The right to queue one package of any size. An open call holds its package in memory anyway,
 /// so its room keeps no other call waiting until the package is finished.
-pub(crate) struct Room(mpsc::UnboundedSender<SealingJob>);
+#[derive(Clone)]
+pub(crate) struct Room(BySize<mpsc::UnboundedSender<SealingJob>>);
 
 /// The sealer's end. Its own room keeps the queue open until the node stops.
 pub(crate) struct SealingJobs {
@@ -51,6 +60,7 @@ pub(super) struct SealingTicket {
     owed: Option<(ReleaseKey, String)>,
     waiting: Option<oneshot::Sender<()>>,
     pub bytes: usize,
+    _memory: Vec<MemoryPart>,
 }
 
 impl SealingTicket {
@@ -65,21 +75,27 @@ impl Drop for SealingTicket {
         if let Some((place, package_id)) = &self.owed {
             self.sealer.note_gap(place, package_id);
         }
-        self.sealer.sealing.state.send_modify(|state| state.backlog_bytes -= self.bytes);
+        self.sealer
+            .sealing
+            .state
+            .send_modify(|state| state.backlog_bytes[size_class(self.bytes)] -= self.bytes);
     }
 }
 
-impl QueueState {
-    fn has_room(self) -> bool {
-        self.backlog_bytes < BACKLOG_BYTES
-    }
+fn size_class(bytes: usize) -> usize {
+    usize::from(bytes > LARGEST_SMALL)
 }
 
 impl SealingQueue {
-    pub fn new() -> (Arc<Self>, SealingJobs) {
-        let (entrance, incoming) = mpsc::unbounded_channel();
-        let queue = Self { entrance: entrance.downgrade(), state: watch::Sender::default() };
-        (Arc::new(queue), SealingJobs { incoming, open: Some(Room(entrance)) })
+    pub fn new(limits: &Limits) -> (Arc<Self>, BySize<SealingJobs>) {
+        let [(small, small_jobs), (large, large_jobs)] =
+            [(); 2].map(|()| mpsc::unbounded_channel());
+        let (entrances, most_bytes) =
+            ([small.downgrade(), large.downgrade()], limits.memory_bytes / BACKLOG_FRACTION);
+        let room = Room([small, large]);
+        let jobs = [small_jobs, large_jobs]
+            .map(|incoming| SealingJobs { incoming, open: Some(room.clone()) });
+        (Arc::new(Self { entrances, state: watch::Sender::default(), most_bytes }), jobs)
     }
 
     pub(super) fn is_failing(&self) -> bool {
@@ -91,9 +107,12 @@ impl SealingQueue {
     }
 
     /// Waits for as long as the database works. None if the queue is full and it does not.
-    pub(crate) async fn room(&self) -> Option<Room> {
-        self.once(|state| state.has_room() || state.failing).await.filter(|it| it.has_room())?;
-        self.entrance.upgrade().map(Room)
+    pub(crate) async fn room(&self, capture: &Capture) -> Option<Room> {
+        let class = size_class(capture.weight());
+        let has_room = |state: &QueueState| state.backlog_bytes[class] < self.most_bytes;
+        self.once(|state| has_room(state) || state.failing).await.filter(has_room)?;
+        let [small, large] = &self.entrances;
+        Some(Room([small.upgrade()?, large.upgrade()?]))
     }
 
     async fn once(&self, condition: impl FnMut(&QueueState) -> bool) -> Option<QueueState> {
@@ -107,7 +126,8 @@ impl Capture {
         (self.bundle.key().clone(), scope, self.bundle.version().clone())
     }
 
-    fn weight(&self) -> usize {
+    /// About the memory that it takes until it is stored.
+    pub(crate) fn weight(&self) -> usize {
         let texts = self.package.content.as_ref().map_or(0, |content| {
             let retry = content.retry.as_ref().map_or(0, |it| it.request.len() + it.answer.len());
             content.request.len() + content.answer.len() + retry
@@ -139,15 +159,23 @@ impl Sealer {
 
     fn enqueue(
         self: &Arc<Self>,
-        Room(entrance): Room,
-        capture: Capture,
+        Room(entrances): Room,
+        mut capture: Capture,
         waiting: Option<oneshot::Sender<()>>,
     ) {
         let (owed, bytes) =
             ((capture.place(), capture.package.package_id.clone()), capture.weight());
-        self.sealing.state.send_modify(|state| state.backlog_bytes += bytes);
-        let receipt = SealingTicket { sealer: self.clone(), owed: Some(owed), waiting, bytes };
-        drop(entrance.send(SealingJob { capture, receipt }));
+        self.sealing.state.send_modify(|state| state.backlog_bytes[size_class(bytes)] += bytes);
+        let memory =
+            capture.memory.take().map(|memory| memory.hand_over(bytes)).unwrap_or_default();
+        let receipt = SealingTicket {
+            sealer: self.clone(),
+            owed: Some(owed),
+            waiting,
+            bytes,
+            _memory: memory,
+        };
+        drop(entrances[size_class(bytes)].send(SealingJob { capture, receipt }));
     }
 
     /// The line in the log outlives a node that dies before it can save the count.

@@ -9,6 +9,7 @@ use domain::{PromptKey, Version};
 use prometheus_client::encoding::{EncodeLabelSet, LabelSetEncoder, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
@@ -40,6 +41,8 @@ pub(super) struct Metrics {
     registry: Registry,
     dropped: Family<Label, Counter>,
     failed: Family<Label, Counter>,
+    pub degraded: Gauge,
+    pub reserved_bytes: Gauge,
 }
 
 /// The handler that feeds the metrics.
@@ -77,7 +80,10 @@ impl Metrics {
         let dropped = add(to, "hook_events_dropped", "Events a handler missed", Family::default());
         let failed = add(to, "hook_failures", "A handler's errors and panics", Family::default());
         add(to, "job_rounds", "Rounds of the background jobs, by outcome", runner.rounds.clone());
-        (Self { registry, dropped, failed }, meter)
+        let degraded =
+            add(to, "degraded", "1 while the node serves without the database", Gauge::default());
+        let reserved_bytes = add(to, "reserved_bytes", "Of the memory budget", Gauge::default());
+        (Self { registry, dropped, failed, degraded, reserved_bytes }, meter)
     }
 
     pub fn faults_of(&self, handler: &'static str) -> Faults {

@@ -81,6 +81,12 @@ impl Telemetry {
         self.hooks.publish(HookEvent::ModelCalled { call, cost });
     }
 
+    /// For what is read when the metrics are, and not counted as it happens.
+    pub(crate) fn note_state(&self, is_degraded: bool, reserved_bytes: usize) {
+        self.metrics.degraded.set(is_degraded.into());
+        self.metrics.reserved_bytes.set(reserved_bytes as i64);
+    }
+
     /// In the OpenMetrics text format.
     pub fn metrics(&self) -> Result<String> {
         self.metrics.encode().map_err(Error::internal)

@@ -5,6 +5,7 @@ mod erasure;
 mod export;
 mod failure;
 mod masking;
+mod passages;
 mod queue;
 mod reports;
 mod retention;

@@ -88,7 +88,7 @@ async fn a_photo_whose_package_is_larger_than_the_queue_is_sealed_exported_and_v
     assert!(Audit::of(&app, "").await.verified().export.len() > 2 * url.len());
 }
 
-/// Fills the queue while the database hangs, and returns the answer to one more call.
+/// Fills the queue while the database hangs, and returns the answer to one more large call.
 async fn call_behind_a_full_queue(settings: &str) -> (u16, usize, Value) {
     let (app, triage) = roomy(settings).await;
     // Short as text, and more than the queue in memory.
@@ -100,7 +100,8 @@ async fn call_behind_a_full_queue(settings: &str) -> (u16, usize, Value) {
     eventually("the hang-up", hung_up).await;
 
     let before = app.provider.received().len();
-    let reply = triage.chat(json!({})).await;
+    let large = json!([{ "role": "user", "content": "word ".repeat(100_000) }]);
+    let reply = triage.chat(json!({ "messages": large })).await;
     assert_eq!(reply.header(PACKAGE_ID), None);
     let calls = app.provider.received().len() - before;
     drop(stall);
@@ -116,4 +117,22 @@ async fn a_full_queue_in_an_outage_holds_up_no_answer_and_each_is_a_gap() {
 #[tokio::test(flavor = "multi_thread")]
 async fn under_refuse_a_call_that_gets_no_room_never_reaches_the_provider() {
     assert_eq!(call_behind_a_full_queue(REFUSE).await, (503, 0, json!(0)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_small_package_gets_room_beside_a_full_queue_of_large_ones() {
+    let (app, triage) = roomy("").await;
+    let long = json!({ "messages": [{ "role": "user", "content": "word ".repeat(1 << 20) }] });
+    let streams = open_streams(&app, 5, long).await;
+    let stall = app.stall_sealing().await;
+    drop(streams);
+    let hung_up =
+        async || app.admin.get("/metrics").await.text.contains("CANCELLED\"} 5").then_some(());
+    eventually("the hang-ups", hung_up).await;
+
+    let small = tokio::spawn(async move { triage.chat(json!({})).await });
+    eventually("the small call", async || app.provider.received().get(5).map(drop)).await;
+    drop(stall);
+    small.await.unwrap().json_of(200);
+    assert_fields(&status_once_settled(&app, 6).await, json!({ "packages": 6, "gaps": 0 }));
 }

@@ -60,3 +60,24 @@ async fn every_period_counts_just_its_packages_through_inspection_and_deletion()
     assert_eq!(app.node.evidence.apply_retention().await.unwrap(), 2);
     agree(&sealed[2..]).await;
 }
+
+#[tokio::test]
+async fn the_board_counts_a_versions_failed_inspections_however_many_others_have_more() {
+    let app = TestApp::with_settings(BY_HAND).await;
+    Prompt::live(&app, "triage").await;
+    report(&orders(&app, "").await, "twelve").await;
+    inspect(&app).await;
+    let kept =
+        "request_key, scope, version, stage, captured_at, salt, dictionary, payload, verdict";
+    let copies = format!(
+        "WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 119)
+         INSERT INTO packages (leaf_index, package_id, prompt_key, {kept})
+         SELECT 5000 + n, 'copy' || n, 'other' || (n / 2), {kept} FROM packages, up"
+    );
+    app.database.execute(&copies).await;
+
+    let board = app.admin.get(&format!("{RELEASES}/bundles")).await.json_of(200);
+    let rows = [("orders", 1), ("triage", 0)]
+        .map(|(key, failed)| json!({ "promptKey": key, "failedInspections": failed, "stoppable": false }));
+    assert_fields(&board["bundles"], json!(rows));
+}

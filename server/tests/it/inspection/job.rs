@@ -54,11 +54,29 @@ async fn a_lease_that_a_dead_node_left_lapses() {
     report(&orders(&app, "").await, "250").await;
     let until = (app.node.clock.now() + Duration::from_mins(2)).micros();
     app.database
-        .execute(&format!("INSERT INTO leases VALUES ('inspection', 'gone', {until})"))
+        .execute(&format!("INSERT INTO leases VALUES ('inspection 0', 'gone', {until})"))
         .await;
     assert_eq!(inspect(&app).await, 0);
     app.advance(Duration::from_mins(2));
     assert_eq!(inspect(&app).await, 1);
+}
+
+#[tokio::test]
+async fn a_node_takes_the_next_range_of_the_log_while_another_has_the_first() {
+    let app = TestApp::with_settings(BY_HAND).await;
+    let prompt = orders(&app, "").await;
+    let ids = [report(&prompt, "250").await, report(&prompt, "250").await];
+    let until = (app.node.clock.now() + Duration::from_mins(2)).micros();
+    app.database
+        .execute(&format!("INSERT INTO leases VALUES ('inspection 0', 'busy', {until})"))
+        .await;
+    app.database
+        .execute(&format!("UPDATE packages SET leaf_index = 1000 WHERE package_id = '{}'", ids[1]))
+        .await;
+    assert_eq!((inspect(&app).await, inspect(&app).await), (1, 0));
+    let waiting =
+        app.database.texts("SELECT package_id FROM packages WHERE inspected_by = 0").await;
+    assert_eq!(waiting, ids[..1]);
 }
 
 #[tokio::test]
@@ -147,7 +165,7 @@ async fn a_batch_ends_early_at_packages_that_are_large_in_memory() {
     let app = TestApp::with_settings(&format!("{BY_HAND}\n{hook}")).await;
     let prompt = orders(&app, "").await;
     for _ in 0..3 {
-        report_with(&prompt, json!({ "total": 250, "unused": vec![[0]; 25_000] }), "twelve").await;
+        report_with(&prompt, json!({ "total": 250, "unused": vec![[0]; 5000] }), "twelve").await;
     }
     assert_eq!(inspect(&app).await, 3);
     let batches = async || {

@@ -1,3 +1,4 @@
+mod admission;
 mod anthropic;
 mod gateway;
 mod limits;
@@ -6,3 +7,4 @@ mod providers;
 mod render;
 mod selection;
 mod streams;
+mod token_limits;

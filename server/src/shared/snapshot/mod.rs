@@ -1,19 +1,24 @@
 //! What the request path knows, and how it keeps up with the database.
 
+mod saved;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use domain::access::{Permission, Principal};
-use domain::{Digest, PromptKey, Version};
+use domain::{Digest, PromptKey, Timestamp, Version};
 use engine::bundle::Bundle;
 use engine::registry::Registry;
 use engine::select::Deployment;
+use parking_lot::Mutex;
 
 use super::monitoring::Monitoring;
 use crate::platform::{Clock, Error, Result, Settings, page_size, paged};
 use crate::store::{self, Database, HeldTraffic, Tx};
+
+pub(crate) use saved::SavedSnapshot;
 
 #[derive(Default)]
 pub(crate) struct Snapshot {
@@ -33,6 +38,16 @@ pub struct Snapshots {
     pub(crate) current: ArcSwap<Snapshot>,
     /// Held while refreshing, so that an older read never replaces a newer one.
     pub(crate) refreshing: tokio::sync::Mutex<()>,
+    pub(crate) freshness: Mutex<Freshness>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Freshness {
+    /// When the snapshot last matched the database.
+    confirmed_at: Option<Timestamp>,
+    is_failing: bool,
+    /// The revision in the file, and when that last matched.
+    saved: Option<(i64, Timestamp)>,
 }
 
 impl Snapshots {
@@ -71,6 +86,19 @@ impl Snapshots {
     /// Loads the keys that changed since the current snapshot, and swaps in a new one.
     pub async fn refresh(&self) -> Result<()> {
         let _turn = self.refreshing.lock().await;
+        let (asked_at, outcome) = (self.clock.now(), self.load_changes().await);
+        let mut freshness = self.freshness.lock();
+        freshness.is_failing = outcome.is_err();
+        outcome.map(|()| freshness.confirmed_at = Some(asked_at))
+    }
+
+    /// While the database is away, when the snapshot last matched it.
+    pub(crate) fn stale_since(&self) -> Option<Timestamp> {
+        let Freshness { confirmed_at, is_failing, .. } = *self.freshness.lock();
+        confirmed_at.filter(|_| is_failing)
+    }
+
+    async fn load_changes(&self) -> Result<()> {
         let old = self.current();
         let mut tx = self.database.read().await?;
         let revision = tx.revision().await?;
