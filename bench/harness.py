@@ -2,14 +2,17 @@
 
 import json
 import os
+import random
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 from urllib.request import Request, urlopen
 
@@ -90,13 +93,24 @@ class Bench(ExitStack):
         forever = "keepalive_requests 1000000000;"
         upstream = upstream and f"upstream next {{ server {upstream}; keepalive 64; {forever} }}"
         settings = self.folder / f"nginx-{port}.conf"
-        settings.write_text(f"""daemon off; master_process off; pid {settings}.pid; events {{}}
+        settings.write_text(f"""daemon off; master_process off; pid {settings}.pid;
+            events {{ worker_connections 20000; }}
             http {{ access_log off; default_type application/json; {forever} {upstream}
+              client_max_body_size 0; client_body_buffer_size 8m;
               server {{ listen 127.0.0.1:{port}; location / {{ {location} }} }} }}""")
         return self.start(["/usr/sbin/nginx", "-e", "stderr", "-c", settings], port)
 
     def provider(self, port: int = 0) -> Process:
         return self.nginx(f"return 200 '{json.dumps(ANSWER)}';", port=port)
+
+    def proxy(self, to: int, more: str = "") -> Process:
+        location = 'proxy_pass http://next; proxy_http_version 1.1; proxy_set_header Connection "";'
+        return self.nginx(location + more, upstream=f"127.0.0.1:{to}")
+
+    def reading_provider(self) -> Process:
+        """The other answers before it has read a long body, which would cost its caller the connection."""
+        without_body = 'proxy_pass_request_body off; proxy_set_header Content-Length "";'
+        return self.proxy(self.provider().port, without_body)
 
 
 class Node:
@@ -138,6 +152,13 @@ class Node:
         self.process = self.bench.start(command, self.port, cwd=self.folder, env=self.environment)
         self.fetch("/readyz")
 
+    def twin(self) -> "Node":
+        """A second server in the same workspace."""
+        other = copy(self)
+        other.port = free_port()
+        other.serve()
+        return other
+
     def fetch(self, path: str, body: object = None) -> bytes:
         data = None if body is None else json.dumps(body).encode()
         request = Request(self.url + path, data, {"Authorization": f"Bearer {self.token}"})
@@ -148,7 +169,7 @@ class Node:
         return json.loads(self.fetch(path, body))
 
     def freeze(self, key: str, version: str) -> None:
-        budget = "{max-input-tokens: 4000, token-counting: estimate, cache: off, compaction: refuse}"
+        budget = "{max-input-tokens: 1000000, token-counting: estimate, cache: off, compaction: refuse}"
         front = f"model: mock/m\nbudget: {budget}\nscenario-families: [QUALITY]"
         sections = f"=== SYSTEM ===\n{SYSTEM}{key} {version}\n=== USER ===\n{{{{ ticket }}}}"
         self.write(f"prompts/{key}.md", f"---\n{front}\n---\n{sections}")
@@ -175,9 +196,25 @@ class Node:
         bodies = [{"model": f"prompt/{key}", "promptgate": asked} for key, asked in requests(keys)]
         return Target(self.process, f"{self.url}/v1/chat/completions", bodies, self.app_token)
 
+    def chat(self, more: dict[str, Any], route: str = "chat/completions") -> "Target":
+        """Of 20 users, since each body may be large."""
+        bodies = [{"model": "prompt/triage", "promptgate": asked} | more for _, asked in requests(["triage"])]
+        return Target(self.process, f"{self.url}/v1/{route}", bodies[:20], self.app_token)
+
     def render(self, keys: Sequence[str]) -> "Target":
         bodies = [{"promptKey": key} | asked for key, asked in requests(keys)]
         return Target(self.process, f"{self.url}/api/v1/render", bodies, self.app_token)
+
+
+def conversation(kilobytes: int, seed: int = 0) -> list[dict[str, str]]:
+    """Turns of 1 KB in lines of made-up words. A longer one starts as a shorter one does."""
+    chance = random.Random(seed)
+    words = ["".join(chance.choices(ascii_lowercase, k=chance.randint(2, 9))) for _ in range(5000)]
+
+    def said() -> str:
+        return "\n".join(" ".join(chance.choices(words, k=40)) for _ in range(5))[:1000]
+
+    return [{"role": ("user", "assistant")[turn % 2], "content": said()} for turn in range(kilobytes)]
 
 
 def requests(keys: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -200,15 +237,17 @@ class Target:
     url: str
     bodies: Sequence[object]
     token: str = "none"
+    connections: int = 16
 
     def load(self, seconds: int) -> Figures:
-        """Sends the bodies in turn over 16 connections."""
+        """Sends the bodies in turn."""
         with tempfile.NamedTemporaryFile("w") as bodies:
             bodies.write("".join(json.dumps(body) + "\n" for body in self.bodies))
             bodies.flush()
             script = ["--script", str(ROOT / "bench/load.lua"), self.url, bodies.name, self.token]
             before = self.process.cpu_seconds()
-            report = subprocess.check_output(["wrk", "-t1", "-c16", f"-d{seconds}s", *script])
+            options = ["-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout=60s"]
+            report = subprocess.check_output(["wrk", *options, *script])
         count, failures, p99 = map(int, report.split()[-3:])
         if failures:
             raise RuntimeError(f"{failures} of {count} requests to {self.url} failed")

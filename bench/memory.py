@@ -5,18 +5,8 @@ import json
 import resource
 import sys
 
-from harness import TICKET, Bench, Node, free_port
-
-PIECE = f"data: {json.dumps({'choices': [{'delta': {'content': 'word '}}]})}\n\n".encode()
-
-
-async def trickle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    """A provider that sends two words a second for as long as anyone listens."""
-    await reader.readuntil(b"\r\n\r\n")
-    writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
-    while not writer.is_closing():
-        writer.write(PIECE)
-        await asyncio.sleep(0.5)
+from harness import TICKET, Bench, Node
+from streams import PacedProvider
 
 
 async def listen(node: Node) -> asyncio.StreamWriter:
@@ -35,9 +25,8 @@ async def listen(node: Node) -> asyncio.StreamWriter:
     return writer
 
 
-async def with_open_streams(bench: Bench, count: int) -> None:
-    provider = await asyncio.start_server(trickle, "127.0.0.1", port := free_port(), backlog=count)
-    node = Node(bench, "streams", port)
+async def with_open_streams(bench: Bench, provider: int, count: int) -> None:
+    node = Node(bench, "streams", provider)
     node.freeze("triage", "v1")
     # The node starts under the usual soft limit, and this script needs more.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -49,9 +38,6 @@ async def with_open_streams(bench: Bench, count: int) -> None:
     print(f"{count} open streams, all being captured: {node.process.mebibytes():.0f} MiB")
     for stream in streams:
         stream.close()
-    # Each of the provider's tasks ends once the node has hung up.
-    await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
-    provider.close()
 
 
 def soak(bench: Bench, minutes: int) -> None:
@@ -67,7 +53,7 @@ def soak(bench: Bench, minutes: int) -> None:
 def main() -> None:
     for count in (1000, 5000):
         with Bench() as bench:
-            asyncio.run(with_open_streams(bench, count))
+            asyncio.run(with_open_streams(bench, PacedProvider(words=1000, pause=0.5).port, count))
     with Bench() as bench:
         soak(bench, int(sys.argv[1]) if sys.argv[1:] else 10)
 

@@ -12,7 +12,7 @@ from contextlib import closing
 from statistics import median
 from typing import Any
 
-from harness import BINARY, RELEASES, Bench, Node, free_port, stopwatch, wait_until
+from harness import BINARY, RELEASES, Bench, Node, stopwatch, wait_until
 
 POSTGRES = sys.argv[1] if sys.argv[1:] else ""
 # Sealed by the gateway and inspected. The rest are copies of these, spread over the last week.
@@ -145,13 +145,10 @@ def time_start(node: Node) -> None:
 
 
 def time_rollback(node: Node) -> None:
-    port, node.port = node.port, free_port()
-    node.serve()
-    other, node.port = node.port, port
+    other = node.twin()
 
-    def serves_the_canary(at: int) -> bool:
-        node.port = at
-        return bool(node.call("/api/v1/render", asked)["promptVersion"] == "v2")
+    def serves_the_canary(at: Node) -> bool:
+        return bool(at.call("/api/v1/render", asked)["promptVersion"] == "v2")
 
     for user in range(1000):
         asked = {
@@ -159,12 +156,12 @@ def time_rollback(node: Node) -> None:
             "variables": {"ticket": "x"},
             "event": {"userId": f"u{user}"},
         }
-        if serves_the_canary(other) and serves_the_canary(port):
+        if serves_the_canary(other) and serves_the_canary(node):
             break
     times: list[float] = []
     with stopwatch(times):
         node.call(f"{RELEASES}/rollback", {"promptKey": "triage", "reason": "Benchmark"})
-        is_stale = serves_the_canary(port)
+        is_stale = serves_the_canary(node)
         wait_until(lambda: not serves_the_canary(other), pause=0.001)
     print(f"rollback: next answer here is stale: {is_stale}; another node changed after {times[0]:.0f} ms")
 
