@@ -994,8 +994,8 @@ runtime-only-empty-for-any = Runtime only. Empty for any.
 up-to-limits = Up to { $limits }
 requests-a-minute = Requests a minute
 dollars-a-day = Dollars a day
-runtime-only-on-each-node = Runtime only, on each node. Empty for no limit
-runtime-only-by-the-prices = Runtime only, by the prices in the settings. Empty for no limit
+runtime-only-on-each-node = Runtime only, on each node. Empty for no limit.
+runtime-only-by-the-prices = Runtime only, by the prices in the settings. Empty for no limit.
 runtime-only-keys-with-commas = Runtime only. Keys with commas between, or empty for all.
 make-the-token = Make the token
 

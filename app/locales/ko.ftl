@@ -994,8 +994,8 @@ runtime-only-empty-for-any = 런타임 전용입니다. 비워 두면 제한이 
 up-to-limits = 최대 { $limits }
 requests-a-minute = 분당 요청 수
 dollars-a-day = 하루 지출 한도(달러)
-runtime-only-on-each-node = 런타임 전용이며 노드마다 따로 셉니다. 비워 두면 제한이 없습니다
-runtime-only-by-the-prices = 런타임 전용이며 설정의 가격으로 계산합니다. 비워 두면 제한이 없습니다
+runtime-only-on-each-node = 런타임 전용이며 노드마다 따로 셉니다. 비워 두면 제한이 없습니다.
+runtime-only-by-the-prices = 런타임 전용이며 설정의 가격으로 계산합니다. 비워 두면 제한이 없습니다.
 runtime-only-keys-with-commas = 런타임 전용입니다. 키를 쉼표로 구분하며, 비워 두면 전체입니다.
 make-the-token = 토큰 발급
 
