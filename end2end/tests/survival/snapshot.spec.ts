@@ -7,6 +7,13 @@ import { PACKAGE_ID, RELEASES, type Site, test } from "../../support/site.ts";
 const readiness = async (site: Site) => (await fetch(`${site.first.url}/readyz`)).text();
 const fileOf = (site: Site) => join(site.first.folder, "data/snapshot");
 
+/** What a node prints that refuses to start. */
+function refusal(site: Site, variables = "") {
+  const { output } = site.first.bash(`${variables} timeout 60 promptgate serve --listen 127.0.0.1:0`);
+  expect(output).not.toContain("listening");
+  return output;
+}
+
 test("without Postgres a restarted node serves the same versions, and then catches up", async ({
   site,
   postgres,
@@ -67,19 +74,16 @@ test("no node starts from a snapshot that is old, altered or another's, or in pl
 }) => {
   await site.open();
   await site.first.end();
-  const refusal = (variables = "") => {
-    const { output } = site.first.bash(`${variables} timeout 60 promptgate serve --listen 127.0.0.1:0`);
-    expect(output).not.toContain("listening");
-    return output;
-  };
-  expect(refusal(`PROMPTGATE_DATABASE=${postgres.url().replace(/:p%40/, ":wrong")}`)).toContain("password");
+  expect(refusal(site, `PROMPTGATE_DATABASE=${postgres.url().replace(/:p%40/, ":wrong")}`)).toContain(
+    "password",
+  );
   postgres.stop();
-  expect(refusal("PROMPTGATE_SNAPSHOT__MAX_AGE=1ms")).toContain("older than snapshot.max-age");
-  expect(refusal(`PROMPTGATE_DATABASE=${postgres.url("other")}`)).toContain("of another database");
+  expect(refusal(site, "PROMPTGATE_SNAPSHOT__MAX_AGE=1ms")).toContain("older than snapshot.max-age");
+  expect(refusal(site, `PROMPTGATE_DATABASE=${postgres.url("other")}`)).toContain("of another database");
   const bytes = readFileSync(fileOf(site));
   bytes[bytes.length >> 1] ^= 1;
   writeFileSync(fileOf(site), bytes);
-  expect(refusal()).toContain("altered");
+  expect(refusal(site)).toContain("altered");
 });
 
 test("a start without Postgres remembers what a token has spent, and none follows one that kept no snapshot", async ({
@@ -105,8 +109,6 @@ test("a start without Postgres remembers what a token has spent, and none follow
 
   await site.first.end();
   for (const variables of ["PROMPTGATE_SNAPSHOT__MAX_AGE=0s", ""]) {
-    const { output } = site.first.bash(`${variables} timeout 60 promptgate serve --listen 127.0.0.1:0`);
-    expect(output).toContain("the database is unavailable");
-    expect(output).not.toContain("listening");
+    expect(refusal(site, variables)).toContain("the database is unavailable");
   }
 });

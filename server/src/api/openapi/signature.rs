@@ -50,7 +50,6 @@ impl<T> Input for State<T> {}
 impl Input for Caller {}
 impl Input for HeaderMap {}
 impl Input for RawQuery {}
-impl<T> Input for Option<axum::Extension<T>> {}
 impl Input for Session {}
 impl Input for ConnectInfo<SocketAddr> {}
 
