@@ -281,7 +281,7 @@ pub enum TokenCommand {
         #[arg(long, value_name = "TIME", value_parser = |text: &str| Span::try_from(text.to_owned()))]
         expires_in: Option<Span>,
         /// Limit a runtime token's renders and gateway calls, on each node
-        #[arg(long, value_name = "COUNT")]
+        #[arg(long, value_name = "COUNT", value_parser = above_zero)]
         requests_per_minute: Option<NonZeroU32>,
         /// Limit what a runtime token's gateway calls cost in a UTC day
         #[arg(long, value_name = "DOLLARS")]
@@ -369,4 +369,8 @@ fn token_row(Token { id, user, grant, status, last_used_at, .. }: Token) -> [Str
         or_never(grant.expires_at),
         or_never(last_used_at),
     ]
+}
+
+fn above_zero(count: &str) -> Result<NonZeroU32, &'static str> {
+    count.parse().map_err(|_| "expected a whole number above 0")
 }

@@ -84,7 +84,7 @@ impl ReadyServer {
         if node.is_without_database() {
             let node = node.clone();
             tokio::spawn(async move {
-                node.reconnect().await;
+                node.until_database_is_back().await;
                 register(&node, &frozen.0).await.map_err(|error| output::warning(&error.message))
             });
         } else {

@@ -128,8 +128,7 @@ impl Case {
             |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let variables =
             self.variables.iter().map(|(name, it)| (spelling(name), as_cell(it).into()));
-        let mut input =
-            PromptInput { variables: variables.collect(), protocol: None, ..self.input() };
+        let mut input = PromptInput { protocol: None, ..self.input_with(variables.collect()) };
         // A table has no place for the caller's other options.
         input.parameters.retain(|name, _| name == "tools");
         input.variables.sort_keys();
@@ -137,6 +136,10 @@ impl Case {
     }
 
     pub fn input(&self) -> PromptInput {
+        self.input_with(self.variables.clone())
+    }
+
+    fn input_with(&self, variables: Object) -> PromptInput {
         let protocol = self.protocol.unwrap_or_default();
         // As in a prompt's front matter, a function may stand bare.
         let tool = |tool: &Object| match protocol == Protocol::OpenAi && !tool.contains_key("type")
@@ -149,7 +152,7 @@ impl Case {
             parameters.insert("tools".to_owned(), self.tools.iter().map(tool).collect());
         }
         PromptInput {
-            variables: self.variables.clone(),
+            variables,
             history: self.history.clone(),
             messages: self.messages.clone(),
             section: self.section.clone(),
@@ -166,7 +169,7 @@ impl Case {
         if let Some(name) = elsewhere.find(|name| self.parameters.contains_key(*name)) {
             return Err(InputError::new(format!("`parameters` cannot set `{name}`")));
         }
-        if has_hosted_tools(&self.input().parameters) {
+        if has_hosted_tools(&self.input_with(Object::new()).parameters) {
             let why = "the provider would run this case's tools itself, in every evaluation";
             return Err(InputError::new(why));
         }

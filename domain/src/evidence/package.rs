@@ -1,5 +1,5 @@
 use engine::bundle::Bundle;
-use engine::prepare::{Event, PromptInput};
+use engine::prepare::Event;
 use engine::prompt::Ruling;
 use engine::protocol::{Completion, Protocol, Usage};
 use engine::registry::Descriptor;
@@ -194,13 +194,8 @@ impl SealedRequest {
 }
 
 impl Package {
-    /// The start of a package, before there is an answer.
-    pub fn begin(
-        subject: SealedRequest,
-        stage: Stage,
-        descriptor: Descriptor,
-        input: &PromptInput,
-    ) -> Self {
+    /// The start of a package, with no content yet.
+    pub fn begin(subject: SealedRequest, stage: Stage, descriptor: Descriptor) -> Self {
         Self {
             format: FORMAT,
             package_id: Self::id_for(&subject.request_key, stage),
@@ -214,7 +209,7 @@ impl Package {
             outcome: CallOutcome::default(),
             hashes: None,
             masked: None,
-            content: Some(Content { input: serde_json::json!(input), ..Content::default() }),
+            content: Some(Content::default()),
         }
     }
 

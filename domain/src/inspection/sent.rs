@@ -58,7 +58,7 @@ fn without_ids(part: &Value) -> String {
 pub(super) fn user_prompt(sent: &[Passage], input: &PromptInput) -> Option<usize> {
     let brought = input.history.iter().chain(&input.messages).filter(|turn| turn.role() == "user");
     let mut callers = Vec::new();
-    brought.for_each(|turn| add(&mut callers, "user", &turn.fields()["content"]));
+    brought.for_each(|turn| add(&mut callers, "user", &turn.to_value()["content"]));
 
     let mut others = (0..sent.len()).filter(|&index| {
         let known = callers.iter().position(|passage| *passage == sent[index]);

@@ -18,7 +18,7 @@ use super::openapi::{Access, Described, Input as _, Operation, RouteSpec, Signat
 use super::repeat::RepeatedRequests;
 use crate::features::access::{Logins, refuse_cross_site, token};
 use crate::platform::http::{Bulk, discard, unknown_route};
-use crate::platform::{Error, MemoryBudget, Result};
+use crate::platform::{Error, Reservation, Result};
 use crate::shared::TokenLimits;
 use crate::store::IdempotencyKey;
 
@@ -41,7 +41,7 @@ pub struct Routes<S = ()> {
 struct RouteGuard {
     logins: Arc<Logins>,
     repeats: Arc<RepeatedRequests>,
-    memory: Arc<MemoryBudget>,
+
     access: Access,
     refuse: Refuse,
     answers_repeats: bool,
@@ -50,22 +50,11 @@ struct RouteGuard {
 }
 
 impl Routes {
-    pub(crate) fn new(
-        logins: Arc<Logins>,
-        repeats: Arc<RepeatedRequests>,
-        memory: Arc<MemoryBudget>,
-    ) -> Self {
+    pub(crate) fn new(logins: Arc<Logins>, repeats: Arc<RepeatedRequests>) -> Self {
         let (access, answers_repeats) = (Access::Public, false);
         let refuse: Refuse = Arc::new(|error, _| error.into_response());
-        let guard = RouteGuard {
-            logins,
-            repeats,
-            memory,
-            access,
-            refuse,
-            answers_repeats,
-            token_limits: None,
-        };
+        let guard =
+            RouteGuard { logins, repeats, access, refuse, answers_repeats, token_limits: None };
         Self { router: Router::new(), specs: Vec::new(), guard, tag: "", state: () }
     }
 }
@@ -224,10 +213,9 @@ impl<S: Clone + Send + Sync + 'static> Routes<S> {
 impl RouteGuard {
     async fn run(State(guard): State<Arc<Self>>, request: Request, next: Next) -> Response {
         let (mut parts, body) = request.into_parts();
-        // Held here too, since a handler's extractors drop the request before it is answered.
-        let memory =
-            guard.memory.reservation(!matches!(guard.access, Access::Needs(Permission::Serve)));
-        parts.extensions.insert(memory.clone());
+        if let Some(memory) = parts.extensions.get_mut::<Reservation>() {
+            memory.is_urgent = !matches!(guard.access, Access::Needs(Permission::Serve));
+        }
         match guard.admit(&mut parts).await {
             Ok(()) if guard.answers_repeats => {
                 // Boxed, or every request would carry its size around.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::openapi::{Input, Operation};
 use super::routes::Api;
 use crate::gateway::{Admission, Gateway, answer, count_tokens, list_models, one_model, refusal};
-use crate::platform::http::{Caller, Json, Service};
+use crate::platform::http::{Caller, Json, JsonText, Service};
 use crate::platform::{Error, Result};
 
 macro_rules! answer_in {
@@ -18,7 +18,7 @@ macro_rules! answer_in {
         async |gateway: Service<Gateway>,
                by: Caller,
                admission: Admission,
-               body: Result<Json<Object>>| answer($protocol, gateway, by, admission, body).await
+               body: Result<JsonText>| answer($protocol, gateway, by, admission, body).await
     };
 }
 
@@ -107,3 +107,4 @@ async fn render(
 }
 
 impl Input for Admission {}
+impl Input for JsonText {}

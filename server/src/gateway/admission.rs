@@ -20,11 +20,10 @@ impl<S: Sync> FromRequestParts<S> for Admission {
 
     /// It takes the headers, so it must be the last extractor that reads any.
     async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self> {
-        let (marks, missing) =
-            (&mut request.extensions, || anyhow::anyhow!("a route has no guard"));
+        let marks = &mut request.extensions;
         Ok(Self {
             headers: std::mem::take(&mut request.headers),
-            memory: marks.get().cloned().ok_or_else(|| Error::internal(missing()))?,
+            memory: Reservation::of(marks)?,
             payer: marks.remove(),
             no_place: marks.remove(),
         })

@@ -113,7 +113,7 @@ fn new_report(
 }
 
 impl ReadyCall {
-    pub fn start(mut self, calls: &Arc<ModelCalls>, capture: Option<Capture>) -> Result<Call> {
+    pub fn start(mut self, calls: &Arc<ModelCalls>, capture: Option<Capture>) -> Call {
         let (origin, now) = (self.origin.clone(), calls.clock.now());
         let unfit = std::mem::take(&mut self.unfit);
         let (request, left) = self.split(now);
@@ -136,13 +136,14 @@ impl ReadyCall {
             bill: None,
             memory: None,
         };
-        call.load(&request).map(|()| call)
+        call.load(&request);
+        call
     }
 }
 
 impl Call {
-    fn load(&mut self, request: &RoutedRequest) -> Result<()> {
-        let body = request.body()?;
+    fn load(&mut self, request: &RoutedRequest) {
+        let body = request.upstream.to_json();
         if let Some(package) = self.package() {
             package.protocol = Some(request.route.provider.protocol);
             package.model = Some(request.route.to_string());
@@ -150,7 +151,6 @@ impl Call {
             package.content_mut().request = request.sealed(&body);
         }
         self.body = body.into();
-        Ok(())
     }
 
     /// Keeps so much of the reservation as the call holds, until it ends and its package is stored.
@@ -164,7 +164,7 @@ impl Call {
 
     fn release_spare_memory(&self) {
         let Some(memory) = &self.memory else { return };
-        let others: usize = self.left.iter().map(RoutedRequest::built_bytes).sum();
+        let others: usize = self.left.iter().map(|it| it.upstream.built_bytes()).sum();
         memory.keep(self.body.len() + others + self.capture.as_ref().map_or(0, |it| it.weight()));
     }
 
@@ -176,15 +176,14 @@ impl Call {
     }
 
     /// Gives up the latest attempt for one by another route.
-    pub fn turn_to(&mut self, request: RoutedRequest) -> Result<()> {
+    pub fn turn_to(&mut self, request: RoutedRequest) {
         self.close_attempt(new_report(
             &request,
             self.report.origin.clone(),
             self.calls.clock.now(),
         ));
-        self.load(&request)?;
+        self.load(&request);
         self.route = request.route;
-        Ok(())
     }
 
     /// Gives it up for one with a changed body, if `change` makes one.

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use axum::http::HeaderMap;
 use domain::evidence::Retry;
 use engine::prepare::PrepareError;
-use engine::prompt::{Enforcement, Floor, RulingResult};
+use engine::prompt::{Enforcement, Floor, Message, RulingResult};
 use engine::protocol::Answer;
-use serde_json::json;
 
 use super::call::{Call, ModelCalls, WholeAnswer};
 use super::request::ReadyCall;
@@ -63,26 +62,27 @@ impl Enforcer {
         call: &mut Call,
         first: WholeAnswer,
         headers: &HeaderMap,
-    ) -> Result<(Enforced, Option<RulingResult>)> {
+    ) -> (Enforced, Option<RulingResult>) {
         let (floor, mut again) = (self.floor, self.again.by(&call.route));
-        let Some(answer) = first.answer.clone() else { return Ok((Enforced::Whole(first), None)) };
+        let Some(answer) = first.answer.clone() else { return (Enforced::Whole(first), None) };
         let said = answer.completion().text;
         let ruling = floor.observe(&answer.text);
         call.ruled(ruling.clone());
         if ruling.result == RulingResult::Met {
-            return Ok((Enforced::Whole(first), Some(ruling.result)));
+            return (Enforced::Whole(first), Some(ruling.result));
         }
 
         let turns = [("assistant", said), ("user", floor.objection())];
         let turns = turns.into_iter().filter(|(_, text)| !text.trim().is_empty());
-        let turns = turns.map(|(role, text)| json!({ "role": role, "content": text }));
+        let turns = turns.map(|(role, text)| Message::new(role, &text));
         again.first.upstream.messages.extend(turns);
         // Noted before the call, so that it is sealed even if the caller hangs up.
-        let mut retry =
-            Retry { request: again.first.sealed(&again.first.body()?), answer: String::new() };
+        let mut retry = Retry {
+            request: again.first.sealed(&again.first.upstream.to_json()),
+            answer: String::new(),
+        };
         call.retried(retry.clone(), None);
-        let second = async { again.start(calls, None)?.ask_whole(headers).await };
-        let second = second.await.inspect_err(Error::log).ok();
+        let second = again.start(calls, None).ask_whole(headers).await.inspect_err(Error::log).ok();
         let second = second.and_then(|whole| Some((whole.answer.clone()?, whole)));
         retry.answer.extend(second.iter().map(|(_, whole)| whole.body.as_str()));
 
@@ -97,6 +97,6 @@ impl Enforcer {
         };
         call.retried(retry, Some(text));
         call.ruled(floor.ruling(result));
-        Ok((delivery, Some(result)))
+        (delivery, Some(result))
     }
 }

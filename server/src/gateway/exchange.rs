@@ -6,11 +6,11 @@ use axum::extract::State;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
-use domain::Object;
+
 use domain::access::Principal;
 use domain::evidence::{SealedRequest, Stage};
 use domain::usage::Purpose;
-use engine::protocol::{Answer, CallerRequest, Protocol, Upstream};
+use engine::protocol::{Answer, CallerBody, CallerRequest, Protocol, Upstream};
 use engine::select::{Deployment, Selected};
 
 use super::admission::Admission;
@@ -21,7 +21,7 @@ use super::failover::Reply;
 use super::request::ReadyCall;
 use super::select::Gateway;
 use super::stream::{self, PACKAGE_ID};
-use crate::platform::http::{Caller, Json, Service};
+use crate::platform::http::{Caller, Json, JsonText, Service};
 use crate::platform::{Error, Result};
 use crate::shared::{Capture, model_of};
 
@@ -47,13 +47,13 @@ pub(crate) async fn answer(
     State(gateway): Service<Gateway>,
     Caller(by): Caller,
     admission: Admission,
-    body: Result<Json<Object>>,
+    body: Result<JsonText>,
 ) -> Response {
     Exchange::new(gateway, protocol, admission).answer(&by, body).await
 }
 
-pub(super) fn parse(protocol: Protocol, body: Object) -> Result<CallerRequest> {
-    CallerRequest::parse(protocol, body)
+pub(super) fn parse(protocol: Protocol, body: JsonText) -> Result<CallerRequest> {
+    CallerRequest::parse(body.parse(|text| CallerBody::read(protocol, text))?)
         .map_err(|error| Error::unprocessable("INVALID_INPUT", error))
 }
 
@@ -77,8 +77,8 @@ impl Exchange {
         Self { gateway, protocol, admission, headers: HeaderMap::with_capacity(USUAL_HEADERS) }
     }
 
-    async fn answer(mut self, by: &Principal, body: Result<Json<Object>>) -> Response {
-        let answer = async { self.relay(by, body?.0).await }.await;
+    async fn answer(mut self, by: &Principal, body: Result<JsonText>) -> Response {
+        let answer = async { self.relay(by, body?).await }.await;
         let mut answer = answer.unwrap_or_else(|error| refusal(self.protocol, &error));
         // Our header map is the larger, so the answer's headers are moved into it.
         self.headers.extend(std::mem::take(answer.headers_mut()));
@@ -86,17 +86,12 @@ impl Exchange {
         answer
     }
 
-    async fn relay(&mut self, by: &Principal, body: Object) -> Result<Response> {
+    async fn relay(&mut self, by: &Principal, body: JsonText) -> Result<Response> {
         self.admission.no_place.map_or(Ok(()), Err)?;
         let request = parse(self.protocol, body)?;
         let (streams, wants_usage) = (request.streams(), request.wants_usage());
         let deployment = self.gateway.snapshots.deployment(by, &request.render.prompt_key)?;
-        let longest = deployment
-            .bundles
-            .values()
-            .map(|bundle| bundle.content().0.values().map(String::len).sum())
-            .max();
-        self.admission.memory.for_prompt(longest.unwrap_or(0)).await?;
+        self.admission.memory.for_prompt(deployment.longest_text).await?;
         let (mut call, enforcer) =
             self.admission.memory.clone().work(|| self.prepare(by, deployment, request))?;
 
@@ -106,7 +101,7 @@ impl Exchange {
         self.describe_call(&call);
         let delivery = match reply {
             Ok(Reply::Stream(stream)) => return Ok(stream.respond(call)),
-            Ok(Reply::Whole(first)) => self.enforce(&mut call, first, enforcer, &betas).await,
+            Ok(Reply::Whole(first)) => Ok(self.enforce(&mut call, first, enforcer, &betas).await),
             Err(error) => Err(error),
         };
         let held = delivery.as_ref().ok().and_then(Enforced::answer).filter(|_| streams);
@@ -148,13 +143,13 @@ impl Exchange {
         first: WholeAnswer,
         enforcer: Option<Box<Enforcer>>,
         betas: &HeaderMap,
-    ) -> Result<Enforced> {
-        let Some(enforcer) = enforcer else { return Ok(Enforced::Whole(first)) };
+    ) -> Enforced {
+        let Some(enforcer) = enforcer else { return Enforced::Whole(first) };
         let (delivery, result) =
-            Box::pin(enforcer.hold(&self.gateway.calls, call, first, betas)).await?;
+            Box::pin(enforcer.hold(&self.gateway.calls, call, first, betas)).await;
         let result = result.and_then(|result| HeaderValue::try_from(result.to_string()).ok());
         self.headers.extend(result.map(|result| (RULING, result)));
-        Ok(delivery)
+        delivery
     }
 
     fn whole_answer(&self, call: &mut Call, delivery: Enforced) -> Result<Response> {
@@ -199,15 +194,17 @@ impl Exchange {
             (&self.gateway, self.protocol, request);
 
         let selected = gateway.select(by, &deployment, &render, Purpose::Gateway)?;
+        let bundle = selected.bundle;
+        let routes = model_of(bundle)
+            .and_then(|model| gateway.providers.routes(model, &bundle.model().fallback));
+        // Ahead of the watch, since a token's limit is no failure of the version.
+        self.admission.require_prices(routes.as_deref().unwrap_or_default(), &gateway.settings)?;
         let watch = gateway.observations.watch(&deployment, &selected);
         let origin = gateway.announce(&selected, Purpose::Gateway, &self.admission.headers);
         let copy = gateway.shadows.copy(&deployment, &render, &selected);
 
-        let bundle = selected.bundle;
-        let routes = gateway.providers.routes(model_of(bundle)?, &bundle.model().fallback)?;
-        self.admission.require_prices(&routes, &gateway.settings)?;
         let mut request =
-            ReadyCall::new(routes, (bundle, &selected.prepared), (protocol, options), origin)?;
+            ReadyCall::new(routes?, (bundle, &selected.prepared), (protocol, options), origin)?;
         describe(&selected, &request.first.upstream, &mut self.headers);
         let registry = &deployment.registry;
         let capture = gateway.need(&deployment, &render, &selected, copy.as_deref()).map(|need| {
@@ -217,7 +214,7 @@ impl Exchange {
         });
 
         let enforcer = Enforcer::of(selected.prepared.floor.as_ref(), &mut request)?;
-        let mut call = request.start(&gateway.calls, capture)?;
+        let mut call = request.start(&gateway.calls, capture);
         let shadows = gateway.shadows.clone();
         call.follow_up = copy.map(|copy| Box::new(move |served| shadows.start(copy, served)) as _);
         call.watch = Some(watch);

@@ -48,7 +48,7 @@ impl Call {
             let now = self.calls.clock.now();
             self.route.note_outcome(is_outage, now);
             match moves_on.then(|| take_next(&mut self.left, now)).flatten() {
-                Some(next) => self.turn_to(next)?,
+                Some(next) => self.turn_to(next),
                 None => {
                     self.left = Vec::new();
                     self.unfit.retain(|_| moves_on);

@@ -3,7 +3,7 @@
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse as _, Response};
-use domain::Object;
+
 use domain::access::Principal;
 use domain::usage::Purpose;
 use engine::protocol::{CallerRequest, MODEL_PREFIX, Protocol};
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::exchange::{parse, passed_on, refusal};
 use super::select::Gateway;
-use crate::platform::http::{Caller, Json, Path, Service};
+use crate::platform::http::{Caller, Json, JsonText, Path, Service};
 use crate::platform::{Error, Result};
 
 /// The options that Anthropic's count takes. It refuses the others.
@@ -64,10 +64,10 @@ pub(crate) async fn count_tokens(
     State(gateway): Service<Gateway>,
     Caller(by): Caller,
     asked: HeaderMap,
-    body: Result<Json<Object>>,
+    body: Result<JsonText>,
 ) -> Response {
     let counted = async {
-        let CallerRequest { render, options } = parse(Protocol::Anthropic, body?.0)?;
+        let CallerRequest { render, options } = parse(Protocol::Anthropic, body?)?;
         let deployment = gateway.snapshots.deployment(&by, &render.prompt_key)?;
         let selected = gateway.select(&by, &deployment, &render, Purpose::Gateway)?;
         let (bundle, prepared) = (selected.bundle, &selected.prepared);

@@ -90,8 +90,7 @@ impl ModelCalls {
         question: Question<'_>,
     ) -> Result<Answered, Unanswered> {
         let capture = question.capture;
-        let mut call =
-            self.own_request(question, false)?.start(self, capture.map(|begin| begin()))?;
+        let mut call = self.own_request(question, false)?.start(self, capture.map(|begin| begin()));
         let started = Instant::now();
         let WholeAnswer { status, body, answer } = call.ask_whole(&HeaderMap::new()).await?;
         let latency = started.elapsed();

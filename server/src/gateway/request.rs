@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use domain::{Object, Timestamp};
 use engine::bundle::Bundle;
-use engine::input::built_bytes;
+
 use engine::prepare::Prepared;
 use engine::protocol::{Protocol, Upstream, without_credentials};
 
@@ -85,15 +85,6 @@ pub(super) fn take_next(left: &mut Vec<RoutedRequest>, now: Timestamp) -> Option
 }
 
 impl RoutedRequest {
-    pub fn body(&self) -> Result<String> {
-        serde_json::to_string(&self.upstream).map_err(Error::internal)
-    }
-
-    pub fn built_bytes(&self) -> usize {
-        let Upstream { system, messages, options, .. } = &self.upstream;
-        messages.iter().chain(options.values()).chain([system]).map(built_bytes).sum()
-    }
-
     /// `body` as a package holds it.
     pub fn sealed(&self, body: &str) -> String {
         without_credentials(body, &self.upstream.options)

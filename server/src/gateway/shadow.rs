@@ -131,7 +131,7 @@ impl Shadows {
         if candidates.is_empty() && alone.is_none() {
             return None;
         }
-        let bytes = || built_bytes(&serde_json::json!((&request.input, &request.event)));
+        let bytes = || request.input.built_bytes() + built_bytes(&serde_json::json!(request.event));
         let Some(place) = lane.place(bytes) else {
             self.count_dropped(deployment, id, &candidates);
             return None;
@@ -167,7 +167,7 @@ impl Shadows {
         else {
             return;
         };
-        let Some(place) = lane.place(|| built_bytes(&serde_json::json!(input))) else {
+        let Some(place) = lane.place(|| input.built_bytes()) else {
             return self.count_dropped(&deployment, id, &[]);
         };
         let copy = CopiedRequest {

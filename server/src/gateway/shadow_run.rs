@@ -175,7 +175,7 @@ impl<'a> ShadowRun<'a> {
             if is_first { capture } else { capture.asked_again(PAIR, shadows.clock.now()) }
         });
         let wants_package = capture.is_some();
-        let mut call = request.start(&shadows.calls, capture)?;
+        let mut call = request.start(&shadows.calls, capture);
         // What the provider refuses of one version alone is that version's fault, so it loses the pair.
         let is_refused = |status: StatusCode| {
             matches!(status.as_u16(), 400 | 413 | 422) && self.copy.monitoring.is_some()

@@ -38,7 +38,7 @@ impl ModelCalls {
             let started = std::time::Instant::now();
             let run_id = random_secret::<12>();
             let question = Question::new(&bundle, &input, Purpose::Playground, &run_id);
-            let mut call = calls.own_request(question, true)?.start(&calls, None)?;
+            let mut call = calls.own_request(question, true)?.start(&calls, None);
             let mut stream = match call.ask(&HeaderMap::new(), Some((Protocol::OpenAi, true))).await? {
                 Reply::Stream(stream) => stream,
                 Reply::Whole(WholeAnswer { status, body, .. }) => {

@@ -1,6 +1,6 @@
 //! Reaching the database: at the start or, if Postgres is away then, once it is back.
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use super::Node;
 use crate::platform::{Clock, Result, Settings};
@@ -57,26 +57,18 @@ impl Node {
         !self.database.is_checked()
     }
 
-    /// Waits for the database, and makes the checks and migrations that the start left out. The
-    /// jobs then catch up by themselves.
-    pub async fn reconnect(&self) {
-        let mut logged = String::new();
-        while self.is_without_database() {
-            match open(&self.settings).await {
-                Ok(checked) => {
-                    checked.close().await;
-                    self.database.mark_checked();
-                    tracing::info!("the database is back");
-                }
-                Err(error) => {
-                    if !error.is_database_outage() && error.message != logged {
-                        tracing::error!("the database is back, and cannot be used: {error}");
-                        error.log();
-                        logged = error.message;
-                    }
-                    tokio::time::sleep(Duration::from_secs(1)).await;
-                }
-            }
-        }
+    pub async fn until_database_is_back(&self) {
+        self.database.until_checked().await;
     }
+}
+
+/// Makes the checks and migrations that a start without the database left out. The other jobs
+/// then catch up by themselves.
+pub(super) async fn reconnect(settings: Arc<Settings>, database: Database) -> Result<()> {
+    if !database.is_checked() {
+        open(&settings).await?.close().await;
+        database.mark_checked();
+        tracing::info!("the database is back");
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Node;
+use super::connect::reconnect;
 use crate::platform::{Error, Job};
 
 /// Has the runner call a method of one of the node's services.
@@ -21,6 +22,12 @@ impl Node {
         let (millis, seconds) = (Duration::from_millis, Duration::from_secs);
         let unsaved = "keeping counts in memory until they can be saved";
 
+        if self.is_without_database() {
+            let job = Job::new("reconnect", seconds(1), "the database cannot be used yet");
+            let (settings, database) = (self.settings.clone(), self.database.clone());
+            let round = move || reconnect(settings.clone(), database.clone());
+            self.runner.repeat(Job { longest_pause: job.period, ..job }, round);
+        }
         // The poll finds what no notification announced: any change on SQLite, or in an outage.
         let stale = "serving from the last snapshot until the database is back";
         let job = Job::new("snapshot", millis(400), stale);

@@ -2,7 +2,7 @@
 
 use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
-use axum::http::request::Parts;
+
 use domain::access::Permission;
 use tokio::net::TcpListener;
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -18,12 +18,7 @@ const ADMIN_PREFIXES: [&str; 2] = ["/api/v1", "/contexa/admin/api"];
 impl Node {
     /// An empty group of routes.
     pub fn routes(&self) -> Routes {
-        Routes::new(self.logins.clone(), self.repeats.clone(), self.memory.clone())
-    }
-
-    /// For a layer of the console that reads a body ahead of its route's guard.
-    pub fn give_memory_to(&self, request: &mut Parts) {
-        request.extensions.insert(self.memory.reservation(true));
+        Routes::new(self.logins.clone(), self.repeats.clone())
     }
 
     /// The whole application: API, gateway, health checks, and the given console.
@@ -85,6 +80,6 @@ impl Node {
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) {
-        serve(&self.settings, routes.into_router(), listener, shutdown).await
+        serve(&self.settings, &self.memory, routes.into_router(), listener, shutdown).await
     }
 }

@@ -83,13 +83,7 @@ impl Keyring {
     }
 
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        private::file(path, &[])?;
-        // A temporary file is readable by its owner alone, and appears whole or not at all.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(Secret::new_line().as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(path)?;
+        private::draft(path, Secret::new_line().as_bytes())?.persist_noclobber(path)?;
         Self::read(path)
     }
 

@@ -6,7 +6,7 @@ use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::StatusCode;
+use axum::http::{Extensions, StatusCode};
 use backon::{ConstantBuilder, Retryable as _};
 use parking_lot::Mutex;
 use tokio::runtime::{Handle, RuntimeFlavor};
@@ -56,28 +56,26 @@ struct MemoryShare {
 
 /// One request's part of the budget, which is free again once the last clone is dropped.
 #[derive(Clone)]
-pub(crate) struct Reservation(Arc<Held>);
-
-struct Held {
+pub(crate) struct Reservation {
     budget: Arc<MemoryBudget>,
-    /// The console and the admin API, whose small requests must get through whatever the load.
-    is_urgent: bool,
-    parts: Mutex<Vec<MemoryPart>>,
+    parts: Arc<Mutex<Vec<MemoryPart>>>,
+    /// True of the console and the admin API, whose small requests must get through whatever the load.
+    pub is_urgent: bool,
 }
 
 impl MemoryBudget {
     pub fn new(bytes: usize) -> Self {
         let share = |parts: usize| MemoryShare::new(bytes / 32 * parts);
-        // A quarter is left for the sealer's work, the connections that wait, and the allocator.
+        // The rest is left for the sealer's work, the connections that wait, and the allocator.
         Self {
             bodies: SharesBySize { small: share(1), large: share(3), largest_small: SMALL_BODY },
-            work: SharesBySize { small: share(6), large: share(14), largest_small: SMALL_WORK },
+            work: SharesBySize { small: share(6), large: share(12), largest_small: SMALL_WORK },
         }
     }
 
     /// It holds nothing yet.
-    pub fn reservation(self: &Arc<Self>, is_urgent: bool) -> Reservation {
-        Reservation(Arc::new(Held { budget: self.clone(), is_urgent, parts: Mutex::default() }))
+    pub fn reservation(self: &Arc<Self>) -> Reservation {
+        Reservation { budget: self.clone(), parts: Arc::default(), is_urgent: true }
     }
 
     /// For a job's batch. It joins no queue, so requests go first, and it asks for half a share at
@@ -142,38 +140,44 @@ impl SharesBySize {
 }
 
 impl Reservation {
+    /// The server puts one on every request.
+    pub fn of(request: &Extensions) -> Result<Self> {
+        let missing = || Error::internal(anyhow::anyhow!("a request has no reservation"));
+        request.get().cloned().ok_or_else(missing)
+    }
+
     /// Call this before so many bytes of the body are read.
     pub async fn for_body(&self, bytes: usize) -> Result<()> {
-        let free = if self.0.is_urgent { SMALL_BODY } else { TINY_BODY };
+        let free = if self.is_urgent { SMALL_BODY } else { TINY_BODY };
         if bytes <= free || self.bytes() >= bytes {
             return Ok(());
         }
-        let shares = &self.0.budget.bodies;
+        let shares = &self.budget.bodies;
         // What has outgrown its permit must not wait for the very room that it holds.
         if bytes + self.bytes() > shares.large.units as usize * UNIT {
-            self.0.parts.lock().clear();
+            self.parts.lock().clear();
         }
-        shares.take(bytes).await.map(|part| *self.0.parts.lock() = vec![part])
+        shares.take(bytes).await.map(|part| *self.parts.lock() = vec![part])
     }
 
     /// Call this before a body of so many bytes and values is parsed.
     pub async fn for_work(&self, bytes: usize, values: usize) -> Result<()> {
         let bytes = CALL_BYTES + work_bytes(bytes, values);
-        if self.0.is_urgent && bytes <= SMALL_WORK {
+        if self.is_urgent && bytes <= SMALL_WORK {
             return Ok(());
         }
-        self.0.budget.work.take(bytes).await.map(|part| *self.0.parts.lock() = vec![part])
+        self.budget.work.take(bytes).await.map(|part| *self.parts.lock() = vec![part])
     }
 
     /// Call this before a prompt with so much text of its own is added to the request.
     pub async fn for_prompt(&self, bytes: usize) -> Result<()> {
-        let (work, needed) = (&self.0.budget.work, work_bytes(bytes, 0));
+        let (work, needed) = (&self.budget.work, work_bytes(bytes, 0));
         // It must not wait for the very room that it holds.
         let more = needed.min((work.large.units as usize * UNIT).saturating_sub(self.bytes()));
         if bytes <= SHORT_PROMPT || more == 0 {
             return Ok(());
         }
-        work.take(more).await.map(|part| self.0.parts.lock().push(part))
+        work.take(more).await.map(|part| self.parts.lock().push(part))
     }
 
     /// Gives back all but what a call still holds, since a model may take minutes.
@@ -190,7 +194,7 @@ impl Reservation {
             units -= taken;
             part.split(taken)
         };
-        self.0.parts.lock().iter_mut().rev().filter_map(split).collect()
+        self.parts.lock().iter_mut().rev().filter_map(split).collect()
     }
 
     /// Does the work here. If it is slow, the thread's other requests move to another first.
@@ -204,7 +208,7 @@ impl Reservation {
     }
 
     fn bytes(&self) -> usize {
-        self.0.parts.lock().iter().map(MemoryPart::num_permits).sum::<usize>() * UNIT
+        self.parts.lock().iter().map(MemoryPart::num_permits).sum::<usize>() * UNIT
     }
 }
 

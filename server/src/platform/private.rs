@@ -6,6 +6,8 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write as _};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 /// The folder in which a workspace keeps them.
 pub const DATA: &str = "data";
 /// How the names start of all that promptgate puts there by default.
@@ -50,6 +52,14 @@ pub fn file(path: &Path, endings: &[&str]) -> io::Result<()> {
         ignore(parent, &format!("/{name}*"));
     }
     Ok(())
+}
+
+/// A secret file, written beside its place. Persisting it makes it appear whole or not at all.
+pub(crate) fn draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    file(path, &[])?;
+    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all().map(|()| draft)
 }
 
 /// Readies the folder of the logs. They hold no text, so a collector may share one that exists.

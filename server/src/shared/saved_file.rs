@@ -1,8 +1,8 @@
 //! A file from which a node starts while Postgres is away. It is encrypted with the key file's key,
 //! which also shows that nobody has altered it.
 
-use std::io::{self, Write as _};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -50,11 +50,7 @@ impl SavedFile {
             let text =
                 [self.format.as_bytes(), self.database.as_bytes(), &serde_json::to_vec(value)?]
                     .concat();
-            private::file(&self.path, &[])?;
-            let mut file =
-                tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
-            file.write_all(&keys.encrypt(&text).map_err(io::Error::other)?)?;
-            file.as_file().sync_all()?;
+            let file = private::draft(&self.path, &keys.encrypt(&text).map_err(io::Error::other)?)?;
             io::Result::Ok(file.persist(&self.path).map(drop)?)
         };
         write().map_err(|why| {

@@ -91,9 +91,8 @@ impl TokenLimits {
     }
 
     fn check_spend(&self, token: Digest, most: SpendLimit) -> Result<()> {
-        let (now, spending) = (self.clock.now(), self.spending.lock());
-        let parts = [&spending.saved, &spending.unsaved].map(|it| it.get(&(token, day_of(now))));
-        let spent = parts.into_iter().flatten().copied().fold(Cost::default(), Cost::plus);
+        let now = self.clock.now();
+        let spent = self.spending.lock().sum(&(token, day_of(now)));
         if !most.is_reached_by(spent.dollars()) {
             return Ok(());
         }
@@ -154,11 +153,14 @@ impl TokenLimits {
 }
 
 impl Spending {
+    fn sum(&self, of: &TokenDay) -> Cost {
+        let parts = [&self.saved, &self.unsaved].map(|it| it.get(of));
+        parts.into_iter().flatten().copied().fold(Cost::default(), Cost::plus)
+    }
+
     fn changed_sums(&self) -> Option<HashMap<TokenDay, Cost>> {
-        let mut sums = self.saved.clone();
-        for (of, cost) in &self.unsaved {
-            sums.entry(*of).and_modify(|sum| *sum = sum.plus(*cost)).or_insert(*cost);
-        }
+        let all = self.saved.keys().chain(self.unsaved.keys());
+        let sums = all.map(|of| (*of, self.sum(of))).collect();
         (sums != self.in_file).then_some(sums)
     }
 }

@@ -3,7 +3,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::Duration;
 
 use domain::PromptKey;
@@ -13,6 +13,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::{
     Connection as _, Executor as _, PgConnection, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
 };
+use tokio::sync::SetOnce;
 
 use super::query::sql;
 use super::{advisory_lock, migrations};
@@ -39,7 +40,7 @@ pub struct Database {
     pools: Pools,
     keys: Option<Arc<Keyring>>,
     /// False until it is known to be migrated, and to belong to the keys.
-    is_checked: Arc<AtomicBool>,
+    checked: Arc<SetOnce<()>>,
 }
 
 #[derive(Clone)]
@@ -86,7 +87,7 @@ impl Database {
             Some("postgres" | "postgresql") => Self::open_postgres(url, migrate).await,
             _ => Err(Error::invalid("database: expected sqlite://PATH or postgres://...")),
         };
-        Ok(Self { pools: pools?, keys: None, is_checked: Arc::new(true.into()) })
+        Ok(Self { pools: pools?, keys: None, checked: Arc::new(().into()) })
     }
 
     /// Which Postgres a URL names, without the user and the options, which may change while it stays.
@@ -100,15 +101,19 @@ impl Database {
     /// For a Postgres that is away. Every transaction fails until [`Self::mark_checked`].
     pub(crate) fn unchecked(url: &str, keys: Keyring) -> Result<Self> {
         let pools = postgres_pool(postgres_options(url)?);
-        Ok(Self { pools, keys: Some(Arc::new(keys)), is_checked: Arc::default() })
+        Ok(Self { pools, keys: Some(Arc::new(keys)), checked: Arc::default() })
     }
 
     pub(crate) fn is_checked(&self) -> bool {
-        self.is_checked.load(Ordering::Relaxed)
+        self.checked.initialized()
     }
 
     pub(crate) fn mark_checked(&self) {
-        self.is_checked.store(true, Ordering::Relaxed);
+        self.checked.set(()).ok();
+    }
+
+    pub(crate) async fn until_checked(&self) {
+        self.checked.wait().await;
     }
 
     fn checked_pools(&self) -> Result<&Pools> {

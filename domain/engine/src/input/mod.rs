@@ -5,7 +5,7 @@ mod hazards;
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::{Error as YamlError, MessageFormatter as _, UserMessageFormatter};
 
@@ -141,6 +141,14 @@ pub fn from_json_rounding<T: DeserializeOwned>(text: &str) -> Result<T, InputErr
         let field = path.filter(|_| error.is_data());
         describe(field.as_ref(), cause).at((error.line().max(1), error.column().max(1)))
     })
+}
+
+/// Reads an object with a visitor of one's own. None unless that and [`from_json`] both take it.
+pub(crate) fn visit_json<'a, V: Visitor<'a>>(text: &'a str, visitor: V) -> Option<V::Value> {
+    hazards::refuse_reserved_key(text).ok()?;
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let read = reader.deserialize_map(visitor).ok()?;
+    (reader.end().is_ok() && !loses_digits(text)).then_some(read)
 }
 
 /// Reads a typed value from any other source, such as parsed JSON or a query string.

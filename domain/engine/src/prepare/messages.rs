@@ -410,8 +410,5 @@ fn own_message(role: &str, text: &str) -> Option<Message> {
 }
 
 fn tokens(counting: TokenCounting, message: &Message) -> usize {
-    let tool_traffic: usize =
-        message.tool_traffic().map(|json| counting.count(&json.to_string())).sum();
-    let other: usize = message.other_texts().into_iter().map(|text| counting.count(text)).sum();
-    counting.count(&message.text()) + tool_traffic + other + TOKENS_PER_MESSAGE
+    message.tokens(counting) + TOKENS_PER_MESSAGE
 }

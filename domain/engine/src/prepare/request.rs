@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::input::null_as_default;
+use crate::input::{built_bytes, null_as_default};
 use crate::prompt::{Message, Pass, Protocol};
 use crate::{Object, PromptKey, Scope};
 
@@ -56,6 +56,17 @@ impl PromptInput {
             let sign = tool.or(self.parameters.get("output_config"));
             sign.map_or(Protocol::OpenAi, |_| Protocol::Anthropic)
         })
+    }
+
+    /// About the memory that it takes.
+    pub fn built_bytes(&self) -> usize {
+        let AssemblyRequest { role_type, override_text, memory_context, extra_instructions } =
+            &self.assembly;
+        let objects = [&self.variables, &self.parameters].into_iter().chain(memory_context);
+        let fields = objects.flatten().map(|(name, value)| name.len() + built_bytes(value));
+        let texts = extra_instructions.iter().chain(override_text).chain([role_type]);
+        let turns = self.history.iter().chain(&self.messages).map(Message::built_bytes);
+        fields.chain(texts.map(|text| size_of::<String>() + text.len())).chain(turns).sum()
     }
 
     pub fn has_turns(&self) -> bool {

@@ -1,9 +1,13 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeMap as _;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::{TokenCounting, UnreadText};
+use crate::input::built_bytes;
 use crate::{InputError, Object};
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
@@ -32,18 +36,75 @@ const NOT_OTHER_TEXT: [&str; 8] = [
 ];
 
 /// A message in any protocol. Only its role is interpreted; every other field passes through as it came.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Object")]
-pub struct Message(Object);
+pub struct Message(#[schemars(with = "Object")] Arc<SharedMessage>);
+
+/// Each route, the package and a shadow all hold the same conversation.
+#[derive(Debug, Clone)]
+struct SharedMessage {
+    /// Always an object.
+    fields: Value,
+    /// The `content`, which is then empty in `fields`.
+    unread: Option<UnreadText>,
+}
 
 impl Message {
     pub fn new(role: &str, content: &str) -> Self {
-        Self(Object::from_iter([("role".into(), role.into()), ("content".into(), content.into())]))
+        Self::unchecked(Value::from_iter([("role", role), ("content", content)]))
+    }
+
+    /// For an object that a codec wrote.
+    pub(crate) fn unchecked(fields: Value) -> Self {
+        Self(Arc::new(SharedMessage { fields, unread: None }))
+    }
+
+    pub(crate) fn with_content(mut self, unread: Option<UnreadText>) -> Self {
+        Arc::make_mut(&mut self.0).unread = unread;
+        self
+    }
+
+    /// All but a `content` that is text, for which there is [`Self::text`].
+    pub(crate) fn outline(&self) -> &Value {
+        &self.0.fields
+    }
+
+    /// Copies the message if it is shared, so look with [`Self::outline`] first.
+    pub(crate) fn outline_mut(&mut self) -> &mut Value {
+        &mut Arc::make_mut(&mut self.0).fields
+    }
+
+    pub fn to_value(&self) -> Value {
+        let mut fields = self.0.fields.clone();
+        self.0.unread.iter().for_each(|text| fields["content"] = text.read().into());
+        fields
+    }
+
+    /// It must go to `serde_json`, which alone can take text that is still JSON.
+    pub(crate) fn unread(&self) -> impl Serialize {
+        WithContent(self, self.0.unread.as_ref().map(UnreadText::json))
+    }
+
+    /// Whether a user or an assistant says some words here, and there is nothing else.
+    pub(crate) fn is_plain(&self) -> bool {
+        let has_words = |it: &UnreadText| it.written().trim_start().starts_with(|c| c != '\\');
+        self.fields().count() == 2
+            && matches!(self.get("role").and_then(Value::as_str), Some("user" | "assistant"))
+            && self.0.unread.as_ref().is_some_and(has_words)
+    }
+
+    /// About the memory that it takes.
+    pub fn built_bytes(&self) -> usize {
+        built_bytes(&self.0.fields) + self.0.unread.as_ref().map_or(0, |it| it.written().len())
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.fields.as_object().into_iter().flatten()
     }
 
     /// A message has so few fields that a look at each is faster than a hash.
-    fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find_map(|(field, value)| (field == name).then_some(value))
+    pub(crate) fn get(&self, name: &str) -> Option<&Value> {
+        self.fields().find_map(|(field, value)| (field == name).then_some(value))
     }
 
     pub fn role(&self) -> &str {
@@ -60,28 +121,31 @@ impl Message {
         matches!(self.role(), "system" | "developer")
     }
 
-    pub fn fields(&self) -> &Object {
-        &self.0
-    }
-
-    pub fn into_fields(self) -> Object {
-        self.0
-    }
-
     /// Anthropic sends a tool's result as a user turn, which belongs to the exchange before.
     pub(crate) fn starts_exchange(&self) -> bool {
         self.role() == "user" && self.tool_traffic().next().is_none()
     }
 
     /// Tool calls and, in Anthropic's form, their results.
-    pub(crate) fn tool_traffic(&self) -> impl Iterator<Item = &Value> {
+    fn tool_traffic(&self) -> impl Iterator<Item = &Value> {
         let blocks = self.parts().filter(|part| is_tool_block(part));
         self.get("tool_calls").filter(|calls| !calls.is_null()).into_iter().chain(blocks)
     }
 
+    /// Of all that a model reads in it.
+    pub(crate) fn tokens(&self, counting: TokenCounting) -> usize {
+        let text = match &self.0.unread {
+            Some(unread) => unread.tokens(counting),
+            None => counting.count(&self.text()),
+        };
+        let traffic = self.tool_traffic().map(|json| counting.count(&json.to_string()));
+        let other = self.other_texts().into_iter().map(|text| counting.count(text));
+        text + traffic.chain(other).sum::<usize>()
+    }
+
     /// What a model reads besides [`Self::text`] and the tool traffic, such as documents and thinking.
-    pub(crate) fn other_texts(&self) -> Vec<&str> {
-        let fields = self.0.iter().filter(|(name, _)| {
+    fn other_texts(&self) -> Vec<&str> {
+        let fields = self.fields().filter(|(name, _)| {
             !NOT_OTHER_TEXT.contains(&name.as_str()) && !NOT_TEXT.contains(&name.as_str())
         });
         let parts = self.parts().filter(|part| !part["text"].is_string() && !is_tool_block(part));
@@ -95,7 +159,7 @@ impl Message {
             .last()
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Value> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Value> {
         self.get("content").and_then(Value::as_array).into_iter().flatten()
     }
 
@@ -126,15 +190,16 @@ impl Message {
             None => parts.extend((!text.is_empty()).then(|| json!({ "type": kind, "text": text }))),
         }
         let content = if self.parts().next().is_none() { text.into() } else { parts.into() };
-        let mut fields = self.0.clone();
-        fields.insert("content".to_owned(), content);
-        Self(fields)
+        let mut fields = self.0.fields.clone();
+        fields["content"] = content;
+        Self::unchecked(fields)
     }
 
     /// The content, or its text parts joined by line breaks.
     pub fn text(&self) -> Cow<'_, str> {
-        match self.get("content") {
-            Some(Value::String(text)) => text.into(),
+        match (&self.0.unread, self.get("content")) {
+            (Some(unread), _) => unread.read(),
+            (_, Some(Value::String(text))) => text.into(),
             _ => self
                 .parts()
                 .filter_map(|part| part["text"].as_str())
@@ -142,6 +207,33 @@ impl Message {
                 .join("\n")
                 .into(),
         }
+    }
+}
+
+impl PartialEq for Message {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_value() == other.to_value()
+    }
+}
+
+impl Serialize for Message {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WithContent(self, self.0.unread.as_ref().map(UnreadText::read)).serialize(serializer)
+    }
+}
+
+struct WithContent<'a, T>(&'a Message, Option<T>);
+
+impl<T: Serialize> Serialize for WithContent<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(Some(self.0.fields().count()))?;
+        for (name, value) in self.0.fields() {
+            match self.1.as_ref().filter(|_| name == "content") {
+                Some(content) => fields.serialize_entry(name, content)?,
+                None => fields.serialize_entry(name, value)?,
+            }
+        }
+        fields.end()
     }
 }
 
@@ -176,7 +268,7 @@ impl TryFrom<Object> for Message {
     type Error = InputError;
 
     fn try_from(fields: Object) -> Result<Self, InputError> {
-        let message = Self(fields);
+        let message = Self::unchecked(fields.into());
         if !ROLES.contains(&message.role()) {
             return Err(InputError::new(format!(
                 "a message needs a `role`, one of {}",

@@ -23,6 +23,7 @@ mod strict_schema;
 mod system;
 mod template;
 mod turns;
+mod unread_text;
 
 pub use assembly::{
     AssembledEvent, AssembledPrompt, Assembler, AssemblyInput, AssemblySettings, Loss,
@@ -57,3 +58,4 @@ pub(crate) use strict_schema::{bind, for_anthropic, free_object, strict_obstacle
 pub use system::{CACHE_BOUNDARY, SystemTemplate};
 pub use template::{Syntax, Template, TemplateError, Use};
 pub(crate) use turns::{ASSISTANT, Conversation, HISTORY, MESSAGES, Turn, Turns};
+pub(crate) use unread_text::UnreadText;

@@ -74,12 +74,17 @@ pub enum TokenCounting {
 
 impl TokenCounting {
     pub fn count(self, text: &str) -> usize {
+        self.count_escaped(text, 0)
+    }
+
+    /// Leaves out so many backslashes.
+    pub(super) fn count_escaped(self, text: &str, escapes: usize) -> usize {
         match self {
-            Self::Bytes => text.len(),
-            Self::Estimate if text.is_ascii() => text.len().div_ceil(4),
+            Self::Bytes => text.len() - escapes,
+            Self::Estimate if text.is_ascii() => (text.len() - escapes).div_ceil(4),
             Self::Estimate => {
                 let ascii = text.bytes().filter(u8::is_ascii).count();
-                ascii.div_ceil(4) + (text.chars().count() - ascii)
+                (ascii - escapes).div_ceil(4) + (text.chars().count() - ascii)
             }
         }
     }

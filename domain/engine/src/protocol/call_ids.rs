@@ -22,10 +22,20 @@ impl CallIds {
         Self { longest, is_allowed, taken: HashSet::new(), waiting: HashMap::new() }
     }
 
+    fn fits(&self, id: &str) -> bool {
+        (1..=self.longest).contains(&id.len()) && id.chars().all(self.is_allowed)
+    }
+
+    /// Whether a conversation with these calls would stay as it is.
+    pub fn all_fit<'a>(&self, mut ids: impl Iterator<Item = &'a Value>) -> bool {
+        let mut seen = HashSet::new();
+        ids.all(|id| self.fits(text_of(id)) && seen.insert(text_of(id)))
+    }
+
     pub fn call(&mut self, id: &mut Value) {
         let old = text_of(id).to_owned();
-        let fits = (1..=self.longest).contains(&old.len()) && old.chars().all(self.is_allowed);
-        let new = match fits && !self.taken.contains(&old) {
+
+        let new = match self.fits(&old) && !self.taken.contains(&old) {
             true => old.clone(),
             false => format!("call_{:.24}", Digest::of(format!("{} {old}", self.taken.len()))),
         };

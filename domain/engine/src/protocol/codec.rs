@@ -8,6 +8,7 @@ use super::neutral::{NeutralOptions, NeutralTurn, Unsupported};
 use super::pieces::Piece;
 use super::{Answer, StreamEvent, Upstream, Usage};
 use crate::prepare::Prepared;
+use crate::prompt::Message;
 use crate::{InputError, Object, Timestamp};
 
 /// The facts of a protocol that need no code.
@@ -52,7 +53,7 @@ pub(super) trait Codec: Sync {
     fn finish(&self, request: &mut Upstream, prepared: &Prepared<'_>);
 
     /// Removes all the reasoning that a provider has signed.
-    fn forget_reasoning(&self, turns: &mut Vec<Value>);
+    fn forget_reasoning(&self, turns: &mut Vec<Message>);
 
     /// Takes from the body what it understands.
     fn read_answer(&self, body: &mut Object, answer: &mut Answer) -> Result<(), InputError>;

@@ -6,6 +6,7 @@
 
 mod answer;
 mod anthropic;
+mod body;
 mod call_ids;
 mod carry;
 mod chat;
@@ -26,6 +27,7 @@ mod written;
 
 pub use crate::prompt::Protocol;
 pub use answer::{Answer, NoAnswer};
+pub use body::CallerBody;
 pub use codec::ProtocolSpec;
 pub use completion::Completion;
 pub use event::StreamEvent;

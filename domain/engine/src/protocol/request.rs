@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
-use super::Protocol;
 use super::json::{is_given, listed, take};
+use super::{CallerBody, Protocol};
 use crate::input::{from_borrowed, from_fields};
 use crate::prepare::RenderRequest;
-use crate::prompt::Message;
+use crate::prompt::{Message, UnreadText};
 use crate::{InputError, Object};
 
 /// What `model` starts with when it names a prompt.
@@ -46,7 +46,8 @@ struct OwnFields {
 }
 
 impl CallerRequest {
-    pub fn parse(protocol: Protocol, mut body: Object) -> Result<Self, InputError> {
+    pub fn parse(body: CallerBody) -> Result<Self, InputError> {
+        let CallerBody { protocol, fields: mut body, unread } = body;
         let named = protocol.codec().admit(&mut body)?;
         if body.get("stream").is_some_and(|stream| !stream.is_boolean() && !stream.is_null()) {
             return Err(InputError::new("stream: expected true or false"));
@@ -59,7 +60,7 @@ impl CallerRequest {
             from_borrowed(MapDeserializer::<_, serde_json::Error>::new(ours.into_iter()))?;
 
         let input = &mut render.input;
-        input.messages = messages(take(&mut body, spec.turns_field), spec.turns_field)?;
+        input.messages = messages(take(&mut body, spec.turns_field), unread, spec.turns_field)?;
         input.messages.splice(..0, system);
         let mut turns = input.history.iter().chain(&input.messages);
         if protocol != Protocol::Responses && turns.any(Message::is_item) {
@@ -86,7 +87,11 @@ impl CallerRequest {
 }
 
 /// Unlike deserialising, this moves them.
-fn messages(turns: Value, field: &str) -> Result<Vec<Message>, InputError> {
+fn messages(
+    turns: Value,
+    mut unread: Vec<Option<UnreadText>>,
+    field: &str,
+) -> Result<Vec<Message>, InputError> {
     let turns = match turns {
         Value::Array(turns) => turns,
         Value::Null => Vec::new(),
@@ -95,6 +100,8 @@ fn messages(turns: Value, field: &str) -> Result<Vec<Message>, InputError> {
     let message = |(index, turn): (usize, Value)| {
         let read =
             if let Value::Object(fields) = turn { fields.try_into() } else { from_fields(turn) };
+        let read =
+            read.map(|it: Message| it.with_content(unread.get_mut(index).and_then(Option::take)));
         read.map_err(|why| InputError::new(format!("{field}[{index}]: {why}")))
     };
     turns.into_iter().enumerate().map(message).collect()

@@ -11,7 +11,9 @@ use super::json::{given, is_given, items, take, with_rest};
 use super::neutral::{Unsupported, refuse_any, unsupported};
 use crate::Object;
 use crate::bundle::Bundle;
+use crate::input::built_bytes;
 use crate::prepare::{PrepareError, Prepared};
+use crate::prompt::Message;
 use crate::text::excerpt;
 
 /// Names for one limit. A caller's must not stand beside the bundle's.
@@ -36,7 +38,7 @@ pub struct Upstream {
     pub model: String,
     /// Null if there is none, or if the protocol has it among the messages.
     pub system: Value,
-    pub messages: Vec<Value>,
+    pub messages: Vec<Message>,
     pub options: Object,
     /// The caller's options that the bundle replaced with other values.
     pub overridden: Vec<String>,
@@ -49,7 +51,10 @@ impl Serialize for Upstream {
         if is_given(&self.system) {
             body.serialize_entry(spec.system_field, &self.system)?;
         }
-        body.serialize_entry(spec.turns_field, &self.messages)?;
+        body.serialize_entry(
+            spec.turns_field,
+            &Vec::from_iter(self.messages.iter().map(Message::unread)),
+        )?;
         self.options.iter().try_for_each(|(name, value)| body.serialize_entry(name, value))?;
         body.end()
     }
@@ -80,10 +85,7 @@ impl Upstream {
         from: Protocol,
         to: Protocol,
     ) -> Result<Self, Unsupported> {
-        let mut messages = prepared.turns().map(|turn| turn.into_fields().into()).collect();
-        if from != to {
-            messages = to.codec().write_turns(from.codec().read_turns(messages)?)?;
-        }
+        let messages = translate_turns(prepared.turns().collect(), from, to)?;
         let own_model = is_given(&take(&mut options, "model")).then(|| "model".to_owned());
         let mut request = Self {
             protocol: to,
@@ -140,6 +142,20 @@ impl Upstream {
         }
     }
 
+    /// About the memory that it takes.
+    pub fn built_bytes(&self) -> usize {
+        let fields = self.options.values().chain([&self.system]).map(built_bytes);
+        self.messages.iter().map(Message::built_bytes).chain(fields).sum()
+    }
+
+    pub fn to_json(&self) -> String {
+        // A buffer that grows copies a long conversation again, and may end up half empty.
+        let mut json = Vec::with_capacity(self.built_bytes());
+        drop(serde_json::to_writer(&mut json, self));
+        json.shrink_to_fit();
+        String::from_utf8(json).unwrap_or_default()
+    }
+
     pub fn max_tokens(&self) -> Option<u64> {
         OUTPUT_LIMITS.iter().find_map(|name| self.options.get(*name)?.as_u64())
     }
@@ -147,6 +163,37 @@ impl Upstream {
     pub fn streams(&self) -> bool {
         self.options.get("stream").is_some_and(|stream| stream == true)
     }
+}
+
+fn translate_turns(
+    turns: Vec<Message>,
+    from: Protocol,
+    to: Protocol,
+) -> Result<Vec<Message>, Unsupported> {
+    if from == to {
+        return Ok(turns);
+    }
+    let (mut all, mut unlike) = (Vec::with_capacity(turns.len()), Vec::new());
+    let write = |unlike: &mut Vec<Value>| {
+        let written = to.codec().write_turns(from.codec().read_turns(std::mem::take(unlike))?)?;
+        Ok(written.into_iter().map(Message::unchecked))
+    };
+    for (index, turn) in turns.iter().enumerate() {
+        let neighbours = [index.wrapping_sub(1), index + 1].map(|index| turns.get(index));
+        if is_alike_everywhere(turn, neighbours) {
+            all.extend(write(&mut unlike)?.chain([turn.clone()]));
+        } else {
+            unlike.push(turn.to_value());
+        }
+    }
+    all.extend(write(&mut unlike)?);
+    Ok(all)
+}
+
+/// Every protocol writes a plain message the same way, but Responses joins what an assistant says in a row.
+fn is_alike_everywhere(turn: &Message, neighbours: [Option<&Message>; 2]) -> bool {
+    let is_said = |it: &Message| it.role() == "assistant";
+    turn.is_plain() && !(is_said(turn) && neighbours.into_iter().flatten().any(is_said))
 }
 
 fn translate(options: Object, from: Protocol, to: Protocol) -> Result<Object, Unsupported> {
@@ -180,9 +227,9 @@ impl Protocol {
             .find(|it| said.contains(**it))?;
         let mut body: Object = serde_json::from_str(body).ok()?;
         let turns = body.get_mut(self.spec().turns_field)?;
-        let mut kept = items(turns.clone());
+        let mut kept = items(turns.clone()).into_iter().map(Message::unchecked).collect();
         self.codec().forget_reasoning(&mut kept);
-        let before = std::mem::replace(turns, kept.into());
+        let before = std::mem::replace(turns, serde_json::json!(kept));
         (before != *turns).then(|| Value::Object(body).to_string())
     }
 }

@@ -22,6 +22,8 @@ pub struct Deployment {
     pub bundles: HashMap<Version, Arc<Bundle>>,
     /// Every version, in order of registration.
     pub versions: Vec<Version>,
+    /// The bytes of its largest bundle, which a request may have to hold.
+    pub longest_text: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -115,6 +117,15 @@ struct VersionChoice {
 }
 
 impl Deployment {
+    pub fn new(
+        registry: Registry,
+        bundles: HashMap<Version, Arc<Bundle>>,
+        versions: Vec<Version>,
+    ) -> Self {
+        let sizes = bundles.values().map(|it| it.content().0.values().map(String::len).sum());
+        Self { longest_text: sizes.max().unwrap_or(0), registry, bundles, versions }
+    }
+
     /// The versions that must be compiled: those that serve or shadow, and those that a pin may still hold.
     pub fn needs(registry: &Registry, now: Timestamp) -> impl Iterator<Item = &Version> {
         let held = move |release: &Release| {

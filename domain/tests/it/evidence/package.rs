@@ -23,8 +23,9 @@ pub fn answered(request_key: &str, variables: Value, answer: &str) -> Package {
         event: typed(json!({ "id": "e1", "userId": "u7", "tenantId": "acme" })),
     };
     let input = request(json!({ "variables": variables })).input;
-    let mut package = Package::begin(subject, Stage::Decision, descriptor, &input);
+    let mut package = Package::begin(subject, Stage::Decision, descriptor);
     let content = package.content_mut();
+    content.input = json!(input);
     content.request = "Sort this ticket".to_owned();
     (content.answer, content.answer_text) = (answer.to_owned(), answer.to_owned());
     package

@@ -57,8 +57,9 @@ impl<'a> Sealed<'a> {
         let registered = Registered::Record(Box::new(bundle.manifest().clone()));
         let mut descriptor = Descriptor::new(&registered, &release, None, None);
         descriptor.release_approval_reference = Some("a decision".to_owned());
-        let mut package = Package::begin(subject, Stage::Decision, descriptor, &input);
+        let mut package = Package::begin(subject, Stage::Decision, descriptor);
         let content = package.content_mut();
+        content.input = json!(input);
         (content.answer, content.answer_text) = (answer.to_owned(), answer.to_owned());
         let sealed = Self { bundle, package, messages };
         Ok(sealed.sending(sealed.user_text()))

@@ -4,7 +4,7 @@ use domain::Limits;
 use engine::bundle::Bundle;
 use engine::prepare::{PrepareError, prepare};
 use engine::prompt::{Loss, TokenCounting};
-use engine::protocol::{CallerRequest, Protocol};
+use engine::protocol::Protocol;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -80,8 +80,8 @@ fn trim_never_drops_the_latest_question_in_either_list() {
 fn added_by(front_matter: &str, fields: Value) -> usize {
     let bundle =
         freeze(&format!("---\nbudget: {{ token-counting: bytes }}\n{front_matter}\n---\nS"));
-    let body = typed(merged(json!({ "model": "prompt/k" }), fields));
-    let request = CallerRequest::parse(Protocol::Anthropic, body).unwrap();
+    let body = merged(json!({ "model": "prompt/k" }), fields);
+    let request = caller_request(Protocol::Anthropic, &body).unwrap();
     prepare(&bundle, &request.render.input, &Limits::default()).unwrap().input_tokens - 5
 }
 

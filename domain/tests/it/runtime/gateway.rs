@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn chat(fields: Value) -> Result<CallerRequest, InputError> {
-    CallerRequest::parse(OpenAi, typed(merged(json!({ "model": "prompt/desk/triage" }), fields)))
+    caller_request(OpenAi, &merged(json!({ "model": "prompt/desk/triage" }), fields))
 }
 
 fn upstream(front_matter: &str, fields: Value) -> Result<Upstream, PrepareError> {
@@ -50,7 +50,7 @@ fn the_model_gets_system_history_user_section_then_the_callers_messages() {
         "messages": [turn("developer", "two"), turn("user", "M")],
     });
     assert_eq!(
-        transcript(&typed::<Vec<_>>(upstream("", fields).unwrap().messages.into())),
+        transcript(&upstream("", fields).unwrap().messages),
         ["system: S\n\none\n\ntwo", "user: H", "user: U", "user: M"]
     );
 }
@@ -141,8 +141,8 @@ fn the_protocols_own_user_field_names_the_user_unless_the_event_does() {
         (json!({ "user": "a", "promptgate": { "event": { "userId": "d" } } }), Some("d")),
         (json!({ "metadata": 7 }), None),
     ] {
-        let body = typed(merged(json!({ "model": "prompt/k" }), fields));
-        let request = CallerRequest::parse(OpenAi, body).unwrap();
+        let body = merged(json!({ "model": "prompt/k" }), fields);
+        let request = caller_request(OpenAi, &body).unwrap();
         assert_eq!(request.render.event.user_id.as_deref(), expected);
     }
 }

@@ -7,3 +7,4 @@ mod schemas;
 mod selection;
 mod streams;
 mod translation;
+mod unread_texts;

@@ -15,7 +15,7 @@ const WORDS: &str = "[\\w\"\\\\{é한][\\w \n\"한]{0,6}";
 fn translate(mut body: Value, from: Protocol, to: Protocol) -> Value {
     let bundle = freeze("---\nmodel: p/m\n---\n=== OTHER ===\nUnsent.");
     body["model"] = "prompt/k".into();
-    let CallerRequest { render, options } = CallerRequest::parse(from, typed(body)).unwrap();
+    let CallerRequest { render, options } = caller_request(from, &body).unwrap();
     let prepared = prepare(&bundle, &render.input, &Limits::default()).unwrap();
     json!(Upstream::new(&bundle, &prepared, options, from, to).unwrap())
 }

@@ -3,7 +3,7 @@
 use domain::{Limits, Timestamp};
 use engine::prepare::{PrepareError, prepare};
 use engine::protocol::Protocol::{Anthropic, OpenAi};
-use engine::protocol::{Answer, CallerRequest, Protocol, Upstream};
+use engine::protocol::{Answer, Protocol, Upstream};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -13,8 +13,7 @@ const MARK: &str = "__GEODE_PROMPT_CACHE_BOUNDARY__";
 
 fn sent(prompt: &str, from: Protocol, to: Protocol, fields: Value) -> Result<Value, PrepareError> {
     let bundle = freeze(prompt);
-    let request =
-        CallerRequest::parse(from, typed(merged(json!({ "model": "prompt/k" }), fields))).unwrap();
+    let request = caller_request(from, &merged(json!({ "model": "prompt/k" }), fields)).unwrap();
     let prepared = prepare(&bundle, &request.render.input, &Limits::default())?;
     Ok(json!(Upstream::new(&bundle, &prepared, request.options, from, to)?))
 }

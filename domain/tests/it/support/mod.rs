@@ -8,6 +8,8 @@ use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use domain::Timestamp;
+use engine::InputError;
+use engine::protocol::{CallerBody, CallerRequest, Protocol};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -24,6 +26,10 @@ pub fn parse<T: FromStr<Err: Debug>>(text: &str) -> T {
 
 pub fn typed<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).unwrap()
+}
+
+pub fn caller_request(protocol: Protocol, body: &Value) -> Result<CallerRequest, InputError> {
+    CallerRequest::parse(CallerBody::read(protocol, &body.to_string())?)
 }
 
 pub fn noon() -> Timestamp {

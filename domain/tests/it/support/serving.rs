@@ -40,7 +40,7 @@ impl World {
             .filter_map(|v| Some((v.clone(), self.prompt.bundles[v].bundle()?.clone())))
             .collect();
         Node {
-            deployment: Deployment { registry, bundles, versions: Vec::new() },
+            deployment: Deployment::new(registry, bundles, Vec::new()),
             scope: Scope::global(),
             selector: Selector::Registry,
             can_run: |_| true,

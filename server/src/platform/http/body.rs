@@ -50,7 +50,7 @@ impl Allowance {
             true => (limits.bulk_json_values(), Limits::BULK_SETTING),
             false => (limits.json_values, "limits.json-values"),
         };
-        Ok(Self { most, used: 0, setting, memory: memory_of(request)? })
+        Ok(Self { most, used: 0, setting, memory: Reservation::of(request.extensions())? })
     }
 
     pub fn spend(&mut self, values: usize) -> Result<()> {
@@ -69,14 +69,8 @@ impl Allowance {
     }
 }
 
-/// Every route's guard puts one on its requests.
-fn memory_of(request: &Request) -> Result<Reservation> {
-    let missing = || Error::internal(anyhow::anyhow!("a body was read outside a route"));
-    request.extensions().get().cloned().ok_or_else(missing)
-}
-
 pub(crate) async fn read_body(request: Request) -> Result<Bytes> {
-    let (limits, memory) = (limits_of(&request), memory_of(&request)?);
+    let (limits, memory) = (limits_of(&request), Reservation::of(request.extensions())?);
     let (limit, name) = match request.extensions().get::<Caller>() {
         None => (ANONYMOUS_BYTES, "before signing in"),
         _ if is_bulk(&request) => (limits.bulk_request_bytes(), "five times limits.request-bytes"),

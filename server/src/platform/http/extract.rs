@@ -8,15 +8,24 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use engine::InputError;
 use engine::input::{JsonShape, count_values, from_fields, from_json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::body::{Allowance, limits_of, read_body};
 use crate::platform::error::{Error, Result};
+use crate::platform::memory::Reservation;
 
 /// A JSON body, in or out. No body at all reads as `{}`.
 pub struct Json<T>(pub T);
+
+/// A JSON body that is within the limits, and has the memory to be parsed in.
+pub(crate) struct JsonText {
+    body: Bytes,
+    memory: Reservation,
+}
 
 pub struct Form<T>(pub T);
 
@@ -29,6 +38,14 @@ fn url_encoded<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        JsonText::from_request(request, state).await?.parse(from_json).map(Self)
+    }
+}
+
+impl<S: Sync> FromRequest<S> for JsonText {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
@@ -44,10 +61,16 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
             return Err(Error::new(StatusCode::BAD_REQUEST, "LIMIT_EXCEEDED", message));
         }
         allowance.spend(shape.values)?;
-        allowance.reserve(body.len()).await?.work(|| {
+        Ok(Self { memory: allowance.reserve(body.len()).await?, body })
+    }
+}
+
+impl JsonText {
+    pub fn parse<T>(self, read: impl FnOnce(&str) -> Result<T, InputError>) -> Result<T> {
+        self.memory.work(|| {
             let text =
-                str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
-            Ok(Self(from_json(if text.trim().is_empty() { "{}" } else { text })?))
+                str::from_utf8(&self.body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+            Ok(read(if text.trim().is_empty() { "{}" } else { text })?)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
@@ -10,6 +11,7 @@ use axum::response::Redirect;
 use axum::routing::get;
 use axum::serve::Listener;
 use domain::Limits;
+use futures::FutureExt as _;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -24,14 +26,16 @@ use tower::ServiceExt as _;
 use super::body::seconds;
 use super::capacity::{Capacity, NoPlace};
 use crate::platform::error::Error;
+use crate::platform::memory::MemoryBudget;
 use crate::platform::settings::Settings;
 
 /// The most that a connection buffers, outside the memory budget. It bounds a request's headers too.
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Serves until `shutdown` resolves and the open requests have ended, or their time is up.
-pub async fn serve(
+pub(crate) async fn serve(
     settings: &Settings,
+    memory: &Arc<MemoryBudget>,
     application: Router,
     mut listener: TcpListener,
     shutdown: impl Future<Output = ()>,
@@ -50,7 +54,8 @@ pub async fn serve(
             Some(_) = open.join_next() => {}
             (stream, peer) = Listener::accept(&mut listener), if capacity.can_accept(open.len()) => {
                 let (place, draining) = (capacity.place(), draining.child_token());
-                open.spawn(converse(http.clone(), stream, place, (peer, limits), router.clone(), draining));
+                let marks = (peer, limits, memory.clone());
+                open.spawn(converse(http.clone(), stream, place, marks, router.clone(), draining));
             }
         }
     }
@@ -85,7 +90,7 @@ async fn converse(
     mut http: http1::Builder,
     stream: TcpStream,
     place: Result<OwnedSemaphorePermit, NoPlace>,
-    (peer, limits): (SocketAddr, Limits),
+    (peer, limits, budget): (SocketAddr, Limits, Arc<MemoryBudget>),
     router: Router,
     draining: CancellationToken,
 ) {
@@ -98,10 +103,13 @@ async fn converse(
     let answer = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         request.extensions_mut().insert(limits);
+        let memory = budget.reservation();
+        request.extensions_mut().insert(memory.clone());
         if let Err(no_place) = place {
             request.extensions_mut().insert(no_place);
         }
-        router.clone().oneshot(request)
+        // Held here too, since a handler's extractors drop the request before it is answered.
+        router.clone().oneshot(request).inspect(move |_| drop(memory))
     });
     let mut connection = pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), answer));
     if draining.run_until_cancelled(connection.as_mut()).await.is_none() {

@@ -212,7 +212,7 @@ section!(InspectionSettings {
     interval: Span = Span::seconds::<30>(),
     /// The wait after a start.
     initial_delay: Span = Span::seconds::<30>(),
-    /// The most packages in one transaction.
+    /// The most packages in one transaction, up to 1,000.
     batch_size: NonZeroUsize = count(50),
     /// The share of packages that is inspected.
     sample_percent: Share = Share::ALL,

@@ -113,7 +113,7 @@ impl Provider {
     /// None unless the provider counts tokens, and does so now.
     pub async fn count_tokens(&self, request: &Upstream, headers: HeaderMap) -> Option<u64> {
         let url = below(&self.base, self.protocol.spec().count_route?);
-        let body = serde_json::to_vec(request).ok()?;
+        let body = request.to_json();
         let response = self.call(self.client.post(url).body(body), headers).await.ok()?;
         let counted: Value = serde_json::from_str(&self.read_whole(response).await.ok()?).ok()?;
         counted["input_tokens"].as_u64()

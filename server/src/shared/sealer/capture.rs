@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use domain::evidence::{Package, Replayed, SealedRequest, Stage};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use engine::bundle::{Bundle, Registered};
-use engine::input::built_bytes;
+
 use engine::prepare::{Event, PromptInput};
 use engine::registry::{Descriptor, Registry, Release};
 use parking_lot::Mutex;
@@ -57,6 +57,8 @@ impl Windows {
 pub(crate) struct Capture {
     pub package: Package,
     pub(super) bundle: Arc<Bundle>,
+    /// The sealer writes it into the package, off the request's thread.
+    pub(super) input: PromptInput,
     pub(super) input_bytes: usize,
     need: SealReason,
     /// Its request's part of the memory budget, of which the package takes its own into the queue.
@@ -87,10 +89,10 @@ impl Capture {
         let descriptor =
             Descriptor::new(&Registered::Runnable(bundle.clone()), &release, evaluation, way_back);
 
-        let mut package = Package::begin(subject, stage, descriptor, input);
+        let mut package = Package::begin(subject, stage, descriptor);
         package.model = bundle.model().model.as_ref().map(ToString::to_string);
-        let input_bytes = built_bytes(&package.content_mut().input);
-        Self { package, bundle: bundle.clone(), input_bytes, need, memory: None }
+        let (input, input_bytes) = (input.clone(), input.built_bytes());
+        Self { package, bundle: bundle.clone(), input, input_bytes, need, memory: None }
     }
 
     pub fn is_left_to_monitors(&self) -> bool {

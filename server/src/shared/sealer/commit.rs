@@ -159,7 +159,8 @@ fn encode(
     masks: &Masks,
     encoder: &mut Encoder<'_>,
 ) -> Result<(Leaf, Sealed)> {
-    let Capture { mut package, bundle, .. } = capture;
+    let Capture { mut package, bundle, input, .. } = capture;
+    package.content_mut().input = serde_json::to_value(input).map_err(Error::internal)?;
     package.observe_minimum_action(&bundle);
     if !masks.is_empty() {
         package.mask(

@@ -114,7 +114,7 @@ impl Snapshots {
             let key = registry.key.clone();
             let bundles = self.compile(&mut tx, &registry, old.deployments.get(&key)).await?;
             let versions = versions.remove(&key).unwrap_or_default();
-            deployments.insert(key, Arc::new(Deployment { registry, bundles, versions }));
+            deployments.insert(key, Arc::new(Deployment::new(registry, bundles, versions)));
         }
         let mut monitoring = old.monitoring.clone();
         for (key, policy) in store::suites::policies_since(&mut tx, old.revision).await? {

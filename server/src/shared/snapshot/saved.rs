@@ -76,7 +76,7 @@ impl Snapshots {
         };
         let deployment = |(registry, versions, uploads): (Registry, _, Vec<Upload>)| {
             let bundles = uploads.into_iter().filter_map(compile).collect();
-            (registry.key.clone(), Arc::new(Deployment { registry, bundles, versions }))
+            (registry.key.clone(), Arc::new(Deployment::new(registry, bundles, versions)))
         };
         let deployments = deployments.into_iter().map(deployment).collect();
         let monitoring = (policies.into_iter())

@@ -119,6 +119,18 @@ async fn a_canary_that_refuses_what_callers_send_is_stopped() {
 }
 
 #[tokio::test]
+async fn a_call_that_its_token_may_not_make_counts_in_neither_arm() {
+    let it = Guarded::new(json!({ "steps": [50], "assign": "per-request" })).await.start().await;
+    let grant = serde_json::from_value(json!({ "scope": "runtime", "dollarsPerDay": 1 })).unwrap();
+    let unpriced = it.triage.by(&it.app.token("admin", grant).await);
+    for _ in 0..8 {
+        assert_eq!(unpriced.chat(json!({})).await.json_of(422)["error"]["code"], "PRICE_UNKNOWN");
+    }
+    it.triage.chat(json!({})).await.json_of(200);
+    assert_eq!(requests(&it.look().await["steps"][0]), 1);
+}
+
+#[tokio::test]
 async fn an_outage_of_both_versions_is_counted_in_both_arms() {
     let it = Guarded::new(json!({ "steps": [50] })).await.start().await;
     it.app.provider.answer_with(async |_| StatusCode::SERVICE_UNAVAILABLE);

@@ -11,7 +11,8 @@ const LONG: &str = "1h";
 
 /// The caller's mark goes on the last block, and ours on the first if that is static.
 pub(super) fn place(request: &mut Upstream, first_is_static: bool, callers: Option<&Value>) {
-    let mut later: Vec<&Value> = request.messages.iter().flat_map(marks).collect();
+    let mut later: Vec<&Value> =
+        request.messages.iter().flat_map(|message| marks(message.outline())).collect();
     later.extend(request.options.get(MARK).filter(|mark| mark.is_object()));
     later.extend(callers);
     let count = later.len() + request.options.get("tools").map_or(0, |tools| marks(tools).len());

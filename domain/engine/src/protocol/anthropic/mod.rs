@@ -11,6 +11,7 @@ use super::codec::{Codec, ProtocolSpec, StreamReader, StreamWriter};
 use super::neutral::{NeutralOptions, NeutralTurn, Unsupported};
 use super::{Answer, Upstream, Usage};
 use crate::prepare::Prepared;
+use crate::prompt::Message;
 use crate::{InputError, Object, Timestamp};
 
 pub(super) struct Messages;
@@ -76,7 +77,7 @@ impl Codec for Messages {
         cache_marks::place(request, !fixed.is_empty(), prepared.callers_cache_mark);
     }
 
-    fn forget_reasoning(&self, turns: &mut Vec<Value>) {
+    fn forget_reasoning(&self, turns: &mut Vec<Message>) {
         request::remove_blocks(turns, |block| {
             block["type"] == "thinking" || block["type"] == "redacted_thinking"
         });

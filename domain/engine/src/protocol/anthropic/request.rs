@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::answer::{read_call, signed_in};
 use crate::Object;
 use crate::input::loses_digits;
-use crate::prompt::{for_anthropic, strict_obstacle};
+use crate::prompt::{Message, for_anthropic, strict_obstacle};
 use crate::protocol::call_ids::CallIds;
 use crate::protocol::json::{
     given, group, items, object, parts, take, take_text, text_of, with_rest,
@@ -245,20 +245,29 @@ fn write_call(call: &ToolCall) -> Result<Value, Unsupported> {
 }
 
 /// A message that is left with no block goes too.
-pub(super) fn remove_blocks(messages: &mut Vec<Value>, is_unwanted: fn(&Value) -> bool) {
-    messages.retain_mut(|message| match message.get_mut("content") {
-        Some(Value::Array(blocks)) if blocks.iter().any(is_unwanted) => {
+pub(super) fn remove_blocks(messages: &mut Vec<Message>, is_unwanted: fn(&Value) -> bool) {
+    messages.retain_mut(|message| {
+        if !message.parts().any(is_unwanted) {
+            return true;
+        }
+        blocks_mut(message).is_some_and(|blocks| {
             blocks.retain(|block| !is_unwanted(block));
             !blocks.is_empty()
-        }
-        _ => true,
+        })
     });
 }
 
-pub(super) fn fit_call_ids(messages: &mut [Value]) {
+fn blocks_mut(message: &mut Message) -> Option<&mut Vec<Value>> {
+    message.outline_mut().get_mut("content")?.as_array_mut()
+}
+
+pub(super) fn fit_call_ids(messages: &mut [Message]) {
     let mut ids = CallIds::new(LONGEST_CALL_ID, |c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let lists = messages.iter_mut().filter_map(|it| it.get_mut("content")?.as_array_mut());
-    for block in lists.flatten() {
+    let calls = messages.iter().flat_map(Message::parts).filter(|it| it["type"] == "tool_use");
+    if ids.all_fit(calls.map(|call| &call["id"])) {
+        return;
+    }
+    for block in messages.iter_mut().filter_map(blocks_mut).flatten() {
         match text_of(&block["type"]) {
             "tool_use" => ids.call(&mut block["id"]),
             "tool_result" => ids.result(block.get_mut("tool_use_id")),

@@ -11,6 +11,7 @@ use super::json::{given, take};
 use super::neutral::{NeutralOptions, NeutralTurn, Unsupported};
 use super::{Answer, Upstream, Usage};
 use crate::prepare::Prepared;
+use crate::prompt::Message;
 use crate::{InputError, Object, Timestamp};
 
 pub(super) use answer::{plain_call, read_call};
@@ -90,10 +91,10 @@ impl Codec for Chat {
             None => system.into(),
         };
         let message = Value::from_iter([("role", "system".into()), ("content", content)]);
-        request.messages.insert(0, message);
+        request.messages.insert(0, Message::unchecked(message));
     }
 
-    fn forget_reasoning(&self, turns: &mut Vec<Value>) {
+    fn forget_reasoning(&self, turns: &mut Vec<Message>) {
         request::remove_fields(turns, &answer::REASONING);
         request::remove_fields(turns, &answer::SIGNED);
     }

@@ -6,6 +6,7 @@ use super::answer::{
     CARRIERS, REASONING, SIGNED, read_call, reasoning_in, signed_fields, signed_in, write_call,
 };
 use crate::Object;
+use crate::prompt::Message;
 use crate::protocol::Protocol;
 use crate::protocol::call_ids::CallIds;
 use crate::protocol::json::{
@@ -204,26 +205,28 @@ fn write_message(role: &Speaker, parts: Vec<Part>) -> Option<Value> {
     (!is_empty).then(|| with_rest(message, signed_fields(&own)).into())
 }
 
-pub(super) fn remove_fields(messages: &mut [Value], names: &[&str]) {
-    let answers = messages.iter_mut().filter(|message| text_of(&message["role"]) == "assistant");
-    for message in answers.filter_map(Value::as_object_mut) {
+pub(super) fn remove_fields(messages: &mut [Message], names: &[&str]) {
+    let has_any = |it: &Message| names.iter().any(|name| it.get(name).is_some());
+    let answers = messages.iter_mut().filter(|it| it.role() == "assistant" && has_any(it));
+    for message in answers.filter_map(|it| it.outline_mut().as_object_mut()) {
         message.retain(|name, _| !names.contains(&name.as_str()));
     }
 }
 
 /// Chat servers take any alphabet, and an id twice. So only a bad length sets this off.
-pub(super) fn fit_call_ids(messages: &mut [Value]) {
+pub(super) fn fit_call_ids(messages: &mut [Message]) {
     // LiteLLM carries Gemini's signature in the id, and needs it back.
     let is_too_long = |id: &str| id.len() > LONGEST_CALL_ID && !id.contains("__thought__");
     if !messages
         .iter()
-        .flat_map(|it| listed(&it["tool_calls"]))
+        .filter_map(|it| it.get("tool_calls"))
+        .flat_map(listed)
         .any(|it| is_too_long(text_of(&it["id"])))
     {
         return;
     }
     let mut ids = CallIds::new(LONGEST_CALL_ID, |_| true);
-    for message in messages {
+    for message in messages.iter_mut().map(Message::outline_mut) {
         let calls =
             message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
         calls.filter_map(|call| call.get_mut("id")).for_each(|id| ids.call(id));

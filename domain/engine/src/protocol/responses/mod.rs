@@ -12,6 +12,7 @@ use super::json::unless_empty;
 use super::neutral::{NeutralOptions, NeutralTurn, Unsupported};
 use super::{Answer, Upstream, Usage};
 use crate::prepare::Prepared;
+use crate::prompt::Message;
 use crate::{InputError, Object, Timestamp};
 
 pub(super) struct Responses;
@@ -75,7 +76,7 @@ impl Codec for Responses {
         request.system = unless_empty(prepared.assembled().system()).into();
     }
 
-    fn forget_reasoning(&self, turns: &mut Vec<Value>) {
+    fn forget_reasoning(&self, turns: &mut Vec<Message>) {
         request::remove_reasoning(turns, |_| true);
     }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::answer::{read_call, reasoning_in, signed_in};
 use crate::Object;
+use crate::prompt::Message;
 use crate::protocol::call_ids::CallIds;
 use crate::protocol::json::{
     given, group, items, listed, object, parts, take, take_text, text_of, with_rest,
@@ -247,20 +248,24 @@ fn write_part(part: Part, role: &Speaker) -> Option<Value> {
 }
 
 /// By an item's id, OpenAI would miss the reasoning that led to it. So the ids go too.
-pub(super) fn remove_reasoning(items: &mut Vec<Value>, is_unwanted: fn(&Value) -> bool) {
+pub(super) fn remove_reasoning(items: &mut Vec<Message>, is_unwanted: fn(&Value) -> bool) {
     let count = items.len();
-    items.retain(|item| item["type"] != "reasoning" || !is_unwanted(item));
+    items.retain(|item| item.outline()["type"] != "reasoning" || !is_unwanted(item.outline()));
     if items.len() < count {
-        let led_to = |it: &&mut Value| it["type"] == "function_call" || it["role"] == "assistant";
-        for item in items.iter_mut().filter(led_to).filter_map(Value::as_object_mut) {
-            item.shift_remove("id");
+        let led_to = |it: &Value| it["type"] == "function_call" || it["role"] == "assistant";
+        for item in items.iter_mut().filter(|it| led_to(it.outline())) {
+            item.outline_mut().as_object_mut().map(|it| it.shift_remove("id"));
         }
     }
 }
 
-pub(super) fn fit_call_ids(items: &mut [Value]) {
+pub(super) fn fit_call_ids(items: &mut [Message]) {
     let mut ids = CallIds::new(LONGEST_CALL_ID, |_| true);
-    for item in items {
+    let calls = items.iter().map(Message::outline).filter(|it| it["type"] == "function_call");
+    if ids.all_fit(calls.map(|call| &call["call_id"])) {
+        return;
+    }
+    for item in items.iter_mut().map(Message::outline_mut) {
         match text_of(&item["type"]) {
             "function_call" => ids.call(&mut item["call_id"]),
             "function_call_output" => ids.result(item.get_mut("call_id")),

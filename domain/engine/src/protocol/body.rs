@@ -1,0 +1,123 @@
+//! A caller's JSON, read but for its messages' texts.
+
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Protocol;
+use crate::input::{from_json, visit_json};
+use crate::prompt::UnreadText;
+use crate::{InputError, Object};
+
+#[derive(Debug)]
+pub struct CallerBody {
+    pub(super) protocol: Protocol,
+    pub(super) fields: Object,
+    /// For each message, the `content` that was left empty in it.
+    pub(super) unread: Vec<Option<UnreadText>>,
+}
+
+impl CallerBody {
+    /// Fails only for what is no JSON object.
+    pub fn read(protocol: Protocol, json: &str) -> Result<Self, InputError> {
+        match visit_json(json, BodyReader(protocol, json)) {
+            Some(body) => Ok(body),
+            // It is faulty, or its messages are no list of objects.
+            None => Ok(Self { protocol, fields: from_json(json)?, unread: Vec::new() }),
+        }
+    }
+}
+
+/// Each holds the whole body, to see what comes next.
+struct BodyReader<'de>(Protocol, &'de str);
+struct TurnsReader<'de>(&'de str);
+struct TurnReader<'de>(&'de str);
+
+impl<'de> Visitor<'de> for BodyReader<'de> {
+    type Value = CallerBody;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a request")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<CallerBody, A::Error> {
+        let (Self(protocol, json), mut fields, mut unread) = (self, Object::new(), Vec::new());
+        while let Some(name) = entries.next_key::<String>()? {
+            let value = if name == protocol.spec().turns_field {
+                let turns;
+                (turns, unread) = entries.next_value_seed(TurnsReader(json))?;
+                turns.into()
+            } else {
+                entries.next_value()?
+            };
+            fields.insert(name, value);
+        }
+        Ok(CallerBody { protocol, fields, unread })
+    }
+}
+
+impl<'de> Visitor<'de> for TurnsReader<'de> {
+    type Value = (Vec<Value>, Vec<Option<UnreadText>>);
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of messages")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut turns: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| turns.next_element_seed(TurnReader(self.0)).transpose()).collect()
+    }
+}
+
+impl<'de> Visitor<'de> for TurnReader<'de> {
+    type Value = (Value, Option<UnreadText>);
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a message")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let (mut fields, mut unread) = (Object::new(), None);
+        while let Some(name) = entries.next_key::<&str>()? {
+            // Of a field that is given twice, the last counts.
+            unread.take_if(|_| name == "content");
+            let value = if name == "content" && self.is_text_after(name) {
+                let json: &RawValue = entries.next_value()?;
+                unread = UnreadText::of(json);
+                let rest = if unread.is_some() { r#""""# } else { json.get() };
+                serde_json::from_str(rest).map_err(A::Error::custom)?
+            } else {
+                entries.next_value()?
+            };
+            fields.insert(name.to_owned(), value);
+        }
+        Ok((fields.into(), unread))
+    }
+}
+
+impl TurnReader<'_> {
+    /// serde cannot look ahead, and a list of parts that was taken as JSON would be read twice.
+    fn is_text_after(&self, name: &str) -> bool {
+        let end = name.as_bytes().last().and_then(|last| self.0.as_bytes().element_offset(last));
+        let after = end.and_then(|end| self.0.get(end + 1..)?.split_once(':'));
+        after.is_some_and(|(_, value)| value.trim_start().starts_with('"'))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for TurnsReader<'de> {
+    type Value = <Self as Visitor<'de>>::Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Self::Value, D::Error> {
+        json.deserialize_seq(self)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for TurnReader<'de> {
+    type Value = <Self as Visitor<'de>>::Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Self::Value, D::Error> {
+        json.deserialize_map(self)
+    }
+}
