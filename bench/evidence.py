@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from harness import TICKET, Bench, Node, conversation
+from harness import TICKET, Bench, Node, conversation, wait_until
 
 POSTGRES = sys.argv[1] if sys.argv[1:] else ""
 SETTINGS = "evidence: { sample-percent: 100 }\n" + (POSTGRES and f"database: {POSTGRES}\n")
@@ -20,6 +20,15 @@ CONVERSATIONS = 100
 def ask(node: Node, user: int, messages: object) -> None:
     ours = {"variables": {"ticket": TICKET}, "event": {"userId": f"u{user}"}}
     node.call("/v1/chat/completions", {"model": "prompt/triage", "promptgate": ours, "messages": messages})
+
+
+def backlog(node: Node) -> int:
+    return int(node.call("/api/v1/prompt-inspection/overview")["backlog"])
+
+
+def cpu_once_inspected(node: Node) -> float:
+    wait_until(lambda: not backlog(node), pause=1)
+    return node.process.cpu_seconds()
 
 
 def report(what: str, before: Any, after: Any) -> None:
@@ -39,11 +48,15 @@ def storage(node: Node) -> None:
     talks = [conversation(71, seed) for seed in range(CONVERSATIONS)]
     for user, turns in enumerate(talks):
         ask(node, user, turns[:51])
-    before = node.call(STATUS)
+    before, cpu_before = node.call(STATUS), cpu_once_inspected(node)
     for length in range(53, 72, 2):
         for user, turns in enumerate(talks):
             ask(node, user, turns[:length])
-    report("a turn that adds 2 KB to about 60 KB", before, node.call(STATUS))
+    after, cpu = node.call(STATUS), cpu_once_inspected(node) - cpu_before
+    report("a turn that adds 2 KB to about 60 KB", before, after)
+    print(
+        f"  served, sealed and inspected in {1e3 * cpu / (after['packages'] - before['packages']):.1f} ms of CPU"
+    )
 
 
 def inspection(nodes: list[Node]) -> None:
@@ -53,8 +66,7 @@ def inspection(nodes: list[Node]) -> None:
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda node: node.gateway(["triage"]).load(10), nodes))
         sealed = nodes[0].call(STATUS)["packages"] - before
-        backlog = nodes[0].call("/api/v1/prompt-inspection/overview")["backlog"]
-        print(f"after {10 * step} s: {sealed} sealed, {backlog} wait", flush=True)
+        print(f"after {10 * step} s: {sealed} sealed, {backlog(nodes[0])} wait", flush=True)
 
 
 def main() -> None:

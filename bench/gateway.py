@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from statistics import median
 
-from harness import ROOT, SYSTEM, TICKET, Bench, Figures, Node, Target, conversation, wait_until
+from harness import ROOT, SYSTEM, TICKET, Bench, Figures, Node, Target, conversation, wait_until, with_tools
 from streams import PacedProvider
 
 ROUNDS, SECONDS = int(sys.argv[1]) if sys.argv[1:] else 9, 3
@@ -94,6 +94,7 @@ def main() -> None:
             "nginx, 100 KB": (nginx(bench, reading, long["messages"]), "nginx, 100 KB"),
             "100 KB": (talking.chat(long), "nginx, 100 KB"),
             "100 KB, translated": (talking.chat(long | {"max_tokens": 9}, "messages"), "nginx, 100 KB"),
+            "100 KB, tool calls": (talking.chat({"messages": with_tools(long["messages"])}), "nginx, 100 KB"),
             "1 MB": (talking.chat(longer), "100 KB"),
             "nginx, chunk": (
                 replace(nginx(bench, paced.port, MESSAGES), connections=STREAMS),

@@ -217,6 +217,19 @@ def conversation(kilobytes: int, seed: int = 0) -> list[dict[str, str]]:
     return [{"role": ("user", "assistant")[turn % 2], "content": said()} for turn in range(kilobytes)]
 
 
+def with_tools(turns: list[dict[str, str]]) -> list[dict[str, Any]]:
+    """As an agent has it: what the assistant says comes with a call, and the rest is their results."""
+
+    def turn(number: int, said: str) -> dict[str, Any]:
+        if number % 2 == 0:
+            return {"role": "tool", "tool_call_id": f"call_{number - 1}", "content": said}
+        function = {"name": "look_up", "arguments": json.dumps({"page": number})}
+        call = {"id": f"call_{number}", "type": "function", "function": function}
+        return {"role": "assistant", "content": said, "tool_calls": [call]}
+
+    return [turns[0], *(turn(number, it["content"]) for number, it in enumerate(turns[1:], 1))]
+
+
 def requests(keys: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Of 2,000 users in 20 tenants."""
     for number in range(2000):
