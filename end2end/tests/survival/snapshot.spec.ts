@@ -68,6 +68,18 @@ test("without Postgres a restarted node serves the same versions, and then catch
     .toBeGreaterThan(0);
 });
 
+test("a node that cannot use the database that has come back says why", async ({ site, postgres }) => {
+  await site.open();
+  await site.first.end();
+  postgres.query(`INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+    VALUES (9999, 'later', true, '', 1)`);
+  postgres.stop();
+  await site.restart(site.first);
+  postgres.start();
+  await expect.poll(() => site.first.output, { timeout: 30_000 }).toContain("a newer promptgate");
+  expect(await readiness(site)).toContain("degraded");
+});
+
 test("no node starts from a snapshot that is old, altered or another's, or in place of a wrong password", async ({
   site,
   postgres,

@@ -41,7 +41,6 @@ pub struct Routes<S = ()> {
 struct RouteGuard {
     logins: Arc<Logins>,
     repeats: Arc<RepeatedRequests>,
-
     access: Access,
     refuse: Refuse,
     answers_repeats: bool,

@@ -6,7 +6,6 @@ use axum::extract::State;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
-
 use domain::access::Principal;
 use domain::evidence::{SealedRequest, Stage};
 use domain::usage::Purpose;
@@ -91,7 +90,7 @@ impl Exchange {
         let request = parse(self.protocol, body)?;
         let (streams, wants_usage) = (request.streams(), request.wants_usage());
         let deployment = self.gateway.snapshots.deployment(by, &request.render.prompt_key)?;
-        self.admission.memory.for_prompt(deployment.longest_text).await?;
+        self.admission.memory.for_prompt(deployment.largest_bundle).await?;
         let (mut call, enforcer) =
             self.admission.memory.clone().work(|| self.prepare(by, deployment, request))?;
 

@@ -3,7 +3,6 @@
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse as _, Response};
-
 use domain::access::Principal;
 use domain::usage::Purpose;
 use engine::protocol::{CallerRequest, MODEL_PREFIX, Protocol};

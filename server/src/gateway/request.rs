@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use domain::{Object, Timestamp};
 use engine::bundle::Bundle;
-
 use engine::prepare::Prepared;
 use engine::protocol::{Protocol, Upstream, without_credentials};
 

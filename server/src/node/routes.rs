@@ -2,7 +2,6 @@
 
 use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
-
 use domain::access::Permission;
 use tokio::net::TcpListener;
 use tower_http::set_header::SetResponseHeaderLayer;

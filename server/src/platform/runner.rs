@@ -56,10 +56,10 @@ impl Runner {
                 let outcome = if result.is_ok() { "ok" } else { "failed" };
                 rounds.get_or_create(&[("job", job.name), ("outcome", outcome)]).inc();
                 // An outage is logged once, and again if its cause changes.
-                let cause = result.as_ref().err().map(|it| it.source().map(ToString::to_string));
+                let cause = result.as_ref().err().map(cause_of);
                 if cause != logged {
                     match result.inspect_err(Error::log) {
-                        Err(_) => tracing::warn!(job = job.name, "{}", job.warning),
+                        Err(error) => tracing::warn!(job = job.name, %error, "{}", job.warning),
                         Ok(()) => tracing::info!(job = job.name, "the job works again"),
                     }
                     (pauses, logged) = (back_off.build(), cause);
@@ -88,4 +88,8 @@ impl Runner {
         self.tasks.close();
         self.tasks.wait().await;
     }
+}
+
+fn cause_of(error: &Error) -> String {
+    error.source().map_or_else(|| error.to_string(), ToString::to_string)
 }

@@ -3,7 +3,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
-
 use std::time::Duration;
 
 use domain::PromptKey;

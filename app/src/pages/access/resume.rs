@@ -79,7 +79,6 @@ async fn carry(
             error
         }
     };
-
     let form = Form::<CarriedFields>::from_request(Request::from_parts(parts.clone(), body), &());
     let Form(mut fields) = form.await.map_err(too_large)?;
     let Some(original) = address.strip_suffix(MARK) else {

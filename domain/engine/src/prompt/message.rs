@@ -59,12 +59,12 @@ impl Message {
         Self(Arc::new(SharedMessage { fields, unread: None }))
     }
 
-    pub(crate) fn with_content(mut self, unread: Option<UnreadText>) -> Self {
+    pub(crate) fn with_unread(mut self, unread: Option<UnreadText>) -> Self {
         Arc::make_mut(&mut self.0).unread = unread;
         self
     }
 
-    /// All but a `content` that is text, for which there is [`Self::text`].
+    /// Its fields, in which a `content` of text may be left empty. [`Self::text`] has that.
     pub(crate) fn outline(&self) -> &Value {
         &self.0.fields
     }
@@ -81,7 +81,7 @@ impl Message {
     }
 
     /// It must go to `serde_json`, which alone can take text that is still JSON.
-    pub(crate) fn unread(&self) -> impl Serialize {
+    pub(crate) fn as_sent(&self) -> impl Serialize {
         WithContent(self, self.0.unread.as_ref().map(UnreadText::json))
     }
 
@@ -102,7 +102,7 @@ impl Message {
         self.0.fields.as_object().into_iter().flatten()
     }
 
-    /// A message has so few fields that a look at each is faster than a hash.
+    /// A field of its [`Self::outline`]. It has so few that a look at each is faster than a hash.
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
         self.fields().find_map(|(field, value)| (field == name).then_some(value))
     }

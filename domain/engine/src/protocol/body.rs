@@ -25,7 +25,7 @@ impl CallerBody {
     pub fn read(protocol: Protocol, json: &str) -> Result<Self, InputError> {
         match visit_json(json, BodyReader(protocol, json)) {
             Some(body) => Ok(body),
-            // It is faulty, or its messages are no list of objects.
+            // This names the fault, or reads what is rare: a BOM, or an escape in a key.
             None => Ok(Self { protocol, fields: from_json(json)?, unread: Vec::new() }),
         }
     }
@@ -45,15 +45,18 @@ impl<'de> Visitor<'de> for BodyReader<'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<CallerBody, A::Error> {
         let (Self(protocol, json), mut fields, mut unread) = (self, Object::new(), Vec::new());
-        while let Some(name) = entries.next_key::<String>()? {
-            let value = if name == protocol.spec().turns_field {
+        while let Some(name) = entries.next_key::<&str>()? {
+            let is_turns = name == protocol.spec().turns_field;
+            // Of a field that is given twice, the last counts.
+            unread.retain(|_| !is_turns);
+            let value = if is_turns && value_of(name, json).starts_with('[') {
                 let turns;
                 (turns, unread) = entries.next_value_seed(TurnsReader(json))?;
                 turns.into()
             } else {
                 entries.next_value()?
             };
-            fields.insert(name, value);
+            fields.insert(name.to_owned(), value);
         }
         Ok(CallerBody { protocol, fields, unread })
     }
@@ -81,9 +84,8 @@ impl<'de> Visitor<'de> for TurnReader<'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
         let (mut fields, mut unread) = (Object::new(), None);
         while let Some(name) = entries.next_key::<&str>()? {
-            // Of a field that is given twice, the last counts.
             unread.take_if(|_| name == "content");
-            let value = if name == "content" && self.is_text_after(name) {
+            let value = if name == "content" && value_of(name, self.0).starts_with('"') {
                 let json: &RawValue = entries.next_value()?;
                 unread = UnreadText::of(json);
                 let rest = if unread.is_some() { r#""""# } else { json.get() };
@@ -97,13 +99,12 @@ impl<'de> Visitor<'de> for TurnReader<'de> {
     }
 }
 
-impl TurnReader<'_> {
-    /// serde cannot look ahead, and a list of parts that was taken as JSON would be read twice.
-    fn is_text_after(&self, name: &str) -> bool {
-        let end = name.as_bytes().last().and_then(|last| self.0.as_bytes().element_offset(last));
-        let after = end.and_then(|end| self.0.get(end + 1..)?.split_once(':'));
-        after.is_some_and(|(_, value)| value.trim_start().starts_with('"'))
-    }
+/// The JSON from this field's value on. `name` is a slice of it. serde cannot look ahead, and a
+/// value that was tried as the wrong kind would be read twice.
+fn value_of<'a>(name: &str, json: &'a str) -> &'a str {
+    let end = name.as_bytes().last().and_then(|last| json.as_bytes().element_offset(last));
+    let after = end.and_then(|end| json.get(end + 1..)?.split_once(':'));
+    after.map_or("", |(_, value)| value.trim_start())
 }
 
 impl<'de> DeserializeSeed<'de> for TurnsReader<'de> {

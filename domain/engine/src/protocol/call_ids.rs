@@ -34,7 +34,6 @@ impl CallIds {
 
     pub fn call(&mut self, id: &mut Value) {
         let old = text_of(id).to_owned();
-
         let new = match self.fits(&old) && !self.taken.contains(&old) {
             true => old.clone(),
             false => format!("call_{:.24}", Digest::of(format!("{} {old}", self.taken.len()))),

@@ -101,7 +101,7 @@ fn messages(
         let read =
             if let Value::Object(fields) = turn { fields.try_into() } else { from_fields(turn) };
         let read =
-            read.map(|it: Message| it.with_content(unread.get_mut(index).and_then(Option::take)));
+            read.map(|it: Message| it.with_unread(unread.get_mut(index).and_then(Option::take)));
         read.map_err(|why| InputError::new(format!("{field}[{index}]: {why}")))
     };
     turns.into_iter().enumerate().map(message).collect()

@@ -53,7 +53,7 @@ impl Serialize for Upstream {
         }
         body.serialize_entry(
             spec.turns_field,
-            &Vec::from_iter(self.messages.iter().map(Message::unread)),
+            &Vec::from_iter(self.messages.iter().map(Message::as_sent)),
         )?;
         self.options.iter().try_for_each(|(name, value)| body.serialize_entry(name, value))?;
         body.end()
@@ -151,6 +151,7 @@ impl Upstream {
     pub fn to_json(&self) -> String {
         // A buffer that grows copies a long conversation again, and may end up half empty.
         let mut json = Vec::with_capacity(self.built_bytes());
+        // Neither step can fail: all of it is JSON already, and it goes to memory.
         drop(serde_json::to_writer(&mut json, self));
         json.shrink_to_fit();
         String::from_utf8(json).unwrap_or_default()

@@ -22,8 +22,8 @@ pub struct Deployment {
     pub bundles: HashMap<Version, Arc<Bundle>>,
     /// Every version, in order of registration.
     pub versions: Vec<Version>,
-    /// The bytes of its largest bundle, which a request may have to hold.
-    pub longest_text: usize,
+    /// In bytes. A request may have to hold that much of the prompt.
+    pub largest_bundle: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -123,7 +123,7 @@ impl Deployment {
         versions: Vec<Version>,
     ) -> Self {
         let sizes = bundles.values().map(|it| it.content().0.values().map(String::len).sum());
-        Self { longest_text: sizes.max().unwrap_or(0), registry, bundles, versions }
+        Self { largest_bundle: sizes.max().unwrap_or(0), registry, bundles, versions }
     }
 
     /// The versions that must be compiled: those that serve or shadow, and those that a pin may still hold.

@@ -83,6 +83,12 @@ fn a_field_that_is_given_twice_reaches_the_provider_once() {
 }
 
 #[test]
+fn text_in_the_place_of_an_earlier_list_takes_nothing_from_it() {
+    let input = read(Responses, r#"[{"role": "user", "content": "first"}], "input": "last""#);
+    assert_eq!(json!(input.messages), json!([{ "role": "user", "content": "last" }]));
+}
+
+#[test]
 fn a_fault_in_a_message_is_refused_as_in_any_json() {
     let nested = |depth: usize| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
     let body =

@@ -7,7 +7,6 @@ use axum::http::StatusCode;
 use domain::evidence::{Package, Replayed, SealedRequest, Stage};
 use domain::{PromptKey, Scope, Timestamp, Version};
 use engine::bundle::{Bundle, Registered};
-
 use engine::prepare::{Event, PromptInput};
 use engine::registry::{Descriptor, Registry, Release};
 use parking_lot::Mutex;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::protocol::MODEL_PREFIX;
-use crate::protocol::json::{given, is_given, listed, take, text_of};
+use crate::protocol::json::{given, is_given, listed, object, take, text_of};
 use crate::{InputError, Object};
 
 fn stateful(what: &str) -> InputError {
@@ -26,7 +26,9 @@ pub(super) fn admit(body: &mut Object) -> Result<Option<String>, InputError> {
         };
         match input {
             Value::String(text) if text.is_empty() => *input = Value::Null,
-            Value::String(_) => *input = json!([{ "role": "user", "content": input }]),
+            Value::String(_) => {
+                *input = vec![object([("role", "user".into()), ("content", input.take())])].into();
+            }
             _ if listed(input).any(is_reference) => return Err(stateful("item_reference")),
             _ => {}
         }
