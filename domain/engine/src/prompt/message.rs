@@ -80,9 +80,9 @@ impl Message {
         fields
     }
 
-    /// It must go to `serde_json`, which alone can take text that is still JSON.
+    /// For [`super::Verbatim`], which alone can take text that is still JSON.
     pub(crate) fn as_sent(&self) -> impl Serialize {
-        WithContent(self, self.0.unread.as_ref().map(UnreadText::json))
+        WithContent(self, self.0.unread.as_ref())
     }
 
     /// Whether a user or an assistant says some words here, and there is nothing else.

@@ -58,4 +58,4 @@ pub(crate) use strict_schema::{bind, for_anthropic, free_object, strict_obstacle
 pub use system::{CACHE_BOUNDARY, SystemTemplate};
 pub use template::{Syntax, Template, TemplateError, Use};
 pub(crate) use turns::{ASSISTANT, Conversation, HISTORY, MESSAGES, Turn, Turns};
-pub(crate) use unread_text::UnreadText;
+pub(crate) use unread_text::{UnreadText, Verbatim};

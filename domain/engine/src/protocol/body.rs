@@ -3,14 +3,16 @@
 use std::fmt;
 
 use serde::Deserializer;
-use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Protocol;
 use crate::input::{from_json, visit_json};
 use crate::prompt::UnreadText;
 use crate::{InputError, Object};
+
+/// A role, a content, and perhaps calls or a call's id.
+const USUAL_FIELDS: usize = 3;
 
 #[derive(Debug)]
 pub struct CallerBody {
@@ -82,16 +84,14 @@ impl<'de> Visitor<'de> for TurnReader<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let (mut fields, mut unread) = (Object::new(), None);
+        let (mut fields, mut unread) = (Object::with_capacity(USUAL_FIELDS), None);
         while let Some(name) = entries.next_key::<&str>()? {
-            unread.take_if(|_| name == "content");
-            let value = if name == "content" && value_of(name, self.0).starts_with('"') {
-                let json: &RawValue = entries.next_value()?;
-                unread = UnreadText::of(json);
-                let rest = if unread.is_some() { r#""""# } else { json.get() };
-                serde_json::from_str(rest).map_err(A::Error::custom)?
-            } else {
-                entries.next_value()?
+            if name == "content" {
+                unread = UnreadText::at_start_of(value_of(name, self.0));
+            }
+            let value = match unread {
+                Some(_) if name == "content" => entries.next_value().map(|IgnoredAny| "".into())?,
+                _ => entries.next_value()?,
             };
             fields.insert(name.to_owned(), value);
         }
@@ -99,8 +99,7 @@ impl<'de> Visitor<'de> for TurnReader<'de> {
     }
 }
 
-/// The JSON from this field's value on. `name` is a slice of it. serde cannot look ahead, and a
-/// value that was tried as the wrong kind would be read twice.
+/// The JSON from this field's value on. `name` is a slice of it. serde itself cannot look ahead.
 fn value_of<'a>(name: &str, json: &'a str) -> &'a str {
     let end = name.as_bytes().last().and_then(|last| json.as_bytes().element_offset(last));
     let after = end.and_then(|end| json.get(end + 1..)?.split_once(':'));

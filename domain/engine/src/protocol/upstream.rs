@@ -13,7 +13,7 @@ use crate::Object;
 use crate::bundle::Bundle;
 use crate::input::built_bytes;
 use crate::prepare::{PrepareError, Prepared};
-use crate::prompt::Message;
+use crate::prompt::{Message, Verbatim};
 use crate::text::excerpt;
 
 /// Names for one limit. A caller's must not stand beside the bundle's.
@@ -46,17 +46,7 @@ pub struct Upstream {
 
 impl Serialize for Upstream {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (spec, mut body) = (self.protocol.spec(), serializer.serialize_map(None)?);
-        body.serialize_entry("model", &self.model)?;
-        if is_given(&self.system) {
-            body.serialize_entry(spec.system_field, &self.system)?;
-        }
-        body.serialize_entry(
-            spec.turns_field,
-            &Vec::from_iter(self.messages.iter().map(Message::as_sent)),
-        )?;
-        self.options.iter().try_for_each(|(name, value)| body.serialize_entry(name, value))?;
-        body.end()
+        self.write(&self.messages, serializer)
     }
 }
 
@@ -151,10 +141,28 @@ impl Upstream {
     pub fn to_json(&self) -> String {
         // A buffer that grows copies a long conversation again, and may end up half empty.
         let mut json = Vec::with_capacity(self.built_bytes());
+        let messages: Vec<_> = self.messages.iter().map(Message::as_sent).collect();
         // Neither step can fail: all of it is JSON already, and it goes to memory.
-        drop(serde_json::to_writer(&mut json, self));
+        drop(
+            self.write(&messages, &mut serde_json::Serializer::with_formatter(&mut json, Verbatim)),
+        );
         json.shrink_to_fit();
         String::from_utf8(json).unwrap_or_default()
+    }
+
+    fn write<S: Serializer>(
+        &self,
+        turns: &impl Serialize,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let (spec, mut body) = (self.protocol.spec(), serializer.serialize_map(None)?);
+        body.serialize_entry("model", &self.model)?;
+        if is_given(&self.system) {
+            body.serialize_entry(spec.system_field, &self.system)?;
+        }
+        body.serialize_entry(spec.turns_field, turns)?;
+        self.options.iter().try_for_each(|(name, value)| body.serialize_entry(name, value))?;
+        body.end()
     }
 
     pub fn max_tokens(&self) -> Option<u64> {

@@ -97,6 +97,8 @@ fn a_fault_in_a_message_is_refused_as_in_any_json() {
     for content in [
         r#""\ud83d""#,
         r#""\x""#,
+        r#""\한""#,
+        r#""\"#,
         "\"\n\"",
         "[1e999]",
         "[123456789012345678901234]",
