@@ -22,12 +22,8 @@ def ask(node: Node, user: int, messages: object) -> None:
     node.call("/v1/chat/completions", {"model": "prompt/triage", "promptgate": ours, "messages": messages})
 
 
-def backlog(node: Node) -> int:
-    return int(node.call("/api/v1/prompt-inspection/overview")["backlog"])
-
-
 def cpu_once_inspected(node: Node) -> float:
-    wait_until(lambda: not backlog(node), pause=1)
+    wait_until(lambda: not node.backlog(), pause=1)
     return node.process.cpu_seconds()
 
 
@@ -66,7 +62,7 @@ def inspection(nodes: list[Node]) -> None:
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda node: node.gateway(["triage"]).load(10), nodes))
         sealed = nodes[0].call(STATUS)["packages"] - before
-        print(f"after {10 * step} s: {sealed} sealed, {backlog(nodes[0])} wait", flush=True)
+        print(f"after {10 * step} s: {sealed} sealed, {nodes[0].backlog()} wait", flush=True)
 
 
 def main() -> None:

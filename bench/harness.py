@@ -168,6 +168,10 @@ class Node:
     def call(self, path: str, body: object = None) -> Any:
         return json.loads(self.fetch(path, body))
 
+    def backlog(self) -> int:
+        """The packages that wait for the inspector."""
+        return int(self.call("/api/v1/prompt-inspection/overview")["backlog"])
+
     def freeze(self, key: str, version: str) -> None:
         budget = "{max-input-tokens: 1000000, token-counting: estimate, cache: off, compaction: refuse}"
         front = f"model: mock/m\nbudget: {budget}\nscenario-families: [QUALITY]"

@@ -67,7 +67,7 @@ class Callers:
             counts = {outcome: count for (own, outcome), count in self.outcomes.items() if own == kind}
             print(f"  {kind}: {counts}, the slowest in {seconds:.1f} s")
         print(f"  {self.answered()} answered, {status['packages']} sealed, {status['gaps']} gaps")
-        wait_until(lambda: not self.node.call("/api/v1/prompt-inspection/overview")["backlog"], 600, 1)
+        wait_until(lambda: not self.node.backlog(), 600, 1)
         time.sleep(10)
         print(
             f"  afterwards {process.mebibytes():.0f} MiB, with a peak of {process.mebibytes('VmHWM'):.0f}",

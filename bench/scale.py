@@ -92,7 +92,7 @@ def seal_and_inspect(node: Node) -> None:
     while status()["packages"] < REAL:
         seconds += 2
         node.gateway(["triage"]).load(2)
-    wait_until(lambda: not node.call(f"{INSPECTED}/overview")["backlog"], seconds=900, pause=1)
+    wait_until(lambda: not node.backlog(), seconds=900, pause=1)
     count, used = status()["packages"], status()["databaseBytes"] - before["databaseBytes"]
     print(f"sealed {count / seconds:.0f} a second, with the inspector running")
     print(f"sealed and inspected {count / (time.monotonic() - started):.0f} a second")

@@ -74,9 +74,9 @@ impl Message {
         &mut Arc::make_mut(&mut self.0).fields
     }
 
-    pub fn to_value(&self) -> Value {
-        let mut fields = self.0.fields.clone();
-        self.0.unread.iter().for_each(|text| fields["content"] = text.read().into());
+    pub fn to_value(&self) -> Cow<'_, Value> {
+        let mut fields = Cow::Borrowed(&self.0.fields);
+        self.0.unread.iter().for_each(|text| fields.to_mut()["content"] = text.read().into());
         fields
     }
 

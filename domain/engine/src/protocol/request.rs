@@ -40,7 +40,6 @@ pub struct CallerRequest {
 #[derive(Deserialize)]
 struct OwnFields {
     promptgate: RenderRequest,
-
     #[serde(alias = "instructions")]
     system: Option<Message>,
 }

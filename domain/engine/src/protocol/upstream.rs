@@ -192,7 +192,7 @@ fn translate_turns(
         if is_alike_everywhere(turn, neighbours) {
             all.extend(write(&mut unlike)?.chain([turn.clone()]));
         } else {
-            unlike.push(turn.to_value());
+            unlike.push(turn.to_value().into_owned());
         }
     }
     all.extend(write(&mut unlike)?);
